@@ -1,0 +1,179 @@
+"""What a game does with hands and piles, and how it tells the engine what happened.
+
+A pile has no order: a card is chosen at random when it is drawn, which comes to the same as shuffling first.
+"""
+
+from typing import Any
+
+from numba.extending import overload
+
+from simulator.compiling import kernel, macro
+from simulator.masks import Mask, load
+from simulator.records import Rules, State, View
+from simulator.streams import Stream, below
+
+NO_CARD = -1
+NOBODY = -1
+UNFINISHED = -1
+
+
+def hand_of(state: State, seat: int) -> Any:
+    """A seat's hand: on the table in a game with open hands, or else with the seat."""
+    return state.table.hands[seat] if "hands" in dir(state.table) else state.seats[seat].hand
+
+
+@overload(hand_of, jit_options={"forceinline": True}, strict=False)
+def _hand_of(state: Any, seat: Any) -> Any:
+    if "hands" in state.typeof("table").fields:
+        return lambda state, seat: state.table.hands[seat]
+    return lambda state, seat: state.seats[seat].hand
+
+
+@macro
+def view_of(state: State, rules: Rules, seat: int) -> View:
+    return View(state.table, state.seats[seat], hand_of(state, seat), rules)
+
+
+@kernel
+def held(hand: Any) -> Mask:
+    """The different cards in a hand. `hand.counts[card]` says how many of each."""
+    return load(hand.held)
+
+
+@kernel
+def give(state: State, seat: int, card: int) -> None:
+    """Put a card into a seat's hand."""
+    hand = hand_of(state, seat)
+    hand.counts[card] += 1
+    hand.held[card >> 6] |= 1 << (card & 63)
+    state.table.hand_sizes[seat] += 1
+
+
+@kernel
+def take(state: State, seat: int, card: int) -> None:
+    """Take one copy of a card out of a seat's hand."""
+    hand = hand_of(state, seat)
+    left = hand.counts[card] - 1
+    hand.counts[card] = left
+    hand.held[card >> 6] ^= (left == 0) << (card & 63)
+    state.table.hand_sizes[seat] -= 1
+
+
+@kernel
+def random_card(state: State, seat: int, stream: Stream) -> int:
+    """A uniformly random card of a hand, which keeps it. NO_CARD if the hand is empty."""
+    hand = hand_of(state, seat)
+    place = below(stream, state.table.hand_sizes[seat])
+    for card in held(hand):
+        place -= hand.counts[card]
+        if place < 0:
+            return card
+    return NO_CARD
+
+
+@kernel
+def put(pile: Any, card: int) -> None:
+    """Add a card to a pile."""
+    size = pile.size
+    pile.cards[size] = card
+    pile.size = size + 1
+
+
+@kernel
+def _pull_at(pile: Any, place: int) -> int:
+    card, size = pile.cards[place] + 0, pile.size - 1
+    pile.cards[place] = pile.cards[size]
+    pile.size = size
+    return card
+
+
+@kernel
+def pull(pile: Any, stream: Stream) -> int:
+    """Take a random card out of a pile. NO_CARD if it is empty."""
+    return _pull_at(pile, below(stream, pile.size)) if pile.size else NO_CARD
+
+
+@kernel
+def place_among(pile: Any, stream: Stream, wanted: Mask) -> int:
+    """Where in a pile a uniformly random one of the wanted cards lies, or -1."""
+    for place in range(pile.size):
+        if pile.cards[place] in wanted:
+            while True:
+                place = below(stream, pile.size)
+                if pile.cards[place] in wanted:
+                    return place
+    return -1
+
+
+@kernel
+def pull_among(pile: Any, stream: Stream, wanted: Mask) -> int:
+    """Take a random one of the wanted cards out of a pile. NO_CARD if it has none."""
+    place = place_among(pile, stream, wanted)
+    return _pull_at(pile, place) if place >= 0 else NO_CARD
+
+
+@kernel
+def draw(state: State, rules: Rules, seat: int) -> int:
+    """Move a card from the draw pile to a seat's hand, and say which. NO_CARD if the pile is empty."""
+    card = pull(state.hidden.pile, state.luck.pile)
+    if card != NO_CARD:
+        give(state, seat, card)
+        state.notes.drawn[rules.kind[card]] += 1
+    return card
+
+
+@kernel
+def reshuffle(state: State, pile: Any) -> None:
+    """Shuffle all of a pile into the draw pile."""
+    for place in range(pile.size):
+        put(state.hidden.pile, pile.cards[place])
+    pile.size = 0
+
+
+@kernel
+def restock(world: State, rules: Rules, unseen: Any) -> None:
+    """While resampling: put `unseen[card]` copies of each card into the draw pile."""
+    for card in range(rules.cards):
+        for _ in range(unseen[card]):
+            put(world.hidden.pile, card)
+
+
+@kernel
+def redeal(world: State, rules: Rules) -> None:
+    """While resampling: fill each hand from the draw pile, up to the size that everyone knows it has."""
+    for seat in range(rules.players):
+        hand, missing = hand_of(world, seat), world.table.hand_sizes[seat] + 0
+        for card in held(hand):
+            missing -= hand.counts[card]
+        world.table.hand_sizes[seat] -= missing
+        for _ in range(missing):
+            draw(world, rules, seat)
+
+
+@kernel
+def note(state: State, event: int, times: int = 1) -> None:
+    """Count one of the game's declared events."""
+    state.notes.events[event] += times
+
+
+@kernel
+def no_effect(state: State, rules: Rules, card: int) -> None:
+    """Count a card that was played and did nothing."""
+    state.notes.wasted[rules.kind[card]] += 1
+
+
+@kernel
+def end_round(state: State, winners: Mask) -> None:
+    """Count a finished round, won by these seats."""
+    if state.table.rounds == 0:
+        for seat in winners:
+            state.notes.first_round[seat] = 1
+    state.table.rounds += 1
+
+
+@kernel
+def finish(state: State, ending: int, winner: int) -> None:
+    """End the game with one of its declared endings, or UNFINISHED, and a winning seat, or NOBODY."""
+    state.table.over = True
+    state.table.ending = ending
+    state.table.winner = winner

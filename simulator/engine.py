@@ -1,0 +1,236 @@
+"""The one compiled game loop, built for any game. Both drivers, search and the card swaps all call it."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, int64, types
+
+from simulator.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
+from simulator.compiling import Entry, entry, kernel
+from simulator.game import Game
+from simulator.machine import caller, clear, copy, either, local, words_of
+from simulator.masks import MASK, MAX_MOVES, Mask, load
+from simulator.records import Hand, Rules, State, View, record
+from simulator.streams import STREAM, below, mix
+from simulator.tally import MAX_TURNS
+
+RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
+ASK = -1  # in place of a move
+NEVER = 2**31 - 1
+MAX_DECISIONS = 1_000_000
+MAX_PARAMETERS = 64
+HISTORY = 256
+
+
+class IllegalMove(Exception):
+    pass
+
+
+class NoLegalMove(Exception):
+    pass
+
+
+@kernel
+def allowed(player: Any, decision: int, legal: Mask) -> Mask:
+    """The legal moves less those that the player has sworn off, unless that leaves none."""
+    if player.restricted:
+        rest = legal - load(player.banned[decision])
+        if rest:
+            return rest
+    return legal
+
+
+def _flags(values: list[bool]) -> int:
+    return sum(value << place for place, value in enumerate(values))
+
+
+class Engine:
+    """A game's record types, and its compiled entries, each built when first needed."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        seats, kinds = game.max_players, len(game.kinds)
+        counters = ("decisions", "choices", "open_turns", "last_open_turn", "checksum", "move", "choosing")
+        standings = ("leader", "lead_changes", "beats", "thinning")
+        counts = record(
+            dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
+            {"dealt": (int, seats, kinds), "played": (int, seats, kinds)},
+        )
+        self.trace_type = record({"counts": counts, "history": (int, HISTORY, seats)})
+        self.player_type = record(
+            dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
+            {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
+        )
+        self.seating_type = record({"seats": (self.player_type, seats)})
+
+        state, rules = from_dtype(game.state_type), from_dtype(game.rules_type)
+        trace, seating = from_dtype(self.trace_type), from_dtype(self.seating_type)
+        view = types.NamedTuple([state.typeof("table"), state.typeof("seats").dtype, from_dtype(Hand), rules], View)
+        self.strategy_arguments = (view, MASK, from_dtype(STREAM), from_dtype(self.player_type))
+        self._start_arguments = (state, trace, rules, int64, int64)
+        self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
+        self.call_strategy = caller(*self.strategy_arguments)
+        self.call_start = caller(*self._start_arguments)
+        self.call_play_on = caller(*self._play_on_arguments)
+        self.reseed = self._reseed()
+        self._follow = self._follower()
+
+    def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Entry:
+        return entry(function, arguments, self.game.key, *key, from_python=from_python)
+
+    def _reseed(self) -> Any:
+        streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
+
+        @kernel
+        def reseed(state: State, key: int) -> None:
+            positions = words_of(state.luck)
+            for stream in range(streams):
+                positions[stream] = mix(key, stream)
+
+        return reseed
+
+    def _follower(self) -> Any:
+        standing, seats, fixed = self.game.standing, self.game.max_players, "players" not in self.game.rule
+
+        @kernel
+        def follow(state: State, trace: Any, rules: Rules) -> None:
+            """Note the standings. When the history is full, every second entry goes."""
+            counts = trace.counts
+            beat, thinning = counts.beats, counts.thinning
+            if beat >> thinning == HISTORY:
+                for place in range(HISTORY // 2):
+                    for seat in range(seats):
+                        trace.history[place, seat] = trace.history[2 * place, seat]
+                thinning += 1
+                counts.thinning = thinning
+            keep = beat & ((1 << thinning) - 1) == 0
+            best, leader = -NEVER, NOBODY
+            for seat in range(seats if fixed else rules.players):
+                points = standing(state, rules, seat)
+                if keep:
+                    trace.history[(beat >> thinning) & (HISTORY - 1), seat] = points
+                leader = either(points > best, seat, either(points == best, NOBODY, leader))
+                best = max(best, points)
+            before = counts.leader
+            counts.lead_changes += (leader != NOBODY) & (before != NOBODY) & (leader != before)
+            counts.leader = either(leader == NOBODY, before, leader)
+            counts.beats = beat + 1
+
+        return follow
+
+    @functools.cached_property
+    def start(self) -> Entry:
+        deal, reseed, follow = self.game.deal, self.reseed, self._follow
+
+        def start(state: State, trace: Any, rules: Rules, seed: int, number: int) -> int:
+            clear(state)
+            clear(trace.counts)
+            trace.counts.deal, trace.counts.leader = number, NOBODY
+            copy(state.hidden.pile, rules.deck)
+            reseed(state, mix(mix(seed, 0), number))
+            deal(state, rules)
+            for seat in range(rules.players):
+                hand = hand_of(state, seat)
+                for card in held(hand):
+                    trace.counts.dealt[seat, rules.kind[card]] += hand.counts[card]
+            follow(state, trace, rules)
+            return 0
+
+        return self.compile(start, self._start_arguments, from_python=False)
+
+    @functools.cached_property
+    def play_on(self) -> Entry:
+        game, follow, call_strategy = self.game, self._follow, self.call_strategy
+        legal_moves, apply, has_rounds = game.legal, game.apply, game.has_rounds
+        opens_turn = _flags([d.sort == "turn" for d in game.decisions])
+        plays_card = _flags([d.plays_card for d in game.decisions])
+        in_turn = _flags([d.plays_card or d.sort == "option" for d in game.decisions])
+
+        def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
+            """Make `move` unless it is ASK. Go on for `steps` more, until `rounds` are over, or up to an outside mover."""
+            table, counts = state.table, trace.counts
+            while not table.over:
+                seat, decision = table.seat, table.decision
+                view = view_of(state, rules, seat)
+                legal = legal_moves(view)
+                choices = len(legal)
+                if choices == 0:
+                    raise NoLegalMove
+                if move == ASK:
+                    if steps == 0 or (has_rounds and table.rounds >= rounds):
+                        break
+                    steps -= 1
+                    player = seating.seats[seat]
+                    if player.address == RANDOM and not player.restricted:
+                        move = legal[below(state.luck.seats[seat], choices)]
+                    else:
+                        offered = allowed(player, decision, legal)
+                        if len(offered) == 1 or player.address == RANDOM:
+                            move = offered[below(state.luck.seats[seat], len(offered))]
+                        elif player.address == OUTSIDE:
+                            break
+                        else:
+                            counts.choosing = True
+                            move = call_strategy(player.address, view, offered, state.luck.seats[seat], player)
+                            if move not in offered:
+                                counts.move = move
+                                raise IllegalMove
+                            counts.choosing = False
+
+                table.turns += (opens_turn >> decision) & 1
+                open_turn = (choices > 1) & ((in_turn >> decision) & 1) & (counts.last_open_turn != table.turns)
+                counts.open_turns += open_turn
+                counts.last_open_turn = either(open_turn != 0, table.turns, counts.last_open_turn)
+                counts.choices += choices > 1
+                counts.decisions += 1
+                counts.checksum = counts.checksum * 1_000_003 + move + 1
+                counts.move = move
+                played = (plays_card >> decision) & (move < rules.cards)
+                counts.played[seat, either(played != 0, rules.kind[move], 0)] += played
+
+                rounds_before = table.rounds
+                apply(state, rules, move)
+                move = ASK
+                if (table.turns >= MAX_TURNS or counts.decisions >= MAX_DECISIONS) and not table.over:
+                    # The last allowed turn may still be waiting for its option.
+                    if (opens_turn >> table.decision) & 1 or counts.decisions >= MAX_DECISIONS:
+                        finish(state, UNFINISHED, NOBODY)
+                if table.over or (table.rounds != rounds_before if has_rounds else (opens_turn >> table.decision) & 1):
+                    follow(state, trace, rules)
+            return 0
+
+        return self.compile(play_on, self._play_on_arguments, from_python=False)
+
+    @functools.cached_property
+    def imagine(self) -> Any:
+        """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up."""
+        resample, reseed, open_hands = self.game.resample, self.reseed, self.game.open_hands
+        new_counts = local(record({"copies": (np.int16, MAX_MOVES)}))
+
+        @kernel
+        def imagine(world: State, view: View, seat: int, key: int) -> None:
+            rules, unseen = view.rules, new_counts().copies
+            clear(world)
+            copy(world.table, view.table)
+            copy(world.seats[seat], view.me)
+            reseed(world, key)
+            for card in range(MAX_MOVES):
+                unseen[card] = rules.copies[card]
+            for other in range(rules.players):
+                if open_hands or other == seat:
+                    hand = hand_of(world, other)
+                    for card in held(hand):
+                        unseen[card] -= hand.counts[card]
+            resample(world, rules, seat, unseen)
+
+        return imagine
+
+
+@functools.cache
+def engine_for(game: Game) -> Engine:
+    return Engine(game)
+
+
+def array_of(dtype: Any, dimensions: int = 1) -> Any:
+    return types.Array(from_dtype(np.dtype(dtype)), dimensions, "C")

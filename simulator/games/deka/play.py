@@ -1,0 +1,191 @@
+"""How Deka is played.
+
+Moves: a card's number plays it, and `rules.cards`, one past the last card, draws. A request is a colour, 0 to 6.
+Everything is on the table but the draw pile.
+"""
+
+from typing import Any
+
+from simulator.kit import (
+    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, finish, give, held, load,
+    no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, when,
+)  # fmt: skip
+
+from simulator.kit import kernel
+from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, PLUS3, SHED_ON_TOP, STAR
+
+DECISIONS = [Decision("play", "turn", ["draw"]), Decision("colour", "option", COLOURS), Decision("drawn", "play")]
+PLAY, COLOUR, DRAWN = range(3)
+ENDINGS = {
+    "target": "a hand reached the target",
+    "emptied": "a player ran out of cards",
+    "draw": "the die emptied both hands",
+}
+TARGET, EMPTIED, DRAW = range(3)
+EVENTS = {
+    "drawing_turns": "turns spent drawing",
+    "cards_shed": "cards shed to the die",
+    "reshuffles": "reshuffles of the middle pile",
+}
+DRAWING_TURN, CARD_SHED, RESHUFFLE = range(3)
+NO_REQUEST = -1
+TABLE = {"top": int, "request": int, "rolled": int, "middle": Pile}  # `middle` is the pile under the top card
+
+
+@kernel
+def deal(state: State, rules: Rules) -> None:
+    table = state.table
+    table.request = NO_REQUEST
+    while True:
+        for n in range(2 * rules.hand_size + rules.second_seat_extra):
+            draw(state, rules, 1 * (n >= rules.hand_size))
+        table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.of_kind[NUMBER]))
+        if table.top != NO_CARD:
+            return
+        for seat in range(2):
+            while table.hand_sizes[seat]:
+                card = held(table.hands[seat])[0]
+                take(state, seat, card)
+                put(state.hidden.pile, card)
+                state.notes.drawn[rules.kind[card]] -= 1
+
+
+@kernel
+def fitting(rules: Rules, top: int, request: int) -> Mask:
+    return load(rules.on_top[top]) if request == NO_REQUEST else load(rules.on_request[request])
+
+
+@kernel
+def legal(view: View) -> Mask:
+    table, rules = view.table, view.rules
+    if table.decision == COLOUR:
+        return bits(0b1111111)
+    if table.decision == DRAWN:
+        return only(view.me.card)
+    fits = held(view.hand) & fitting(rules, table.top, table.request)
+    return fits | when((not fits) | (not rules.must_play), only(rules.cards))
+
+
+@kernel
+def options(view: View, card: int) -> Mask:
+    kind = view.rules.kind[card]
+    return when((kind == PLUS3) | (kind == ASK), bits(0b1111111))
+
+
+@kernel
+def draw_one(state: State, rules: Rules, seat: int) -> int:
+    if state.hidden.pile.size == 0 and state.table.middle.size:
+        reshuffle(state, state.table.middle)
+        note(state, RESHUFFLE)
+    return draw(state, rules, seat)
+
+
+@kernel
+def lay_on_top(table: Any, card: int) -> None:
+    put(table.middle, table.top)
+    table.top = card
+
+
+@kernel
+def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
+    table, before = state.table, state.table.hand_sizes[seat]
+    for colour in range(7):
+        card = rules.numbered[number, colour]
+        while card != NO_CARD and table.hands[seat].counts[card]:
+            take(state, seat, card)
+            note(state, CARD_SHED)
+            if rules.die_top == SHED_ON_TOP:
+                lay_on_top(table, card)
+            else:
+                put(table.middle, card)
+    if table.hand_sizes[seat] == before:
+        draw_one(state, rules, seat)
+
+
+@kernel
+def end_turn(state: State, rules: Rules, seat: int) -> None:
+    table, other = state.table, 1 - seat
+    mine, theirs = table.hand_sizes[seat], table.hand_sizes[other]
+    if max(mine, theirs) >= rules.target:
+        finish(state, TARGET, seat if mine >= rules.target else other)
+    elif min(mine, theirs) == 0:
+        if mine == theirs:
+            finish(state, DRAW, NOBODY)
+        else:
+            finish(state, EMPTIED, seat if mine else other)
+    elif table.turns >= rules.max_turns:
+        finish(state, UNFINISHED, NOBODY)
+    table.seat, table.decision = other, PLAY
+
+
+@kernel
+def play_card(state: State, rules: Rules, seat: int, card: int) -> bool:
+    """Play a card, and say whether that ends the turn."""
+    table, kind = state.table, rules.kind[card]
+    take(state, seat, card)
+    lay_on_top(table, card)
+    table.request = NO_REQUEST
+    if kind == NUMBER or (rules.last_card != EFFECT_FIRST and table.hand_sizes[seat] == 0):
+        return True
+    if kind == STAR:
+        stolen = random_card(state, 1 - seat, state.luck.steals)
+        take(state, 1 - seat, stolen)
+        give(state, seat, stolen)
+    elif kind == DIE:
+        table.rolled = 1 + below(state.luck.dice, rules.die_sides)
+        for n in range(2):
+            shed_or_draw(state, rules, seat ^ n, table.rolled)
+    for n in range(rules.draws[card]):
+        if draw_one(state, rules, seat) == NO_CARD and n == 0 and kind != PLUS3:
+            no_effect(state, rules, card)
+    if kind == PLUS3 or kind == ASK:
+        table.decision, state.seats[seat].card = COLOUR, card
+        return False
+    return True
+
+
+@kernel
+def draw_as_turn(state: State, rules: Rules, seat: int) -> bool:
+    """Draw, and say whether that ends the turn."""
+    table = state.table
+    note(state, DRAWING_TURN)
+    card = draw_one(state, rules, seat)
+    if rules.play_drawn and card in fitting(rules, table.top, table.request):
+        table.decision, state.seats[seat].card = DRAWN, card
+        return False
+    if rules.request_lasts == ONE_TURN:
+        table.request = NO_REQUEST
+    return True
+
+
+@kernel
+def apply(state: State, rules: Rules, move: int) -> None:
+    seat, turn_over = state.table.seat, True
+    if state.table.decision == COLOUR:
+        state.table.request = move
+    elif move == rules.cards:
+        turn_over = draw_as_turn(state, rules, seat)
+    else:
+        turn_over = play_card(state, rules, seat, move)
+    if turn_over:
+        end_turn(state, rules, seat)
+
+
+@kernel
+def standing(state: State, rules: Rules, seat: int) -> int:
+    return state.table.hand_sizes[seat]
+
+
+@kernel
+def progress(state: State, rules: Rules) -> float:
+    larger = max(state.table.hand_sizes[0], state.table.hand_sizes[1])
+    return (larger - rules.hand_size) / (rules.target - rules.hand_size)
+
+
+@kernel
+def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
+    middle = world.table.middle
+    unseen[world.table.top] -= 1
+    for place in range(middle.size):
+        unseen[middle.cards[place]] -= 1
+    restock(world, rules, unseen)

@@ -1,0 +1,94 @@
+"""Kutyavilág ("Dog World"): each round, the strongest pack of dogs takes a reward."""
+
+from typing import Any
+
+from simulator.kit import Game
+
+from .play import apply, legal, options, resample, swapped
+from .rounds import DECISIONS, DISCARD, ENDINGS, EVENTS, FACE, REDRAW, TARGET, deal, progress, standing
+from .rows import HIDDEN, PLACES, PRIVATE, ROW, TABLE
+from .rules import DERIVED, KINDS, LEASH, RULES, SNIFF, cards, check, derive
+from .words import WORDS
+
+
+def members(word: int) -> list[int]:
+    return [n for n in range(PLACES) if word >> n & 1]
+
+
+def loose_cards(setup: Any, state: Any) -> list[int]:
+    dogs = [int(state.hidden.dogs[place]) for place in members(state.table.taken)]
+    return dogs + [LEASH] * len(members(state.table.leashed))
+
+
+def say_dog(setup: Any, state: Any, place: int) -> str:
+    face_down = "face-down " * (state.table.face_down >> place & 1)
+    leashed = "leashed " * (state.table.leashed >> place & 1)
+    return f"{leashed}{face_down}{setup.cards[state.hidden.dogs[place]].name}"
+
+
+def say_move(setup: Any, state: Any, move: int) -> str | None:
+    decision = state.table.decision
+    if decision == FACE:
+        return ("lays it face up", "lays it face down")[move]
+    if decision == REDRAW:
+        return ("keeps the hand", "redraws")[move]
+    if decision == TARGET:
+        sniffing = state.seats[state.table.seat].card == SNIFF
+        return f"picks seat {move + 1}" if sniffing else f"picks seat {move // ROW + 1}'s {say_dog(setup, state, move)}"
+    return f"discards {setup.cards[move].name}" if decision == DISCARD else None
+
+
+def say_position(setup: Any, state: Any) -> list[str]:
+    table, lines = state.table, []
+    for seat in range(setup.players):
+        if row := [say_dog(setup, state, place) for place in members(table.taken) if place // ROW == seat]:
+            lines.append(f"Seat {seat + 1}'s row: {', '.join(row)}.")
+    stake = "It is a deciding round" if table.deciding else f"The reward is worth {table.reward}"
+    return [*lines, f"{stake}. Points: {', '.join(map(str, table.points[: setup.players]))}."]
+
+
+def say_result(setup: Any, before: Any, after: Any) -> list[str]:
+    table, lines = after.table, []
+    if table.rounds > before.table.rounds:
+        packs = ", ".join(str(table.last_scores[seat]) for seat in members(before.table.playing))
+        winners = " and ".join(f"seat {seat + 1}" for seat in members(table.last_winners)) or "nobody"
+        lines.append(f"Round {table.rounds} ends with packs of {packs}, and goes to {winners}.")
+    else:
+        gone = members(before.table.taken & ~table.taken) if before.table.decision != TARGET else []
+        lines += [f"Seat {place // ROW + 1}'s {say_dog(setup, before, place)} runs away." for place in gone]
+    new_round = table.lap == 0 and (before.table.lap > 0 or table.rounds > before.table.rounds)
+    return lines + (say_position(setup, after) if new_round and not table.over else [])
+
+
+GAME = Game(
+    "kutyavilag",
+    title="Kutyavilág",
+    rules=RULES,
+    kinds=KINDS,
+    cards=cards,
+    traits=["paws", "breed"],
+    check=check,
+    derived=DERIVED,
+    derive=derive,
+    has_rounds=True,
+    table=TABLE,
+    private=PRIVATE,
+    hidden=HIDDEN,
+    streams=["rewards", "steals"],
+    decisions=DECISIONS,
+    endings=ENDINGS,
+    events=EVENTS,
+    deal=deal,
+    legal=legal,
+    apply=apply,
+    standing=standing,
+    options=options,
+    words=WORDS,
+    resample=resample,
+    swapped=swapped,
+    progress=progress,
+    loose_cards=loose_cards,
+    say_move=say_move,
+    say_position=say_position,
+    say_result=say_result,
+)

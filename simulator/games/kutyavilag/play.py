@@ -1,0 +1,195 @@
+"""What each card of Kutyavilág does.
+
+Moves: a card's number plays or discards it. A dog then goes face up (0) or face down (1). A sniff's target is a seat,
+and any other target is a place on the table. Between rounds a hand is kept (0) or redrawn (1). A card stays in the
+hand until its option is chosen.
+"""
+
+from typing import Any
+
+from simulator.kit import (
+    Mask, Rules, State, View, bits, give, held, kernel, load, no_effect, note, only, pull, pull_among, put, random_card,
+    redeal, restock, store, take,
+)  # fmt: skip
+
+from .rounds import (
+    ASKING, DISCARD, FACE, NEXT_TURN, PLAY, REDRAW, REDRAWN, TARGET, TRIM, discard_unseen, draw_cards, go_on,
+)  # fmt: skip
+from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, join, remove_dog, row_of
+from .rules import BARK, CAT, FIRST_DOG, HOWL, LEASH, SNIFF, WHISTLE
+
+NO_OPTION = -1
+
+
+@kernel
+def option_bits(table: Any, rules: Rules, card: int) -> int:
+    seat = table.seat
+    if card >= FIRST_DOG:
+        return 0b11 * (table.laid_down[seat] < rules.face_down_per_round)
+    if card == SNIFF:
+        holders = 0
+        for other in range(SEATS):
+            holders |= (table.hand_sizes[other] > 0) << other
+        return holders & table.playing & ~(1 << seat)
+    loose = table.taken & ~table.leashed
+    mine = (card == LEASH) | ((card == BARK) & rules.self_bark)
+    theirs = (card == BARK) | (card == WHISTLE)
+    return loose & ((row_of(seat) * mine) | (~row_of(seat) * theirs))
+
+
+@kernel
+def options(view: View, card: int) -> Mask:
+    return bits(option_bits(view.table, view.rules, card))
+
+
+@kernel
+def legal(view: View) -> Mask:
+    decision = view.table.decision
+    if decision == PLAY or decision == DISCARD:
+        return held(view.hand)
+    return options(view, view.me.card) if decision == TARGET else bits(0b11)
+
+
+@kernel
+def cat_victims(table: Any) -> int:
+    """The place of each opponent's last unleashed dog."""
+    loose = table.taken & ~table.leashed & ~row_of(table.seat)
+    before = (loose >> 1) & 0x7F7F7F7F7F7F  # within each row, mark every place that comes before a loose dog
+    before |= (before >> 1) & 0x7F7F7F7F7F7F
+    before |= (before >> 2) & 0x3F3F3F3F3F3F
+    before |= (before >> 4) & 0x0F0F0F0F0F0F
+    return loose & ~before
+
+
+@kernel
+def sniff(state: State, seat: int, victim: int) -> None:
+    card = random_card(state, victim, state.luck.steals)
+    take(state, victim, card)
+    give(state, seat, card)
+    forget_hand(state, victim)
+    stolen = state.seats[victim].stolen[seat]
+    store(stolen, load(stolen) | only(card))
+    state.table.robbed[seat] |= 1 << victim
+
+
+@kernel
+def whistle(state: State, rules: Rules, seat: int, place: int) -> None:
+    table = state.table
+    face_down = has(table.face_down, place)
+    known = (not face_down) | rules.peek_whistled | has(state.seats[seat].known, place)
+    dog = remove_dog(state, rules, place)
+    new_place = add_dog(state, rules, seat, dog, face_down, known)
+    if face_down:
+        table.laid_by[new_place] = table.laid_by[place]
+        for other in range(rules.players):
+            if has(state.seats[other].known, place):
+                state.seats[other].known |= 1 << new_place
+                state.seats[other].dogs[new_place] = dog
+
+
+@kernel
+def play_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool) -> None:
+    place = add_dog(state, rules, seat, dog, face_down, True)
+    if face_down:
+        state.table.laid_down[seat] += 1
+        state.table.laid_by[place] = seat
+        forget_hand(state, seat)
+    else:
+        forget_card(state, seat, dog)
+
+
+@kernel
+def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -> None:
+    table, worked = state.table, target != NO_OPTION
+    forget_card(state, seat, card)
+    if card == HOWL:
+        before = table.hand_sizes[seat]
+        draw_cards(state, rules, seat, rules.howl_draw)
+        worked = table.hand_sizes[seat] > before
+    elif card == CAT or (card == BARK and worked):
+        victims = cat_victims(table) if card == CAT else 1 << target
+        worked = victims != 0
+        for place in bits(victims):
+            discard_shown(state, remove_dog(state, rules, place))
+    elif worked:
+        if card == LEASH:
+            table.leashed |= 1 << target
+            return
+        if card == SNIFF:
+            sniff(state, seat, target)
+        else:
+            whistle(state, rules, seat, target)
+    if not worked:
+        no_effect(state, rules, card)
+    discard_shown(state, card)
+
+
+@kernel
+def redraw(state: State, rules: Rules, seat: int) -> None:
+    hand = state.seats[seat].hand
+    note(state, REDRAWN)
+    forget_hand(state, seat)
+    for _ in range(state.table.hand_sizes[seat]):
+        discard_unseen(state, seat, held(hand)[0])
+    draw_cards(state, rules, seat, rules.hand_size)
+
+
+@kernel
+def apply(state: State, rules: Rules, move: int) -> None:
+    table, seat, decision = state.table, state.table.seat, state.table.decision
+    me, stage = state.seats[seat], NEXT_TURN
+    if decision == REDRAW or decision == DISCARD:
+        stage = TRIM
+        if decision == DISCARD:
+            discard_unseen(state, seat, move)
+        elif move:
+            redraw(state, rules, seat)
+    elif decision == PLAY and option_bits(table, rules, move):
+        me.card, table.decision, stage = move, FACE if move >= FIRST_DOG else TARGET, ASKING
+    else:
+        card, option = (move, NO_OPTION) if decision == PLAY else (me.card + 0, move)
+        take(state, seat, card)
+        if card >= FIRST_DOG:
+            play_dog(state, rules, seat, card, option == 1)
+        else:
+            play_action(state, rules, seat, card, option)
+    go_on(state, rules, stage)
+
+
+@kernel
+def swapped(state: State, rules: Rules, seat: int) -> None:
+    forget_hand(state, seat)
+
+
+@kernel
+def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
+    table, me, hidden = world.table, world.seats[seat], world.hidden
+    for card in range(rules.cards):
+        for _ in range(table.shown[card] + me.discarded[card] + 0):
+            put(hidden.discards, card)
+            unseen[card] -= 1
+    unseen[LEASH] -= len(bits(table.leashed))
+    unknown = table.face_down & ~me.known
+    for place in bits(table.taken & ~unknown):
+        dog = hidden.dogs[place] = me.dogs[place] if has(table.face_down, place) else table.dogs[place]
+        unseen[dog] -= 1
+    for thief in range(rules.players):
+        for card in load(me.stolen[thief]):
+            give(world, thief, card)
+            table.hand_sizes[thief] -= 1  # it was counted all along
+            unseen[card] -= 1
+    restock(world, rules, unseen)
+    for place in bits(unknown):
+        hidden.dogs[place] = pull_among(hidden.pile, world.luck.pile, load(rules.dogs))
+    redeal(world, rules)
+    while hidden.discards.size < table.discards:
+        put(hidden.discards, pull(hidden.pile, world.luck.pile))
+
+    for place in bits(table.taken):  # what the others would know of these rows
+        dog, owner, layer = hidden.dogs[place], place >> 3, table.laid_by[place]
+        face_down = has(table.face_down, place)
+        for other in bits(((1 << layer) | (rules.peek_whistled << owner)) * face_down & ~(1 << seat)):
+            world.seats[other].known |= 1 << place
+            world.seats[other].dogs[place] = dog
+        if owner != seat and has(~table.face_down | world.seats[owner].known, place):
+            join(world.seats[owner].pack, rules, place, dog)

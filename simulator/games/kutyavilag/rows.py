@@ -1,0 +1,161 @@
+"""Kutyavilág's table: the rows of dogs, what they score, and who knows what.
+
+A row never grows by more than a dog a turn, so each seat has eight places, numbered `8 * seat + n` and filled in
+order. A set of places is the bits of one number. A dog that leaves a row leaves a gap.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, only, put, store
+
+from .rules import DROP_OUT, MAX_DOGS, NO_WINNER
+
+SEATS, ROW = 6, 8
+PLACES = SEATS * ROW
+CARDS = MAX_DOGS + 6
+EACH_BYTE = 0x0101010101010101
+LOW_BITS = 0x7F7F7F7F7F7F7F7F
+
+# A pack's score, and the breed at each of the row's eight places, a byte each.
+PACK = np.dtype([("score", np.int64), ("breeds", np.int64)], align=True)
+
+TABLE = {
+    **dict.fromkeys(("taken", "leashed", "face_down"), np.int64),  # sets of places
+    "dogs": (np.int16, PLACES),  # NO_CARD for one that lies face down
+    "packs": (PACK, SEATS),  # of the face-up dogs
+    **dict.fromkeys(("filled", "laid_down", "last_scores"), (np.int8, SEATS)),
+    "laid_by": (np.int8, PLACES),
+    "points": (int, SEATS),
+    "rewards_left": (int, 3),
+    **dict.fromkeys(("reward", "starter", "lap", "playing", "last_winners", "discards"), int),  # `playing`: a set of seats
+    "deciding": bool,
+    "robbed": (np.int8, SEATS),  # the seats that may remember a card in this seat's hand
+    "shown": (np.uint8, CARDS),  # the cards of the discard pile that everyone saw
+}
+PRIVATE = {
+    "pack": PACK,  # of the dogs in my row that I know
+    "known": np.int64,  # the places of the face-down dogs that I know
+    "dogs": (np.int16, PLACES),  # and which dogs they are
+    "stolen": (Mask, SEATS),  # cards that I know another seat holds
+    "discarded": (np.uint8, CARDS),  # the cards of the discard pile that only I saw
+}
+HIDDEN = {"discards": Pile, "dogs": (np.int16, PLACES)}
+
+
+@kernel
+def row_of(seat: int) -> int:
+    return 0xFF << (ROW * seat)
+
+
+@kernel
+def kin(pack: Any, breed: int) -> int:
+    """How many dogs of a breed a pack has: the bytes of `pack.breeds` that equal it."""
+    differences = pack.breeds ^ (breed * EACH_BYTE)
+    return len(bits(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)))
+
+
+@kernel
+def worth(pack: Any, rules: Rules, dog: int) -> int:
+    """What a dog would add to a pack."""
+    return rules.paws[dog] + rules.bonus_step[kin(pack, rules.breed[dog])]
+
+
+@kernel
+def join(pack: Any, rules: Rules, place: int, dog: int) -> None:
+    pack.score += worth(pack, rules, dog)
+    pack.breeds |= rules.breed[dog] << (8 * (place & 7))
+
+
+@kernel
+def leave(pack: Any, rules: Rules, place: int, dog: int) -> None:
+    pack.breeds &= ~(0xFF << (8 * (place & 7)))
+    pack.score -= worth(pack, rules, dog)
+
+
+@kernel
+def has(places: int, place: int) -> bool:
+    return (places >> place) & 1 == 1
+
+
+@kernel
+def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, known: bool) -> int:
+    """Put a dog at the end of a seat's row, and say where that is."""
+    table, me = state.table, state.seats[seat]
+    place = ROW * seat + table.filled[seat]
+    table.filled[seat] += 1
+    table.taken |= 1 << place
+    state.hidden.dogs[place] = dog
+    if known:
+        join(me.pack, rules, place, dog)
+    if not face_down:
+        table.dogs[place] = dog
+        join(table.packs[seat], rules, place, dog)
+        return place
+    table.dogs[place] = NO_CARD
+    table.face_down |= 1 << place
+    if known:
+        me.known |= 1 << place
+        me.dogs[place] = dog
+    return place
+
+
+@kernel
+def remove_dog(state: State, rules: Rules, place: int) -> int:
+    """Take the dog at a place out of its row, and say which it is."""
+    table, owner, dog = state.table, state.seats[place >> 3], state.hidden.dogs[place]
+    table.taken &= ~(1 << place)
+    if has(~table.face_down | owner.known, place):
+        leave(owner.pack, rules, place, dog)
+    if not has(table.face_down, place):
+        leave(table.packs[place >> 3], rules, place, dog)
+    table.face_down &= ~(1 << place)
+    return dog
+
+
+@kernel
+def discard_shown(state: State, card: int) -> None:
+    put(state.hidden.discards, card)
+    state.table.discards += 1
+    state.table.shown[card] += 1
+
+
+@kernel
+def forget_hand(state: State, seat: int) -> None:
+    """A seat lost a card unseen, so nobody can be sure any more of what it holds."""
+    if state.table.robbed[seat]:
+        for victim in bits(state.table.robbed[seat]):
+            store(state.seats[victim].stolen[seat], bits(0))
+        state.table.robbed[seat] = 0
+
+
+@kernel
+def forget_card(state: State, seat: int, card: int) -> None:
+    """A seat played a card face up, which may be the one that it stole."""
+    for victim in bits(state.table.robbed[seat]):
+        stolen = state.seats[victim].stolen[seat]
+        store(stolen, load(stolen) - only(card))
+
+
+@kernel
+def score_at(scores: int, seat: int) -> int:
+    return (scores >> (8 * seat)) & 0xFF
+
+
+@kernel
+def round_winners(rules: Rules, playing: int, scores: int) -> int:
+    """The set of seats that win a round, given each pack's score in a byte of `scores`."""
+    while playing:
+        best, top = 0, 0
+        for seat in range(SEATS):
+            best = max(best, score_at(scores, seat) * has(playing, seat))
+        for seat in range(SEATS):
+            top |= (score_at(scores, seat) == best) << seat
+        top &= playing
+        if top & (top - 1) == 0:
+            return top
+        if rules.ties != DROP_OUT:
+            return 0 if rules.ties == NO_WINNER else top
+        playing &= ~top
+    return 0

@@ -1,0 +1,106 @@
+"""Kutyavilág's rules and cards."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from simulator.kit import Card, Mask, PakliError, Rule, stored
+
+KINDS = {"dog1": "egytappancsos kutya", "dog2": "kéttappancsos kutya", "dog3": "háromtappancsos kutya",
+         "leash": "póráz", "sniff": "szimat", "bark": "ugatás", "whistle": "síp", "howl": "vonyítás",
+         "cat": "macska"}  # fmt: skip
+ACTIONS = {"leash": 6, "sniff": 6, "bark": 6, "whistle": 4, "howl": 4, "cat": 2}
+LEASH, SNIFF, BARK, WHISTLE, HOWL, CAT, FIRST_DOG = range(7)  # card numbers: the actions, then the dogs
+REWARDS = {"bowl": ("etetőtál", 7), "ball": ("labda", 5), "bone": ("csont", 3)}
+FIXED, ROTATE, WINNER = range(3)
+DROP_OUT, NO_WINNER, SHARE = range(3)
+CARRY = 1
+MAX_DOGS = 180
+
+
+def read_breeds(value: Any) -> list[list[int]]:
+    if not isinstance(value, list | tuple) or not value or not all(isinstance(b, list | tuple) and b for b in value):
+        raise PakliError("write each breed as a list of its cards' paws, such as [[1, 1, 2], [3, 3, 3]].")
+    dogs = [paws for breed in value for paws in breed]
+    if any(type(paws) is not int or not 1 <= paws <= 3 for paws in dogs):
+        raise PakliError("a dog has 1, 2 or 3 paws. Use only those numbers.")
+    if len(dogs) > MAX_DOGS:
+        raise PakliError(f"{len(dogs)} dogs are too many. List at most {MAX_DOGS}.")
+    return [list(breed) for breed in value]
+
+
+RULES = [
+    Rule("players", 4, "players at the table", source="assumed", low=2, high=6),
+    Rule("target", 10, "this many reward points or more wins", low=1, high=100),
+    Rule("head_start", 0, "points that seat 1, the youngest, begins with", source="house", low=0, high=99,
+         limits="0 to below target"),
+    Rule("hand_size", 6, "cards dealt, refilled to and redrawn", low=1, high=12),
+    Rule("plays_per_round", 4, "turns each player gets in a round", low=1, high=8),
+    Rule("face_down_per_round", 1, "dogs each player may lay face down in a round", low=0, high=8),
+    Rule("pair_bonus", 1, "bonus for exactly two dogs of a breed", low=0, high=20),
+    Rule("triple_bonus", 3, "bonus for three or more dogs of a breed", low=0, high=20),
+    Rule("howl_draw", 3, "cards drawn by a howl", low=0, high=6),
+    Rule("redraw", True, "a whole hand may be swapped between rounds"),
+    *(Rule(f"deck.dog{paws}", 40 - 10 * paws, f"{paws}-paw dogs", low=0, high=60) for paws in (1, 2, 3)),
+    *(Rule(f"deck.{kind}", n, f"{kind} cards ({KINDS[kind]})", low=0, high=12) for kind, n in ACTIONS.items()),
+    *(
+        Rule(f"rewards.{name}", n, f"{points}-point rewards ({hungarian})", low=0, high=20)
+        for points, (name, (hungarian, n)) in enumerate(REWARDS.items(), 1)
+    ),
+    Rule("breed_size", 5, "dogs in a breed", source="assumed", low=3, high=60, readings=(3, 10)),
+    Rule("breed_paws", "same", "the dogs of a breed have the same paws, or mixed ones", source="assumed",
+         choices=("same", "mixed")),
+    Rule("breeds", None, "each breed as the paws of its cards, in place of the dog counts and the two rules above",
+         source="house", parse=read_breeds, limits=f"a list of up to {MAX_DOGS} dogs, such as [[1, 1, 2], [3, 3, 3]]",
+         replaces=("deck.dog1", "deck.dog2", "deck.dog3", "breed_size", "breed_paws")),
+    Rule("starter", "fixed", "who starts a later round: seat 1, the next seat, or the last round's sole winner",
+         source="assumed", choices=("fixed", "rotate", "winner")),
+    Rule("ties", "drop_out", "tied packs all drop out, or a tie at the top has no winner, or is shared",
+         choices=("drop_out", "nobody", "share")),
+    Rule("unclaimed_reward", "discard", "a reward that nobody won is lost, or added to the next", source="assumed",
+         choices=("discard", "carry")),
+    Rule("self_bark", False, "a bark may also hit your own dog", source="assumed"),
+    Rule("peek_whistled", False, "you may look at a face-down dog that you whistled", source="assumed"),
+    Rule("max_rounds", 100, "a game with no result after this many rounds is unfinished", source="house", low=1,
+         high=500),
+]  # fmt: skip
+
+# `bonus_step[n]` is what one more dog adds to a pack that has n of its breed.
+DERIVED = {"dogs": Mask, "bonus_step": (int, 9), "of_breed": (Mask, MAX_DOGS + 1)}
+
+
+def breeds(values: Mapping[str, Any]) -> list[list[int]]:
+    if values["breeds"] is not None:
+        return list(values["breeds"])
+    size, groups = values["breed_size"], [[paws] * values[f"deck.dog{paws}"] for paws in (1, 2, 3)]
+    if values["breed_paws"] == "same":
+        return [dogs[first : first + size] for dogs in groups for first in range(0, len(dogs), size)]
+    dogs = [paws for group in groups for paws in group]
+    count = -(-len(dogs) // size)
+    return [dogs[breed::count] for breed in range(count)]
+
+
+def cards(values: Mapping[str, Any]) -> list[Card]:
+    deck = [Card(kind, kind, values[f"deck.{kind}"]) for kind in ACTIONS]
+    for breed, dogs in enumerate(breeds(values), 1):
+        for paws, copies in sorted(Counter(dogs).items()):
+            deck.append(Card(f"dog{paws} (breed {breed})", f"dog{paws}", copies, {"paws": paws, "breed": breed}))
+    return deck
+
+
+def check(values: Mapping[str, Any]) -> str | None:
+    if values["head_start"] >= values["target"]:
+        return f"head_start ({values['head_start']}) must be below target ({values['target']}). Lower it, or raise target."
+    if not any(values[f"rewards.{name}"] for name in REWARDS):
+        return "there is no reward to play for. Raise rewards.bowl, rewards.ball or rewards.bone."
+    deck, dealt = sum(card.copies for card in cards(values)), values["players"] * values["hand_size"]
+    if deck < dealt:
+        return f"a deck of {deck} cards is too small to deal {dealt}. Add cards under deck, or lower players or hand_size."
+    return None
+
+
+def derive(rules: Any, setup: Any) -> None:
+    rules.dogs = stored(range(FIRST_DOG, rules.cards))
+    rules.bonus_step[1:3] = rules.pair_bonus, rules.triple_bonus - rules.pair_bonus
+    for dog in range(FIRST_DOG, rules.cards):
+        rules.of_breed[rules.breed[dog]] |= stored([dog])

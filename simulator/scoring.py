@@ -1,0 +1,92 @@
+"""The kernel that adds one finished game to a tally."""
+
+from typing import Any
+
+from simulator.cards import NOBODY, UNFINISHED, hand_of, held
+from simulator.compiling import kernel
+from simulator.engine import NEVER
+from simulator.game import Game
+from simulator.records import Rules, State
+from simulator.streams import mix
+from simulator.tally import MAX_GAME, MAX_TURNS
+
+
+class BadResult(Exception):
+    pass
+
+
+def scorer(game: Game) -> Any:
+    standing, has_rounds = game.standing, game.has_rounds
+    kinds, events, endings = len(game.kinds), len(game.events), len(game.endings)
+
+    @kernel
+    def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
+        for kind in range(kinds):
+            block.drawn[kind] += state.notes.drawn[kind]
+            block.wasted[kind] += state.notes.wasted[kind]
+        for seat in range(rules.players):
+            for kind in range(kinds):
+                block.played[kind] += counts.played[seat, kind]
+                block.played_won[kind] += counts.played[seat, kind] * (seat == state.table.winner)
+            hand = hand_of(state, seat)
+            for card in held(hand):
+                block.held[rules.kind[card]] += hand.counts[card]
+
+    @kernel
+    def add_deal(block: Any, state: State, counts: Any, rules: Rules) -> None:
+        for seat in range(rules.players):
+            won, won_round = seat == state.table.winner, state.notes.first_round[seat]
+            block.first_round[seat] += won_round
+            for kind in range(kinds):
+                dealt = counts.dealt[seat, kind]
+                block.dealt[seat, kind] += dealt
+                block.dealt_squared[seat, kind] += dealt * dealt
+                block.dealt_won[seat, kind] += dealt * won
+                if has_rounds:
+                    block.dealt_won_round[seat, kind] += dealt * won_round
+
+    @kernel
+    def score(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, number: int) -> None:
+        lengths, examples, rows, first_row, usage = out
+        table, counts = state.table, trace.counts
+        winner, margin = table.winner, 0
+        if not (UNFINISHED <= table.ending < endings and NOBODY <= winner < rules.players):
+            raise BadResult
+        ending = endings if table.ending == UNFINISHED else table.ending
+        block.deals += counts.rotation == 0
+        block.games += 1
+        block.endings[ending] += 1
+        block.turns += table.turns
+        block.rounds += table.rounds
+        block.choices += counts.choices
+        block.open_turns += counts.open_turns
+        block.lead_changes += counts.lead_changes
+        block.checksum += mix(counts.checksum + state.luck.pile.position, winner + 16 * ending) & 0xFFFFFF
+        for event in range(events):
+            block.events[event] += state.notes.events[event]
+        lengths[table.turns, 0] += 1
+        lengths[min(table.rounds, MAX_TURNS), 1] += 1
+        examples[table.turns, 0] = max(examples[table.turns, 0], MAX_GAME - number)
+        if winner != NOBODY:
+            half_time = ((counts.beats - 1) >> 1) >> counts.thinning
+            best_then, best_now = -NEVER, -NEVER
+            for seat in range(rules.players):
+                best_then = max(best_then, trace.history[half_time, seat])
+                best_now = max(best_now, standing(state, rules, seat) - NEVER * (seat == winner))
+            behind = min(best_then - trace.history[half_time, winner], MAX_TURNS)
+            margin = standing(state, rules, winner) - best_now
+            block.decided += 1
+            block.wins[winner] += 1
+            block.strategy_wins[seating.seats[winner].strategy] += 1
+            block.margin += margin
+            block.comebacks += behind > 0
+            examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)
+        add_deal(block, state, counts, rules)
+        if usage:
+            add_usage(block, state, counts, rules)
+        if len(rows):
+            row = rows[number - first_row]
+            row.winner, row.ending, row.turns, row.rounds = winner, ending, table.turns, table.rounds
+            row.choices, row.lead_changes, row.margin = counts.choices, counts.lead_changes, margin
+
+    return score
