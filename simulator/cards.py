@@ -8,11 +8,11 @@ from typing import Any
 from numba.extending import overload
 
 from simulator.compiling import kernel, macro
-from simulator.masks import Mask, load
+from simulator.masks import MAX_MOVES, Mask, load
 from simulator.records import Rules, State, View
 from simulator.streams import Stream, below
 
-NO_CARD = -1
+NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
 UNFINISHED = -1
 

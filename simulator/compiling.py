@@ -25,7 +25,8 @@ from simulator.sources import cache_folder, digest, program_digest, write_atomic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# `_nrt` off: kernels allocate nothing, and so pay for no reference counts.
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
 on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
@@ -53,8 +54,8 @@ def macro(function: F) -> F:
 
 
 def guarded_kernel(function: F) -> F:
-    """A kernel that checks every index, for code that no invariant suite has seen."""
-    return cast(F, Kernel(function, targetoptions={**INLINED, "boundscheck": True}))
+    """A kernel that checks every index and may allocate, for code that no invariant suite has seen."""
+    return cast(F, Kernel(function, targetoptions={**INLINED, "boundscheck": True, "_nrt": True}))
 
 
 @dataclass(frozen=True)

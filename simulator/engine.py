@@ -4,13 +4,14 @@ import functools
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, int64, types
+from numba import int64, types
 
 from simulator.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
 from simulator.compiling import Entry, entry, kernel
 from simulator.game import Game
+from simulator.layout import compiled_type
 from simulator.machine import caller, clear, copy, either, local, words_of
-from simulator.masks import MASK, MAX_MOVES, Mask, load
+from simulator.masks import MASK, WIDTH, Mask, load
 from simulator.records import Hand, Rules, State, View, record
 from simulator.streams import STREAM, below, mix
 from simulator.tally import MAX_TURNS
@@ -51,23 +52,23 @@ class Engine:
     def __init__(self, game: Game) -> None:
         self.game = game
         seats, kinds = game.max_players, len(game.kinds)
-        counters = ("decisions", "choices", "open_turns", "last_open_turn", "checksum", "move", "choosing")
-        standings = ("leader", "lead_changes", "beats", "thinning")
+        counters = ("decisions", "choices", "open_turns", "turn_is_open", "move", "choosing")
+        standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
             {"dealt": (int, seats, kinds), "played": (int, seats, kinds)},
         )
-        self.trace_type = record({"counts": counts, "history": (int, HISTORY, seats)})
+        self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
         self.player_type = record(
             dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
             {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
         )
-        self.seating_type = record({"seats": (self.player_type, seats)})
+        self.seating_type = record({"seats": (self.player_type, seats), "usage": bool})
 
-        state, rules = from_dtype(game.state_type), from_dtype(game.rules_type)
-        trace, seating = from_dtype(self.trace_type), from_dtype(self.seating_type)
-        view = types.NamedTuple([state.typeof("table"), state.typeof("seats").dtype, from_dtype(Hand), rules], View)
-        self.strategy_arguments = (view, MASK, from_dtype(STREAM), from_dtype(self.player_type))
+        state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
+        trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
+        view = types.NamedTuple([state.typeof("table"), state.typeof("seats").dtype, compiled_type(Hand), rules], View)
+        self.strategy_arguments = (view, MASK, compiled_type(STREAM), compiled_type(self.player_type))
         self._start_arguments = (state, trace, rules, int64, int64)
         self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
         self.call_strategy = caller(*self.strategy_arguments)
@@ -97,24 +98,22 @@ class Engine:
         def follow(state: State, trace: Any, rules: Rules) -> None:
             """Note the standings. When the history is full, every second entry goes."""
             counts = trace.counts
-            beat, thinning = counts.beats, counts.thinning
-            if beat >> thinning == HISTORY:
-                for place in range(HISTORY // 2):
-                    for seat in range(seats):
-                        trace.history[place, seat] = trace.history[2 * place, seat]
-                thinning += 1
-                counts.thinning = thinning
-            keep = beat & ((1 << thinning) - 1) == 0
-            best, leader = -NEVER, NOBODY
-            for seat in range(seats if fixed else rules.players):
-                points = standing(state, rules, seat)
-                if keep:
-                    trace.history[(beat >> thinning) & (HISTORY - 1), seat] = points
-                leader = either(points > best, seat, either(points == best, NOBODY, leader))
+            place = beat = counts.beats
+            if beat >= HISTORY:
+                if beat >> counts.thinning == HISTORY:
+                    for place in range(HISTORY // 2):
+                        for seat in range(seats):
+                            trace.history[place, seat] = trace.history[2 * place, seat]
+                    counts.thinning += 1
+                place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
+            before, leader = counts.leader, 0
+            best = trace.history[place, 0] = standing(state, rules, 0)
+            for seat in range(1, seats if fixed else rules.players):
+                points = trace.history[place, seat] = standing(state, rules, seat)
+                leader = either(points > best, seat, either(points == best, before, leader))
                 best = max(best, points)
-            before = counts.leader
-            counts.lead_changes += (leader != NOBODY) & (before != NOBODY) & (leader != before)
-            counts.leader = either(leader == NOBODY, before, leader)
+            counts.leads += leader != before
+            counts.leader = leader
             counts.beats = beat + 1
 
         return follow
@@ -178,23 +177,23 @@ class Engine:
                                 raise IllegalMove
                             counts.choosing = False
 
-                table.turns += (opens_turn >> decision) & 1
-                open_turn = (choices > 1) & ((in_turn >> decision) & 1) & (counts.last_open_turn != table.turns)
-                counts.open_turns += open_turn
-                counts.last_open_turn = either(open_turn != 0, table.turns, counts.last_open_turn)
-                counts.choices += choices > 1
+                new_turn, real = (opens_turn >> decision) & 1, choices > 1
+                was_open = counts.turn_is_open & ~new_turn
+                counts.turn_is_open = was_open | (real & (in_turn >> decision))
+                counts.open_turns += counts.turn_is_open - was_open
+                counts.choices += real
                 counts.decisions += 1
-                counts.checksum = counts.checksum * 1_000_003 + move + 1
                 counts.move = move
-                played = (plays_card >> decision) & (move < rules.cards)
-                counts.played[seat, either(played != 0, rules.kind[move], 0)] += played
+                table.turns += new_turn
+                if seating.usage and (plays_card >> decision) & 1 and move < rules.cards:
+                    counts.played[seat, rules.kind[move]] += 1
 
                 rounds_before = table.rounds
                 apply(state, rules, move)
                 move = ASK
-                if (table.turns >= MAX_TURNS or counts.decisions >= MAX_DECISIONS) and not table.over:
-                    # The last allowed turn may still be waiting for its option.
-                    if (opens_turn >> table.decision) & 1 or counts.decisions >= MAX_DECISIONS:
+                if counts.decisions >= MAX_TURNS and not table.over:
+                    out_of_turns = table.turns >= MAX_TURNS and (opens_turn >> table.decision) & 1
+                    if out_of_turns or counts.decisions >= MAX_DECISIONS:
                         finish(state, UNFINISHED, NOBODY)
                 if table.over or (table.rounds != rounds_before if has_rounds else (opens_turn >> table.decision) & 1):
                     follow(state, trace, rules)
@@ -206,7 +205,7 @@ class Engine:
     def imagine(self) -> Any:
         """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up."""
         resample, reseed, open_hands = self.game.resample, self.reseed, self.game.open_hands
-        new_counts = local(record({"copies": (np.int16, MAX_MOVES)}))
+        new_counts = local(record({"copies": (np.int16, WIDTH)}))
 
         @kernel
         def imagine(world: State, view: View, seat: int, key: int) -> None:
@@ -215,7 +214,7 @@ class Engine:
             copy(world.table, view.table)
             copy(world.seats[seat], view.me)
             reseed(world, key)
-            for card in range(MAX_MOVES):
+            for card in range(WIDTH):
                 unseen[card] = rules.copies[card]
             for other in range(rules.players):
                 if open_hands or other == seat:
@@ -230,7 +229,3 @@ class Engine:
 @functools.cache
 def engine_for(game: Game) -> Engine:
     return Engine(game)
-
-
-def array_of(dtype: Any, dimensions: int = 1) -> Any:
-    return types.Array(from_dtype(np.dtype(dtype)), dimensions, "C")

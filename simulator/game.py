@@ -10,7 +10,7 @@ import numpy as np
 
 from simulator.compiling import Kernel, fingerprint, kernel
 from simulator.errors import PakliError, find
-from simulator.masks import MAX_MOVES
+from simulator.masks import WIDTH
 from simulator.records import Hand, Pile, record
 from simulator.rules import Rule
 from simulator.sources import digest
@@ -181,9 +181,9 @@ class Game:
     def rules_type(self) -> np.dtype[Any]:
         settable = [rule for rule in self.rules if not rule.parse and rule.name != "players"]
         return record(
-            {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, MAX_MOVES), "copies": (np.int16, MAX_MOVES)},
+            {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, WIDTH), "copies": (np.int16, WIDTH)},
             *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
-            dict.fromkeys(self.traits, (np.int16, MAX_MOVES)),
+            dict.fromkeys(self.traits, (np.int16, WIDTH)),
             self.derived,
         )
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import from_dtype
 from numba.core import cgutils, registry, types
 from numba.extending import intrinsic
 
 from simulator.compiling import kernel
+from simulator.layout import compiled_type
 
 WORD = ir.IntType(64)
 _NO = ir.Constant(ir.IntType(1), 0)
@@ -103,7 +103,7 @@ def words_of(typing: Any, record: Any) -> Any:
 
 def local(dtype: np.dtype[Any]) -> Any:
     """A function that gives a kernel a record on its stack, with whatever bytes lay there."""
-    record = from_dtype(dtype)
+    record = compiled_type(dtype)
 
     @intrinsic
     def allocate(typing: Any) -> Any:

@@ -16,7 +16,8 @@ from numba.extending import intrinsic, lower_builtin, make_attribute_wrapper, mo
 from simulator.compiling import INLINED, kernel
 from simulator.machine import WORD, count_bits, either, nth_bit
 
-MAX_MOVES = 192
+WIDTH = 192
+MAX_MOVES = WIDTH - 1
 
 
 class Mask(Protocol):
@@ -188,6 +189,6 @@ def store(field: Any, mask: Any) -> None:
 
 def stored(members: Iterable[int]) -> np.ndarray:
     """From Python: the value for a field of type `Mask`."""
-    flags = np.zeros(MAX_MOVES, bool)
+    flags = np.zeros(WIDTH, bool)
     flags[list(members)] = True
     return np.packbits(flags, bitorder="little").view("<i8")

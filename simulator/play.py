@@ -7,7 +7,8 @@ import numpy as np
 from numba import int64, types
 
 from simulator.compiling import Entry
-from simulator.engine import ASK, NEVER, Engine, array_of, engine_for
+from simulator.engine import ASK, NEVER, Engine, engine_for
+from simulator.layout import array_of
 from simulator.narration import explaining
 from simulator.scoring import scorer
 from simulator.seating import Seating
@@ -15,7 +16,7 @@ from simulator.setup import Setup
 from simulator.tally import BLOCKS, MAX_TURNS, ROW, Tally, block_type
 
 NO_ROWS = np.zeros(0, ROW)
-OUT = types.Tuple([array_of(np.int64, 2), array_of(np.int64, 2), array_of(ROW), int64, types.boolean])
+OUT = types.Tuple([array_of(np.int64, 2), array_of(np.int64, 2), array_of(ROW), int64])
 
 
 def common_arguments(engine: Engine) -> tuple[Any, ...]:
@@ -46,13 +47,13 @@ def play_entry(engine: Engine) -> Entry:
 
 
 def play(
-    setup: Setup, seating: Seating, seed: int, deals: range, usage: bool = False, rows: np.ndarray = NO_ROWS
+    setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS
 ) -> Tally:
     """Play some deals with compiled strategies. `rows`, if given, gets one entry per game."""
     engine = engine_for(setup.game)
     states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
     tally = Tally.empty(setup.game, MAX_TURNS + 1)
-    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations, usage)
+    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
     job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, deals.step)
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.errors import PakliError
-from simulator.masks import MAX_MOVES, Mask
+from simulator.masks import WIDTH, Mask
 
 MAX_DECK = 256
 
 State = Any
 Rules = Any
 
-Hand = np.dtype([("held", np.int64, 3), ("counts", np.int8, MAX_MOVES)], align=True)
+Hand = np.dtype([("held", np.int64, 3), ("counts", np.int8, WIDTH)], align=True)
 Pile = np.dtype([("size", np.int64), ("cards", np.uint8, MAX_DECK)], align=True)
 
 

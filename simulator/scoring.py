@@ -20,6 +20,14 @@ def scorer(game: Game) -> Any:
     kinds, events, endings = len(game.kinds), len(game.events), len(game.endings)
 
     @kernel
+    def checksum(state: State, counts: Any, rules: Rules) -> int:
+        """Changes with nearly any change in the course of a game."""
+        course = (state.table.turns << 40) + (counts.choices << 16) + 16 * state.table.ending + state.table.winner
+        for seat in range(rules.players):
+            course = 31 * course + hand_of(state, seat).held[0] + (standing(state, rules, seat) << 32)
+        return mix(course, state.luck.pile.position) & 0xFFFFFF
+
+    @kernel
     def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
         for kind in range(kinds):
             block.drawn[kind] += state.notes.drawn[kind]
@@ -47,9 +55,9 @@ def scorer(game: Game) -> Any:
 
     @kernel
     def score(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, number: int) -> None:
-        lengths, examples, rows, first_row, usage = out
+        lengths, examples, rows, first_row = out
         table, counts = state.table, trace.counts
-        winner, margin = table.winner, 0
+        winner, margin, lead_changes = table.winner, 0, max(0, counts.leads - 1)
         if not (UNFINISHED <= table.ending < endings and NOBODY <= winner < rules.players):
             raise BadResult
         ending = endings if table.ending == UNFINISHED else table.ending
@@ -60,8 +68,8 @@ def scorer(game: Game) -> Any:
         block.rounds += table.rounds
         block.choices += counts.choices
         block.open_turns += counts.open_turns
-        block.lead_changes += counts.lead_changes
-        block.checksum += mix(counts.checksum + state.luck.pile.position, winner + 16 * ending) & 0xFFFFFF
+        block.lead_changes += lead_changes
+        block.checksum += checksum(state, counts, rules)
         for event in range(events):
             block.events[event] += state.notes.events[event]
         lengths[table.turns, 0] += 1
@@ -82,11 +90,11 @@ def scorer(game: Game) -> Any:
             block.comebacks += behind > 0
             examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)
         add_deal(block, state, counts, rules)
-        if usage:
+        if seating.usage:
             add_usage(block, state, counts, rules)
         if len(rows):
             row = rows[number - first_row]
             row.winner, row.ending, row.turns, row.rounds = winner, ending, table.turns, table.rounds
-            row.choices, row.lead_changes, row.margin = counts.choices, counts.lead_changes, margin
+            row.choices, row.lead_changes, row.margin = counts.choices, lead_changes, margin
 
     return score

@@ -36,10 +36,11 @@ def banned_moves(setup: Setup, ban: str) -> list[list[int]]:
 class Seating:
     """In rotation r, the line-up's first player sits r seats further on. Players of one name share a `strategy`."""
 
-    def __init__(self, setup: Setup, players: Sequence[Player], rotate: bool = False) -> None:
+    def __init__(self, setup: Setup, players: Sequence[Player], rotate: bool = False, usage: bool = False) -> None:
         self.players = list(players)
         self.rotations = len(players) if rotate else 1
         self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
+        self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         names = list(dict.fromkeys(player.name for player in players))
         for rotation in range(self.rotations):
             for seat in range(setup.players):

@@ -9,7 +9,8 @@ from numba import int64, types
 
 from simulator.cards import view_of
 from simulator.compiling import Entry
-from simulator.engine import ASK, NEVER, OUTSIDE, Engine, allowed, array_of, engine_for
+from simulator.engine import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
+from simulator.layout import array_of
 from simulator.errors import PakliError
 from simulator.machine import copy
 from simulator.narration import explaining, stopped_by
@@ -179,11 +180,11 @@ def _open_hands(tables: np.ndarray) -> np.ndarray:
 
 
 def play_by_steps(
-    setup: Setup, seating: Seating, seed: int, deals: range, usage: bool = False, rows: np.ndarray = NO_ROWS
+    setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS
 ) -> Tally:
     """As `play`, for a line-up with batch strategies in it."""
     tally = Tally.empty(setup.game, MAX_TURNS + 1)
-    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations, usage)
+    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
     per_batch = BATCH // seating.rotations
     for first in range(0, len(deals), per_batch):
         numbers = np.array(deals[first : first + per_batch])[:, None] * seating.rotations + np.arange(seating.rotations)

@@ -29,8 +29,8 @@ def mix(key: int, number: int) -> int:
 
 @kernel
 def next_word(stream: Stream, advance: bool) -> int:
-    position = stream.position + _STEP * advance
-    stream.position = position
+    position = stream.position  # the word does not wait for `advance`, so the processor can make it early
+    stream.position = position + _STEP * advance
     return fold_product(position, position ^ _SCRAMBLE)
 
 

@@ -7,11 +7,11 @@ Everything is on the table but the draw pile.
 from typing import Any
 
 from simulator.kit import (
-    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, finish, give, held, load,
+    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, finish, give, held, kernel, load,
     no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, when,
 )  # fmt: skip
 
-from simulator.kit import kernel
+
 from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, PLUS3, SHED_ON_TOP, STAR
 
 DECISIONS = [Decision("play", "turn", ["draw"]), Decision("colour", "option", COLOURS), Decision("drawn", "play")]
@@ -63,7 +63,7 @@ def legal(view: View) -> Mask:
     if table.decision == DRAWN:
         return only(view.me.card)
     fits = held(view.hand) & fitting(rules, table.top, table.request)
-    return fits | when((not fits) | (not rules.must_play), only(rules.cards))
+    return fits | when((not fits) | (not rules.must_play), load(rules.just_draw))
 
 
 @kernel

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simulator.kit import Card, Mask, Rule, stored
+from simulator.kit import NO_CARD, Card, Mask, Rule, stored
 
 COLOURS = ("blue", "orange", "green", "yellow", "purple", "black", "red")
 GREY = 7
@@ -46,7 +46,7 @@ RULES = [
 
 # Sets of cards that the rules ask about. `on_top[card]` and `on_request[colour]` are those that fit.
 DERIVED = {"of_kind": (Mask, len(KINDS)), "on_top": (Mask, 96), "on_request": (Mask, 7), "of_colour": (Mask, 8),
-           "numbered": (int, 8, 7)}  # fmt: skip
+           "numbered": (int, 8, 7), "just_draw": Mask}  # fmt: skip
 
 
 def cards(values: Mapping[str, Any]) -> list[Card]:
@@ -84,7 +84,7 @@ def derive(rules: Any, setup: Any) -> None:
     rules.of_kind = [stored(c for c in every if setup.cards[c].kind == kind) for kind in KINDS]
     rules.of_colour = [stored(c for c in every if colour[c] == wanted) for wanted in range(8)]
     rules.on_request = rules.of_colour[:GREY] | rules.of_colour[GREY]
-    rules.numbered = -1
+    rules.numbered, rules.just_draw = NO_CARD, stored([rules.cards])
     for top in every:
         rules.on_top[top] = stored(every) if colour[top] == GREY else rules.on_request[colour[top]]
         if number[top]:

@@ -109,7 +109,7 @@ def rival_pack(view: View) -> int:
 @kernel
 def dog(view: View, card: int) -> bool:
     """The card is a dog."""
-    return card >= FIRST_DOG
+    return view.rules.paws[card] > 0
 
 
 @kernel
@@ -181,7 +181,7 @@ def redrawing(view: View, card: int, option: int) -> bool:
 @kernel
 def has_target(view: View, card: int, option: int) -> bool:
     """The card is a sniff, bark, whistle or leash with something to use it on."""
-    return (card != NO_CARD) & (card < FIRST_DOG) & (option >= 0)
+    return (card < FIRST_DOG) & (option >= 0)
 
 
 @kernel
@@ -258,7 +258,7 @@ def _scores_after(view: View, card: int, option: int) -> int:
             earlier += rules.breed[_dog_at(view, other)] == rules.breed[known]
         scores += (_paws_at(view, place) + rules.bonus_step[earlier]) << (8 * (place >> 3))
     joining = _dog_at(view, whistled) if whistled >= 0 else card
-    if joining >= FIRST_DOG:
+    if dog(view, joining):
         return scores + (worth(view.me.pack, rules, joining) << (8 * table.seat))
     return scores + (GUESS * (whistled >= 0) << (8 * table.seat))
 
