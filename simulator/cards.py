@@ -10,7 +10,7 @@ from numba.extending import overload
 from simulator.compiling import kernel, macro
 from simulator.masks import MAX_MOVES, Mask, load
 from simulator.records import Rules, State, View
-from simulator.streams import Stream, below
+from simulator.streams import Stream, below, spare_stream
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
@@ -41,11 +41,15 @@ def held(hand: Any) -> Mask:
 
 
 @kernel
-def give(state: State, seat: int, card: int) -> None:
-    """Put a card into a seat's hand."""
-    hand = hand_of(state, seat)
+def _hold(hand: Any, card: int) -> None:
     hand.counts[card] += 1
     hand.held[card >> 6] |= 1 << (card & 63)
+
+
+@kernel
+def give(state: State, seat: int, card: int) -> None:
+    """Put a card into a seat's hand."""
+    _hold(hand_of(state, seat), card)
     state.table.hand_sizes[seat] += 1
 
 
@@ -123,11 +127,29 @@ def draw(state: State, rules: Rules, seat: int) -> int:
 
 
 @kernel
+def draw_many(state: State, rules: Rules, seat: int, count: int) -> int:
+    """Draw so many cards, or all that the pile has, and say how many that was."""
+    pile, hand, stream = state.hidden.pile, hand_of(state, seat), spare_stream()
+    size, stream.position = pile.size, state.luck.pile.position  # copies, which can stay in registers
+    count = max(0, min(count, size))
+    for left in range(size, size - count, -1):
+        place = below(stream, left)
+        card = pile.cards[place] + 0
+        pile.cards[place] = pile.cards[left - 1]
+        _hold(hand, card)
+        state.notes.drawn[rules.kind[card]] += 1
+    pile.size, state.luck.pile.position = size - count, stream.position
+    state.table.hand_sizes[seat] += count
+    return count
+
+
+@kernel
 def reshuffle(state: State, pile: Any) -> None:
     """Shuffle all of a pile into the draw pile."""
+    target, size = state.hidden.pile, state.hidden.pile.size
     for place in range(pile.size):
-        put(state.hidden.pile, pile.cards[place])
-    pile.size = 0
+        target.cards[size + place] = pile.cards[place]
+    target.size, pile.size = size + pile.size, 0
 
 
 @kernel
@@ -146,8 +168,7 @@ def redeal(world: State, rules: Rules) -> None:
         for card in held(hand):
             missing -= hand.counts[card]
         world.table.hand_sizes[seat] -= missing
-        for _ in range(missing):
-            draw(world, rules, seat)
+        draw_many(world, rules, seat, missing)
 
 
 @kernel

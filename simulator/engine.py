@@ -11,15 +11,15 @@ from simulator.compiling import Entry, entry, kernel
 from simulator.game import Game
 from simulator.layout import compiled_type
 from simulator.machine import caller, clear, copy, either, local, words_of
-from simulator.masks import MASK, WIDTH, Mask, load
+from simulator.masks import MASK, WIDTH, Mask, load, lowest
 from simulator.records import Hand, Rules, State, View, record
-from simulator.streams import STREAM, below, mix
+from simulator.streams import STREAM, below, mix, pick
 from simulator.tally import MAX_TURNS
 
 RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
 ASK = -1  # in place of a move
 NEVER = 2**31 - 1
-MAX_DECISIONS = 1_000_000
+MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
 MAX_PARAMETERS = 64
 HISTORY = 256
 
@@ -52,7 +52,7 @@ class Engine:
     def __init__(self, game: Game) -> None:
         self.game = game
         seats, kinds = game.max_players, len(game.kinds)
-        counters = ("decisions", "choices", "open_turns", "turn_is_open", "move", "choosing")
+        counters = ("choices", "open_turns", "turn_is_open", "move", "choosing")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
@@ -63,7 +63,7 @@ class Engine:
             dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
             {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
         )
-        self.seating_type = record({"seats": (self.player_type, seats), "usage": bool})
+        self.seating_type = record({"seats": (self.player_type, seats), "plain_random": int, "usage": bool})
 
         state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
         trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
@@ -146,58 +146,70 @@ class Engine:
         plays_card = _flags([d.plays_card for d in game.decisions])
         in_turn = _flags([d.plays_card or d.sort == "option" for d in game.decisions])
 
+        @kernel
+        def ask(state: State, counts: Any, view: View, player: Any, legal: Mask) -> int:
+            stream, offered = state.luck.seats[view.table.seat], allowed(player, view.table.decision, legal)
+            if player.address == RANDOM or len(offered) == 1:
+                return pick(stream, offered)
+            if player.address == OUTSIDE:
+                return ASK
+            counts.choosing = True
+            move = counts.move = call_strategy(player.address, view, offered, stream, player)
+            if move not in offered:
+                raise IllegalMove
+            counts.choosing = False
+            return move
+
         def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
-            """Make `move` unless it is ASK. Go on for `steps` more, until `rounds` are over, or up to an outside mover."""
-            table, counts = state.table, trace.counts
+            """Make `move` unless it is ASK, then up to `steps` more, until `rounds` are over or an outsider must move.
+
+            Returns the last move made.
+            """
+            table, counts, made = state.table, trace.counts, ASK
+            plain_random, usage = seating.plain_random, seating.usage
             while not table.over:
                 seat, decision = table.seat, table.decision
                 view = view_of(state, rules, seat)
                 legal = legal_moves(view)
                 choices = len(legal)
-                if choices == 0:
-                    raise NoLegalMove
                 if move == ASK:
-                    if steps == 0 or (has_rounds and table.rounds >= rounds):
+                    if steps == 0:
                         break
                     steps -= 1
-                    player = seating.seats[seat]
-                    if player.address == RANDOM and not player.restricted:
+                    if choices <= 1:
+                        if choices == 0:
+                            raise NoLegalMove
+                        move = lowest(legal)
+                    elif (plain_random >> seat) & 1:
                         move = legal[below(state.luck.seats[seat], choices)]
                     else:
-                        offered = allowed(player, decision, legal)
-                        if len(offered) == 1 or player.address == RANDOM:
-                            move = offered[below(state.luck.seats[seat], len(offered))]
-                        elif player.address == OUTSIDE:
+                        move = ask(state, counts, view, seating.seats[seat], legal)
+                        if move == ASK:
                             break
-                        else:
-                            counts.choosing = True
-                            move = call_strategy(player.address, view, offered, state.luck.seats[seat], player)
-                            if move not in offered:
-                                counts.move = move
-                                raise IllegalMove
-                            counts.choosing = False
 
-                new_turn, real = (opens_turn >> decision) & 1, choices > 1
-                was_open = counts.turn_is_open & ~new_turn
-                counts.turn_is_open = was_open | (real & (in_turn >> decision))
-                counts.open_turns += counts.turn_is_open - was_open
+                real = choices > 1
                 counts.choices += real
-                counts.decisions += 1
-                counts.move = move
-                table.turns += new_turn
-                if seating.usage and (plays_card >> decision) & 1 and move < rules.cards:
+                if (opens_turn >> decision) & 1:
+                    table.turns += 1
+                    counts.open_turns += real
+                    counts.turn_is_open = real
+                elif not counts.turn_is_open and real and (in_turn >> decision) & 1:
+                    counts.open_turns += 1
+                    counts.turn_is_open = True
+                if usage and (plays_card >> decision) & 1 and move < rules.cards:
                     counts.played[seat, rules.kind[move]] += 1
 
                 rounds_before = table.rounds
                 apply(state, rules, move)
-                move = ASK
-                if counts.decisions >= MAX_TURNS and not table.over:
-                    out_of_turns = table.turns >= MAX_TURNS and (opens_turn >> table.decision) & 1
-                    if out_of_turns or counts.decisions >= MAX_DECISIONS:
-                        finish(state, UNFINISHED, NOBODY)
-                if table.over or (table.rounds != rounds_before if has_rounds else (opens_turn >> table.decision) & 1):
+                made, move = move, ASK
+                turn_over = (opens_turn >> table.decision) & 1
+                if table.turns >= MAX_TURNS and turn_over and not table.over:
+                    finish(state, UNFINISHED, NOBODY)
+                if table.over or (table.rounds != rounds_before if has_rounds else turn_over):
                     follow(state, trace, rules)
-            return 0
+                    if has_rounds and table.rounds >= rounds:
+                        break
+            return made
 
         return self.compile(play_on, self._play_on_arguments, from_python=False)
 

@@ -5,6 +5,7 @@ from simulator.cards import (
     NOBODY,
     UNFINISHED,
     draw,
+    draw_many,
     end_round,
     finish,
     give,
@@ -24,14 +25,14 @@ from simulator.cards import (
 from simulator.compiling import kernel
 from simulator.errors import PakliError
 from simulator.game import Card, Decision, Game, Word
-from simulator.masks import Mask, bits, load, only, store, stored, when
+from simulator.masks import Mask, bits, load, lowest, only, store, stored, when
 from simulator.records import Pile, Rules, State, View
 from simulator.rules import Rule
 from simulator.streams import below, chance, pick
 
 __all__ = [
     "NOBODY", "NO_CARD", "UNFINISHED", "Card", "Decision", "Game", "Mask", "PakliError", "Pile", "Rule", "Rules",
-    "State", "View", "Word", "below", "bits", "chance", "draw", "end_round", "finish", "give", "hand_of", "held",
-    "kernel", "load", "no_effect", "note", "only", "pick", "pull", "pull_among", "put", "random_card", "redeal",
+    "State", "View", "Word", "below", "bits", "chance", "draw", "draw_many", "end_round", "finish", "give", "hand_of", "held",
+    "kernel", "load", "lowest", "no_effect", "note", "only", "pick", "pull", "pull_among", "put", "random_card", "redeal",
     "reshuffle", "restock", "store", "stored", "take", "when",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, make_attribute_wrapper, models, overload, register_model
 
 from simulator.compiling import INLINED, kernel
-from simulator.machine import WORD, count_bits, either, nth_bit
+from simulator.machine import WORD, count_bits, either, lowest_bit, nth_bit
 
 WIDTH = 192
 MAX_MOVES = WIDTH - 1
@@ -153,6 +153,14 @@ def _nth(a: Any, b: Any) -> int:
     if n < count_bits(a.middle):
         return 64 + nth_bit(a.middle, n)
     return 128 + nth_bit(a.high, n - count_bits(a.middle))
+
+
+@kernel
+def lowest(mask: Any) -> int:
+    """The same as `mask[0]`, a little faster."""
+    if mask.low:
+        return lowest_bit(mask.low)
+    return 64 + lowest_bit(mask.middle) if mask.middle else 128 + lowest_bit(mask.high)
 
 
 @kernel

@@ -10,12 +10,13 @@ from simulator.cards import NOBODY, hand_of
 from simulator.engine import IllegalMove, NoLegalMove
 from simulator.errors import PakliError
 from simulator.records import Fields
-from simulator.scoring import BadResult
+from simulator.scoring import BadResult, Stuck
 from simulator.seating import Seating
 from simulator.setup import Setup, game_code
 
 _FAULTS: dict[type, str] = {
     NoLegalMove: "no move is legal, and yet the game is not over",
+    Stuck: "play goes round and round without a new turn",
     BadResult: "finish() was given an ending or a winner that the game does not have",
 }
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64, types
 
 from simulator.compiling import Entry
-from simulator.engine import ASK, NEVER, Engine, engine_for
+from simulator.engine import ASK, MAX_DECISIONS, NEVER, Engine, engine_for
 from simulator.layout import array_of
 from simulator.narration import explaining
 from simulator.scoring import scorer
@@ -38,7 +38,7 @@ def play_entry(engine: Engine) -> Entry:
                 for rotation in range(rotations):
                     call_start(start, state, trace, rules, seed, deal)
                     trace.counts.rotation = rotation
-                    call_play_on(play_on, state, trace, rules, seatings[rotation], ASK, NEVER, NEVER)
+                    call_play_on(play_on, state, trace, rules, seatings[rotation], ASK, NEVER, MAX_DECISIONS)
                     score(block, out, state, trace, rules, seatings[rotation], deal * rotations + rotation)
         return 0
 

@@ -49,6 +49,8 @@ class Seating:
                 slot["parameters"][: len(player.parameters)] = player.parameters
                 for key, value in player.settings.items():
                     slot[key] = value
+                if player.address == RANDOM and not player.ban:
+                    self.records["plain_random"][rotation] |= 1 << seat
                 if player.ban:
                     slot["restricted"], slot["banned"] = True, [stored(m) for m in banned_moves(setup, player.ban)]
 

@@ -9,7 +9,7 @@ from numba import int64, types
 
 from simulator.cards import view_of
 from simulator.compiling import Entry
-from simulator.engine import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
+from simulator.engine import ASK, MAX_DECISIONS, NEVER, OUTSIDE, Engine, allowed, engine_for
 from simulator.layout import array_of
 from simulator.errors import PakliError
 from simulator.machine import copy
@@ -41,7 +41,7 @@ def _advance_entry(engine: Engine) -> Entry:
                 call_start(start, state, trace, records[0], seed, move // len(seatings))
                 trace.counts.rotation, move = move % len(seatings), ASK
             seating = seatings[trace.counts.rotation]
-            call_play_on(play_on, state, trace, records[0], seating, move, NEVER, steps)
+            trace.counts.move = call_play_on(play_on, state, trace, records[0], seating, move, NEVER, steps)
             waiting[i] = -1 if state.table.over else seating.seats[state.table.seat].strategy
         return 0
 
@@ -109,7 +109,7 @@ class Batch:
         with explaining(self.setup, self.seating, self.states, self.traces, self.waiting):
             call(*self._common, which, np.ascontiguousarray(given, np.int64), job)
 
-    def play_on(self, steps: int = NEVER) -> None:
+    def play_on(self, steps: int = MAX_DECISIONS) -> None:
         """Let the compiled players make up to so many moves in each game."""
         self._advance(self.all, np.full(len(self.all), ASK), steps)
 
@@ -148,7 +148,7 @@ class Batch:
     def _stopped(self, i: int, problem: str) -> PakliError:
         return stopped_by(self.setup, self.seating, self.states[i], self.traces[i], problem)
 
-    def answer(self, steps: int = NEVER) -> bool:
+    def answer(self, steps: int = MAX_DECISIONS) -> bool:
         """Ask each batch strategy once, for all the games that wait for it. False if none did."""
         asked = False
         for strategy, player in enumerate({player.name: player for player in self.seating.players}.values()):

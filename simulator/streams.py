@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from simulator.compiling import kernel
-from simulator.machine import fold_product
+from simulator.machine import fold_product, local
 from simulator.masks import Mask
 
 Stream = Any
 STREAM = np.dtype([("position", np.int64)], align=True)
+spare_stream = local(STREAM)
 
 _STEP = 0x2D358DCCAA6C78A5
 _SCRAMBLE = 0x8BB84B93962EACC9 - 2**64

@@ -7,7 +7,7 @@ Everything is on the table but the draw pile.
 from typing import Any
 
 from simulator.kit import (
-    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, finish, give, held, kernel, load,
+    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, draw_many, finish, give, held, kernel, load,
     no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, when,
 )  # fmt: skip
 
@@ -37,8 +37,8 @@ def deal(state: State, rules: Rules) -> None:
     table = state.table
     table.request = NO_REQUEST
     while True:
-        for n in range(2 * rules.hand_size + rules.second_seat_extra):
-            draw(state, rules, 1 * (n >= rules.hand_size))
+        draw_many(state, rules, 0, rules.hand_size)
+        draw_many(state, rules, 1, rules.hand_size + rules.second_seat_extra)
         table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.of_kind[NUMBER]))
         if table.top != NO_CARD:
             return
@@ -63,7 +63,9 @@ def legal(view: View) -> Mask:
     if table.decision == DRAWN:
         return only(view.me.card)
     fits = held(view.hand) & fitting(rules, table.top, table.request)
-    return fits | when((not fits) | (not rules.must_play), load(rules.just_draw))
+    if not fits:
+        return load(rules.just_draw)
+    return fits if rules.must_play else fits | load(rules.just_draw)
 
 
 @kernel

@@ -8,7 +8,7 @@ hand until its option is chosen.
 from typing import Any
 
 from simulator.kit import (
-    Mask, Rules, State, View, bits, give, held, kernel, load, no_effect, note, only, pull, pull_among, put, random_card,
+    Mask, Rules, State, View, bits, give, held, kernel, load, lowest, no_effect, note, only, pull, pull_among, put, random_card,
     redeal, restock, store, take,
 )  # fmt: skip
 
@@ -90,12 +90,13 @@ def whistle(state: State, rules: Rules, seat: int, place: int) -> None:
 @kernel
 def play_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool) -> None:
     place = add_dog(state, rules, seat, dog, face_down, True)
-    if face_down:
-        state.table.laid_down[seat] += 1
-        state.table.laid_by[place] = seat
-        forget_hand(state, seat)
-    else:
-        forget_card(state, seat, dog)
+    state.table.laid_down[seat] += face_down
+    state.table.laid_by[place] = seat
+    if state.table.robbed[seat]:
+        if face_down:
+            forget_hand(state, seat)
+        else:
+            forget_card(state, seat, dog)
 
 
 @kernel
@@ -130,7 +131,7 @@ def redraw(state: State, rules: Rules, seat: int) -> None:
     note(state, REDRAWN)
     forget_hand(state, seat)
     for _ in range(state.table.hand_sizes[seat]):
-        discard_unseen(state, seat, held(hand)[0])
+        discard_unseen(state, seat, lowest(held(hand)))
     draw_cards(state, rules, seat, rules.hand_size)
 
 
@@ -191,5 +192,7 @@ def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
         for other in bits(((1 << layer) | (rules.peek_whistled << owner)) * face_down & ~(1 << seat)):
             world.seats[other].known |= 1 << place
             world.seats[other].dogs[place] = dog
-        if owner != seat and has(~table.face_down | world.seats[owner].known, place):
-            join(world.seats[owner].pack, rules, place, dog)
+        if owner != seat:
+            theirs = world.seats[owner]
+            theirs.dogs[place] = dog if has(theirs.known, place) else table.dogs[place]
+            join(theirs.pack, rules, place, theirs.dogs[place])

@@ -1,7 +1,7 @@
 """The course of a game of Kutyavilág: whose turn it is, scoring a round, and getting ready for the next."""
 
 from simulator.kit import (
-    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw, end_round, finish, kernel, note, put, reshuffle, take,
+    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, put, reshuffle, take,
 )  # fmt: skip
 
 from .rows import CARDS, PLACES, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
@@ -37,22 +37,23 @@ ASKING, NEXT_TURN, TURN, SCORING, SWAP, TRIM, NEW_ROUND = range(7)
 @kernel
 def seat_after(playing: int, seat: int) -> int:
     """The next of these seats round the table."""
-    return bits((playing | (playing << 8)) & (-2 << seat))[0] & 7
+    return lowest(bits((playing | (playing << 8)) & (-2 << seat))) & 7
 
 
 @kernel
 def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
-    for _ in range(count):
-        if state.hidden.pile.size == 0 and state.table.discards:
-            reshuffle(state, state.hidden.discards)
-            note(state, RESHUFFLE)
-            state.table.discards = 0
+    while True:
+        count -= draw_many(state, rules, seat, count)
+        if count <= 0 or state.table.discards == 0:
+            return
+        reshuffle(state, state.hidden.discards)
+        note(state, RESHUFFLE)
+        state.table.discards = 0
+        for card in range(CARDS):
+            state.table.shown[card] = 0
+        for other in range(rules.players):
             for card in range(CARDS):
-                state.table.shown[card] = 0
-            for other in range(rules.players):
-                for card in range(CARDS):
-                    state.seats[other].discarded[card] = 0
-        draw(state, rules, seat)
+                state.seats[other].discarded[card] = 0
 
 
 @kernel
@@ -192,8 +193,7 @@ def deal(state: State, rules: Rules) -> None:
     table.rewards_left[1] = rules.rewards_ball
     table.rewards_left[2] = rules.rewards_bone
     for seat in range(rules.players):
-        for _ in range(rules.hand_size):
-            draw(state, rules, seat)
+        draw_many(state, rules, seat, rules.hand_size)
     turn_up_reward(state)
 
 

@@ -37,7 +37,7 @@ TABLE = {
 PRIVATE = {
     "pack": PACK,  # of the dogs in my row that I know
     "known": np.int64,  # the places of the face-down dogs that I know
-    "dogs": (np.int16, PLACES),  # and which dogs they are
+    "dogs": (np.int16, PLACES),  # which dogs those are, and all of my own row as I know it
     "stolen": (Mask, SEATS),  # cards that I know another seat holds
     "discarded": (np.uint8, CARDS),  # the cards of the discard pile that only I saw
 }
@@ -58,8 +58,8 @@ def kin(pack: Any, breed: int) -> int:
 
 @kernel
 def worth(pack: Any, rules: Rules, dog: int) -> int:
-    """What a dog would add to a pack."""
-    return rules.paws[dog] + rules.bonus_step[kin(pack, rules.breed[dog])]
+    """What a dog would add to a pack. NO_CARD, an unseen dog, adds nothing."""
+    return rules.paws[dog] + rules.bonus_step[kin(pack, rules.breed[dog]) * (dog != NO_CARD)]
 
 
 @kernel
@@ -87,17 +87,12 @@ def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, kn
     table.filled[seat] += 1
     table.taken |= 1 << place
     state.hidden.dogs[place] = dog
-    if known:
-        join(me.pack, rules, place, dog)
-    if not face_down:
-        table.dogs[place] = dog
-        join(table.packs[seat], rules, place, dog)
-        return place
-    table.dogs[place] = NO_CARD
-    table.face_down |= 1 << place
-    if known:
-        me.known |= 1 << place
-        me.dogs[place] = dog
+    me.dogs[place] = dog if known else NO_CARD
+    me.known |= (face_down & known) << place
+    join(me.pack, rules, place, me.dogs[place])
+    table.dogs[place] = NO_CARD + (dog - NO_CARD) * (not face_down)
+    table.face_down |= face_down << place
+    join(table.packs[seat], rules, place, table.dogs[place])
     return place
 
 
@@ -106,10 +101,8 @@ def remove_dog(state: State, rules: Rules, place: int) -> int:
     """Take the dog at a place out of its row, and say which it is."""
     table, owner, dog = state.table, state.seats[place >> 3], state.hidden.dogs[place]
     table.taken &= ~(1 << place)
-    if has(~table.face_down | owner.known, place):
-        leave(owner.pack, rules, place, dog)
-    if not has(table.face_down, place):
-        leave(table.packs[place >> 3], rules, place, dog)
+    leave(owner.pack, rules, place, owner.dogs[place])
+    leave(table.packs[place >> 3], rules, place, table.dogs[place])
     table.face_down &= ~(1 << place)
     return dog
 
