@@ -1,7 +1,7 @@
-"""How kernels see a record: like numba's own, but its arrays have no negative indices.
+"""How kernels see a record: like numba's own, with two changes that take a third off the engine's work.
 
-Counting back from the end costs three instructions at every index, a quarter of the engine's work. Without it, a
-stray -1 is also caught by the bounds checks instead of quietly meaning the last seat.
+Its arrays have no negative indices, so a stray -1 is caught by the bounds checks instead of meaning the last seat.
+And LLVM is told that different fields never overlap, so writing to a hand does not make it read the rules again.
 """
 
 import functools
@@ -9,10 +9,11 @@ import operator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import from_dtype
 from numba.core import cgutils, types
 from numba.core.datamodel import models
-from numba.extending import lower_builtin, register_model
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, register_model
 from numba.np import arrayobj
 
 
@@ -20,7 +21,12 @@ class Field(types.NestedArray):
     """An array inside a record."""
 
 
+class Record(types.Record):
+    """A record whose arrays are Fields."""
+
+
 register_model(Field)(models.NestedArrayModel)
+register_model(Record)(models.RecordModel)
 
 
 @functools.cache
@@ -30,11 +36,43 @@ def compiled_type(dtype: np.dtype[Any]) -> Any:
     if not dtype.fields:
         return from_dtype(dtype)
     fields = [(name, {"type": compiled_type(spec[0]), "offset": spec[1]}) for name, spec in dtype.fields.items()]
-    return types.Record(fields, dtype.itemsize, True)
+    return Record(fields, dtype.itemsize, True)
 
 
 def array_of(dtype: Any, dimensions: int = 1) -> Any:
     return types.Array(compiled_type(np.dtype(dtype)), dimensions, "C")
+
+
+def _label_last_access(builder: Any, label: str) -> None:
+    """Promise that the load or store just made overlaps none that has another label."""
+    metadata = builder.module.add_metadata
+    kind = metadata([label, metadata(["pakli"]), cgutils.intp_t(0)])
+    access = next(i for i in reversed(builder.block.instructions) if isinstance(i, ir.LoadInstr | ir.StoreInstr))
+    access.set_metadata("tbaa", metadata([kind, kind, cgutils.intp_t(0)]))
+
+
+def _is_number(kind: Any) -> bool:
+    return isinstance(kind, types.Number | types.Boolean)
+
+
+@lower_getattr_generic(Record)
+def _get_field(context: Any, builder: Any, record: Any, value: Any, name: str) -> Any:
+    result = arrayobj.record_getattr(context, builder, record, value, name)
+    if _is_number(record.typeof(name)):
+        _label_last_access(builder, name)
+    return result
+
+
+@lower_setattr_generic(Record)
+def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
+    arrayobj.record_setattr(context, builder, sig, args, name)
+    if _is_number(sig.args[0].typeof(name)):
+        _label_last_access(builder, name)
+
+
+def _label_item(builder: Any, field: Any) -> None:
+    if _is_number(field.dtype):
+        _label_last_access(builder, f"{field.dtype} {field.shape}")
 
 
 def _locate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
@@ -54,7 +92,9 @@ def _locate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 def _get(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     pointer = _locate(context, builder, sig, args)
     if pointer is not None:
-        return arrayobj.load_item(context, builder, sig.args[0], pointer)
+        item = arrayobj.load_item(context, builder, sig.args[0], pointer)
+        _label_item(builder, sig.args[0])
+        return item
     usual = arrayobj.getitem_array_tuple if isinstance(sig.args[1], types.BaseTuple) else arrayobj.getitem_arraynd_intp
     return usual(context, builder, sig, args)
 
@@ -66,4 +106,5 @@ def _set(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return arrayobj.setitem_array(context, builder, sig, args)
     field = sig.args[0]
     arrayobj.store_item(context, builder, field, context.cast(builder, args[2], sig.args[2], field.dtype), pointer)
+    _label_item(builder, field)
     return context.get_dummy_value()
