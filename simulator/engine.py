@@ -1,4 +1,4 @@
-"""The one compiled game loop, built for any game. Both drivers, search and the card swaps all call it."""
+"""Dealing, choosing a move and making it, built for any game. Both drivers, search and the card swaps share these."""
 
 import functools
 from typing import Any
@@ -10,7 +10,7 @@ from simulator.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
 from simulator.compiling import Entry, entry, kernel
 from simulator.game import Game
 from simulator.layout import compiled_type
-from simulator.machine import caller, clear, copy, either, local, words_of
+from simulator.machine import caller, clear, copy, either, local, rarely, words_of
 from simulator.masks import MASK, WIDTH, Mask, load, lowest
 from simulator.records import Hand, Rules, State, View, record
 from simulator.streams import STREAM, below, mix, pick
@@ -28,6 +28,10 @@ class IllegalMove(Exception):
     pass
 
 
+class Stuck(Exception):
+    pass
+
+
 class NoLegalMove(Exception):
     pass
 
@@ -42,7 +46,7 @@ def allowed(player: Any, decision: int, legal: Mask) -> Mask:
     return legal
 
 
-def _flags(values: list[bool]) -> int:
+def flags(values: list[bool]) -> int:
     return sum(value << place for place, value in enumerate(values))
 
 
@@ -52,7 +56,7 @@ class Engine:
     def __init__(self, game: Game) -> None:
         self.game = game
         seats, kinds = game.max_players, len(game.kinds)
-        counters = ("choices", "open_turns", "turn_is_open", "move", "choosing")
+        counters = ("choices", "real", "later_decisions", "open_turns", "turn_is_open", "move", "choosing")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
@@ -73,9 +77,12 @@ class Engine:
         self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
         self.call_strategy = caller(*self.strategy_arguments)
         self.call_start = caller(*self._start_arguments)
+        self._play_out_arguments = (state, trace, rules, seating)
+        self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
         self.reseed = self._reseed()
         self._follow = self._follower()
+        self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Entry:
         return entry(function, arguments, self.game.key, *key, from_python=from_python)
@@ -99,7 +106,7 @@ class Engine:
             """Note the standings. When the history is full, every second entry goes."""
             counts = trace.counts
             place = beat = counts.beats
-            if beat >= HISTORY:
+            if rarely(beat >= HISTORY):
                 if beat >> counts.thinning == HISTORY:
                     for place in range(HISTORY // 2):
                         for seat in range(seats):
@@ -138,18 +145,28 @@ class Engine:
 
         return self.compile(start, self._start_arguments, from_python=False)
 
-    @functools.cached_property
-    def play_on(self) -> Entry:
-        game, follow, call_strategy = self.game, self._follow, self.call_strategy
-        legal_moves, apply, has_rounds = game.legal, game.apply, game.has_rounds
-        opens_turn = _flags([d.sort == "turn" for d in game.decisions])
-        plays_card = _flags([d.plays_card for d in game.decisions])
-        in_turn = _flags([d.plays_card or d.sort == "option" for d in game.decisions])
+    def _chooser(self) -> Any:
+        legal_moves, call_strategy = self.game.legal, self.call_strategy
 
         @kernel
-        def ask(state: State, counts: Any, view: View, player: Any, legal: Mask) -> int:
-            stream, offered = state.luck.seats[view.table.seat], allowed(player, view.table.decision, legal)
-            if player.address == RANDOM or len(offered) == 1:
+        def choose(state: State, counts: Any, rules: Rules, seating: Any, random_seats: int, move: int) -> int:
+            """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
+            seat = state.table.seat
+            view, stream = view_of(state, rules, seat), state.luck.seats[seat]
+            legal = legal_moves(view)
+            choices = len(legal)
+            counts.real = choices > 1
+            if move != ASK:
+                return move
+            if choices <= 1:
+                if rarely(choices == 0):
+                    raise NoLegalMove
+                return lowest(legal)
+            if random_seats < 0 or (random_seats >> seat) & 1:
+                return pick(stream, legal)
+            player = seating.seats[seat]
+            offered = allowed(player, state.table.decision, legal)
+            if player.address == RANDOM or (player.restricted and len(offered) == 1):
                 return pick(stream, offered)
             if player.address == OUTSIDE:
                 return ASK
@@ -160,55 +177,77 @@ class Engine:
             counts.choosing = False
             return move
 
+        return choose
+
+    def _mover(self) -> Any:
+        game, follow = self.game, self._follow
+        apply, has_rounds = game.apply, game.has_rounds
+        opens_turn = flags([d.sort == "turn" for d in game.decisions])
+        plays_card = flags([d.plays_card for d in game.decisions])
+        in_turn = flags([d.plays_card or d.sort == "option" for d in game.decisions])
+
+        @kernel
+        def make(state: State, trace: Any, rules: Rules, usage: bool, move: int) -> None:
+            """Make the move that `choose` gave, and count it."""
+            table, counts = state.table, trace.counts
+            decision, real, rounds = table.decision, counts.real, table.rounds
+            counts.choices += real
+            if (opens_turn >> decision) & 1:
+                table.turns += 1
+                counts.open_turns += real
+                counts.turn_is_open = real
+            else:
+                counts.later_decisions += 1
+                if rarely(counts.later_decisions > MAX_DECISIONS):
+                    raise Stuck
+                if not counts.turn_is_open and (in_turn >> decision) & 1:
+                    counts.open_turns += real
+                    counts.turn_is_open = real
+            if usage and (plays_card >> decision) & 1 and move < rules.cards:
+                counts.played[table.seat, rules.kind[move]] += 1
+            apply(state, rules, move)
+            turn_over = (opens_turn >> table.decision) & 1
+            if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
+                finish(state, UNFINISHED, NOBODY)
+            if table.over or (table.rounds != rounds if has_rounds else turn_over):
+                follow(state, trace, rules)
+
+        return make
+
+    @functools.cached_property
+    def play_out(self) -> Entry:
+        choose, make = self.choose, self.make
+
+        def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
+            """Play to the end. Random players get a copy of the loop with no calls in it, which spares registers."""
+            if seating.plain_random == (1 << rules.players) - 1 and not seating.usage:
+                while not state.table.over:
+                    make(state, trace, rules, False, choose(state, trace.counts, rules, seating, -1, ASK))
+            while not state.table.over:
+                move = choose(state, trace.counts, rules, seating, seating.plain_random, ASK)
+                make(state, trace, rules, seating.usage, move)
+            return 0
+
+        return self.compile(play_out, self._play_out_arguments, from_python=False)
+
+    @functools.cached_property
+    def play_on(self) -> Entry:
+        choose, make = self.choose, self.make
+
         def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
             """Make `move` unless it is ASK, then up to `steps` more, until `rounds` are over or an outsider must move.
 
             Returns the last move made.
             """
-            table, counts, made = state.table, trace.counts, ASK
-            plain_random, usage = seating.plain_random, seating.usage
-            while not table.over:
-                seat, decision = table.seat, table.decision
-                view = view_of(state, rules, seat)
-                legal = legal_moves(view)
-                choices = len(legal)
+            made = ASK
+            for _ in range(steps + (move != ASK)):
+                if state.table.over or state.table.rounds >= rounds:
+                    break
+                move = choose(state, trace.counts, rules, seating, seating.plain_random, move)
                 if move == ASK:
-                    if steps == 0:
-                        break
-                    steps -= 1
-                    if choices <= 1:
-                        if choices == 0:
-                            raise NoLegalMove
-                        move = lowest(legal)
-                    elif (plain_random >> seat) & 1:
-                        move = legal[below(state.luck.seats[seat], choices)]
-                    else:
-                        move = ask(state, counts, view, seating.seats[seat], legal)
-                        if move == ASK:
-                            break
-
-                real = choices > 1
-                counts.choices += real
-                if (opens_turn >> decision) & 1:
-                    table.turns += 1
-                    counts.open_turns += real
-                    counts.turn_is_open = real
-                elif not counts.turn_is_open and real and (in_turn >> decision) & 1:
-                    counts.open_turns += 1
-                    counts.turn_is_open = True
-                if usage and (plays_card >> decision) & 1 and move < rules.cards:
-                    counts.played[seat, rules.kind[move]] += 1
-
-                rounds_before = table.rounds
-                apply(state, rules, move)
+                    break
+                make(state, trace, rules, seating.usage, move)
                 made, move = move, ASK
-                turn_over = (opens_turn >> table.decision) & 1
-                if table.turns >= MAX_TURNS and turn_over and not table.over:
-                    finish(state, UNFINISHED, NOBODY)
-                if table.over or (table.rounds != rounds_before if has_rounds else turn_over):
-                    follow(state, trace, rules)
-                    if has_rounds and table.rounds >= rounds:
-                        break
             return made
 
         return self.compile(play_on, self._play_on_arguments, from_python=False)

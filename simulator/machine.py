@@ -75,6 +75,17 @@ def either(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
+def rarely(typing: Any, condition: Any) -> Any:
+    """The condition, with a hint to lay its branch out of the way and to spend no registers on it."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        signature = ir.FunctionType(_NO.type, [_NO.type] * 2)
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, "llvm.expect.i1"), [args[0], _NO])
+
+    return types.boolean(types.boolean), emit
+
+
+@intrinsic
 def clear(typing: Any, record: Any) -> Any:
     """Set a whole record to zero."""
 

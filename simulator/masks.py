@@ -14,7 +14,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, make_attribute_wrapper, models, overload, register_model
 
 from simulator.compiling import INLINED, kernel
-from simulator.machine import WORD, count_bits, either, lowest_bit, nth_bit
+from simulator.machine import WORD, count_bits, either, lowest_bit, nth_bit, rarely
 
 WIDTH = 192
 MAX_MOVES = WIDTH - 1
@@ -147,7 +147,7 @@ def _contains(a: Any, b: Any) -> bool:
 @_means(operator.getitem, operands=(_MaskType, types.Integer))
 def _nth(a: Any, b: Any) -> int:
     n = b + either(b < 0, len(a), 0)
-    if (a.middle | a.high) == 0 or n < count_bits(a.low):
+    if not rarely((a.middle | a.high) != 0) or n < count_bits(a.low):
         return nth_bit(a.low, n)
     n -= count_bits(a.low)
     if n < count_bits(a.middle):
@@ -158,7 +158,7 @@ def _nth(a: Any, b: Any) -> int:
 @kernel
 def lowest(mask: Any) -> int:
     """The same as `mask[0]`, a little faster."""
-    if mask.low:
+    if not rarely(mask.low == 0):
         return lowest_bit(mask.low)
     return 64 + lowest_bit(mask.middle) if mask.middle else 128 + lowest_bit(mask.high)
 

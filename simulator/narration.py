@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from simulator.cards import NOBODY, hand_of
-from simulator.engine import IllegalMove, NoLegalMove
+from simulator.engine import IllegalMove, NoLegalMove, Stuck
 from simulator.errors import PakliError
 from simulator.records import Fields
-from simulator.scoring import BadResult, Stuck
+from simulator.scoring import BadResult
 from simulator.seating import Seating
 from simulator.setup import Setup, game_code
 
@@ -92,15 +92,16 @@ def game_fault(setup: Setup, state: Any, trace: Any, problem: str) -> PakliError
 
 
 @contextmanager
-def explaining(
-    setup: Setup, seating: Seating, states: np.ndarray, traces: np.ndarray, waiting: np.ndarray | None = None
-) -> Iterator[None]:
-    """Turn an exception from compiled code into an error that says who raised it, and in what position."""
+def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.ndarray) -> Iterator[np.ndarray]:
+    """Turn an exception from compiled code into an error that says who raised it, and in what position.
+
+    The compiled code keeps the place of the game in hand in the array that this yields.
+    """
+    in_hand = np.zeros(1, np.int64)
     try:
-        yield
+        yield in_hand
     except Exception as error:
-        i = 0 if waiting is None else int(waiting.argmin())
-        state, trace, raised = states[i], traces[i], f"raised {type(error).__name__}: {error}"
+        state, trace, raised = states[in_hand[0]], traces[in_hand[0]], f"raised {type(error).__name__}: {error}"
         if trace["counts"]["choosing"]:
             illegal = f"chose move {trace['counts']['move']}, which is not legal"
             raise stopped_by(setup, seating, state, trace, illegal if isinstance(error, IllegalMove) else raised) from error

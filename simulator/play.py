@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64, types
 
 from simulator.compiling import Entry
-from simulator.engine import ASK, MAX_DECISIONS, NEVER, Engine, engine_for
+from simulator.engine import Engine, engine_for
 from simulator.layout import array_of
 from simulator.narration import explaining
 from simulator.scoring import scorer
@@ -27,10 +27,10 @@ def common_arguments(engine: Engine) -> tuple[Any, ...]:
 
 @functools.cache
 def play_entry(engine: Engine) -> Entry:
-    call_start, call_play_on, score = engine.call_start, engine.call_play_on, scorer(engine.game)
+    call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine.game)
 
     def play(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any, job: Any) -> int:
-        start, play_on, seed, first, stop, stride = job
+        start, play_out, seed, first, stop, stride = job
         state, trace, rules, rotations = states[0], traces[0], records[0], len(seatings)
         for offset in range(BLOCKS):  # one block at a time, so that its sums stay in the fastest cache
             block = blocks[(first + offset * stride) % BLOCKS]
@@ -38,7 +38,7 @@ def play_entry(engine: Engine) -> Entry:
                 for rotation in range(rotations):
                     call_start(start, state, trace, rules, seed, deal)
                     trace.counts.rotation = rotation
-                    call_play_on(play_on, state, trace, rules, seatings[rotation], ASK, NEVER, MAX_DECISIONS)
+                    call_play_out(play_out, state, trace, rules, seatings[rotation])
                     score(block, out, state, trace, rules, seatings[rotation], deal * rotations + rotation)
         return 0
 
@@ -46,15 +46,13 @@ def play_entry(engine: Engine) -> Entry:
     return engine.compile(play, arguments)
 
 
-def play(
-    setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS
-) -> Tally:
+def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
     """Play some deals with compiled strategies. `rows`, if given, gets one entry per game."""
     engine = engine_for(setup.game)
     states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
     tally = Tally.empty(setup.game, MAX_TURNS + 1)
     out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
-    job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, deals.step)
+    job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):
         call(states, traces, setup.record, seating.records, tally.blocks, out, job)

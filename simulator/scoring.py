@@ -15,10 +15,6 @@ class BadResult(Exception):
     pass
 
 
-class Stuck(Exception):
-    pass
-
-
 def scorer(game: Game) -> Any:
     standing, has_rounds = game.standing, game.has_rounds
     kinds, events, endings = len(game.kinds), len(game.events), len(game.endings)
@@ -62,8 +58,6 @@ def scorer(game: Game) -> Any:
         lengths, examples, rows, first_row = out
         table, counts = state.table, trace.counts
         winner, margin, lead_changes = table.winner, 0, max(0, counts.leads - 1)
-        if not table.over:
-            raise Stuck
         if not (UNFINISHED <= table.ending < endings and NOBODY <= winner < rules.players):
             raise BadResult
         ending = endings if table.ending == UNFINISHED else table.ending

@@ -9,7 +9,7 @@ from numba import int64, types
 
 from simulator.cards import view_of
 from simulator.compiling import Entry
-from simulator.engine import ASK, MAX_DECISIONS, NEVER, OUTSIDE, Engine, allowed, engine_for
+from simulator.engine import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
 from simulator.layout import array_of
 from simulator.errors import PakliError
 from simulator.machine import copy
@@ -33,10 +33,10 @@ def _advance_entry(engine: Engine) -> Entry:
 
     def advance(states: Any, traces: Any, records: Any, seatings: Any, which: Any, given: Any, job: Any) -> int:
         """With a `start` address, `given` holds game numbers to deal, and otherwise moves to make."""
-        start, play_on, seed, steps, waiting = job
+        start, play_on, seed, steps, waiting, in_hand = job
         for n, i in enumerate(which):
             state, trace, move = states[i], traces[i], given[n]
-            waiting[i] = -2  # marks the game in hand, should it raise
+            in_hand[0] = i
             if start:
                 call_start(start, state, trace, records[0], seed, move // len(seatings))
                 trace.counts.rotation, move = move % len(seatings), ASK
@@ -45,7 +45,7 @@ def _advance_entry(engine: Engine) -> Entry:
             waiting[i] = -1 if state.table.over else seating.seats[state.table.seat].strategy
         return 0
 
-    return engine.compile(advance, (*common_arguments(engine), _INTS, _INTS, types.Tuple([*[int64] * 4, _INTS])))
+    return engine.compile(advance, (*common_arguments(engine), _INTS, _INTS, types.Tuple([*[int64] * 4, _INTS, _INTS])))
 
 
 @functools.cache
@@ -106,10 +106,10 @@ class Batch:
     def _advance(self, which: np.ndarray, given: Any, steps: int, start: int = 0) -> None:
         call = _advance_entry(self.engine).call
         job = (start, self.engine.play_on.address, self.seed, steps, self.waiting)
-        with explaining(self.setup, self.seating, self.states, self.traces, self.waiting):
-            call(*self._common, which, np.ascontiguousarray(given, np.int64), job)
+        with explaining(self.setup, self.seating, self.states, self.traces) as in_hand:
+            call(*self._common, which, np.ascontiguousarray(given, np.int64), (*job, in_hand))
 
-    def play_on(self, steps: int = MAX_DECISIONS) -> None:
+    def play_on(self, steps: int = NEVER) -> None:
         """Let the compiled players make up to so many moves in each game."""
         self._advance(self.all, np.full(len(self.all), ASK), steps)
 
@@ -148,7 +148,7 @@ class Batch:
     def _stopped(self, i: int, problem: str) -> PakliError:
         return stopped_by(self.setup, self.seating, self.states[i], self.traces[i], problem)
 
-    def answer(self, steps: int = MAX_DECISIONS) -> bool:
+    def answer(self, steps: int = NEVER) -> bool:
         """Ask each batch strategy once, for all the games that wait for it. False if none did."""
         asked = False
         for strategy, player in enumerate({player.name: player for player in self.seating.players}.values()):

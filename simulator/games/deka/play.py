@@ -52,7 +52,7 @@ def deal(state: State, rules: Rules) -> None:
 
 @kernel
 def fitting(rules: Rules, top: int, request: int) -> Mask:
-    return load(rules.on_top[top]) if request == NO_REQUEST else load(rules.on_request[request])
+    return load(rules.fits[request + 1, top])
 
 
 @kernel

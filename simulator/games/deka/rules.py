@@ -44,8 +44,8 @@ RULES = [
          high=30000),
 ]  # fmt: skip
 
-# Sets of cards that the rules ask about. `on_top[card]` and `on_request[colour]` are those that fit.
-DERIVED = {"of_kind": (Mask, len(KINDS)), "on_top": (Mask, 96), "on_request": (Mask, 7), "of_colour": (Mask, 8),
+# Sets of cards that the rules ask about. `fits[0, top]` may be played on a card, and `fits[1 + colour, top]` on a request.
+DERIVED = {"of_kind": (Mask, len(KINDS)), "fits": (Mask, 8, 128), "of_colour": (Mask, 8),
            "numbered": (int, 8, 7), "just_draw": Mask}  # fmt: skip
 
 
@@ -83,11 +83,11 @@ def derive(rules: Any, setup: Any) -> None:
     colour, number = rules.colour.tolist(), rules.number.tolist()
     rules.of_kind = [stored(c for c in every if setup.cards[c].kind == kind) for kind in KINDS]
     rules.of_colour = [stored(c for c in every if colour[c] == wanted) for wanted in range(8)]
-    rules.on_request = rules.of_colour[:GREY] | rules.of_colour[GREY]
+    rules.fits[1:] = (rules.of_colour[:GREY] | rules.of_colour[GREY])[:, None]
     rules.numbered, rules.just_draw = NO_CARD, stored([rules.cards])
     for top in every:
-        rules.on_top[top] = stored(every) if colour[top] == GREY else rules.on_request[colour[top]]
+        rules.fits[0, top] = stored(every) if colour[top] == GREY else rules.fits[1 + colour[top], top]
         if number[top]:
             rules.numbered[number[top], colour[top]] = top
             if rules.match_number:
-                rules.on_top[top] |= stored(c for c in every if number[c] == number[top])
+                rules.fits[0, top] |= stored(c for c in every if number[c] == number[top])
