@@ -8,7 +8,8 @@ from typing import Any
 from numba.extending import overload
 
 from simulator.compiling import kernel, macro
-from simulator.masks import MAX_MOVES, Mask, load
+from simulator.machine import rarely
+from simulator.masks import MAX_MOVES, Mask, bits, load, only
 from simulator.records import Rules, State, View
 from simulator.streams import Stream, below, spare_stream
 
@@ -64,6 +65,17 @@ def take(state: State, seat: int, card: int) -> None:
 
 
 @kernel
+def take_all(state: State, seat: int, card: int) -> int:
+    """Take every copy of a card out of a seat's hand, and say how many that was."""
+    hand = hand_of(state, seat)
+    copies = hand.counts[card] + 0
+    hand.counts[card] = 0
+    hand.held[card >> 6] &= ~(1 << (card & 63))
+    state.table.hand_sizes[seat] -= copies
+    return copies
+
+
+@kernel
 def random_card(state: State, seat: int, stream: Stream) -> int:
     """A uniformly random card of a hand, which keeps it. NO_CARD if the hand is empty."""
     hand = hand_of(state, seat)
@@ -100,12 +112,18 @@ def pull(pile: Any, stream: Stream) -> int:
 @kernel
 def place_among(pile: Any, stream: Stream, wanted: Mask) -> int:
     """Where in a pile a uniformly random one of the wanted cards lies, or -1."""
-    for place in range(pile.size):
+    misses = 0
+    while pile.size:
+        place = below(stream, pile.size)
         if pile.cards[place] in wanted:
-            while True:
-                place = below(stream, pile.size)
-                if pile.cards[place] in wanted:
-                    return place
+            return place
+        misses += 1
+        if rarely(misses == 8):  # make sure that there is one to find
+            present = bits(0)
+            for place in range(pile.size):
+                present |= only(pile.cards[place])
+            if not present & wanted:
+                break
     return -1
 
 
@@ -117,17 +135,17 @@ def pull_among(pile: Any, stream: Stream, wanted: Mask) -> int:
 
 
 @kernel
-def draw(state: State, rules: Rules, seat: int) -> int:
+def draw(state: State, seat: int) -> int:
     """Move a card from the draw pile to a seat's hand, and say which. NO_CARD if the pile is empty."""
+    if rarely(state.hidden.pile.size == 0):
+        return NO_CARD
     card = pull(state.hidden.pile, state.luck.pile)
-    if card != NO_CARD:
-        give(state, seat, card)
-        state.notes.drawn[rules.kind[card]] += 1
+    give(state, seat, card)
     return card
 
 
 @kernel
-def draw_many(state: State, rules: Rules, seat: int, count: int) -> int:
+def draw_many(state: State, seat: int, count: int) -> int:
     """Draw so many cards, or all that the pile has, and say how many that was."""
     pile, hand, stream = state.hidden.pile, hand_of(state, seat), spare_stream()
     size, stream.position = pile.size, state.luck.pile.position  # copies, which can stay in registers
@@ -137,18 +155,20 @@ def draw_many(state: State, rules: Rules, seat: int, count: int) -> int:
         card = pile.cards[place] + 0
         pile.cards[place] = pile.cards[left - 1]
         _hold(hand, card)
-        state.notes.drawn[rules.kind[card]] += 1
     pile.size, state.luck.pile.position = size - count, stream.position
     state.table.hand_sizes[seat] += count
     return count
 
 
 @kernel
-def reshuffle(state: State, pile: Any) -> None:
+def reshuffle(state: State, rules: Rules, pile: Any) -> None:
     """Shuffle all of a pile into the draw pile."""
     target, size = state.hidden.pile, state.hidden.pile.size
     for place in range(pile.size):
         target.cards[size + place] = pile.cards[place]
+    if state.notes.usage:
+        for place in range(pile.size):
+            state.notes.reshuffled[rules.kind[pile.cards[place]]] += 1
     target.size, pile.size = size + pile.size, 0
 
 
@@ -168,7 +188,7 @@ def redeal(world: State, rules: Rules) -> None:
         for card in held(hand):
             missing -= hand.counts[card]
         world.table.hand_sizes[seat] -= missing
-        draw_many(world, rules, seat, missing)
+        draw_many(world, seat, missing)
 
 
 @kernel

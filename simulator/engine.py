@@ -11,9 +11,9 @@ from simulator.compiling import Entry, entry, kernel
 from simulator.game import Game
 from simulator.layout import compiled_type
 from simulator.machine import caller, clear, copy, either, local, rarely, words_of
-from simulator.masks import MASK, WIDTH, Mask, load, lowest
+from simulator.masks import MASK, WIDTH, Mask, load, low_word, lowest
 from simulator.records import Hand, Rules, State, View, record
-from simulator.streams import STREAM, below, mix, pick
+from simulator.streams import STREAM, begin, mix, pick
 from simulator.tally import MAX_TURNS
 
 RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
@@ -46,17 +46,13 @@ def allowed(player: Any, decision: int, legal: Mask) -> Mask:
     return legal
 
 
-def flags(values: list[bool]) -> int:
-    return sum(value << place for place, value in enumerate(values))
-
-
 class Engine:
     """A game's record types, and its compiled entries, each built when first needed."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
         seats, kinds = game.max_players, len(game.kinds)
-        counters = ("choices", "real", "later_decisions", "open_turns", "turn_is_open", "move", "choosing")
+        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
@@ -67,7 +63,7 @@ class Engine:
             dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
             {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
         )
-        self.seating_type = record({"seats": (self.player_type, seats), "plain_random": int, "usage": bool})
+        self.seating_type = record({"seats": (self.player_type, seats), "plain": bool, "usage": bool})
 
         state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
         trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
@@ -80,6 +76,8 @@ class Engine:
         self._play_out_arguments = (state, trace, rules, seating)
         self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
+        fixed = "players" not in game.rule
+        self.players = kernel(lambda rules: seats if fixed else rules.players)  # a constant unrolls its loops
         self.reseed = self._reseed()
         self._follow = self._follower()
         self.choose, self.make = self._chooser(), self._mover()
@@ -94,12 +92,12 @@ class Engine:
         def reseed(state: State, key: int) -> None:
             positions = words_of(state.luck)
             for stream in range(streams):
-                positions[stream] = mix(key, stream)
+                positions[stream] = begin(key, stream)
 
         return reseed
 
     def _follower(self) -> Any:
-        standing, seats, fixed = self.game.standing, self.game.max_players, "players" not in self.game.rule
+        standing, seats, players = self.game.standing, self.game.max_players, self.players
 
         @kernel
         def follow(state: State, trace: Any, rules: Rules) -> None:
@@ -115,7 +113,7 @@ class Engine:
                 place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
             before, leader = counts.leader, 0
             best = trace.history[place, 0] = standing(state, rules, 0)
-            for seat in range(1, seats if fixed else rules.players):
+            for seat in range(1, players(rules)):
                 points = trace.history[place, seat] = standing(state, rules, seat)
                 leader = either(points > best, seat, either(points == best, before, leader))
                 best = max(best, points)
@@ -147,64 +145,70 @@ class Engine:
 
     def _chooser(self) -> Any:
         legal_moves, call_strategy = self.game.legal, self.call_strategy
+        opens_turn, in_turn = self._decisions("turn"), self._decisions("turn", "play", "option")
 
         @kernel
-        def choose(state: State, counts: Any, rules: Rules, seating: Any, random_seats: int, move: int) -> int:
-            """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
-            seat = state.table.seat
-            view, stream = view_of(state, rules, seat), state.luck.seats[seat]
-            legal = legal_moves(view)
-            choices = len(legal)
-            counts.real = choices > 1
-            if move != ASK:
-                return move
-            if choices <= 1:
-                if rarely(choices == 0):
-                    raise NoLegalMove
-                return lowest(legal)
-            if random_seats < 0 or (random_seats >> seat) & 1:
-                return pick(stream, legal)
-            player = seating.seats[seat]
-            offered = allowed(player, state.table.decision, legal)
-            if player.address == RANDOM or (player.restricted and len(offered) == 1):
+        def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
+            offered = allowed(player, view.table.decision, legal)
+            if player.restricted and len(offered) == 1:
+                return lowest(offered)
+            if player.address == RANDOM:
                 return pick(stream, offered)
             if player.address == OUTSIDE:
                 return ASK
             counts.choosing = True
             move = counts.move = call_strategy(player.address, view, offered, stream, player)
-            if move not in offered:
+            if rarely(move not in offered):
                 raise IllegalMove
             counts.choosing = False
             return move
 
+        @kernel
+        def choose(state: State, counts: Any, rules: Rules, seating: Any, plain: bool, move: int) -> int:
+            """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
+            table, seat = state.table, state.table.seat
+            view, stream = view_of(state, rules, seat), state.luck.seats[seat]
+            legal = low_word(legal_moves(view)) if plain else legal_moves(view)
+            if len(legal) <= 1:
+                if rarely(not legal):
+                    raise NoLegalMove
+                return lowest(legal)
+            if move == ASK:
+                move = pick(stream, legal) if plain else ask(counts, view, legal, stream, seating.seats[seat])
+            if plain or move != ASK:
+                counts.choices += 1
+                if (in_turn >> table.decision) & 1:
+                    turn = table.turns + ((opens_turn >> table.decision) & 1)
+                    counts.open_turns += counts.last_open_turn != turn
+                    counts.last_open_turn = turn
+            return move
+
         return choose
+
+    def _decisions(self, *sorts: str) -> int:
+        """The decisions of these sorts, as bits."""
+        return sum((decision.sort in sorts) << n for n, decision in enumerate(self.game.decisions))
 
     def _mover(self) -> Any:
         game, follow = self.game, self._follow
         apply, has_rounds = game.apply, game.has_rounds
-        opens_turn = flags([d.sort == "turn" for d in game.decisions])
-        plays_card = flags([d.plays_card for d in game.decisions])
-        in_turn = flags([d.plays_card or d.sort == "option" for d in game.decisions])
+        opens_turn, plays_card = self._decisions("turn"), self._decisions("turn", "play")
 
         @kernel
         def make(state: State, trace: Any, rules: Rules, usage: bool, move: int) -> None:
             """Make the move that `choose` gave, and count it."""
             table, counts = state.table, trace.counts
-            decision, real, rounds = table.decision, counts.real, table.rounds
-            counts.choices += real
+            decision, rounds = table.decision, table.rounds
             if (opens_turn >> decision) & 1:
                 table.turns += 1
-                counts.open_turns += real
-                counts.turn_is_open = real
             else:
                 counts.later_decisions += 1
                 if rarely(counts.later_decisions > MAX_DECISIONS):
                     raise Stuck
-                if not counts.turn_is_open and (in_turn >> decision) & 1:
-                    counts.open_turns += real
-                    counts.turn_is_open = real
-            if usage and (plays_card >> decision) & 1 and move < rules.cards:
-                counts.played[table.seat, rules.kind[move]] += 1
+            if usage:
+                state.notes.usage = True
+                if (plays_card >> decision) & 1 and move < rules.cards:
+                    counts.played[table.seat, rules.kind[move]] += 1
             apply(state, rules, move)
             turn_over = (opens_turn >> table.decision) & 1
             if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
@@ -219,13 +223,11 @@ class Engine:
         choose, make = self.choose, self.make
 
         def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
-            """Play to the end. Random players get a copy of the loop with no calls in it, which spares registers."""
-            if seating.plain_random == (1 << rules.players) - 1 and not seating.usage:
+            if seating.plain:  # random players and moves below 64: a copy of the loop with no calls and one-word masks
                 while not state.table.over:
-                    make(state, trace, rules, False, choose(state, trace.counts, rules, seating, -1, ASK))
+                    make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
             while not state.table.over:
-                move = choose(state, trace.counts, rules, seating, seating.plain_random, ASK)
-                make(state, trace, rules, seating.usage, move)
+                make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, False, ASK))
             return 0
 
         return self.compile(play_out, self._play_out_arguments, from_python=False)
@@ -243,7 +245,7 @@ class Engine:
             for _ in range(steps + (move != ASK)):
                 if state.table.over or state.table.rounds >= rounds:
                     break
-                move = choose(state, trace.counts, rules, seating, seating.plain_random, move)
+                move = choose(state, trace.counts, rules, seating, False, move)
                 if move == ASK:
                     break
                 make(state, trace, rules, seating.usage, move)

@@ -166,14 +166,14 @@ class Game:
         hands = {"hands": (Hand, seats)} if self.open_hands else {}
         own_hand = {} if self.open_hands else {"hand": Hand}
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
-        notes = {"drawn": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
+        notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
         return record(
             {
                 "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, self.table, hands),
                 "seats": (record({"card": int}, own_hand, self.private), seats),
                 "hidden": record({"pile": Pile}, self.hidden),
                 "luck": luck,
-                "notes": record(notes, {"first_round": (np.int8, seats)}),
+                "notes": record(notes, {"first_round": (np.int8, seats), "usage": bool}),
             }
         )
 

@@ -21,6 +21,7 @@ from simulator.cards import (
     reshuffle,
     restock,
     take,
+    take_all,
 )
 from simulator.compiling import kernel
 from simulator.errors import PakliError
@@ -34,5 +35,5 @@ __all__ = [
     "NOBODY", "NO_CARD", "UNFINISHED", "Card", "Decision", "Game", "Mask", "PakliError", "Pile", "Rule", "Rules",
     "State", "View", "Word", "below", "bits", "chance", "draw", "draw_many", "end_round", "finish", "give", "hand_of", "held",
     "kernel", "load", "lowest", "no_effect", "note", "only", "pick", "pull", "pull_among", "put", "random_card", "redeal",
-    "reshuffle", "restock", "store", "stored", "take", "when",
+    "reshuffle", "restock", "store", "stored", "take", "take_all", "when",
 ]  # fmt: skip

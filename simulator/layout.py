@@ -75,36 +75,40 @@ def _label_item(builder: Any, field: Any) -> None:
         _label_last_access(builder, f"{field.dtype} {field.shape}")
 
 
-def _locate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    """A pointer to the item, or None if the index is a slice or picks a whole row."""
+def _locate(context: Any, builder: Any, sig: Any, args: Any) -> tuple[Any, int]:
+    """A pointer to the item or row, and how many axes the index leaves. None for a slice."""
     field, index = sig.args[:2]
     several = isinstance(index, types.BaseTuple)
     kinds, values = (list(index), cgutils.unpack_tuple(builder, args[1])) if several else ([index], [args[1]])
-    if len(kinds) != field.ndim or not all(isinstance(kind, types.Integer) for kind in kinds):
-        return None
+    if not all(isinstance(kind, types.Integer) for kind in kinds):
+        return None, 0
     places = [context.cast(builder, value, kind, types.intp) for value, kind in zip(values, kinds, strict=True)]
+    left = field.ndim - len(places)
+    places += [cgutils.intp_t(0)] * left
     array = context.make_array(field)(context, builder, args[0])
-    return cgutils.get_item_pointer(context, builder, field, array, places, boundscheck=context.enable_boundscheck)
+    return cgutils.get_item_pointer(context, builder, field, array, places, boundscheck=context.enable_boundscheck), left
 
 
 @lower_builtin(operator.getitem, Field, types.Integer)
 @lower_builtin(operator.getitem, Field, types.BaseTuple)
 def _get(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    pointer = _locate(context, builder, sig, args)
-    if pointer is not None:
-        item = arrayobj.load_item(context, builder, sig.args[0], pointer)
-        _label_item(builder, sig.args[0])
-        return item
-    usual = arrayobj.getitem_array_tuple if isinstance(sig.args[1], types.BaseTuple) else arrayobj.getitem_arraynd_intp
-    return usual(context, builder, sig, args)
+    field, (pointer, left) = sig.args[0], _locate(context, builder, sig, args)
+    if pointer is None:
+        return arrayobj.getitem_array_tuple(context, builder, sig, args)
+    if left:
+        whole = context.make_array(field)(context, builder, args[0])
+        shape, strides = (cgutils.unpack_tuple(builder, part)[-left:] for part in (whole.shape, whole.strides))
+        return arrayobj.make_view(context, builder, field, whole, sig.return_type, pointer, shape, strides)._getvalue()
+    item = arrayobj.load_item(context, builder, field, pointer)
+    _label_item(builder, field)
+    return item
 
 
 @lower_builtin(operator.setitem, Field, types.Any, types.Any)
 def _set(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    pointer = _locate(context, builder, sig, args)
-    if pointer is None:
+    field, (pointer, left) = sig.args[0], _locate(context, builder, sig, args)
+    if pointer is None or left:
         return arrayobj.setitem_array(context, builder, sig, args)
-    field = sig.args[0]
     arrayobj.store_item(context, builder, field, context.cast(builder, args[2], sig.args[2], field.dtype), pointer)
     _label_item(builder, field)
     return context.get_dummy_value()

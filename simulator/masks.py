@@ -164,6 +164,12 @@ def lowest(mask: Any) -> int:
 
 
 @kernel
+def low_word(mask: Any) -> Mask:
+    """The members below 64. Where there can be no others, this lets the compiler drop the work on them."""
+    return _mask(mask.low, 0, 0)
+
+
+@kernel
 def only(member: int) -> Mask:
     """The mask with one member. `only(-1)` is empty."""
     bit, word = 1 << (member & 63), member >> 6

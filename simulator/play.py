@@ -27,7 +27,7 @@ def common_arguments(engine: Engine) -> tuple[Any, ...]:
 
 @functools.cache
 def play_entry(engine: Engine) -> Entry:
-    call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine.game)
+    call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine)
 
     def play(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any, job: Any) -> int:
         start, play_out, seed, first, stop, stride = job

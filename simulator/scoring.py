@@ -4,8 +4,7 @@ from typing import Any
 
 from simulator.cards import NOBODY, UNFINISHED, hand_of, held
 from simulator.compiling import kernel
-from simulator.engine import NEVER
-from simulator.game import Game
+from simulator.engine import NEVER, Engine
 from simulator.records import Rules, State
 from simulator.streams import mix
 from simulator.tally import MAX_GAME, MAX_TURNS
@@ -15,7 +14,8 @@ class BadResult(Exception):
     pass
 
 
-def scorer(game: Game) -> Any:
+def scorer(engine: Engine) -> Any:
+    game, players = engine.game, engine.players
     standing, has_rounds = game.standing, game.has_rounds
     kinds, events, endings = len(game.kinds), len(game.events), len(game.endings)
 
@@ -23,16 +23,20 @@ def scorer(game: Game) -> Any:
     def checksum(state: State, counts: Any, rules: Rules) -> int:
         """Changes with nearly any change in the course of a game."""
         course = (state.table.turns << 40) + (counts.choices << 16) + 16 * state.table.ending + state.table.winner
-        for seat in range(rules.players):
+        for seat in range(players(rules)):
             course = 31 * course + hand_of(state, seat).held[0] + (standing(state, rules, seat) << 32)
         return mix(course, state.luck.pile.position) & 0xFFFFFF
 
     @kernel
     def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
+        for card in range(rules.cards):  # what went into the draw pile and is no longer there was drawn
+            block.drawn[rules.kind[card]] += rules.copies[card]
+        for place in range(state.hidden.pile.size):
+            block.drawn[rules.kind[state.hidden.pile.cards[place]]] -= 1
         for kind in range(kinds):
-            block.drawn[kind] += state.notes.drawn[kind]
+            block.drawn[kind] += state.notes.reshuffled[kind]
             block.wasted[kind] += state.notes.wasted[kind]
-        for seat in range(rules.players):
+        for seat in range(players(rules)):
             for kind in range(kinds):
                 block.played[kind] += counts.played[seat, kind]
                 block.played_won[kind] += counts.played[seat, kind] * (seat == state.table.winner)
@@ -42,16 +46,15 @@ def scorer(game: Game) -> Any:
 
     @kernel
     def add_deal(block: Any, state: State, counts: Any, rules: Rules) -> None:
-        for seat in range(rules.players):
-            won, won_round = seat == state.table.winner, state.notes.first_round[seat]
-            block.first_round[seat] += won_round
+        for seat in range(players(rules)):
             for kind in range(kinds):
                 dealt = counts.dealt[seat, kind]
                 block.dealt[seat, kind] += dealt
                 block.dealt_squared[seat, kind] += dealt * dealt
-                block.dealt_won[seat, kind] += dealt * won
-                if has_rounds:
-                    block.dealt_won_round[seat, kind] += dealt * won_round
+            if has_rounds and state.notes.first_round[seat]:
+                block.first_round[seat] += 1
+                for kind in range(kinds):
+                    block.dealt_won_round[seat, kind] += counts.dealt[seat, kind]
 
     @kernel
     def score(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, number: int) -> None:
@@ -78,7 +81,7 @@ def scorer(game: Game) -> Any:
         if winner != NOBODY:
             half_time = ((counts.beats - 1) >> 1) >> counts.thinning
             best_then, best_now = -NEVER, -NEVER
-            for seat in range(rules.players):
+            for seat in range(players(rules)):
                 best_then = max(best_then, trace.history[half_time, seat])
                 best_now = max(best_now, standing(state, rules, seat) - NEVER * (seat == winner))
             behind = min(best_then - trace.history[half_time, winner], MAX_TURNS)
@@ -86,6 +89,8 @@ def scorer(game: Game) -> Any:
             block.decided += 1
             block.wins[winner] += 1
             block.strategy_wins[seating.seats[winner].strategy] += 1
+            for kind in range(kinds):
+                block.dealt_won[winner, kind] += counts.dealt[winner, kind]
             block.margin += margin
             block.comebacks += behind > 0
             examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)

@@ -75,7 +75,7 @@ def _observe_entry(engine: Engine) -> Entry:
 
 @functools.cache
 def _score_entry(engine: Engine) -> Entry:
-    score = scorer(engine.game)
+    score = scorer(engine)
 
     def score_all(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any) -> int:
         for i in range(len(states)):

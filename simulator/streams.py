@@ -29,22 +29,28 @@ def mix(key: int, number: int) -> int:
 
 
 @kernel
-def next_word(stream: Stream, advance: bool) -> int:
-    position = stream.position  # the word does not wait for `advance`, so the processor can make it early
-    stream.position = position + _STEP * advance
-    return fold_product(position, position ^ _SCRAMBLE)
+def begin(key: int, number: int) -> int:
+    """Where a deal's stream of this number starts: far along the generator's cycle from every other."""
+    return key + number * _GOLDEN
+
+
+@kernel
+def _next_32_bits(stream: Stream) -> int:
+    position = stream.position
+    stream.position = position + _STEP
+    return (fold_product(position, position ^ _SCRAMBLE) >> 32) & 0xFFFFFFFF
 
 
 @kernel
 def below(stream: Stream, n: int) -> int:
-    """A uniformly random whole number from 0 to n - 1. With one possible value the stream stays where it is."""
-    return (((next_word(stream, n > 1) >> 32) & 0xFFFFFFFF) * n) >> 32
+    """A uniformly random whole number from 0 to n - 1."""
+    return (_next_32_bits(stream) * n) >> 32
 
 
 @kernel
 def chance(stream: Stream) -> float:
     """A uniformly random number from 0 up to 1. `int(chance(s) * n)` is what `below(s, n)` would have been."""
-    return ((next_word(stream, True) >> 32) & 0xFFFFFFFF) / 2**32
+    return _next_32_bits(stream) / 2**32
 
 
 @kernel

@@ -8,11 +8,11 @@ from typing import Any
 
 from simulator.kit import (
     NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, draw_many, finish, give, held, kernel, load,
-    no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, when,
+    no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, take_all, when,
 )  # fmt: skip
 
 
-from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, PLUS3, SHED_ON_TOP, STAR
+from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, OWN, PLUS3, SHED_ON_TOP, STAR
 
 DECISIONS = [Decision("play", "turn", ["draw"]), Decision("colour", "option", COLOURS), Decision("drawn", "play")]
 PLAY, COLOUR, DRAWN = range(3)
@@ -37,8 +37,8 @@ def deal(state: State, rules: Rules) -> None:
     table = state.table
     table.request = NO_REQUEST
     while True:
-        draw_many(state, rules, 0, rules.hand_size)
-        draw_many(state, rules, 1, rules.hand_size + rules.second_seat_extra)
+        draw_many(state, 0, rules.hand_size)
+        draw_many(state, 1, rules.hand_size + rules.second_seat_extra)
         table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.of_kind[NUMBER]))
         if table.top != NO_CARD:
             return
@@ -47,7 +47,6 @@ def deal(state: State, rules: Rules) -> None:
                 card = held(table.hands[seat])[0]
                 take(state, seat, card)
                 put(state.hidden.pile, card)
-                state.notes.drawn[rules.kind[card]] -= 1
 
 
 @kernel
@@ -77,9 +76,9 @@ def options(view: View, card: int) -> Mask:
 @kernel
 def draw_one(state: State, rules: Rules, seat: int) -> int:
     if state.hidden.pile.size == 0 and state.table.middle.size:
-        reshuffle(state, state.table.middle)
+        reshuffle(state, rules, state.table.middle)
         note(state, RESHUFFLE)
-    return draw(state, rules, seat)
+    return draw(state, seat)
 
 
 @kernel
@@ -91,10 +90,9 @@ def lay_on_top(table: Any, card: int) -> None:
 @kernel
 def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
     table, before = state.table, state.table.hand_sizes[seat]
-    for colour in range(7):
+    for colour in range(7) if rules.number_colours != OWN else range(number - 1, number):
         card = rules.numbered[number, colour]
-        while card != NO_CARD and table.hands[seat].counts[card]:
-            take(state, seat, card)
+        for _ in range(take_all(state, seat, card)):
             note(state, CARD_SHED)
             if rules.die_top == SHED_ON_TOP:
                 lay_on_top(table, card)
@@ -106,18 +104,20 @@ def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
 
 @kernel
 def end_turn(state: State, rules: Rules, seat: int) -> None:
-    table, other = state.table, 1 - seat
+    table, other = state.table, 1 ^ seat
+    table.seat, table.decision = other, PLAY
+    first, second = table.hand_sizes[0], table.hand_sizes[1]
+    if max(first, second) < rules.target and first and second and table.turns < rules.max_turns:
+        return
     mine, theirs = table.hand_sizes[seat], table.hand_sizes[other]
     if max(mine, theirs) >= rules.target:
         finish(state, TARGET, seat if mine >= rules.target else other)
-    elif min(mine, theirs) == 0:
-        if mine == theirs:
-            finish(state, DRAW, NOBODY)
-        else:
-            finish(state, EMPTIED, seat if mine else other)
-    elif table.turns >= rules.max_turns:
+    elif mine and theirs:
         finish(state, UNFINISHED, NOBODY)
-    table.seat, table.decision = other, PLAY
+    elif mine or theirs:
+        finish(state, EMPTIED, seat if mine else other)
+    else:
+        finish(state, DRAW, NOBODY)
 
 
 @kernel

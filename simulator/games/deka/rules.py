@@ -12,7 +12,7 @@ KINDS = {"number": "szám", "star": "csillag", "plus1": "+1", "plus2": "+2", "pl
 NUMBER, STAR, PLUS1, PLUS2, PLUS3, DIE, ASK = range(7)
 GREY_KINDS = ["plus2", "plus3", "die", "ask"]
 DRAWS = {"plus1": 1, "plus2": 2, "plus3": 3}
-SHED_ON_TOP = ONE_TURN = EFFECT_FIRST = 0
+OWN = SHED_ON_TOP = ONE_TURN = EFFECT_FIRST = 0
 
 RULES = [
     Rule("target", 10, "holding this many cards or more wins", low=2, high=30, limits="up to 30, above every opening hand"),

@@ -8,14 +8,14 @@ hand until its option is chosen.
 from typing import Any
 
 from simulator.kit import (
-    Mask, Rules, State, View, bits, give, held, kernel, load, lowest, no_effect, note, only, pull, pull_among, put, random_card,
+    Mask, Rules, State, View, bits, give, held, kernel, load, take_all, no_effect, note, only, pull, pull_among, put, random_card,
     redeal, restock, store, take,
 )  # fmt: skip
 
 from .rounds import (
-    ASKING, DISCARD, FACE, NEXT_TURN, PLAY, REDRAW, REDRAWN, TARGET, TRIM, discard_unseen, draw_cards, go_on,
+    DISCARD, FACE, TURN, pass_turn, PLAY, REDRAW, REDRAWN, TARGET, TRIM, discard_unseen, draw_cards, go_on,
 )  # fmt: skip
-from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, join, remove_dog, row_of
+from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remove_dog, row_of
 from .rules import BARK, CAT, FIRST_DOG, HOWL, LEASH, SNIFF, WHISTLE
 
 NO_OPTION = -1
@@ -130,23 +130,24 @@ def redraw(state: State, rules: Rules, seat: int) -> None:
     hand = state.seats[seat].hand
     note(state, REDRAWN)
     forget_hand(state, seat)
-    for _ in range(state.table.hand_sizes[seat]):
-        discard_unseen(state, seat, lowest(held(hand)))
+    for card in held(hand):
+        discard_unseen(state, seat, card, take_all(state, seat, card))
     draw_cards(state, rules, seat, rules.hand_size)
 
 
 @kernel
 def apply(state: State, rules: Rules, move: int) -> None:
     table, seat, decision = state.table, state.table.seat, state.table.decision
-    me, stage = state.seats[seat], NEXT_TURN
-    if decision == REDRAW or decision == DISCARD:
-        stage = TRIM
-        if decision == DISCARD:
-            discard_unseen(state, seat, move)
-        elif move:
+    me, stage = state.seats[seat], TRIM
+    if decision == PLAY and option_bits(table, rules, move):
+        me.card, table.decision = move, FACE if move >= FIRST_DOG else TARGET
+        return
+    if decision == DISCARD:
+        take(state, seat, move)
+        discard_unseen(state, seat, move, 1)
+    elif decision == REDRAW:
+        if move:
             redraw(state, rules, seat)
-    elif decision == PLAY and option_bits(table, rules, move):
-        me.card, table.decision, stage = move, FACE if move >= FIRST_DOG else TARGET, ASKING
     else:
         card, option = (move, NO_OPTION) if decision == PLAY else (me.card + 0, move)
         take(state, seat, card)
@@ -154,6 +155,10 @@ def apply(state: State, rules: Rules, move: int) -> None:
             play_dog(state, rules, seat, card, option == 1)
         else:
             play_action(state, rules, seat, card, option)
+        stage = pass_turn(table, rules)
+        if stage == TURN and table.hand_sizes[table.seat]:  # by far the commonest case
+            table.decision = PLAY
+            return
     go_on(state, rules, stage)
 
 
@@ -186,13 +191,7 @@ def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
     while hidden.discards.size < table.discards:
         put(hidden.discards, pull(hidden.pile, world.luck.pile))
 
-    for place in bits(table.taken):  # what the others would know of these rows
-        dog, owner, layer = hidden.dogs[place], place >> 3, table.laid_by[place]
-        face_down = has(table.face_down, place)
-        for other in bits(((1 << layer) | (rules.peek_whistled << owner)) * face_down & ~(1 << seat)):
+    for place in bits(table.face_down):  # what the others would know of these dogs
+        for other in bits(((1 << table.laid_by[place]) | (rules.peek_whistled << (place >> 3))) & ~(1 << seat)):
             world.seats[other].known |= 1 << place
-            world.seats[other].dogs[place] = dog
-        if owner != seat:
-            theirs = world.seats[owner]
-            theirs.dogs[place] = dog if has(theirs.known, place) else table.dogs[place]
-            join(theirs.pack, rules, place, theirs.dogs[place])
+            world.seats[other].dogs[place] = hidden.dogs[place]

@@ -1,7 +1,9 @@
 """The course of a game of Kutyavilág: whose turn it is, scoring a round, and getting ready for the next."""
 
+from typing import Any
+
 from simulator.kit import (
-    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, put, reshuffle, take,
+    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, reshuffle,
 )  # fmt: skip
 
 from .rows import CARDS, PLACES, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
@@ -31,7 +33,7 @@ EVENTS = {
 TIE_UPSET, UNCLAIMED_ROUND, LOST_TURN, REDRAWN, RESHUFFLE = range(5)
 
 # What comes next once a move is made. ASKING means that some seat has a decision.
-ASKING, NEXT_TURN, TURN, SCORING, SWAP, TRIM, NEW_ROUND = range(7)
+ASKING, TURN, SCORING, SWAP, TRIM, NEW_ROUND = range(6)
 
 
 @kernel
@@ -43,10 +45,10 @@ def seat_after(playing: int, seat: int) -> int:
 @kernel
 def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
     while True:
-        count -= draw_many(state, rules, seat, count)
+        count -= draw_many(state, seat, count)
         if count <= 0 or state.table.discards == 0:
             return
-        reshuffle(state, state.hidden.discards)
+        reshuffle(state, rules, state.hidden.discards)
         note(state, RESHUFFLE)
         state.table.discards = 0
         for card in range(CARDS):
@@ -57,11 +59,15 @@ def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
 
 
 @kernel
-def discard_unseen(state: State, seat: int, card: int) -> None:
-    take(state, seat, card)
-    put(state.hidden.discards, card)
-    state.table.discards += 1
-    state.seats[seat].discarded[card] += 1
+def discard_unseen(state: State, seat: int, card: int, copies: int) -> None:
+    pile = state.hidden.discards
+    pile.cards[pile.size] = pile.cards[pile.size + 1] = card  # enough for nearly every hand, and no loop to mispredict
+    if copies > 2:
+        for n in range(2, copies):
+            pile.cards[pile.size + n] = card
+    pile.size += copies
+    state.table.discards += copies
+    state.seats[seat].discarded[card] += copies
 
 
 @kernel
@@ -98,8 +104,7 @@ def clear_rows(state: State) -> None:
         discard_shown(state, LEASH)
     table.taken = table.leashed = table.face_down = 0
     for seat in range(SEATS):
-        me = state.seats[seat]
-        table.packs[seat].score = table.packs[seat].breeds = me.pack.score = me.pack.breeds = me.known = 0
+        table.packs[seat].score = table.packs[seat].breeds = state.seats[seat].known = 0
         table.filled[seat] = table.laid_down[seat] = 0
 
 
@@ -151,20 +156,23 @@ def score_round(state: State, rules: Rules) -> None:
 
 
 @kernel
+def pass_turn(table: Any, rules: Rules) -> int:
+    table.seat = seat_after(table.playing, table.seat)
+    table.lap += table.seat == table.starter
+    return SCORING if table.lap == rules.plays_per_round else TURN
+
+
+@kernel
 def go_on(state: State, rules: Rules, stage: int) -> None:
     """Carry the game forward to its next decision or its end."""
     table = state.table
     while stage != ASKING:
-        if stage == NEXT_TURN:
-            table.seat = seat_after(table.playing, table.seat)
-            table.lap += table.seat == table.starter
-            stage = SCORING if table.lap == rules.plays_per_round else TURN
         if stage == TURN:
             if table.hand_sizes[table.seat]:
                 table.decision = PLAY
                 return
             note(state, LOST_TURN)
-            stage = NEXT_TURN
+            stage = pass_turn(table, rules)
         elif stage == SCORING:
             score_round(state, rules)
             stage = ASKING if table.over else SWAP
@@ -193,7 +201,7 @@ def deal(state: State, rules: Rules) -> None:
     table.rewards_left[1] = rules.rewards_ball
     table.rewards_left[2] = rules.rewards_bone
     for seat in range(rules.players):
-        draw_many(state, rules, seat, rules.hand_size)
+        draw_many(state, seat, rules.hand_size)
     turn_up_reward(state)
 
 

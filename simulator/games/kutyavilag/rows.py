@@ -35,9 +35,8 @@ TABLE = {
     "shown": (np.uint8, CARDS),  # the cards of the discard pile that everyone saw
 }
 PRIVATE = {
-    "pack": PACK,  # of the dogs in my row that I know
     "known": np.int64,  # the places of the face-down dogs that I know
-    "dogs": (np.int16, PLACES),  # which dogs those are, and all of my own row as I know it
+    "dogs": (np.int16, PLACES),  # and which dogs those are
     "stolen": (Mask, SEATS),  # cards that I know another seat holds
     "discarded": (np.uint8, CARDS),  # the cards of the discard pile that only I saw
 }
@@ -50,28 +49,28 @@ def row_of(seat: int) -> int:
 
 
 @kernel
-def kin(pack: Any, breed: int) -> int:
-    """How many dogs of a breed a pack has: the bytes of `pack.breeds` that equal it."""
-    differences = pack.breeds ^ (breed * EACH_BYTE)
+def kin(breeds: int, breed: int) -> int:
+    """How many dogs of a breed a pack has: the bytes of its `breeds` that equal it."""
+    differences = breeds ^ (breed * EACH_BYTE)
     return len(bits(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)))
 
 
 @kernel
-def worth(pack: Any, rules: Rules, dog: int) -> int:
+def worth(breeds: int, rules: Rules, dog: int) -> int:
     """What a dog would add to a pack. NO_CARD, an unseen dog, adds nothing."""
-    return rules.paws[dog] + rules.bonus_step[kin(pack, rules.breed[dog]) * (dog != NO_CARD)]
+    return rules.paws[dog] + rules.bonus_step[kin(breeds, rules.breed[dog]) * (dog != NO_CARD)]
 
 
 @kernel
 def join(pack: Any, rules: Rules, place: int, dog: int) -> None:
-    pack.score += worth(pack, rules, dog)
+    pack.score += worth(pack.breeds, rules, dog)
     pack.breeds |= rules.breed[dog] << (8 * (place & 7))
 
 
 @kernel
 def leave(pack: Any, rules: Rules, place: int, dog: int) -> None:
     pack.breeds &= ~(0xFF << (8 * (place & 7)))
-    pack.score -= worth(pack, rules, dog)
+    pack.score -= worth(pack.breeds, rules, dog)
 
 
 @kernel
@@ -89,7 +88,6 @@ def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, kn
     state.hidden.dogs[place] = dog
     me.dogs[place] = dog if known else NO_CARD
     me.known |= (face_down & known) << place
-    join(me.pack, rules, place, me.dogs[place])
     table.dogs[place] = NO_CARD + (dog - NO_CARD) * (not face_down)
     table.face_down |= face_down << place
     join(table.packs[seat], rules, place, table.dogs[place])
@@ -99,9 +97,8 @@ def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, kn
 @kernel
 def remove_dog(state: State, rules: Rules, place: int) -> int:
     """Take the dog at a place out of its row, and say which it is."""
-    table, owner, dog = state.table, state.seats[place >> 3], state.hidden.dogs[place]
+    table, dog = state.table, state.hidden.dogs[place]
     table.taken &= ~(1 << place)
-    leave(owner.pack, rules, place, owner.dogs[place])
     leave(table.packs[place >> 3], rules, place, table.dogs[place])
     table.face_down &= ~(1 << place)
     return dog

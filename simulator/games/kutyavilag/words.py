@@ -92,9 +92,20 @@ def _shown_pack(view: View, seat: int) -> int:
 
 
 @kernel
+def _my_row(view: View) -> tuple[int, int]:
+    """The score and the breeds of my row, with the face-down dogs that I know."""
+    table = view.table
+    score, breeds = _shown_pack(view, table.seat), table.packs[table.seat].breeds
+    for place in bits(table.face_down & view.me.known & row_of(table.seat)):
+        score += worth(breeds, view.rules, view.me.dogs[place]) - GUESS
+        breeds |= view.rules.breed[view.me.dogs[place]] << (8 * (place & 7))
+    return score, breeds
+
+
+@kernel
 def my_pack(view: View) -> int:
     """What my row scores."""
-    return view.me.pack.score + GUESS * len(bits(view.table.face_down & row_of(view.table.seat) & ~view.me.known))
+    return _my_row(view)[0]
 
 
 @kernel
@@ -121,7 +132,7 @@ def paws(view: View, card: int) -> int:
 @kernel
 def bonus(view: View, card: int) -> int:
     """The breed bonus that this dog would add to my row."""
-    return dog(view, card) * view.rules.bonus_step[kin(view.me.pack, view.rules.breed[card])]
+    return dog(view, card) * view.rules.bonus_step[kin(_my_row(view)[1], view.rules.breed[card])]
 
 
 @kernel
@@ -153,7 +164,7 @@ def _paws_at(view: View, place: int) -> int:
 @kernel
 def _loss_at(view: View, place: int) -> int:
     shown = view.table.dogs[place]
-    others = max(0, kin(view.table.packs[place >> 3], view.rules.breed[shown]) - 1)
+    others = max(0, kin(view.table.packs[place >> 3].breeds, view.rules.breed[shown]) - 1)
     return _paws_at(view, place) + view.rules.bonus_step[others] * (shown != NO_CARD)
 
 
@@ -259,7 +270,7 @@ def _scores_after(view: View, card: int, option: int) -> int:
         scores += (_paws_at(view, place) + rules.bonus_step[earlier]) << (8 * (place >> 3))
     joining = _dog_at(view, whistled) if whistled >= 0 else card
     if dog(view, joining):
-        return scores + (worth(view.me.pack, rules, joining) << (8 * table.seat))
+        return scores + (worth(_my_row(view)[1], rules, joining) << (8 * table.seat))
     return scores + (GUESS * (whistled >= 0) << (8 * table.seat))
 
 
