@@ -9,7 +9,7 @@ from numba.extending import overload
 
 from simulator.compiling import kernel, macro
 from simulator.machine import rarely
-from simulator.masks import MAX_MOVES, Mask, bits, load, only
+from simulator.masks import MAX_MOVES, Mask, bits, load, only, store, when
 from simulator.records import Rules, State, View
 from simulator.streams import Stream, below, spare_stream
 
@@ -44,7 +44,10 @@ def held(hand: Any) -> Mask:
 @kernel
 def _hold(hand: Any, card: int) -> None:
     hand.counts[card] += 1
-    hand.held[card >> 6] |= 1 << (card & 63)
+    if rarely(card >= 64):
+        store(hand.held, held(hand) | only(card))
+    else:  # this address does not depend on the card, so the next read of the hand need not wait for it
+        hand.held[0] |= 1 << card
 
 
 @kernel
@@ -60,7 +63,10 @@ def take(state: State, seat: int, card: int) -> None:
     hand = hand_of(state, seat)
     left = hand.counts[card] - 1
     hand.counts[card] = left
-    hand.held[card >> 6] ^= (left == 0) << (card & 63)
+    if rarely(card >= 64):
+        store(hand.held, held(hand) - when(left == 0, only(card)))
+    else:
+        hand.held[0] ^= (left == 0) << card
     state.table.hand_sizes[seat] -= 1
 
 
