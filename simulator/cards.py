@@ -8,7 +8,7 @@ from typing import Any
 from numba.extending import overload
 
 from simulator.compiling import kernel, macro
-from simulator.machine import rarely
+from simulator.machine import copy, rarely
 from simulator.masks import MAX_MOVES, Mask, bits, load, only, store, when
 from simulator.records import Rules, State, View
 from simulator.streams import Stream, below, spare_stream
@@ -154,14 +154,16 @@ def draw(state: State, seat: int) -> int:
 def draw_many(state: State, seat: int, count: int) -> int:
     """Draw so many cards, or all that the pile has, and say how many that was."""
     pile, hand, stream = state.hidden.pile, hand_of(state, seat), spare_stream()
-    size, stream.position = pile.size, state.luck.pile.position  # copies, which can stay in registers
+    size = pile.size
+    copy(stream, state.luck.pile)  # copies can stay in registers
     count = max(0, min(count, size))
     for left in range(size, size - count, -1):
         place = below(stream, left)
         card = pile.cards[place] + 0
         pile.cards[place] = pile.cards[left - 1]
         _hold(hand, card)
-    pile.size, state.luck.pile.position = size - count, stream.position
+    pile.size = size - count
+    copy(state.luck.pile, stream)
     state.table.hand_sizes[seat] += count
     return count
 

@@ -10,7 +10,7 @@ from simulator.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
 from simulator.compiling import Entry, entry, kernel
 from simulator.game import Game
 from simulator.layout import compiled_type
-from simulator.machine import caller, clear, copy, either, local, rarely, words_of
+from simulator.machine import caller, clear, copy, either, local, rarely, viewer
 from simulator.masks import MASK, WIDTH, Mask, load, low_word, lowest
 from simulator.records import Hand, Rules, State, View, record
 from simulator.streams import STREAM, begin, mix, pick
@@ -87,12 +87,12 @@ class Engine:
 
     def _reseed(self) -> Any:
         streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
+        numbered = viewer(record({"streams": (STREAM, streams)}))
 
         @kernel
         def reseed(state: State, key: int) -> None:
-            positions = words_of(state.luck)
-            for stream in range(streams):
-                positions[stream] = begin(key, stream)
+            for number in range(streams):
+                begin(numbered(state.luck).streams[number], key, number)
 
         return reseed
 

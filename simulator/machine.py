@@ -105,11 +105,15 @@ def copy(typing: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), emit) if isinstance(source, types.Record) and target == source else None
 
 
-@intrinsic
-def words_of(typing: Any, record: Any) -> Any:
-    """A record of 64-bit fields, to be indexed by number."""
-    pointer = types.CPointer(types.int64)
-    return pointer(record), lambda context, builder, sig, args: builder.bitcast(args[0], WORD.as_pointer())
+def viewer(dtype: np.dtype[Any]) -> Any:
+    """A function that lets a kernel see a record as one of another type with the same layout."""
+    record = compiled_type(dtype)
+
+    @intrinsic
+    def view(typing: Any, given: Any) -> Any:
+        return record(given), lambda context, builder, sig, args: builder.bitcast(args[0], context.get_value_type(record))
+
+    return view
 
 
 def local(dtype: np.dtype[Any]) -> Any:

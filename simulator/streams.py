@@ -9,7 +9,7 @@ from simulator.machine import fold_product, local
 from simulator.masks import Mask
 
 Stream = Any
-STREAM = np.dtype([("position", np.int64)], align=True)
+STREAM = np.dtype([("position", np.int64), ("ready", np.int64)], align=True)
 spare_stream = local(STREAM)
 
 _STEP = 0x2D358DCCAA6C78A5
@@ -29,16 +29,18 @@ def mix(key: int, number: int) -> int:
 
 
 @kernel
-def begin(key: int, number: int) -> int:
-    """Where a deal's stream of this number starts: far along the generator's cycle from every other."""
-    return key + number * _GOLDEN
+def _next_32_bits(stream: Stream) -> int:
+    """Each number is made one call ahead, so that the game does not wait for the multiplication."""
+    ready, position = stream.ready, stream.position
+    stream.position, stream.ready = position + _STEP, (fold_product(position, position ^ _SCRAMBLE) >> 32) & 0xFFFFFFFF
+    return ready
 
 
 @kernel
-def _next_32_bits(stream: Stream) -> int:
-    position = stream.position
-    stream.position = position + _STEP
-    return (fold_product(position, position ^ _SCRAMBLE) >> 32) & 0xFFFFFFFF
+def begin(stream: Stream, key: int, number: int) -> None:
+    """Start a deal's stream of this number, far along the generator's cycle from every other."""
+    stream.position = key + number * _GOLDEN
+    _next_32_bits(stream)
 
 
 @kernel
