@@ -10,7 +10,7 @@ from numba.extending import overload
 from simulator.compiling import kernel, macro
 from simulator.machine import copy, rarely
 from simulator.masks import MAX_MOVES, Mask, bits, load, only, store, when
-from simulator.records import Rules, State, View
+from simulator.records import SPARE, Rules, State, View
 from simulator.streams import Stream, below, spare_stream
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
@@ -102,6 +102,18 @@ def put(pile: Any, card: int) -> None:
 
 
 @kernel
+def put_many(pile: Any, card: int, copies: int) -> None:
+    """Add so many copies of a card to a pile."""
+    size = pile.size
+    for place in range(SPARE):
+        pile.cards[size + place] = card
+    if rarely(copies > SPARE):
+        for place in range(SPARE, copies):
+            pile.cards[size + place] = card
+    pile.size = size + copies
+
+
+@kernel
 def _pull_at(pile: Any, place: int) -> int:
     card, size = pile.cards[place] + 0, pile.size - 1
     pile.cards[place] = pile.cards[size]
@@ -184,8 +196,7 @@ def reshuffle(state: State, rules: Rules, pile: Any) -> None:
 def restock(world: State, rules: Rules, unseen: Any) -> None:
     """While resampling: put `unseen[card]` copies of each card into the draw pile."""
     for card in range(rules.cards):
-        for _ in range(unseen[card]):
-            put(world.hidden.pile, card)
+        put_many(world.hidden.pile, card, unseen[card])
 
 
 @kernel

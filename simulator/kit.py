@@ -16,6 +16,7 @@ from simulator.cards import (
     pull,
     pull_among,
     put,
+    put_many,
     random_card,
     redeal,
     reshuffle,
@@ -34,6 +35,6 @@ from simulator.streams import below, chance, pick
 __all__ = [
     "NOBODY", "NO_CARD", "UNFINISHED", "Card", "Decision", "Game", "Mask", "PakliError", "Pile", "Rule", "Rules",
     "State", "View", "Word", "below", "bits", "chance", "draw", "draw_many", "end_round", "finish", "give", "hand_of", "held",
-    "kernel", "load", "lowest", "no_effect", "note", "only", "pick", "pull", "pull_among", "put", "random_card", "redeal",
+    "kernel", "load", "lowest", "no_effect", "note", "only", "pick", "pull", "pull_among", "put", "put_many", "random_card", "redeal",
     "reshuffle", "restock", "store", "stored", "take", "take_all", "when",
 ]  # fmt: skip

@@ -9,12 +9,13 @@ from simulator.errors import PakliError
 from simulator.masks import WIDTH, Mask
 
 MAX_DECK = 256
+SPARE = 8  # places past the end of a pile, so that several copies can be put on it without a loop
 
 State = Any
 Rules = Any
 
 Hand = np.dtype([("held", np.int64, 3), ("counts", np.int8, WIDTH)], align=True)
-Pile = np.dtype([("size", np.int64), ("cards", np.uint8, MAX_DECK)], align=True)
+Pile = np.dtype([("size", np.int64), ("cards", np.uint8, MAX_DECK + SPARE)], align=True)
 
 
 class View(NamedTuple):
@@ -36,6 +37,8 @@ def record(*parts: Mapping[str, Any]) -> np.dtype[Any]:
         if kind is Mask:
             kind, shape = np.int64, [*shape, 3]
         dtype = np.dtype(np.int32 if kind is int else kind)
+        if shape and dtype.kind == "b":  # numba has no arrays of bool inside records
+            dtype = np.dtype(np.int8)
         if dtype.kind not in "biufV":
             raise PakliError(f"field '{name}' cannot be a {kind}. Use int, bool, float, Mask, Pile or (int, length).")
         fields[name] = (name, dtype, tuple(max(1, length) for length in shape))

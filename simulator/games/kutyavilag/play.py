@@ -8,14 +8,14 @@ hand until its option is chosen.
 from typing import Any
 
 from simulator.kit import (
-    Mask, Rules, State, View, bits, give, held, kernel, load, take_all, no_effect, note, only, pull, pull_among, put, random_card,
+    Mask, Rules, State, View, bits, give, held, kernel, load, take_all, no_effect, note, only, pull, pull_among, put, put_many, random_card,
     redeal, restock, store, take,
 )  # fmt: skip
 
 from .rounds import (
     DISCARD, FACE, TURN, pass_turn, PLAY, REDRAW, REDRAWN, TARGET, TRIM, discard_unseen, draw_cards, go_on,
 )  # fmt: skip
-from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remove_dog, row_of
+from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remember, remembered, remove_dog, row_of
 from .rules import BARK, CAT, FIRST_DOG, HOWL, LEASH, SNIFF, WHISTLE
 
 NO_OPTION = -1
@@ -47,7 +47,7 @@ def legal(view: View) -> Mask:
     decision = view.table.decision
     if decision == PLAY or decision == DISCARD:
         return held(view.hand)
-    return options(view, view.me.card) if decision == TARGET else bits(0b11)
+    return bits(view.table.choices if decision == TARGET else 0b11)
 
 
 @kernel
@@ -67,9 +67,7 @@ def sniff(state: State, seat: int, victim: int) -> None:
     take(state, victim, card)
     give(state, seat, card)
     forget_hand(state, victim)
-    stolen = state.seats[victim].stolen[seat]
-    store(stolen, load(stolen) | only(card))
-    state.table.robbed[seat] |= 1 << victim
+    remember(state, victim, seat, card)
 
 
 @kernel
@@ -92,11 +90,8 @@ def play_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool) -
     place = add_dog(state, rules, seat, dog, face_down, True)
     state.table.laid_down[seat] += face_down
     state.table.laid_by[place] = seat
-    if state.table.robbed[seat]:
-        if face_down:
-            forget_hand(state, seat)
-        else:
-            forget_card(state, seat, dog)
+    state.table.lost_unseen[seat] |= face_down
+    forget_card(state, seat, state.table.dogs[place])
 
 
 @kernel
@@ -111,7 +106,7 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
         victims = cat_victims(table) if card == CAT else 1 << target
         worked = victims != 0
         for place in bits(victims):
-            discard_shown(state, remove_dog(state, rules, place))
+            discard_shown(state, remove_dog(state, rules, place), 1)
     elif worked:
         if card == LEASH:
             table.leashed |= 1 << target
@@ -122,7 +117,7 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
             whistle(state, rules, seat, target)
     if not worked:
         no_effect(state, rules, card)
-    discard_shown(state, card)
+    discard_shown(state, card, 1)
 
 
 @kernel
@@ -141,6 +136,7 @@ def apply(state: State, rules: Rules, move: int) -> None:
     me, stage = state.seats[seat], TRIM
     if decision == PLAY and option_bits(table, rules, move):
         me.card, table.decision = move, FACE if move >= FIRST_DOG else TARGET
+        table.choices = option_bits(table, rules, move)
         return
     if decision == DISCARD:
         take(state, seat, move)
@@ -171,16 +167,16 @@ def swapped(state: State, rules: Rules, seat: int) -> None:
 def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
     table, me, hidden = world.table, world.seats[seat], world.hidden
     for card in range(rules.cards):
-        for _ in range(table.shown[card] + me.discarded[card] + 0):
-            put(hidden.discards, card)
-            unseen[card] -= 1
+        discarded = table.shown[card] + 0 + me.discarded[card]
+        put_many(hidden.discards, card, discarded)
+        unseen[card] -= discarded
     unseen[LEASH] -= len(bits(table.leashed))
     unknown = table.face_down & ~me.known
     for place in bits(table.taken & ~unknown):
         dog = hidden.dogs[place] = me.dogs[place] if has(table.face_down, place) else table.dogs[place]
         unseen[dog] -= 1
     for thief in range(rules.players):
-        for card in load(me.stolen[thief]):
+        for card in remembered(table, me, thief):
             give(world, thief, card)
             table.hand_sizes[thief] -= 1  # it was counted all along
             unseen[card] -= 1

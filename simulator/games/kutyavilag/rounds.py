@@ -3,7 +3,7 @@
 from typing import Any
 
 from simulator.kit import (
-    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, reshuffle,
+    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, put_many, reshuffle,
 )  # fmt: skip
 
 from .rows import CARDS, PLACES, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
@@ -60,12 +60,7 @@ def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
 
 @kernel
 def discard_unseen(state: State, seat: int, card: int, copies: int) -> None:
-    pile = state.hidden.discards
-    pile.cards[pile.size] = pile.cards[pile.size + 1] = card  # enough for nearly every hand, and no loop to mispredict
-    if copies > 2:
-        for n in range(2, copies):
-            pile.cards[pile.size + n] = card
-    pile.size += copies
+    put_many(state.hidden.discards, card, copies)
     state.table.discards += copies
     state.seats[seat].discarded[card] += copies
 
@@ -99,9 +94,8 @@ def reveal(state: State, rules: Rules) -> int:
 def clear_rows(state: State) -> None:
     table = state.table
     for place in bits(table.taken):
-        discard_shown(state, state.hidden.dogs[place])
-    for _ in bits(table.leashed):
-        discard_shown(state, LEASH)
+        discard_shown(state, state.hidden.dogs[place], 1)
+    discard_shown(state, LEASH, len(bits(table.leashed)))
     table.taken = table.leashed = table.face_down = 0
     for seat in range(SEATS):
         table.packs[seat].score = table.packs[seat].breeds = state.seats[seat].known = 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, only, put, store
+from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, put_many, store, when
 
 from .rules import DROP_OUT, MAX_DOGS, NO_WINNER
 
@@ -31,13 +31,15 @@ TABLE = {
     "rewards_left": (int, 3),
     **dict.fromkeys(("reward", "starter", "lap", "playing", "last_winners", "discards"), int),  # `playing`: a set of seats
     "deciding": bool,
-    "robbed": (np.int8, SEATS),  # the seats that may remember a card in this seat's hand
+    "choices": np.int64,  # the options of the card being played
+    "played_since": (Mask, SEATS),  # the cards that each seat has played face up since its last sniff
+    "lost_unseen": (bool, SEATS),  # and whether it has lost one unseen
     "shown": (np.uint8, CARDS),  # the cards of the discard pile that everyone saw
 }
 PRIVATE = {
     "known": np.int64,  # the places of the face-down dogs that I know
     "dogs": (np.int16, PLACES),  # and which dogs those are
-    "stolen": (Mask, SEATS),  # cards that I know another seat holds
+    "stolen": (Mask, SEATS),  # cards that each seat has sniffed from me
     "discarded": (np.uint8, CARDS),  # the cards of the discard pile that only I saw
 }
 HIDDEN = {"discards": Pile, "dogs": (np.int16, PLACES)}
@@ -105,27 +107,38 @@ def remove_dog(state: State, rules: Rules, place: int) -> int:
 
 
 @kernel
-def discard_shown(state: State, card: int) -> None:
-    put(state.hidden.discards, card)
-    state.table.discards += 1
-    state.table.shown[card] += 1
+def discard_shown(state: State, card: int, copies: int) -> None:
+    put_many(state.hidden.discards, card, copies)
+    state.table.discards += copies
+    state.table.shown[card] += copies
 
 
 @kernel
 def forget_hand(state: State, seat: int) -> None:
     """A seat lost a card unseen, so nobody can be sure any more of what it holds."""
-    if state.table.robbed[seat]:
-        for victim in bits(state.table.robbed[seat]):
-            store(state.seats[victim].stolen[seat], bits(0))
-        state.table.robbed[seat] = 0
+    state.table.lost_unseen[seat] = True
 
 
 @kernel
 def forget_card(state: State, seat: int, card: int) -> None:
     """A seat played a card face up, which may be the one that it stole."""
-    for victim in bits(state.table.robbed[seat]):
-        stolen = state.seats[victim].stolen[seat]
-        store(stolen, load(stolen) - only(card))
+    state.table.played_since[seat, card >> 6] |= 1 << (card & 63)
+
+
+@kernel
+def remembered(table: Any, me: Any, thief: int) -> Mask:
+    """The cards that a seat knows a thief still holds."""
+    return when(not table.lost_unseen[thief], load(me.stolen[thief]) - load(table.played_since[thief]))
+
+
+@kernel
+def remember(state: State, victim: int, thief: int, card: int) -> None:
+    for seat in range(SEATS):
+        me = state.seats[seat]
+        store(me.stolen[thief], remembered(state.table, me, thief))
+    store(state.table.played_since[thief], bits(0))
+    state.table.lost_unseen[thief] = False
+    state.seats[victim].stolen[thief, card >> 6] |= 1 << (card & 63)
 
 
 @kernel
