@@ -17,10 +17,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import compiler, registry, serialize, types
+from numba.core import compiler, errors, registry, serialize, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
+from simulator.compile_errors import explain_compile_error
+from simulator.errors import PakliError
 from simulator.sources import cache_folder, digest, program_digest, write_atomically
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -100,7 +102,10 @@ def _compile(name: str, function: Any, arguments: tuple[Any, ...], from_python: 
     function.__qualname__ = name  # the symbol must differ from that of the same function built for another game
     options = {**_OPTIONS, "nogil": True, "no_cpython_wrapper": not from_python}
     dispatcher = registry.CPUDispatcher(function, targetoptions=options)
-    dispatcher.compile(types.int64(*arguments))
+    try:
+        dispatcher.compile(types.int64(*arguments))
+    except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError, RuntimeError) as error:
+        raise PakliError(explain_compile_error(error)) from error
     (result,) = dispatcher.overloads.values()
     if not result.library.has_dynamic_globals:
         payload = serialize.dumps(result._reduce())

@@ -17,6 +17,7 @@ import platformdirs
 from simulator.errors import PakliError
 
 MAX_FILE_BYTES = 1_000_000
+user_files: set[str] = set()  # the names of the Python files that `import_source` has run
 
 
 def digest(*parts: object) -> str:
@@ -61,6 +62,7 @@ def import_source(source: Source) -> ModuleType:
     module = ModuleType(f"pakli_user_{digest(source)}")
     module.__file__ = source.name
     sys.modules[module.__name__] = module
+    user_files.add(source.name)
     linecache.cache[source.name] = (len(source.text), None, source.text.splitlines(keepends=True), source.name)
     try:
         exec(compile(source.text, source.name, "exec"), module.__dict__)

@@ -1,0 +1,1 @@
+"""Players: random, search, strategy files and Python plug-ins."""

@@ -1,0 +1,158 @@
+"""From a name in a line-up to a strategy, and from a strategy to a player that the engine can seat.
+
+A strategy is plain data that holds the text it came from, so it can be hashed and sent to another machine.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import Field
+
+from simulator.documents import Section, Whole, validate
+from simulator.engine import engine_for
+from simulator.errors import PakliError, find, fold, within
+from simulator.game import Game
+from simulator.seating import Player
+from simulator.sources import Source, read_source
+from strategies.files import StrategyFile, built_in, read_strategy
+from strategies.plugins import find_plug_in, plug_in_player
+from strategies.scored import compile_strategy
+from strategies.search import compile_search
+
+LADDER = ("random", "casual", "expert", "search")
+_ABOUT = {
+    "random": "Picks uniformly among the legal moves.",
+    "search": "Tries each move in many made-up continuations. Slow, and the strongest.",
+}
+
+
+class SearchOptions(Section):
+    rollouts: Whole = Field(200, ge=2, le=100_000)
+    rollout: str = ""
+    horizon: Whole = Field(1, ge=0, le=1000)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """Random play, unless it has a `file`, a `plug_in` (a source and a name in it) or `search` options."""
+
+    name: str
+    file: StrategyFile | None = None
+    plug_in: tuple[Source, str] | None = None
+    search: SearchOptions | None = None
+    rollout: "Strategy | None" = None
+    ban: str = ""
+
+    @property
+    def compiled(self) -> bool:
+        return not self.plug_in or find_plug_in(*self.plug_in).compiled
+
+    @property
+    def about(self) -> str:
+        if self.plug_in:
+            return " ".join((find_plug_in(*self.plug_in).function.__doc__ or "A plug-in.").split())
+        return self.file.about if self.file else _ABOUT["search" if self.search else "random"]
+
+    def player(self, game: Game) -> Player:
+        """Compiles the strategy if need be."""
+        if self.search and self.rollout:
+            inner = self.rollout.player(game)
+            settings = {"rollout": inner.address, "play_on": engine_for(game).play_on.address}
+            settings |= {"rollouts": self.search.rollouts, "horizon": self.search.horizon}
+            player = Player(self.name, _search_address(game), inner.parameters, settings)
+        elif self.file:
+            parameters = (self.file.mistakes, *self.file.parameters.values())
+            player = Player(self.name, _file_address(game, self.file.to_toml()), parameters)
+        else:
+            player = _plug_in_player(self.name, *self.plug_in, game) if self.plug_in else Player(self.name)
+        return replace(player, ban=self.ban)
+
+
+_search_address = functools.cache(compile_search)
+_plug_in_player = functools.cache(plug_in_player)
+
+
+@functools.lru_cache(256)
+def _file_address(game: Game, text: str) -> int:
+    return compile_strategy(read_strategy(Source("strategy", text), game), game)
+
+
+class Catalogue:
+    """The strategies that one config can name. `read` fetches a user's file, and `tables` are its [strategies.*]."""
+
+    def __init__(
+        self, game: Game, read: Callable[[str], Source], tables: Mapping[str, Mapping[str, Any]] | None = None
+    ) -> None:
+        self.game, self._read = game, read
+        standard = {"random", *built_in(game), *(["search"] if game.resample else [])}
+        self.standard = [name for name in LADDER if name in standard] + sorted(standard - set(LADDER))
+        self.default = "expert" if "expert" in standard else "random"
+        self._tables = {fold(name) if fold(name) in standard else name: table for name, table in (tables or {}).items()}
+        self._found: dict[str, Strategy] = {}
+        self._finding: list[str] = []
+        self.names = list(dict.fromkeys([*self.standard, *self._tables]))
+        for name in self._tables:
+            if not name.strip() or "," in name:
+                raise PakliError(f"strategies: '{name}' is blank or has a comma. Choose another name.")
+            self[name]
+
+    def __getitem__(self, typed: str) -> Strategy:
+        name = typed.strip()
+        if name not in self._tables and not _is_file(name):
+            if fold(name) == "search" and "search" not in self.names:
+                raise PakliError(f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one.")
+            name = find(name, self.names, "strategy")
+        if name in self._finding:
+            raise PakliError(f"'{name}' is defined by way of itself. Name another strategy.")
+        if name not in self._found:
+            self._finding.append(name)
+            try:
+                self._found[name] = self._from_table(name) if name in self._tables else self._plain(name, {})
+            finally:
+                self._finding.pop()
+        return self._found[name]
+
+    def _from_table(self, name: str) -> Strategy:
+        with within(f"strategies.{name}"):
+            options = {fold(key): value for key, value in self._tables[name].items()}
+            base = str(options.pop("based_on", name))
+            if base == name and name not in self.standard and not _is_file(name):
+                raise PakliError("say what it starts from, such as based_on = \"expert\" or a file's name.")
+            strategy = self._plain(name, options) if base == name else self._adjusted(self[base], options)
+            return replace(strategy, name=name)
+
+    def _plain(self, name: str, options: Mapping[str, Any]) -> Strategy:
+        file, _, function = name.rpartition(":")
+        if name == "random":
+            strategy = Strategy(name)
+        elif name == "search":
+            strategy = Strategy(name, search=SearchOptions())
+        elif file.lower().endswith(".py"):
+            strategy = Strategy(name, plug_in=(self._read(file), function))
+            find_plug_in(self._read(file), function)
+        elif name.lower().endswith(".py"):
+            raise PakliError(f"say which function of {name} plays: {name}:NAME.")
+        else:
+            path = built_in(self.game).get(name)
+            strategy = Strategy(name, read_strategy(read_source(path, path.name) if path else self._read(name), self.game))
+        return self._adjusted(strategy, options)
+
+    def _adjusted(self, strategy: Strategy, options: Mapping[str, Any]) -> Strategy:
+        if strategy.search:
+            search = validate(SearchOptions, strategy.search.model_dump() | dict(options))
+            with within("rollout"):
+                rollout = self[search.rollout or self.default]
+                if rollout.search or not rollout.compiled:
+                    raise PakliError("rollouts need random, a strategy file or a compiled plug-in.")
+            return replace(strategy, search=search, rollout=rollout)
+        if strategy.file:
+            return replace(strategy, file=strategy.file.with_parameters(options))
+        if options:
+            raise PakliError(f"'{strategy.name}' has no parameters. Remove {', '.join(options)}.")
+        return strategy
+
+
+def _is_file(name: str) -> bool:
+    return name.lower().endswith((".toml", ".py")) or ".py:" in name.lower()

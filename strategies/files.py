@@ -1,0 +1,96 @@
+"""Strategy files: their shape, and reading and writing them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import Field
+
+from simulator.documents import Real, Section, as_list, parse_toml, reading, real_number, validate
+from simulator.engine import MAX_PARAMETERS
+from simulator.errors import PakliError, find, fold, within
+from simulator.game import Game
+from simulator.rules import show
+from simulator.sources import Source, read_source
+from strategies.expressions import Code, translate, vocabulary
+
+PLAY = "play"
+MAX_ENTRIES = 100
+Expression = Annotated[str, reading(show)]
+
+
+class Preference(Section):
+    decision: str = PLAY
+    when: Expression = "true"
+    score: Expression
+
+
+class StrategyFile(Section):
+    about: str = ""
+    based_on: str = ""
+    mistakes: Real = Field(0.0, ge=0, le=1)
+    parameters: dict[str, Real] = Field({}, max_length=MAX_PARAMETERS - 1)
+    prefer: Annotated[list[Preference], reading(as_list)] = Field([], max_length=MAX_ENTRIES)
+
+    def with_parameters(self, changes: Mapping[str, Any]) -> "StrategyFile":
+        values = {"mistakes": self.mistakes, **self.parameters}
+        for key, value in changes.items():
+            name = find(key, values, "parameter")
+            with within(name):
+                values[name] = real_number(value)
+        return validate(StrategyFile, {**dict(self), "mistakes": values.pop("mistakes"), "parameters": values})
+
+    def to_toml(self) -> str:
+        head = tomli_w.dumps(self.model_dump(exclude_defaults=True, exclude={"prefer"}))
+        return head + "".join(f"\n[[prefer]]\n{tomli_w.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer)
+
+
+def built_in(game: Game) -> dict[str, Path]:
+    """A game gets the strategies of the built-in game whose name it has."""
+    folders = [folder for folder in (Path(__file__).parent / "builtin").iterdir() if folder.name == game.name]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+
+def decisions(game: Game) -> list[str]:
+    """What an entry can be about: playing a card with its option, or one of the game's other decisions."""
+    return [PLAY, *(decision.name for decision in game.decisions if decision.sort in ("card", "other"))]
+
+
+def translated(strategy: StrategyFile, game: Game) -> list[tuple[str, Code, Code]]:
+    """Each entry's decision, condition and score."""
+    entries, names = [], list(strategy.parameters)
+    for number, entry in enumerate(strategy.prefer, 1):
+        with within(f"prefer, entry {number}"):
+            decision = find(entry.decision, decisions(game), "decision")
+            with within("when"):
+                condition = translate(entry.when, game, names, as_truth=True)
+            with within("score"):
+                entries.append((decision, condition, translate(entry.score, game, names, as_truth=False)))
+    return entries
+
+
+def read_strategy(source: Source, game: Game) -> StrategyFile:
+    """A checked strategy, with all that it takes from the one it is based on."""
+    data = parse_toml(source)
+    with within(source.name):
+        own = validate(StrategyFile, data)
+        for name in own.parameters:
+            if fold(name) in (*vocabulary(game), "mistakes", "based_on", "true", "false") or not name.isidentifier():
+                raise PakliError(f"parameters: '{name}' is taken, or is not a single word. Choose another name.")
+        base = StrategyFile()
+        if own.based_on:
+            with within("based_on"):
+                path = built_in(game)[find(own.based_on, built_in(game), "built-in strategy file")]
+            base = read_strategy(read_source(path, path.name), game)
+        parameters = base.parameters | own.parameters
+        translated(own.model_copy(update={"parameters": parameters}), game)
+        mistakes = (own if "mistakes" in own.model_fields_set else base).mistakes
+        whole = {"about": own.about, "mistakes": mistakes, "parameters": parameters, "prefer": base.prefer + own.prefer}
+        strategy = validate(StrategyFile, whole)
+        used = "".join(code.text for _, *codes in translated(strategy, game) for code in codes)
+        for number, name in enumerate(parameters, 1):
+            if f"parameters[{number}]" not in used:
+                hint = f" Those of {own.based_on} are: {', '.join(base.parameters)}." if base.parameters else ""
+                raise PakliError(f"parameters: no entry uses '{name}'. Use it or remove it.{hint}")
+        return strategy

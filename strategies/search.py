@@ -1,0 +1,87 @@
+"""The Monte Carlo player, for any game that can resample what a seat cannot see.
+
+It tries its moves in the same made-up worlds, lets the rollout strategy play on, and drops the worse half until one
+challenger is left. It leaves the rollout strategy's own choice only for a challenger that is clearly better.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.compiling import kernel
+from simulator.engine import NEVER, RANDOM, engine_for
+from simulator.game import Game
+from simulator.machine import clear, copy, local
+from simulator.masks import WIDTH, Mask, lowest, only
+from simulator.records import Rules, State, View, record
+from simulator.streams import Stream, below, mix, pick
+
+DOUBT = 1.0  # standard errors by which a challenger must lead
+
+
+def _valuer(game: Game) -> Any:
+    standing = game.standing
+
+    @kernel
+    def value(world: State, rules: Rules, seat: int, by_standing: bool) -> float:
+        """A rollout's worth to a seat: the win, or its lead when the horizon may have cut the game short."""
+        won = world.table.over and world.table.winner == seat
+        if not by_standing:
+            return 1.0 * won
+        mine, best, total = standing(world, rules, seat), -NEVER, 0
+        for other in range(rules.players):
+            if other != seat:
+                best, total = max(best, standing(world, rules, other)), total + standing(world, rules, other)
+        lead = mine - (best + total / (rules.players - 1)) / 2
+        return lead + world.table.over * (2 * won - 1) * (1 + max(abs(mine), abs(best)) / 2)
+
+    return value
+
+
+def compile_search(game: Game) -> int:
+    """The address of the search player's compiled code."""
+    engine, value, has_rounds = engine_for(game), _valuer(game), game.has_rounds
+    imagine, call_strategy, call_play_on = engine.imagine, engine.call_strategy, engine.call_play_on
+    new_state, new_trace, new_seating = local(game.state_type), local(engine.trace_type), local(engine.seating_type)
+    new_sums = local(record({"gain": (np.float64, WIDTH), "squares": (np.float64, WIDTH)}))
+
+    def search(view: View, legal: Mask, stream: Stream, player: Any) -> int:
+        rules, seat, seating, sums = view.rules, view.table.seat, new_seating(), new_sums()
+        world, rollout, trace = new_state(), new_state(), new_trace()
+        clear(sums)
+        seating.usage = False
+        for other in range(rules.players):
+            copy(seating.seats[other], player)
+            seating.seats[other].address, seating.seats[other].restricted = player.rollout, False
+        usual = pick(stream, legal) if player.rollout == RANDOM else call_strategy(player.rollout, view, legal, stream, player)
+        if usual not in legal:
+            return usual
+        by_standing = has_rounds and player.horizon > 0
+        last_round = view.table.rounds + player.horizon if by_standing else NEVER
+        key = below(stream, 2**31) << 31 | below(stream, 2**31)
+
+        challengers, worlds, stages = legal - only(usual), 0, 1
+        while 2**stages < len(challengers):
+            stages += 1
+        for _ in range(stages):
+            for _ in range(max(1, player.rollouts // (stages * (len(challengers) + 1)))):
+                imagine(world, view, seat, mix(key, worlds))
+                worlds, baseline = worlds + 1, 0.0
+                for n in range(-1, len(challengers)):
+                    move = usual if n < 0 else challengers[n]
+                    copy(rollout, world)
+                    clear(trace.counts)
+                    call_play_on(player.play_on, rollout, trace, rules, seating, move, last_round, NEVER)
+                    worth = value(rollout, rules, seat, by_standing)
+                    baseline = worth if n < 0 else baseline
+                    sums.gain[move] += worth - baseline
+                    sums.squares[move] += (worth - baseline) ** 2
+            for _ in range(len(challengers) // 2):
+                worst = lowest(challengers)
+                for move in challengers:
+                    worst = move if sums.gain[move] < sums.gain[worst] else worst
+                challengers -= only(worst)
+        best = lowest(challengers)
+        return best if sums.gain[best] > DOUBT * sums.squares[best] ** 0.5 else usual
+
+    return engine.compile(search, engine.strategy_arguments, from_python=False).address
