@@ -25,7 +25,9 @@ def explain_compile_error(error: Exception) -> str:
     text = re.sub(r"Record\(.*?;\d+;True\)(?![;,]\w)", "record", text)
     found = next((m.expand(plain) for pattern, plain in _PLAIN if (m := re.search(pattern, text))), None)
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    reason = found or f"{lines[0][:200] if lines else type(error).__name__} Kernels take only numbers, masks and fields."
+    reason = (
+        found or f"{lines[0][:200] if lines else type(error).__name__} Kernels take only numbers, masks and fields."
+    )
     for match in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)\)', text):
         file, line = match[1] or match[3], int(match[2] or match[4])
         if file := next((name for name in user_files if file.endswith(name.lstrip("./"))), ""):

@@ -31,6 +31,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
+build_tags: list[str] = []  # whatever else changes how this process compiles
 on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
 
 
@@ -77,7 +78,7 @@ def entry(function: Any, arguments: tuple[Any, ...], *key: object, from_python: 
     """Compile a function that returns an integer, or load it. `key` covers whatever is not Pakli's own source."""
     context = registry.cpu_target.target_context
     build = (sys.version, numba.__version__, np.__version__, context.codegen().magic_tuple(), numba.config.BOUNDSCHECK)
-    name = f"{function.__name__}_{digest(program_digest('simulator', 'strategies'), build, key)}"
+    name = f"{function.__name__}_{digest(program_digest('simulator', 'strategies'), build, build_tags, key)}"
     with _lock, global_compiler_lock:
         if name not in _entries:
             result = _load(name, context) or _compile(name, function, arguments, from_python)

@@ -145,7 +145,7 @@ class Engine:
 
     def _chooser(self) -> Any:
         legal_moves, call_strategy = self.game.legal, self.call_strategy
-        opens_turn, in_turn = self._decisions("turn"), self._decisions("turn", "play", "option")
+        opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
 
         @kernel
         def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
@@ -185,14 +185,14 @@ class Engine:
 
         return choose
 
-    def _decisions(self, *sorts: str) -> int:
+    def sort(self, *sorts: str) -> int:
         """The decisions of these sorts, as bits."""
         return sum((decision.sort in sorts) << n for n, decision in enumerate(self.game.decisions))
 
     def _mover(self) -> Any:
         game, follow = self.game, self._follow
         apply, has_rounds = game.apply, game.has_rounds
-        opens_turn, plays_card = self._decisions("turn"), self._decisions("turn", "play")
+        opens_turn, plays_card = self.sort("turn"), self.sort("turn", "play")
 
         @kernel
         def make(state: State, trace: Any, rules: Rules, usage: bool, move: int) -> None:

@@ -86,7 +86,9 @@ def _locate(context: Any, builder: Any, sig: Any, args: Any) -> tuple[Any, int]:
     left = field.ndim - len(places)
     places += [cgutils.intp_t(0)] * left
     array = context.make_array(field)(context, builder, args[0])
-    return cgutils.get_item_pointer(context, builder, field, array, places, boundscheck=context.enable_boundscheck), left
+    return cgutils.get_item_pointer(
+        context, builder, field, array, places, boundscheck=context.enable_boundscheck
+    ), left
 
 
 @lower_builtin(operator.getitem, Field, types.Integer)

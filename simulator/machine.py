@@ -111,7 +111,9 @@ def viewer(dtype: np.dtype[Any]) -> Any:
 
     @intrinsic
     def view(typing: Any, given: Any) -> Any:
-        return record(given), lambda context, builder, sig, args: builder.bitcast(args[0], context.get_value_type(record))
+        return record(given), lambda context, builder, sig, args: builder.bitcast(
+            args[0], context.get_value_type(record)
+        )
 
     return view
 

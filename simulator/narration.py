@@ -59,7 +59,9 @@ def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
         change = hand_of(after, seat).counts.astype(int) - hand_of(before, seat).counts
         if seat == before.table.seat and change[picked] < 0:
             change[picked] += 1
-        parts = [f"{verb} {names(setup, cards_in(c))}" for verb, c in (("loses", -change), ("gets", change)) if c.max() > 0]
+        parts = [
+            f"{verb} {names(setup, cards_in(c))}" for verb, c in (("loses", -change), ("gets", change)) if c.max() > 0
+        ]
         if parts:
             lines.append(f"Seat {seat + 1} {' and '.join(parts)}.")
     return lines
@@ -104,5 +106,7 @@ def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.nd
         state, trace, raised = states[in_hand[0]], traces[in_hand[0]], f"raised {type(error).__name__}: {error}"
         if trace["counts"]["choosing"]:
             illegal = f"chose move {trace['counts']['move']}, which is not legal"
-            raise stopped_by(setup, seating, state, trace, illegal if isinstance(error, IllegalMove) else raised) from error
+            raise stopped_by(
+                setup, seating, state, trace, illegal if isinstance(error, IllegalMove) else raised
+            ) from error
         raise game_fault(setup, state, trace, _FAULTS.get(type(error), f"the code {raised}")) from error

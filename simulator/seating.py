@@ -41,7 +41,9 @@ class Seating:
         self.rotations = len(players) if rotate else 1
         self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
-        self.records["plain"] = setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in players)
+        self.records["plain"] = (
+            setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in players)
+        )
         names = list(dict.fromkeys(player.name for player in players))
         for rotation in range(self.rotations):
             for seat in range(setup.players):

@@ -10,8 +10,8 @@ from numba import int64, types
 from simulator.cards import view_of
 from simulator.compiling import Entry
 from simulator.engine import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
-from simulator.layout import array_of
 from simulator.errors import PakliError
+from simulator.layout import array_of
 from simulator.machine import copy
 from simulator.narration import explaining, stopped_by
 from simulator.play import NO_ROWS, OUT, common_arguments
@@ -179,9 +179,7 @@ def _open_hands(tables: np.ndarray) -> np.ndarray:
     return raw[np.arange(len(tables)), tables["seat"]].view(hands.dtype)
 
 
-def play_by_steps(
-    setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS
-) -> Tally:
+def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
     """As `play`, for a line-up with batch strategies in it."""
     tally = Tally.empty(setup.game, MAX_TURNS + 1)
     out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)

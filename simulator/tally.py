@@ -71,4 +71,6 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         blocks = (self.matrix + other.matrix).view(self.blocks.dtype).reshape(BLOCKS)
-        return Tally(blocks, np.add(*_pad(self.lengths, other.lengths)), np.maximum(*_pad(self.examples, other.examples)))
+        return Tally(
+            blocks, np.add(*_pad(self.lengths, other.lengths)), np.maximum(*_pad(self.examples, other.examples))
+        )

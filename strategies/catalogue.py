@@ -16,7 +16,7 @@ from simulator.errors import PakliError, find, fold, within
 from simulator.game import Game
 from simulator.seating import Player
 from simulator.sources import Source, read_source
-from strategies.files import StrategyFile, built_in, read_strategy
+from strategies.files import Preference, StrategyFile, built_in, read_strategy
 from strategies.plugins import find_plug_in, plug_in_player
 from strategies.scored import compile_strategy
 from strategies.search import compile_search
@@ -64,7 +64,9 @@ class Strategy:
             player = Player(self.name, _search_address(game), inner.parameters, settings)
         elif self.file:
             parameters = (self.file.mistakes, *self.file.parameters.values())
-            player = Player(self.name, _file_address(game, self.file.to_toml()), parameters)
+            player = Player(
+                self.name, _file_address(game, tuple(self.file.prefer), tuple(self.file.parameters)), parameters
+            )
         else:
             player = _plug_in_player(self.name, *self.plug_in, game) if self.plug_in else Player(self.name)
         return replace(player, ban=self.ban)
@@ -75,8 +77,10 @@ _plug_in_player = functools.cache(plug_in_player)
 
 
 @functools.lru_cache(256)
-def _file_address(game: Game, text: str) -> int:
-    return compile_strategy(read_strategy(Source("strategy", text), game), game)
+def _file_address(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...]) -> int:
+    return compile_strategy(
+        StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0)), game
+    )
 
 
 class Catalogue:
@@ -98,11 +102,18 @@ class Catalogue:
                 raise PakliError(f"strategies: '{name}' is blank or has a comma. Choose another name.")
             self[name]
 
+    @property
+    def named(self) -> list[Strategy]:
+        """Those that were asked for and are the user's own, or changed by the config."""
+        return [strategy for name, strategy in self._found.items() if name in self._tables or _is_file(name)]
+
     def __getitem__(self, typed: str) -> Strategy:
         name = typed.strip()
         if name not in self._tables and not _is_file(name):
             if fold(name) == "search" and "search" not in self.names:
-                raise PakliError(f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one.")
+                raise PakliError(
+                    f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one."
+                )
             name = find(name, self.names, "strategy")
         if name in self._finding:
             raise PakliError(f"'{name}' is defined by way of itself. Name another strategy.")
@@ -119,7 +130,7 @@ class Catalogue:
             options = {fold(key): value for key, value in self._tables[name].items()}
             base = str(options.pop("based_on", name))
             if base == name and name not in self.standard and not _is_file(name):
-                raise PakliError("say what it starts from, such as based_on = \"expert\" or a file's name.")
+                raise PakliError('say what it starts from, such as based_on = "expert" or a file\'s name.')
             strategy = self._plain(name, options) if base == name else self._adjusted(self[base], options)
             return replace(strategy, name=name)
 
@@ -136,7 +147,9 @@ class Catalogue:
             raise PakliError(f"say which function of {name} plays: {name}:NAME.")
         else:
             path = built_in(self.game).get(name)
-            strategy = Strategy(name, read_strategy(read_source(path, path.name) if path else self._read(name), self.game))
+            strategy = Strategy(
+                name, read_strategy(read_source(path, path.name) if path else self._read(name), self.game)
+            )
         return self._adjusted(strategy, options)
 
     def _adjusted(self, strategy: Strategy, options: Mapping[str, Any]) -> Strategy:

@@ -43,7 +43,9 @@ class StrategyFile(Section):
 
     def to_toml(self) -> str:
         head = tomli_w.dumps(self.model_dump(exclude_defaults=True, exclude={"prefer"}))
-        return head + "".join(f"\n[[prefer]]\n{tomli_w.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer)
+        return head + "".join(
+            f"\n[[prefer]]\n{tomli_w.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer
+        )
 
 
 def built_in(game: Game) -> dict[str, Path]:

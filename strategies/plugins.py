@@ -13,7 +13,7 @@ from simulator.machine import copy, local
 from simulator.masks import Mask
 from simulator.records import Hand, View
 from simulator.seating import Player
-from simulator.sources import Source, import_source
+from simulator.sources import Source, digest, import_source
 from simulator.streams import Stream
 
 
@@ -46,6 +46,11 @@ def find_plug_in(source: Source, name: str) -> PlugIn:
         return marked[find(name, marked, "strategy")]
 
 
+def plug_in_digest(source: Source, name: str) -> str:
+    """Changes with the file, and with any helper or constant that the function takes from elsewhere."""
+    return digest(source, name, fingerprint(find_plug_in(source, name).function))
+
+
 def plug_in_player(label: str, source: Source, name: str, game: Game) -> Player:
     plug_in = find_plug_in(source, name)
     if not plug_in.compiled:
@@ -62,5 +67,5 @@ def plug_in_player(label: str, source: Source, name: str, game: Game) -> Player:
         copy(rules, view.rules)
         return choose(View(table, me, hand, rules), legal, stream) | 0  # compiles for whole numbers only
 
-    key = (source, name, fingerprint(plug_in.function))
+    key = plug_in_digest(source, name)
     return Player(label, engine.compile(plugged, engine.strategy_arguments, key, from_python=False).address)

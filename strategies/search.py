@@ -53,7 +53,11 @@ def compile_search(game: Game) -> int:
         for other in range(rules.players):
             copy(seating.seats[other], player)
             seating.seats[other].address, seating.seats[other].restricted = player.rollout, False
-        usual = pick(stream, legal) if player.rollout == RANDOM else call_strategy(player.rollout, view, legal, stream, player)
+        usual = (
+            pick(stream, legal)
+            if player.rollout == RANDOM
+            else call_strategy(player.rollout, view, legal, stream, player)
+        )
         if usual not in legal:
             return usual
         by_standing = has_rounds and player.horizon > 0

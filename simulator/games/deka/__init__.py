@@ -5,7 +5,19 @@ from typing import Any
 from simulator.kit import Game
 
 from .play import (
-    COLOUR, DECISIONS, ENDINGS, EVENTS, NO_REQUEST, TABLE, apply, deal, legal, options, progress, resample, standing,
+    COLOUR,
+    DECISIONS,
+    ENDINGS,
+    EVENTS,
+    NO_REQUEST,
+    TABLE,
+    apply,
+    deal,
+    legal,
+    options,
+    progress,
+    resample,
+    standing,
 )  # fmt: skip
 from .rules import COLOURS, DERIVED, KINDS, RULES, cards, check, derive
 from .words import WORDS

@@ -7,10 +7,36 @@ Everything is on the table but the draw pile.
 from typing import Any
 
 from simulator.kit import (
-    NO_CARD, NOBODY, UNFINISHED, Decision, Mask, Pile, Rules, State, View, below, bits, draw, draw_many, finish, give, held, kernel, load,
-    no_effect, note, only, pull_among, put, random_card, reshuffle, restock, take, take_all, when,
+    NO_CARD,
+    NOBODY,
+    UNFINISHED,
+    Decision,
+    Mask,
+    Pile,
+    Rules,
+    State,
+    View,
+    below,
+    bits,
+    draw,
+    draw_many,
+    finish,
+    give,
+    held,
+    kernel,
+    load,
+    no_effect,
+    note,
+    only,
+    pull_among,
+    put,
+    random_card,
+    reshuffle,
+    restock,
+    take,
+    take_all,
+    when,
 )  # fmt: skip
-
 
 from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, OWN, PLUS3, SHED_ON_TOP, STAR
 

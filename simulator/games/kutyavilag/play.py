@@ -8,12 +8,41 @@ hand until its option is chosen.
 from typing import Any
 
 from simulator.kit import (
-    Mask, Rules, State, View, bits, give, held, kernel, load, take_all, no_effect, note, only, pull, pull_among, put, put_many, random_card,
-    redeal, restock, store, take,
+    Mask,
+    Rules,
+    State,
+    View,
+    bits,
+    give,
+    held,
+    kernel,
+    load,
+    no_effect,
+    note,
+    pull,
+    pull_among,
+    put,
+    put_many,
+    random_card,
+    redeal,
+    restock,
+    take,
+    take_all,
 )  # fmt: skip
 
 from .rounds import (
-    DISCARD, FACE, TURN, pass_turn, PLAY, REDRAW, REDRAWN, TARGET, TRIM, discard_unseen, draw_cards, go_on,
+    DISCARD,
+    FACE,
+    PLAY,
+    REDRAW,
+    REDRAWN,
+    TARGET,
+    TRIM,
+    TURN,
+    discard_unseen,
+    draw_cards,
+    go_on,
+    pass_turn,
 )  # fmt: skip
 from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remember, remembered, remove_dog, row_of
 from .rules import BARK, CAT, FIRST_DOG, HOWL, LEASH, SNIFF, WHISTLE

@@ -3,7 +3,21 @@
 from typing import Any
 
 from simulator.kit import (
-    NOBODY, UNFINISHED, Decision, Rules, State, below, bits, draw_many, end_round, finish, kernel, lowest, note, put_many, reshuffle,
+    NOBODY,
+    UNFINISHED,
+    Decision,
+    Rules,
+    State,
+    below,
+    bits,
+    draw_many,
+    end_round,
+    finish,
+    kernel,
+    lowest,
+    note,
+    put_many,
+    reshuffle,
 )  # fmt: skip
 
 from .rows import CARDS, PLACES, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at

@@ -29,7 +29,9 @@ TABLE = {
     "laid_by": (np.int8, PLACES),
     "points": (int, SEATS),
     "rewards_left": (int, 3),
-    **dict.fromkeys(("reward", "starter", "lap", "playing", "last_winners", "discards"), int),  # `playing`: a set of seats
+    **dict.fromkeys(
+        ("reward", "starter", "lap", "playing", "last_winners", "discards"), int
+    ),  # `playing`: a set of seats
     "deciding": bool,
     "choices": np.int64,  # the options of the card being played
     "played_since": (Mask, SEATS),  # the cards that each seat has played face up since its last sniff

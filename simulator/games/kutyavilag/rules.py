@@ -90,12 +90,16 @@ def cards(values: Mapping[str, Any]) -> list[Card]:
 
 def check(values: Mapping[str, Any]) -> str | None:
     if values["head_start"] >= values["target"]:
-        return f"head_start ({values['head_start']}) must be below target ({values['target']}). Lower it, or raise target."
+        return (
+            f"head_start ({values['head_start']}) must be below target ({values['target']}). Lower it, or raise target."
+        )
     if not any(values[f"rewards.{name}"] for name in REWARDS):
         return "there is no reward to play for. Raise rewards.bowl, rewards.ball or rewards.bone."
     deck, dealt = sum(card.copies for card in cards(values)), values["players"] * values["hand_size"]
     if deck < dealt:
-        return f"a deck of {deck} cards is too small to deal {dealt}. Add cards under deck, or lower players or hand_size."
+        return (
+            f"a deck of {deck} cards is too small to deal {dealt}. Add cards under deck, or lower players or hand_size."
+        )
     return None
 
 

@@ -1,0 +1,1 @@
+"""Configs, the parallel runner, statistics, the studies and the run folder."""

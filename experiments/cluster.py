@@ -1,0 +1,58 @@
+"""Running on a Dask cluster. Jobs carry their own game and strategy text, so workers need only Pakli installed."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import joblib
+
+import simulator
+from simulator.errors import PakliError
+from simulator.sources import program_digest
+
+TIMEOUT_SECONDS = 10
+# Evaluated on each worker. As text it runs there whatever version of Pakli, or none, is installed.
+_WHO_ARE_YOU = (
+    "(__import__('simulator').__version__,"
+    " __import__('simulator.sources').sources.program_digest('simulator', 'strategies', 'experiments'))"
+)
+
+
+def check_workers(answers: dict[str, Any]) -> None:
+    mine = (simulator.__version__, program_digest("simulator", "strategies", "experiments"))
+    for worker, answer in answers.items():
+        if answer != mine:
+            theirs = f"Pakli {answer[0]} (code {answer[1][:8]})" if isinstance(answer, tuple) else "no working Pakli"
+            raise PakliError(
+                f"the worker at {worker} has {theirs}, and this is Pakli {mine[0]} (code {mine[1][:8]}). "
+                "Install the same version on every worker."
+            )
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[int]:
+    """Point joblib at a scheduler, and give its number of worker threads. Without an address, give 0."""
+    if not address:
+        yield 0
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise PakliError('--scheduler needs Dask. In a copy of Pakli, run: pip install ".[dask]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=TIMEOUT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise PakliError(f"no Dask scheduler answers at {address}. Check the address, and that it runs.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=TIMEOUT_SECONDS)
+        except TimeoutError:
+            raise PakliError(f"the scheduler at {address} has no workers. Start one: dask worker {address}") from None
+        check_workers(client.run(eval, _WHO_ARE_YOU, {}, on_error="return"))
+        try:
+            with joblib.parallel_config(backend="dask", client=client):
+                yield max(2, sum(client.nthreads().values()))
+        except (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError) as error:
+            raise PakliError(f"the cluster at {address} failed: {error}") from error

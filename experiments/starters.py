@@ -1,0 +1,118 @@
+"""Things to start from: a game's rules and strategies as tables, a commented config, and a game as one file."""
+
+import ast
+import inspect
+import json
+import textwrap
+from pathlib import Path
+
+from experiments.inputs import GAMES, GameOrigin, Inputs, load_game
+from simulator.errors import find
+from simulator.game import Game
+from simulator.rules import Rule
+from strategies.catalogue import Catalogue
+from strategies.expressions import vocabulary
+from strategies.files import decisions
+
+
+def game_named(name: str | Path) -> tuple[GameOrigin, Game]:
+    origin = Inputs().game(str(name))
+    return origin, load_game(origin)
+
+
+def strategy_rows(game: Game) -> list[dict[str, str]]:
+    catalogue, rows = Catalogue(game, Inputs().read), []
+    for name in catalogue.names:
+        strategy = catalogue[name]
+        settings = dict(strategy.file.parameters) if strategy.file else {}
+        if strategy.file and strategy.file.mistakes:
+            settings["mistakes"] = strategy.file.mistakes
+        if strategy.search and strategy.rollout:
+            settings = strategy.search.model_dump() | {"rollout": strategy.rollout.name}
+        values = ", ".join(f"{key}={value}" for key, value in settings.items())
+        rows.append({"kind": "strategy", "name": name, "meaning": strategy.about, "values": values})
+    for name, word in vocabulary(game).items():
+        rows.append({"kind": "word", "name": name, "meaning": word.meaning, "values": ", ".join(word.values)})
+    for name in decisions(game):
+        meaning = (
+            "Playing a card, with its option. The default." if name == "play" else f"The game's '{name}' decision."
+        )
+        rows.append({"kind": "decision", "name": name, "meaning": meaning, "values": ""})
+    return rows
+
+
+def _setting(rule: Rule, value: object) -> str:
+    return f"{rule.name} = {json.dumps('none' if value is None else value, ensure_ascii=False)}"
+
+
+def starter_config(game: Game, reference: str) -> str:
+    catalogue = Catalogue(game, Inputs().read)
+    lines = [
+        "# Run this with: pakli run THIS_FILE. To use a line that starts with #, take the # away.",
+        f"title = {json.dumps(f'My {game.title} experiment', ensure_ascii=False)}",
+        f"game = {json.dumps(reference, ensure_ascii=False)}",
+        "games = 100_000  # for each variant and line-up",
+        "seed = 1",
+        "",
+        f"# Who plays: {', '.join(catalogue.names)}, or your own file.",
+        f'lineups = ["{catalogue.default}"]',
+        '# studies = ["cards", "tournament", "assumptions"]',
+        "",
+        "# The baseline. These are the defaults.",
+        "[rules]",
+    ]
+    for rule in game.rules:
+        lines += [f"# {_setting(rule, rule.default):<30}# {rule.meaning} ({rule.range}; {rule.source})"]
+    rule = next((rule for rule in game.rules if len(rule.plausible) > 1), None)
+    if rule:
+        lines += ["", "# Each variant is compared with the baseline on the same deals.", "# [variants.my-idea]"]
+        lines += [f"# {_setting(rule, rule.plausible[1])}"]
+    return "\n".join([*lines, ""])
+
+
+def game_copy(name: str) -> str:
+    """A built-in game's modules as one file that imports only `pakli.kit`."""
+    folder = Path(inspect.getfile(load_game(find(name, GAMES, "built-in game")).cards)).parent
+    imports: dict[str, set[str]] = {}
+    plain: set[str] = set()
+    bodies: dict[str, str] = {}
+
+    def add(module: str) -> None:
+        text = (folder / f"{module}.py").read_text(encoding="utf-8")
+        tree, end = ast.parse(text), 0
+        for node in tree.body:
+            if isinstance(node, ast.ImportFrom) and node.module:
+                if not node.level:
+                    imports.setdefault(node.module.replace("simulator.", "pakli."), set()).update(
+                        a.name for a in node.names
+                    )
+                elif node.module not in bodies:
+                    add(node.module)
+            elif isinstance(node, ast.Import):
+                plain.add(ast.unparse(node))
+            else:
+                continue
+            end = node.end_lineno or end
+        heading = textwrap.indent(ast.get_docstring(tree) or "", "# ", lambda line: True).replace("# \n", "#\n")
+        bodies[module] = f"{heading}\n\n" + "\n".join(text.split("\n")[end:]).strip("\n")
+
+    add("__init__")
+    head = [
+        f"from {m} import (\n{textwrap.fill(', '.join(sorted(n)), 116, initial_indent='    ', subsequent_indent='    ')}\n)"
+        for m, n in sorted(imports.items())
+    ]
+    return (
+        "\n\n\n".join(
+            [
+                "\n".join(
+                    [
+                        f'"""A copy of the built-in game {folder.name}, to change as you like."""\n',
+                        *sorted(plain),
+                        *head,
+                    ]
+                ),
+                *bodies.values(),
+            ]
+        )
+        + "\n"
+    )

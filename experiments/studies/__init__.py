@@ -1,0 +1,1 @@
+"""One module per study. Each plays what it needs through the runner, and returns tables."""

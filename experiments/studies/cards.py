@@ -1,0 +1,161 @@
+"""What each kind of card is worth, how it is used, and what the game would be without it or with twice as many."""
+
+import math
+from dataclasses import replace
+
+from experiments.card_values import dealt_rows, value_rows
+from experiments.comparing import compare
+from experiments.intervals import figures, ratio
+from experiments.metrics import Cell, Metric
+from experiments.plan import BASELINE, Lineup, Plan, label_of
+from experiments.runner import Runner
+from experiments.tables import Row, Tables, cell_of
+from simulator.errors import PakliError
+from simulator.setup import Setup
+from simulator.tally import STAGES
+
+# The study's games are divided by these for its dearer parts.
+SWAP_SHARE, BAN_SHARE, DECK_SHARE = 8, 5, 10
+SWAPS_PER_GAME = 2
+DOMINANT_VALUE, DOMINANT_LEAD = 0.03, 1.5
+DEAD_PLAYED, DEAD_WASTED = 0.05, 0.5
+
+
+class Cards:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, options = plan, plan.config.cards
+        self.lineup = plan.study_lineup(options.lineup, options.games)
+        self.kinds = [kind for kind, copies in plan.baseline.copies.items() if copies]
+        self.decks: list[tuple[str, str, str, Setup]] = []
+        for kind in self.kinds:
+            rule = f"deck.{kind}"
+            for change, factor in (("removed", 0), ("doubled", 2)) if rule in plan.game.rule else ():
+                changes = {rule: factor * plan.baseline.values[rule]}
+                try:
+                    self.decks.append((label_of(changes), kind, change, plan.baseline.changed(changes)))
+                except PakliError as error:
+                    plan.notes.append(f"The deck with {kind} {change} is left out, as the rules forbid it ({error})")
+        self.can_swap = all(strategy.compiled for strategy in self.lineup.strategies)
+        if not self.can_swap:
+            plan.notes.append("The 'swapped' card values are left out: they need compiled strategies, not NumPy ones.")
+
+    def _share(self, lineup: Lineup, divisor: int) -> Lineup:
+        return replace(lineup, games=math.ceil(self.lineup.games / divisor))
+
+    def run(self, runner: Runner, tables: Tables) -> None:
+        plan, setup = self.plan, self.plan.baseline
+        job = replace(plan.job(setup, self.lineup), usage=True)
+        runner.play([job], "Cards in use")
+        cell = cell_of(runner, job)
+        rows = dealt_rows(setup, cell, "dealt")
+        if self.lineup.label not in [lineup.label for lineup in plan.lineups]:
+            self._add(tables, self.lineup, cell, rows)
+        if plan.game.has_rounds:
+            self._add(tables, self.lineup, cell, dealt_rows(setup, cell, "dealt_round"))
+        if self.can_swap:
+            self._swapped(runner, tables, cell["turns"][0] / cell.games)
+        self._banned(runner, tables)
+        self._played(tables, cell)
+        self._usage(tables, cell)
+        self._flags(tables, rows, cell.games)
+        self._deck_changes(runner, tables)
+
+    def _add(self, tables: Tables, lineup: Lineup, cell: Cell, rows: list[Row]) -> None:
+        for row in rows:
+            tables.add("cards", BASELINE, lineup.label, cell.games, **row)
+
+    def _numbered(self) -> list[tuple[int, str]]:
+        return [(number, kind) for number, kind in enumerate(self.plan.game.kinds) if kind in self.kinds]
+
+    def _swapped(self, runner: Runner, tables: Tables, turns: float) -> None:
+        job = self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
+        job = replace(job, swap_rate=SWAPS_PER_GAME / max(turns, SWAPS_PER_GAME))
+        runner.play([job], "Swapping cards")
+        cell = cell_of(runner, job)
+        parts = {"all": slice(None)} | {
+            stage: slice(n, n + 1) for n, stage in enumerate(STAGES) if self.plan.game.progress
+        }
+        for stage, part in parts.items():
+            gain, swaps = cell["swap_gain"][:, part].sum(1), cell["swaps"][:, part].sum(1)
+            values = {
+                k: cell.estimate(ratio(gain[:, n], swaps[:, n]), (-1, 1), swaps[0, n]) for n, k in self._numbered()
+            }
+            self._add(tables, self.lineup, cell, value_rows("swapped", values, stage))
+
+    def _banned(self, runner: Runner, tables: Tables) -> None:
+        plan, free = self.plan, self.lineup.strategies[0]
+        bans = [*self.kinds, *(ban for decision in plan.game.decisions for ban in decision.bans)]
+        games = self._share(self.lineup, BAN_SHARE).games
+        bound = {ban: replace(free, name=f"{free.name} without {ban}", ban=ban) for ban in bans}
+        jobs = {ban: plan.job(plan.baseline, Lineup.of(bound[ban], free, games=games)) for ban in bans}
+        equals = Lineup.of(free, games=len(jobs[bans[0]].deals))  # the same deals; rotating equals would repeat them
+        unrestricted = plan.job(plan.baseline, equals)
+        runner.play([unrestricted, *jobs.values()], "Banning cards")
+        usual = cell_of(runner, unrestricted).strategy(free.name)
+        cells = {ban: cell_of(runner, job) for ban, job in jobs.items()}
+        values = {ban: usual - cell.strategy(bound[ban].name) for ban, cell in cells.items()}
+        self._add(tables, equals, cells[bans[0]], value_rows("banned", values))
+
+    def _played(self, tables: Tables, cell: Cell) -> None:
+        played, usual = cell["played"], ratio(cell["decided"], cell["games"] * cell.players)
+        lift = ratio(cell["played_won"], played) - usual[:, None]
+        values = {kind: cell.estimate(lift[:, n], (-1, 1), played[0, n]) for n, kind in self._numbered()}
+        self._add(tables, self.lineup, cell, value_rows("played", values))
+
+    def _usage(self, tables: Tables, cell: Cell) -> None:
+        for n, kind in self._numbered():
+            drawn, played, held, wasted = (cell[field][:, n] for field in ("drawn", "played", "held", "wasted"))
+            estimates = {
+                **{"drawn": cell.mean(drawn), "played": cell.mean(played), "held": cell.mean(held)},
+                **{"played_per_draw": cell.mean(played, drawn), "no_effect": cell.rate(wasted, played)},
+            }
+            for measure, estimate in estimates.items():
+                if not math.isnan(estimate.value):
+                    tables.add(
+                        "usage",
+                        BASELINE,
+                        self.lineup.label,
+                        cell.games,
+                        card=kind,
+                        measure=measure,
+                        **figures(estimate),
+                    )
+
+    def _flags(self, tables: Tables, dealt: list[Row], games: int) -> None:
+        def flag(row: Row, name: str, basis: str) -> None:
+            columns = {key: row[key] for key in ("card", "value", "low", "high")}
+            tables.add(
+                "card_flags", BASELINE, self.lineup.label, row.get("games", games), **columns, flag=name, basis=basis
+            )
+
+        swapped = [row for row in tables["cards"] if row["method"] == "swapped" and row["stage"] == "all"]
+        for values in (dealt, swapped):
+            for row in values:
+                rivals = max((other["high"] for other in values if other is not row), default=math.inf)
+                if row["verdict"] == "helps" and row["low"] >= max(DOMINANT_VALUE, DOMINANT_LEAD * rivals):
+                    flag(row, "dominant", row["method"])
+        for row in dealt:
+            if row["verdict"] == "hurts":
+                flag(row, "worse than average", "dealt")
+        for row in tables["usage"]:
+            idle = row["measure"] == "played_per_draw" and row["high"] < DEAD_PLAYED
+            if idle or (row["measure"] == "no_effect" and row["low"] > DEAD_WASTED):
+                flag(row, "dead", row["measure"])
+
+    def _deck_changes(self, runner: Runner, tables: Tables) -> None:
+        plan, skilled = self.plan, self.plan.catalogue[self.plan.catalogue.default]
+        if skilled.name == "random":
+            skilled = self.lineup.strategies[0]
+        metrics, usual = plan.metrics_of(plan.baseline.players, []), self._share(self.lineup, DECK_SHARE)
+        watched = [(usual, metrics["seat_gap"]), (usual, metrics["turns"])]
+        if skilled.name != "random":
+            label = f"{skilled.name}'s win rate against random"
+            skill = Metric("skill", label, "rate", lambda cell: cell.strategy(skilled.name))
+            watched.append((Lineup.of(skilled, plan.catalogue["random"], games=usual.games), skill))
+        setups = [plan.baseline, *(setup for *_, setup in self.decks)] if self.decks else []
+        runner.play([plan.job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")
+        for variant, kind, change, setup in self.decks:
+            for lineup, metric in watched:
+                before, after = (cell_of(runner, plan.job(s, lineup)) for s in (plan.baseline, setup))
+                if row := compare(metric, before, after, len(self.decks) * len(watched), plan.tolerance):
+                    tables.add("deck_changes", variant, lineup.label, after.games, card=kind, change=change, **row)

@@ -1,0 +1,95 @@
+"""A designer's goals, and how a rule set measures up to them under every variant and line-up of the config."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from experiments.config import Range
+from experiments.intervals import ALPHA
+from experiments.jobs import Job
+from experiments.metrics import NUMBER, Metric
+from experiments.plan import Plan
+from experiments.runner import Runner
+from experiments.tables import cell_of
+from simulator.errors import PakliError, find, within
+
+UNFINISHED, MOST_UNFINISHED = "ending_unfinished", 0.01
+Cells = dict[tuple[str, str], list[Job]]
+
+
+@dataclass(frozen=True)
+class Goal:
+    metric: Metric
+    least: float
+    most: float
+
+    def beyond(self, low: float, high: float) -> float:
+        """How far an interval sticks out of the range, as a share of the limit that it breaks."""
+        if math.isnan(low + high):
+            return 10.0
+        misses = [(self.least - low, self.least), (high - self.most, self.most)]
+        return max([0.0, *(by / max(abs(limit), 0.05) for by, limit in misses if by > 0)])
+
+
+def read_goals(plan: Plan, ranges: Mapping[str, Range]) -> list[Goal]:
+    goals, metrics = {}, plan.metrics
+    if not ranges:
+        raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
+    for key, given in ranges.items():
+        metric = metrics[find(key, metrics, "metric")]
+        with within(metric.name):
+            least, most = -math.inf if given.min is None else given.min, math.inf if given.max is None else given.max
+            if least >= most or (given.min is None and given.max is None):
+                raise PakliError("the range is empty or reversed. Give min, max or both, with min below max.")
+            if metric.unit != NUMBER and any(1 < abs(limit) < math.inf for limit in (least, most)):
+                raise PakliError("this is a share between 0 and 1. Write 2 points as 0.02.")
+            goals[metric.name] = Goal(metric, least, most)
+    own = goals.get(UNFINISHED, Goal(metrics[UNFINISHED], -math.inf, MOST_UNFINISHED))
+    goals[UNFINISHED] = replace(own, most=min(own.most, MOST_UNFINISHED))
+    return list(goals.values())
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One goal under one variant and line-up."""
+
+    variant: str
+    lineup: str
+    games: int
+    goal: Goal
+    value: float
+    plain: tuple[float, float]
+    strict: tuple[float, float]
+
+    @property
+    def shortfall(self) -> float:
+        return self.goal.beyond(*self.strict)
+
+    @property
+    def hopeless(self) -> bool:
+        return math.isnan(self.value) or self.strict[1] < self.goal.least or self.strict[0] > self.goal.most
+
+
+def cells_for(plan: Plan, changes: Mapping[str, Any], share: float, first_deal: int) -> dict[tuple[str, str], Job]:
+    """A rule set's jobs. Raises PakliError if it is impossible under some variant."""
+    setups = {name: plan.baseline.changed({**changes, **own}) for name, own in plan.changes.items()}
+    lineups = [replace(lineup, games=math.ceil(lineup.games * share)) for lineup in plan.lineups]
+    return {(name, x.label): plan.job(setup, x, first_deal) for name, setup in setups.items() for x in lineups}
+
+
+def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: float = ALPHA) -> list[Reading]:
+    """A goal applies wherever its metric exists: seat 5 only with five players, a strategy only where it plays."""
+    readings = []
+    for (variant, label), jobs in cells.items():
+        cell = cell_of(runner, jobs)
+        known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
+        for goal in goals:
+            if goal.metric.name in known:
+                estimate = goal.metric.of(cell)
+                found = estimate.value, estimate.interval(), estimate.interval(alpha)
+                nothing = math.nan, (math.nan, math.nan), (math.nan, math.nan)
+                readings.append(
+                    Reading(variant, label, cell.games, goal, *(nothing if math.isnan(found[0]) else found))
+                )
+    return readings

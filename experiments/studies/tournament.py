@@ -1,0 +1,89 @@
+"""Each strategy against a field of each other one, with the seats rotated on the same deals."""
+
+import itertools
+
+from experiments.intervals import ALPHA, Estimate, average, figures
+from experiments.jobs import Job
+from experiments.plan import BASELINE, Lineup, Plan
+from experiments.runner import Runner
+from experiments.tables import Tables, cell_of
+from simulator.errors import PakliError
+from strategies.catalogue import LADDER
+
+OFF_LADDER_SHARE = 16  # search plays this many times fewer games against all but the strategy below it
+
+Pair = tuple[str, str]
+
+
+class Tournament:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, options, catalogue = plan, plan.config.tournament, plan.catalogue
+        everyone = [*catalogue.names, *(strategy.name for lineup in plan.lineups for strategy in lineup.strategies)]
+        self.strategies = {catalogue[name].name: catalogue[name] for name in options.strategies or everyone}
+        if len(self.strategies) < 2:
+            raise PakliError("a tournament needs two different strategies. Name them under [tournament] strategies.")
+        if not plan.game.resample and not options.strategies:
+            plan.notes.append(f"The tournament goes without search: {plan.game.title} has no resample verb.")
+        self.steps = list(itertools.pairwise(name for name in LADDER if name in self.strategies))
+        self.quick = [name for name, strategy in self.strategies.items() if not strategy.search]
+
+    def _job(self, one: str, field: str) -> Job:
+        plan, options = self.plan, self.plan.config.tournament
+        games = plan.config.count(options.games)
+        if one not in self.quick or field not in self.quick:
+            duel = plan.baseline.players == 2
+            headline = (field, one) in self.steps or (duel and (one, field) in self.steps) or len(self.strategies) == 2
+            games = max(1, plan.config.count(options.search_games) // (1 if headline else OFF_LADDER_SHARE))
+        pair = sorted((one, field)) if plan.baseline.players == 2 else (one, field)  # a duel serves both sides
+        return plan.job(plan.baseline, Lineup.of(*(self.strategies[name] for name in pair), games=games))
+
+    def run(self, runner: Runner, tables: Tables) -> None:
+        pairs = [*itertools.permutations(self.strategies, 2), *((name, name) for name in self.quick)]
+        jobs = {pair: self._job(*pair) for pair in pairs}
+        runner.play(list(jobs.values()), "Tournament")
+        rates: dict[Pair, Estimate] = {}
+        games: dict[Pair, int] = {}
+        for pair, job in jobs.items():
+            cell = cell_of(runner, job)
+            rates[pair], games[pair] = cell.strategy(pair[0]), cell.games
+
+        fair, verdicts = 1 / self.plan.baseline.players, {}
+        for (one, field), rate in rates.items():
+            low, high = rate.interval(ALPHA / len(pairs))
+            verdicts[one, field] = (
+                "" if one == field else "beats" if low > fair else "loses" if high < fair else "unclear"
+            )
+            columns = {"strategy": one, "field": field, **figures(rate, "win_rate"), "fair": fair}
+            tables.add(
+                "tournament", BASELINE, f"{one},{field}", games[one, field], **columns, verdict=verdicts[one, field]
+            )
+        for weaker, stronger in self.steps:
+            for one, field, side in ((stronger, weaker, "stronger"), (weaker, stronger, "weaker")):
+                columns = {
+                    "weaker": weaker,
+                    "stronger": stronger,
+                    "alone": side,
+                    **figures(rates[one, field], "win_rate"),
+                }
+                tables.add("ladder", BASELINE, f"{one},{field}", games[one, field], **columns, fair=fair)
+
+        beats = {(a, b) for (a, b), found in verdicts.items() if found == "beats" and verdicts[b, a] != "beats"}
+        for a, b, c in itertools.permutations(self.strategies, 3):
+            if a < min(b, c) and {(a, b), (b, c), (c, a)} <= beats:
+                fewest = min(games[a, b], games[b, c], games[c, a])
+                tables.add("cycles", BASELINE, f"{a},{b},{c}", fewest, first=a, second=b, third=c)
+        self._rank(tables, rates, games, beats)
+
+    def _rank(self, tables: Tables, rates: dict[Pair, Estimate], games: dict[Pair, int], beats: set[Pair]) -> None:
+        """By the mean win rate over the same fields for all. Fields of search have too few games to be among them."""
+        styles = [name for name in self.quick if name not in LADDER]
+        fields = {name: self.quick or [other for other in self.strategies if other != name] for name in self.strategies}
+        means = {name: average([rates[name, field] for field in fields[name]]) for name in self.strategies}
+        for rank, name in enumerate(sorted(means, key=lambda name: -means[name].value), 1):
+            rivals = [other for other in styles if other != name]
+            tables.add(
+                "ranking", BASELINE, name, sum(games[name, field] for field in fields[name]), strategy=name, rank=rank,
+                **figures(means[name], "win_rate"), beats=sum(one == name for one, _ in beats),
+                dominant=name in styles and bool(rivals) and all((name, rival) in beats for rival in rivals),
+                style=name in styles, about=self.strategies[name].about,
+            )  # fmt: skip

@@ -1,0 +1,96 @@
+"""Fits a strategy file's parameters to a field and a set of rules with CMA-ES, and checks the gain on fresh deals."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from experiments.intervals import figures
+from experiments.jobs import Job
+from experiments.plan import BASELINE, FRESH_DEALS, Lineup, Plan
+from experiments.runner import Runner
+from experiments.store import Store
+from experiments.tables import Tables, cell_of
+from simulator.errors import PakliError, find, within
+from strategies.catalogue import Strategy
+
+TRAINED = "trained strategy"
+
+
+class Training:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, options = plan, plan.config.train
+        if options is None:
+            raise PakliError("the config has no [train] table. Add one that names a strategy: see docs/tuning.md.")
+        with within("strategy"):
+            self.start = plan.catalogue[options.strategy]
+            if not self.start.file or not self.start.file.parameters:
+                raise PakliError(f"'{self.start.name}' has nothing to train. Name a strategy file with [parameters].")
+        self.file, self.trials, self.games = self.start.file, options.trials, plan.config.count(options.games)
+        with within("field"):
+            self.field = [plan.catalogue[name] for name in options.field or [plan.catalogue.default]]
+            Lineup.of(self.start, *self.field, games=1).seats(plan.baseline.players)
+        values = self.file.parameters
+        self.ranges = {
+            name: (value - max(2, 2 * abs(value)), value + max(2, 2 * abs(value))) for name, value in values.items()
+        }
+        with within("search"):
+            given = {find(key, values, "parameter"): span for key, span in options.search.items()}
+            for name, span in given.items():
+                if span.min is None or span.max is None or span.min >= span.max:
+                    raise PakliError(f"{name}: the range is empty or reversed. Give min and max, with min below max.")
+                self.ranges[name] = (span.min, span.max)
+        self.ranges = {name: self.ranges[name] for name in given or values}
+
+    def _player(self, name: str, parameters: Mapping[str, float]) -> Strategy:
+        return replace(self.start, name=name, file=self.file.with_parameters(parameters))
+
+    def _job(self, player: Strategy, field: list[Strategy], games: int, first_deal: int) -> Job:
+        return self.plan.job(self.plan.baseline, Lineup.of(player, *field, games=games), first_deal)
+
+    def _search(self, runner: Runner) -> dict[str, float]:
+        """Each generation plays deals of its own. The answer is the centre of the last one's better half."""
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        space = {name: optuna.distributions.FloatDistribution(*span) for name, span in self.ranges.items()}
+        start = {name: float(np.clip(self.file.parameters[name], *span)) for name, span in self.ranges.items()}
+        size = min(self.trials, 8 + int(3 * math.log(len(space))))
+        sampler = optuna.samplers.CmaEsSampler(seed=self.plan.config.seed % 2**32, popsize=size)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.add_trial(optuna.trial.create_trial(params=start, distributions=space, value=0.0))  # declares the space
+        generations = self.trials // size
+        for generation in range(generations):
+            asked = [study.ask(space) for _ in range(size)]
+            jobs = [
+                self._job(self._player(TRAINED, t.params), self.field, self.games, generation * self.games)
+                for t in asked
+            ]
+            scratch = Runner(Store(), runner.workers, runner.watcher, runner.remote)
+            scratch.play(jobs, f"Generation {generation + 1} of {generations}")
+            runner.games |= scratch.games
+            rates = [cell_of(scratch, job).strategy(TRAINED).value for job in jobs]
+            for trial, rate in zip(asked, rates, strict=True):
+                study.tell(trial, rate)
+        better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]
+        return {name: float(f"{np.mean([params[name] for params in better]):.3g}") for name in space}
+
+    def run(self, runner: Runner, tables: Tables) -> dict[str, str]:
+        plan, parameters = self.plan, self._search(runner)
+        players = {"before": self._player("untrained strategy", {}), "after": self._player(TRAINED, parameters)}
+        fields = [self.field, *([[plan.catalogue["expert"]]] if "expert" in plan.catalogue.names else [])]
+        for label, field in {",".join(s.name for s in field): field for field in fields}.items():
+            jobs = {when: self._job(player, field, plan.config.games, FRESH_DEALS) for when, player in players.items()}
+            runner.play(list(jobs.values()), "Confirming on fresh deals")
+            cells = {when: cell_of(runner, job) for when, job in jobs.items()}
+            rates = {when: cells[when].strategy(player.name) for when, player in players.items()}
+            for measure, estimate in (rates | {"gain": rates["after"] - rates["before"]}).items():
+                columns = {"strategy": self.start.name, "field": label, "measure": measure, **figures(estimate)}
+                place = BASELINE, f"{self.start.name},{label}", cells["after"].games
+                tables.add("training", *place, **columns, fair=1 / plan.baseline.players)
+        for name, value in parameters.items():
+            place = BASELINE, self.start.name, self.games
+            tables.add("parameters", *place, parameter=name, before=self.file.parameters[name], after=value)
+        about = f"{self.start.name}, trained against {','.join(s.name for s in self.field)}."
+        return {"trained.toml": self.file.with_parameters(parameters).model_copy(update={"about": about}).to_toml()}

@@ -1,0 +1,15 @@
+"""Every test, and every process that a test starts, runs with numba's bounds checks on and a cache of its own."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["PAKLI_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "pakli")
+os.environ["COLUMNS"] = "200"
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
