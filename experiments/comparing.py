@@ -80,5 +80,6 @@ def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
         factor = max(0.51, (apart / paired.item()) ** 2)
         centre, spread = math.atanh(1 - 1 / factor), 1.96 / math.sqrt(blocks - 3)  # Fisher's interval for a correlation
         low, high = (1 / (1 - math.tanh(centre + sign * spread)) for sign in (-1, 1))
-        saved = round((factor - 1) * (baseline.games + cell.games)) if low > 1 else 0
-        yield {"factor": factor, "low": low, "high": high, "games_saved": saved}
+        same = cell.same_games(baseline)  # then the factor only says how long the run was
+        saved = round((factor - 1) * (baseline.games + cell.games)) if low > 1 and not same else 0
+        yield {"factor": factor, "low": low, "high": high, "games_saved": saved, "same_games": same}

@@ -64,12 +64,11 @@ def _to_resume(request: Request, wanted: dict[str, str]) -> Path:
 
 
 def conduct(
-    request: Request, out: Path | None, jobs: int | None, resume: bool, scheduler: str | None, watcher: Any
+    request: Request, plan: Plan, out: Path | None, jobs: int | None, resume: bool, scheduler: str | None, watcher: Any
 ) -> Path:
     """Returns the run folder. After Ctrl-C its manifest says that it is not complete."""
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise PakliError(f"jobs: {jobs} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core.")
-    plan = request.plan()
     studies, kind = _studies(plan, request.kind), request.kind if request.kind in SEARCHES else "run"
     if resume:
         out = out or _to_resume(request, identity(plan, kind))

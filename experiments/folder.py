@@ -88,7 +88,7 @@ def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:
     write_atomically(path / MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False).encode(errors="replace"))
 
 
-def _damaged(path: Path, problem: str) -> PakliError:
+def damaged(path: Path, problem: str) -> PakliError:
     return PakliError(f"the run folder {path} is damaged: {problem}. Restore it from a copy, or run it again.")
 
 
@@ -98,7 +98,7 @@ def read_json(path: Path, name: str) -> dict[str, Any]:
     except (OSError, ValueError):
         data = None
     if not isinstance(data, dict):
-        raise _damaged(path, f"{name} cannot be read")
+        raise damaged(path, f"{name} cannot be read")
     return data
 
 
@@ -113,7 +113,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
         )
     for key, kind in {"format": int, **_NEEDED}.items():
         if not isinstance(manifest.get(key), kind):
-            raise _damaged(path, f"{MANIFEST} lacks a proper '{key}'")
+            raise damaged(path, f"{MANIFEST} lacks a proper '{key}'")
     return manifest
 
 
@@ -152,7 +152,7 @@ def read_tables(path: Path, manifest: Mapping[str, Any]) -> "dict[str, pd.DataFr
         except (OSError, ValueError, KeyError, TypeError):
             intact = False
         if not intact:
-            raise _damaged(path, f"tables/{name}.csv is missing or was changed")
+            raise damaged(path, f"tables/{name}.csv is missing or was changed")
         tables[name] = pd.read_csv(io.StringIO(text), converters=dict.fromkeys(texts, lambda t: t.removeprefix("'")))
     return tables
 

@@ -6,6 +6,7 @@ from typing import Any
 import simulator
 from experiments.folder import FORMAT, input_names
 from experiments.plan import Plan
+from experiments.starters import rule_rows
 from simulator.errors import PakliError
 from simulator.game import Game
 from simulator.rules import show
@@ -22,13 +23,6 @@ _PARTS = {
     "options": "the studies or their options have changed",
     "program": "Pakli itself has changed",
 }
-
-
-def rule_rows(game: Game) -> list[dict[str, str]]:
-    return [
-        {"rule": r.name, "default": show(r.default), "range": r.range, "source": r.source, "meaning": r.meaning}
-        for r in game.rules
-    ]
 
 
 def identity(plan: Plan, kind: str) -> dict[str, str]:

@@ -35,6 +35,9 @@ class Cell(Sample):
         gaps = (rates[:, :, None] - rates[:, None, :])[:, ~np.eye(self.players, dtype=bool)]
         return self.estimate(gaps, (0, 1))
 
+    def same_games(self, other: Sample) -> bool:
+        return bool(np.array_equal(self.tally.blocks["checksum"], other.tally.blocks["checksum"]))
+
     def edge(self, estimate: Estimate) -> Shifted:
         return Shifted(estimate, 1 / self.players)
 

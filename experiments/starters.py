@@ -3,13 +3,23 @@
 import ast
 import inspect
 import json
+import os
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from experiments.inputs import GAMES, GameOrigin, Inputs, load_game
-from simulator.errors import find
+from simulator.errors import PakliError, find, within
 from simulator.game import Game
-from simulator.rules import Rule
+from simulator.rules import Rule, show
+from experiments.checking import check_if_new
+from experiments.config import Config
+from experiments.folder import plain_name
+from experiments.runner import Watcher
+from simulator.documents import validate
+from simulator.outside import Games
+from simulator.setup import Setup
 from strategies.catalogue import Catalogue
 from strategies.expressions import vocabulary
 from strategies.files import decisions
@@ -18,6 +28,13 @@ from strategies.files import decisions
 def game_named(name: str | Path) -> tuple[GameOrigin, Game]:
     origin = Inputs().game(str(name))
     return origin, load_game(origin)
+
+
+def rule_rows(game: Game) -> list[dict[str, str]]:
+    return [
+        {"rule": r.name, "default": show(r.default), "range": r.range, "source": r.source, "meaning": r.meaning}
+        for r in game.rules
+    ]
 
 
 def strategy_rows(game: Game) -> list[dict[str, str]]:
@@ -116,3 +133,25 @@ def game_copy(name: str) -> str:
         )
         + "\n"
     )
+
+
+def write_starter(name: str | Path, out: Path | None, code: bool) -> Path:
+    origin, game = game_named(name)
+    out = out or Path(f"my_{plain_name(game.name)}.py" if code else f"my-{plain_name(game.name)}.toml")
+    reference = origin if isinstance(origin, str) else Path(os.path.relpath(name, out.parent)).as_posix()
+    text = game_copy(str(name)) if code else starter_config(game, reference)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise PakliError(f"{out} already exists, and Pakli never overwrites. Choose another name with --out.") from None
+    return out
+
+
+def start_games(name: str | Path, games: int, rules: Mapping[str, Any], seed: int) -> Games:
+    config = validate(Config, {"game": str(name), "games": games, "seed": seed})
+    origin, game = game_named(name)
+    with within("rules"):
+        setup = Setup(game, rules)
+    check_if_new(origin, setup.given, Watcher())
+    return Games(setup, config.games, config.seed)

@@ -60,7 +60,7 @@ def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> It
         for length in np.flatnonzero(cell.tally.lengths[:, column]):
             yield (
                 "length_counts",
-                {"unit": unit, "length": int(length), "count": int(cell.tally.lengths[length, column])},
+                {"unit": unit, "length": int(length), "times": int(cell.tally.lengths[length, column])},
             )
     for row in dealt_rows(setup, cell, "dealt"):
         yield "cards", row

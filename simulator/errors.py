@@ -19,6 +19,16 @@ def within(place: str) -> Iterator[None]:
         raise PakliError(f"{place}: {error}" if place else str(error)) from error.__cause__
 
 
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    """Say in a line that a file or folder cannot be used."""
+    try:
+        yield
+    except OSError as error:
+        where = error.filename or "the disk"
+        raise PakliError(f"cannot use {where}: {error.strerror}. Check the path, the rights and the free space.") from error
+
+
 def fold(name: str) -> str:
     """A name without its case, accents or choice of separator."""
     letters = unicodedata.normalize("NFKD", name.strip().casefold())

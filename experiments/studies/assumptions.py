@@ -1,7 +1,5 @@
 """Plays the other readings of every assumed rule, and ranks the rules by how much they move the results."""
 
-import numpy as np
-
 from experiments.comparing import compare
 from experiments.plan import Plan, label_of
 from experiments.runner import Runner
@@ -37,7 +35,7 @@ class Assumptions:
         impacts = dict.fromkeys((rule for rule, *_ in self.readings), 0.0)
         for (rule, value, _), job in zip(self.readings, jobs[1:], strict=True):
             cell = cell_of(runner, job)
-            same = bool(np.array_equal(cell.tally.blocks["checksum"], baseline.tally.blocks["checksum"]))
+            same = cell.same_games(baseline)
             for metric in watched:
                 if row := compare(metric, baseline, cell, len(watched) * len(self.readings), plan.tolerance):
                     # The least that the metric surely moves, in tolerances, so that noise ranks nothing.

@@ -1,0 +1,13 @@
+"""Pakli: a Monte Carlo rules-balance simulator for card games. `__all__` here and in `pakli.kit` is the public API."""
+
+from pakli import _shadows  # noqa: F401, I001 - it must run before anything imports our other packages
+
+from pakli._api import batch, check, compare, load, new, replay, report, rules, run, strategies, train, tune
+from pakli._result import Result
+from simulator import __version__ as __version__
+from simulator.errors import PakliError
+
+__all__ = [
+    "PakliError", "Result", "batch", "check", "compare", "load", "new", "replay", "report", "rules", "run",
+    "strategies", "train", "tune",
+]  # fmt: skip

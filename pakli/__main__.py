@@ -1,0 +1,3 @@
+from pakli.cli import main
+
+main()

@@ -1,0 +1,144 @@
+"""The public functions. Each imports what it needs when called, so that `import pakli` is quick."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pakli._result import Result
+from simulator.errors import disk_errors
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from simulator.outside import Games
+
+Config = str | Path | Mapping[str, Any]
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C ended a run, and `result` holds what was finished."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(f"stopped early; what was finished is in {result.path}")
+        self.result = result
+
+
+def _conduct(
+    kind: str,
+    config: Config,
+    *,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    report: bool = True,
+    resume: bool = False,
+    scheduler: str | None = None,
+    progress: bool = True,
+    **changes: Any,
+) -> Result:
+    from experiments.request import Request
+
+    request = Request(kind, config, **changes)
+    with disk_errors():
+        plan = request.plan()
+
+        from experiments.conduct import conduct
+        from reports.terminal import ProgressBar
+
+        with ProgressBar(quiet=not progress) as watcher:
+            result = Result(conduct(request, plan, Path(out) if out else None, jobs, resume, scheduler, watcher))
+        if report:
+            _write_report(result)
+    if not result.manifest["complete"]:
+        raise Stopped(result)
+    return result
+
+
+def _write_report(result: Result) -> Path:
+    from reports.page import write_report
+
+    return write_report(result._contents, result.path)
+
+
+def run(config: Config, **options: Any) -> Result:
+    """Play a config: a TOML file, a bundled name, a game file, a run folder, or a dict with a config's keys.
+
+    `rules` (a dict), `lineups`, `games`, `seed`, `precision` and `studies` go on top of the config. The other
+    options are `out`, `jobs`, `resume`, `scheduler`, `report=False` and `progress=False`.
+    """
+    return _conduct("run", config, **options)
+
+
+def compare(config: Config, variants: Any = (), **options: Any) -> Result:
+    """Compare variants, such as `["target=8", {"deck.cat": 0}]`, with a game or a config. Options as for `run`."""
+    return _conduct("compare", config, variants=variants, **options)
+
+
+def tune(config: Config, **options: Any) -> Result:
+    """Find the smallest rule change that meets the config's [tune] goals. Options as for `run`."""
+    return _conduct("tune", config, **options)
+
+
+def train(config: Config, **options: Any) -> Result:
+    """Fit the parameters of the strategy in the config's [train] table. Options as for `run`."""
+    return _conduct("train", config, **options)
+
+
+def load(folder: str | Path) -> Result:
+    """Open a run folder."""
+    return Result(folder)
+
+
+def report(folder: str | Path) -> Path:
+    """Draw a stored run's report again, without playing, and give the page's path."""
+    with disk_errors():
+        return _write_report(Result(folder))
+
+
+def replay(
+    folder: str | Path, deal: int, *, variants: str | Sequence[str] = (), lineup: str | None = None, rotation: int = 0
+) -> str:
+    """One deal of a stored run in words. With several variants, where they part ways."""
+    from experiments import replay
+
+    return replay.replay(Path(folder), deal, [variants] if isinstance(variants, str) else variants, lineup, rotation)
+
+
+def rules(game: str | Path) -> "pd.DataFrame":
+    """A game's rules: default, range, source and meaning."""
+    import pandas as pd
+
+    from experiments.starters import game_named, rule_rows
+
+    return pd.DataFrame(rule_rows(game_named(game)[1]), columns=["rule", "default", "range", "source", "meaning"])
+
+
+def strategies(game: str | Path) -> "pd.DataFrame":
+    """A game's strategies, and the words and decisions that strategy files can use."""
+    import pandas as pd
+
+    from experiments.starters import game_named, strategy_rows
+
+    return pd.DataFrame(strategy_rows(game_named(game)[1]))
+
+
+def new(game: str | Path, out: str | Path | None = None, *, code: bool = False) -> Path:
+    """Write a commented starter config, or with `code` a built-in game as one file to edit. Never overwrites."""
+    from experiments.starters import write_starter
+
+    with disk_errors():
+        return write_starter(game, Path(out) if out else None, code)
+
+
+def check(game: str | Path) -> str:
+    """Run the invariant suite on a game. Raises PakliError at a fault, or says what was checked."""
+    from experiments.checking import check_game
+    from experiments.starters import game_named
+
+    return check_game(game_named(game)[0], {})
+
+
+def batch(game: str | Path, games: int, *, rules: Mapping[str, Any] | None = None, seed: int = 1) -> "Games":
+    """Deals 0 to `games` - 1, for an outside agent to move through with arrays."""
+    from experiments.starters import start_games
+
+    return start_games(game, games, rules or {}, seed)

@@ -1,0 +1,58 @@
+"""A stored run, as Python sees it."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from experiments.folder import read_manifest, read_tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reports.contents import Contents
+
+
+class Result:
+    """A run folder. Each table is a pandas frame, in `tables` and as an attribute: `result.seats`."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+        self._as_typed = Path(path).as_posix()
+        self.manifest: dict[str, Any] = read_manifest(Path(path))
+        self.tables: dict[str, pd.DataFrame] = read_tables(Path(path), self.manifest)
+
+    def __getattr__(self, name: str) -> "pd.DataFrame":
+        tables = self.__dict__.get("tables", {})
+        if name not in tables:
+            raise AttributeError(f"this run has no table '{name}'. It has: {', '.join(tables)}")
+        return tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    @functools.cached_property
+    def _contents(self) -> "Contents":
+        from experiments.folder import damaged
+        from reports.contents import contents_of
+        from reports.parts import Run
+
+        try:
+            return contents_of(Run(self.manifest, self.tables, self._as_typed))
+        except (KeyError, TypeError, IndexError) as error:
+            raise damaged(self.path, f"its manifest does not fit its tables ({error!r})") from error
+
+    def games(self, variant: str = "baseline", lineup: str | None = None) -> "pd.DataFrame":
+        """One row per game of a variant and line-up (by default the first). They are played again to get it."""
+        from experiments.replay import StoredRun
+
+        return StoredRun(self.path).games(variant, lineup)
+
+    def __repr__(self) -> str:
+        from reports.summary import lines
+
+        return "\n".join(line for line, _ in lines(self._contents))
+
+    def _repr_html_(self) -> str:
+        from reports.summary import notebook
+
+        return notebook(self._contents)

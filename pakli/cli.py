@@ -1,0 +1,151 @@
+"""The command line. Exit status 0 on success, 2 on bad input and 130 after Ctrl-C."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import pakli
+from pakli._api import Stopped
+
+app = typer.Typer(
+    help="Find out what a rule does to a card game, by playing it millions of times. Try: pakli run deka",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Game = Annotated[str, Argument(metavar="GAME", help="deka, kutyavilag, or a game's .py file.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN_DIR", help="A folder that a run made.")]
+
+
+def _summarise(result: pakli.Result, with_report: bool) -> None:
+    from reports import summary, terminal
+
+    terminal.show(summary.lines(result._contents))
+    folder = Path(result._as_typed)
+    for name in ("tuned.toml", "trained.toml"):
+        if (folder / name).exists():
+            print(f"Written: {folder / name}")
+    print(f"Report: {folder / 'report.html'}" if with_report else f"Tables: {folder / 'tables'}")
+
+
+def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
+    """Add one of the commands that play games. They all take the same flags."""
+
+    def command(
+        config: Annotated[str, Argument(help="A TOML file, a game's .py file, a run folder, or a bundled name.")],
+        variant: Annotated[list[str] | None, Option(metavar="RULE=VALUE[,...]", help="Rules to compare with the baseline.")] = None,
+        set_: Annotated[list[str] | None, Option("--set", metavar="RULE=VALUE", help="Change a baseline rule.")] = None,
+        lineup: Annotated[list[str] | None, Option(metavar="A[,B]", help="Who plays. The last fills the other seats.")] = None,
+        games: Annotated[str | None, Option(metavar="N", help="Games per variant and line-up, such as 50000 or 2M.")] = None,
+        precision: Annotated[str | None, Option(metavar="P", help="Stop once win rates are this precise, such as 0.002.")] = None,
+        seed: Annotated[str | None, Option(metavar="N", help="The same seed gives the same tables.")] = None,
+        jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. By default all.")] = None,
+        out: Annotated[Path | None, Option(metavar="DIR", help="The run folder. By default a new one under runs/.")] = None,
+        no_report: Annotated[bool, Option("--no-report", help="Write the tables only.")] = False,
+        no_studies: Annotated[bool, Option("--no-studies", help="Skip the config's studies.")] = False,
+        resume: Annotated[bool, Option("--resume", help="Carry on a run that was stopped.")] = False,
+        scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    ) -> None:  # fmt: skip
+        from experiments.config import merge_changes
+
+        options: dict[str, Any] = {"rules": merge_changes(set_ or []), "lineups": lineup or (), "variants": variant or ()}
+        options |= {"games": games, "precision": precision, "seed": seed, "studies": [] if no_studies else None}
+        try:
+            result = function(config, **options, jobs=jobs, out=out, report=not no_report, resume=resume, scheduler=scheduler)
+        except Stopped as stop:
+            _summarise(stop.result, not no_report)
+            sys.stdout.flush()
+            os._exit(130)  # without waiting for the chunks still in play
+        _summarise(result, not no_report)
+
+    app.command(function.__name__, help=purpose)(command)
+
+
+_playing(pakli.run, "Play a config and write its report.")
+_playing(pakli.compare, "Compare house rules with a game's own, on the same deals.")
+_playing(pakli.tune, "Find the smallest rule change that meets a config's goals.")
+_playing(pakli.train, "Fit a strategy file's parameters to a field of opponents.")
+
+
+@app.command()
+def report(folder: RunFolder) -> None:
+    """Draw a run's report again from what is stored."""
+    pakli.report(folder)
+    print(f"Report: {folder / 'report.html'}")
+
+
+@app.command()
+def replay(
+    folder: RunFolder,
+    deal: Annotated[int, Option(metavar="N", help="The deal's number, from 0.")],
+    variant: Annotated[list[str] | None, Option(metavar="NAME", help="Give two to see where they part ways.")] = None,
+    lineup: Annotated[str | None, Option(metavar="LABEL", help="By default the first.")] = None,
+    rotation: Annotated[int, Option(metavar="N", help="How many seats a mixed line-up is moved on.")] = 0,
+) -> None:
+    """Tell one deal of a stored run, move by move."""
+    print(pakli.replay(folder, deal, variants=variant or (), lineup=lineup, rotation=rotation))
+
+
+@app.command()
+def rules(game: Game) -> None:
+    """List a game's rules: default, range, source and meaning."""
+    from reports.terminal import show_table
+
+    show_table("Rules", pakli.rules(game).to_dict("records"))
+
+
+@app.command()
+def strategies(game: Game) -> None:
+    """List a game's strategies, and the words that strategy files can use."""
+    from reports.terminal import show_table
+
+    rows = pakli.strategies(game)
+    for kind, title in (("strategy", "Strategies"), ("word", "Words"), ("decision", "Decisions")):
+        show_table(title, rows[rows.kind == kind].drop(columns="kind").to_dict("records"))
+
+
+@app.command()
+def new(
+    game: Game,
+    out: Annotated[Path | None, Option(metavar="FILE", help="By default my-GAME.toml, or my_GAME.py.")] = None,
+    code: Annotated[bool, Option("--code", help="Write a built-in game itself, as one Python file to edit.")] = False,
+) -> None:
+    """Write a commented starter config."""
+    path = pakli.new(game, out, code=code)
+    print(f"Wrote {path}. Edit it, then: pakli run {path}")
+
+
+@app.command()
+def check(game: Game) -> None:
+    """Test a game's code: cards are conserved, games end, a move is always legal, no index is out of bounds."""
+    print("Checking. This compiles the game, and takes up to a minute.", file=sys.stderr)
+    print(pakli.check(game))
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"pakli {pakli.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="pakli")
+    except pakli.PakliError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

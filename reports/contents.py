@@ -1,0 +1,39 @@
+"""Puts a run's sections in order, and picks the findings that open the report."""
+
+from dataclasses import dataclass
+
+from reports.parts import Finding, Run, Section
+from reports.topics import assumptions, cards, fairness, feel, length, skill, training, tuning, variants
+from reports.words import count
+
+MOST_FINDINGS = 7
+TOPICS = (tuning, training, fairness, length, cards, skill, feel, variants, assumptions)
+BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
+
+
+@dataclass(frozen=True)
+class Contents:
+    run: Run
+    sections: list[Section]
+    findings: list[Finding]
+
+    @property
+    def title(self) -> str:
+        return str(self.run.manifest["title"])
+
+    @property
+    def subtitle(self) -> str:
+        manifest = self.run.manifest
+        return f"{manifest['game']['title']}: {count(manifest['games_played'])} in all, seed {manifest['seed']}"
+
+    @property
+    def warning(self) -> str:
+        if self.run.manifest["complete"]:
+            return ""
+        return "This run is partial: it was stopped early. Add --resume to the same command to finish it."
+
+
+def contents_of(run: Run) -> Contents:
+    sections = [section for topic in TOPICS if (section := topic.section(run))]
+    findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
+    return Contents(run, sections, findings[:MOST_FINDINGS])

@@ -1,0 +1,127 @@
+"""What a report is made from and of: a stored run, and sections with findings, charts and tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from reports.words import count
+
+BASELINE = "baseline"
+MOST_SERIES = 6
+
+
+@dataclass(frozen=True)
+class Run:
+    manifest: Mapping[str, Any]
+    tables: Mapping[str, pd.DataFrame]
+    folder: str
+
+    def rows(self, table: str, **equal: Any) -> list[Any]:
+        """The rows of a table with these values. A table that the run lacks has none."""
+        if table not in self.tables:
+            return []
+        frame = self.tables[table]
+        for column, value in equal.items():
+            frame = frame[frame[column] == value]
+        return list(frame.itertuples(index=False))
+
+    @property
+    def lineups(self) -> list[str]:
+        return [lineup["label"] for lineup in self.manifest["lineups"]]
+
+    def headline(self, table: str, **equal: Any) -> list[Any]:
+        """The rows of the baseline under the first line-up."""
+        return self.rows(table, variant=BASELINE, lineup=self.lineups[0], **equal)
+
+    def metric(self, name: str) -> Any:
+        return next(iter(self.headline("metrics", metric=name)), None)
+
+    @property
+    def nobody_won(self) -> bool:
+        return not any(row.win_rate for row in self.headline("seats"))
+
+    def by_headline(self, title: str) -> str:
+        """A chart's title, saying which line-up it speaks of if the chart shows several."""
+        return title if len(self.lineups) == 1 else f"{title} ({self.lineups[0]} play)"
+
+    def card(self, kind: str) -> str:
+        """A card's name, with its name in the game's own language."""
+        own = self.manifest["game"]["kinds"].get(kind)
+        return f"{kind} ({own})" if own and own != kind else kind
+
+
+def sample(row: Any) -> str:
+    return f"{count(row.games)}, played by {row.lineup}"
+
+
+def samples(rows: Sequence[Any]) -> str:
+    """The sample behind each point of a chart."""
+    fewest, most = min(row.games for row in rows), max(row.games for row in rows)
+    lineups = {row.lineup for row in rows}
+    games = count(most) if fewest == most else f"{fewest:,} to {count(most)}"
+    return f"{games}, played by {rows[0].lineup}" if len(lineups) == 1 else f"{games} for each line-up"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`evidence` gives the figure's interval and sample. The heavier a finding, the higher it stands."""
+
+    text: str
+    evidence: str
+    link: str
+    weight: float
+    alarm: bool = False
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    value: float
+    low: float
+    high: float
+    series: str = ""
+
+    @classmethod
+    def of(cls, label: object, row: Any, column: str = "value", series: str = "") -> "Point":
+        return cls(str(label), getattr(row, column), row.low, row.high, series)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`form` is dots, lines, bars or heat. In a heat map a point's `series` is its row, and its label its column."""
+
+    name: str
+    title: str
+    reading: str
+    sample: str
+    form: str
+    points: Sequence[Point]
+    unit: str
+    axis: str
+    other_axis: str = ""
+    row_axis: str = ""
+    reference: float | None = None
+    band: tuple[float, float] | None = None
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    folded: bool = True
+    note: str = ""
+
+
+@dataclass
+class Section:
+    name: str
+    title: str
+    findings: list[Finding] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # also for the terminal
+    paragraphs: list[str] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)

@@ -1,0 +1,81 @@
+"""Progress on standard error, and plain text and tables on standard output."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+LOG_SECONDS = 5  # between progress lines when there is no terminal to redraw
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def show(lines: Iterable[tuple[str, str]]) -> None:
+    console = Console()
+    for line, style in lines:
+        indent = len(line) - len(line.lstrip(" "))
+        if console.is_terminal and indent:
+            console.print(Padding.indent(Text(_printable(line.lstrip()), style), indent))
+        else:
+            console.print(Text(_printable(line), style), soft_wrap=not console.is_terminal)
+
+
+def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
+    table = Table(title=Text(title), title_justify="left", box=None, pad_edge=False)
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    for column in columns:
+        table.add_column(column, overflow="fold", no_wrap=column == columns[0])
+    for row in rows:
+        table.add_row(*(Text(row[column]) for column in columns))
+    Console().print(table, "")
+
+
+class ProgressBar:
+    """Watches a run. Use it in a `with` block."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self.console = Console(stderr=True, quiet=quiet)
+        self.live = not quiet and (self.console.is_terminal or self.console.is_jupyter)
+        columns = TextColumn("{task.description}"), BarColumn(20), TextColumn("{task.fields[rate]}"), TimeRemainingColumn()
+        self.bar = Progress(*columns, TextColumn("left"), console=self.console, transient=True, disable=not self.live)
+        self.task: TaskID | None = None
+        self.warned, self.logged = False, time.monotonic()
+
+    def __enter__(self) -> "ProgressBar":
+        if self.live:
+            self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.live:
+            self.bar.stop()
+
+    def say(self, text: str) -> None:
+        self.console.print(Text(_printable(text)), soft_wrap=True)
+
+    def compiling(self) -> None:
+        if not self.warned:
+            self.say("Compiling. This takes some seconds, and is kept for next time.")
+        self.warned = True
+
+    def stage(self, label: str, games: int) -> None:
+        if self.task is not None:
+            self.bar.remove_task(self.task)
+        self.task = self.bar.add_task(label, total=games, rate="")
+
+    def advance(self, games: int) -> None:
+        (task,) = self.bar.tasks
+        done = task.completed + games
+        rate = done / max(task.elapsed or 0, 1e-3)
+        text = f"{done / (task.total or 1):.0%}, {rate:,.0f} games/s"
+        self.bar.update(task.id, advance=games, rate=text)
+        if not self.live and time.monotonic() > self.logged + LOG_SECONDS:
+            self.logged = time.monotonic()
+            self.say(f"{task.description}: {text}, {((task.total or 0) - done) / rate:,.0f} s left")

@@ -1,0 +1,127 @@
+"""What each card is worth, how it is used, and what changing the deck does."""
+
+from typing import Any
+
+from reports.parts import BASELINE, Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.words import change, figure, listed, movement, short
+
+UNRESOLVED = "too small to tell"
+AXIS = "Change in the chance of winning, in points"
+# For each method: how a title puts the best card's worth, and how to read the chart.
+METHODS = {
+    "dealt": ("Being dealt {card} adds {value} to the chance of winning",
+              "Right of the dashed line, an opening hand is better with this card than with an average one."),
+    "dealt_round": ("Being dealt {card} adds {value} to the chance of winning the first round",
+                    "The same as for the whole game, but for the first round, where an opening hand counts most."),
+    "swapped": ("In mid-game, getting {card} for a random card adds {value} to the chance of winning",
+                "The same moment is played on with and without the swap. Right of the dashed line, the swap helps."),
+    "banned": ("A player who never chooses {card} loses {value} of win rate",
+               "Right of the dashed line, doing without it costs games. Left of it, these players overuse it."),
+}  # fmt: skip
+
+
+def _value_chart(run: Run, method: str, rows: list[Any]) -> Chart:
+    rows, (pattern, reading) = sorted(rows, key=lambda row: -row.value), METHODS[method]
+    helpful = [row for row in rows if row.verdict == "helps"]
+    if helpful:
+        title = pattern.format(card=run.card(helpful[0].card), value=short(helpful[0], "points"))
+    elif rows[-1].verdict == "hurts":
+        title = f"By the '{method}' method no card clearly helps, and {run.card(rows[-1].card)} hurts"
+    else:
+        title = f"By the '{method}' method every card's value is {UNRESOLVED}"
+    points = [Point.of(run.card(row.card), row) for row in rows]
+    return Chart(f"cards-{method.replace('_', '-')}", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True)
+
+
+def _stage_chart(run: Run, rows: list[Any]) -> Chart:
+    early, late = ({row.card: row for row in rows if row.stage == stage} for stage in ("early", "late"))
+    gaps = {c: max(late[c].low - early[c].high, early[c].low - late[c].high) for c in early if c in late}
+    card = max(gaps, key=gaps.__getitem__, default=None)
+    title = "No card's worth clearly changes as the game goes on"
+    if card and gaps[card] > 0:
+        values = [short(stage[card], "points", signed=True) for stage in (early, late)]
+        title = f"Swapping in {run.card(card)} is worth {values[0]} early in the game and {values[1]} late"
+    points = [Point.of(run.card(row.card), row, series=row.stage) for row in rows]
+    reading = "The swap again, by how near the position is to the end of the game."
+    return Chart("cards-stages", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True)
+
+
+def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
+    truth = {row.card: row for row in causal}
+    errors = {r: max(r.low - truth[r.card].high, truth[r.card].low - r.high) for r in played if r.card in truth}
+    worst = max(errors, key=errors.__getitem__, default=None)
+    title = "Win rate when played is no cause, though here it does not clearly mislead"
+    if worst and errors[worst] > 0:
+        values = [short(row, "points", signed=True) for row in (worst, truth[worst.card])]
+        title = f"Win rate when played misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth {values[1]}"
+    points = [Point.of(run.card(row.card), row, series=f"{row.method} (a cause)") for row in causal]
+    points += [Point.of(run.card(row.card), row, series="played (no cause)") for row in played]
+    reading = "'played' is how much more often than usual whoever played the card won. Winners may simply play more of it."
+    return Chart("cards-played", title, reading, samples(causal + played), "dots", points, "points", AXIS, reference=0, signed=True)
+
+
+def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
+    findings, strong = [], run.rows("card_flags", flag="dominant")[:1]
+    for row in strong:
+        text = METHODS[row.basis][0].format(card="it", value=short(row, "points"))
+        evidence = f"{figure(row, 'points', signed=True)}; {sample(row)}."
+        findings.append(Finding(f"The card {run.card(row.card)} dominates. {text}, far more than any other.", evidence, f"cards-{row.basis}", 58))
+    for row in run.rows("card_flags", flag="dead")[:1]:
+        how = f"{short(row, 'rate')} of its plays do nothing" if row.basis == "no_effect" else f"only {short(row, 'rate')} of those drawn are played"
+        findings.append(Finding(f"The card {run.card(row.card)} is nearly dead: {how}.", f"{figure(row, 'rate')}; {sample(row)}.", "cards", 45))
+    clear = sorted((row for row in dealt if row.verdict != UNRESOLVED), key=lambda row: -row.value)
+    ends = [row for row in clear[:1] if row.value > 0 and not strong] + [row for row in clear[-1:] if row.value < 0]
+    if ends:
+        text = listed(f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'} {short(row._replace(value=abs(row.value)), 'points')}" for row in ends)
+        evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
+        findings.append(Finding(f"Against an average card in the opening hand, {text} of winning chance.", f"{evidence}; {sample(ends[0])}.", "cards-dealt", 35 if strong else 42))
+    return findings
+
+
+def _study_tables(run: Run, result: Section) -> None:
+    if flags := run.rows("card_flags"):
+        names = dict.fromkeys(row.flag for row in flags)
+        cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
+        result.paragraphs.append(" ".join(f"{name.capitalize()}: {cards[name]}." for name in names))
+    if usage := run.rows("usage"):
+        cells = {(row.card, row.measure): figure(row, "rate" if row.measure == "no_effect" else "number") for row in usage}
+        measures = {"drawn": "Drawn", "played": "Played", "held": "Held at the end", "no_effect": "Plays with no effect"}
+        rows = [(run.card(card), *(cells.get((card, m), "never played") for m in measures)) for card in dict.fromkeys(r.card for r in usage)]
+        result.tables.append(Table("How cards are used", ["Card", *measures.values()], rows, note=f"Cards per game; {sample(usage[0])}."))
+    if decks := run.rows("deck_changes"):
+        moved = [row for row in decks if row.verdict in ("higher", "lower")]
+        for metric in dict.fromkeys(row.metric for row in moved):
+            top = max((row for row in moved if row.metric == metric), key=lambda row: abs(row.difference))
+            result.paragraphs.append(f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games.")
+        cells = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
+        metrics = {"seat_gap": "Seat gap", "turns": "Turns", "skill": "Reward for skill"}
+        metrics = {name: label for name, label in metrics.items() if any(row.metric == name for row in decks)}
+        rows = [(f"{run.card(c)} {how}", *(cells.get((c, how, m), "") for m in metrics)) for c, how in dict.fromkeys((r.card, r.change) for r in decks)]
+        note = f"Changes from the baseline; {samples(decks)}. The reward for skill is a skilled player's win rate against random ones."
+        result.tables.append(Table("Removing or doubling a card", ["Deck", *metrics.values()], rows, note=note))
+
+
+def section(run: Run) -> Section | None:
+    if not run.headline("seats"):
+        return None
+    result, dealt = Section("cards", "Cards"), run.headline("cards", method="dealt")
+    studied = [row for row in run.rows("cards", variant=BASELINE) if row.method != "dealt"]
+    if run.nobody_won or not dealt:
+        why = "Nobody won a game" if run.nobody_won else "The opening hands did not vary enough"
+        result.paragraphs.append(f"{why}, so there is no telling what being dealt a card is worth.")
+    if not run.nobody_won:
+        whole = {m: [row for row in dealt + studied if row.method == m and row.stage == "all"] for m in (*METHODS, "played")}
+        result.charts += [_value_chart(run, method, whole[method]) for method in METHODS if whole[method]]
+        if stages := [row for row in studied if row.stage != "all"]:
+            result.charts.append(_stage_chart(run, stages))
+        if whole["played"] and (causal := whole["swapped"] or dealt):
+            result.charts.append(_naive_chart(run, whole["played"], causal))
+        result.findings += _findings(run, dealt)
+        rows = [
+            (run.card(r.card), r.method + f", {r.stage}" * (r.stage != "all"), figure(r, "points", signed=True), r.verdict if r.causal else "no cause", f"{r.games:,}")
+            for r in dealt + studied
+        ]
+        note = " ".join({row.method: f"'{row.method}' is measured against {row.against}." for row in dealt + studied}.values())
+        result.tables.append(Table("Card values", ["Card", "Method", "Value", "Reading", "Games"], rows, note=note))
+    _study_tables(run, result)
+    return result

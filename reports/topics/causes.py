@@ -1,0 +1,26 @@
+"""What a run knows about the cause of a finding: a variant that mends it, and an assumed rule that it rests on."""
+
+from typing import Any
+
+from reports.parts import Run
+from reports.words import amount, listed
+
+
+def _undoes(row: Any, share: float) -> bool:
+    return bool(row.verdict == "lower" and row.value < share * row.baseline)
+
+
+def causes(run: Run, metric: str, share: float = 0.5) -> str:
+    """Sentences on what takes a metric that is too high below this share of its size."""
+    mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(row, share)]
+    guessed = {row.rule for row in run.rows("assumptions", metric=metric) if _undoes(row, share)}
+    assumed = {rule["rule"] for rule in run.manifest["game"]["rules"] if rule["source"] == "assumed"}
+    changes = [set(run.manifest["variants"][row.variant]) for row in mends]
+    guessed |= {rule for rules in changes if len(rules) == 1 for rule in rules & assumed}
+    text = ""
+    if mends:
+        best = min(mends, key=lambda row: row.value)
+        text += f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}."
+    if guessed:
+        text += f" This rests on the assumed rule{'s' * (len(guessed) > 1)} {listed(sorted(guessed))}."
+    return text

@@ -1,0 +1,151 @@
+"""What each variant changes: a sentence, a verdict table, forest plots, and lines or a heat map for a sweep."""
+
+from collections import defaultdict
+from typing import Any
+
+from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.words import amount, capital, change, change_unit, count, figure, listed, movement, short
+
+MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
+AGREEMENT = {
+    "holds": " That holds under every line-up.",
+    "flips": " Beware: it flips under another line-up.",
+    "varies": " Under another line-up the verdict differs.",
+    "unclear": " Under another line-up it is unclear.",
+}
+VERDICTS = (
+    "Negligible: surely smaller than the tolerance. Higher or lower: surely a real change. Unclear: more games are "
+    "needed. Verdicts allow for the number of comparisons, so they are stricter than the intervals shown."
+)
+
+
+def moved(row: Any) -> bool:
+    return row.verdict in ("higher", "lower")
+
+
+def _is_main(metric: str) -> bool:
+    return metric in ("seat_gap", "turns") or metric.startswith(("win_", "edge_"))
+
+
+def _interest(row: Any) -> tuple[bool, bool, float]:
+    """Who wins comes before length and choices, and those before all else. Within a group, the largest change."""
+    size = abs(row.difference) / (row.tolerance or 0.01)
+    who = row.metric == "seat_gap" or row.metric.startswith(("win_", "edge_"))
+    return who and size > 1, row.metric in ("turns", "choices", "ending_unfinished") and size > 1, size
+
+
+def _finding(variant: str, rows: list[Any], weight: float) -> Finding:
+    movers, unclear = sorted(filter(moved, rows), key=_interest, reverse=True), [r for r in rows if r.verdict == "unclear"]
+    top = movers[0] if movers else next(row for row in rows if row.metric == "seat_gap")
+    evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
+    if movers:
+        also = [row for row in movers[1:] if row.metric in ("turns", "choices", "seat_gap", "ending_unfinished")][:1]
+        text = f"With {variant}, {movement(top)}.{AGREEMENT.get(top.across_lineups, '')}"
+        for row in also:
+            text += f" {capital(movement(row))}."
+            evidence = f"Change in {top.label}: {change(top)}; in {row.label}: {change(row)}; {sample(top)}."
+        return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(top)[2] / 10))
+    if unclear:
+        text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
+        if top.verdict == "unclear" and top.games_to_settle > 0:
+            text += f" About {count(int(top.games_to_settle))} would settle the seat gap."
+    else:
+        text = f"With {variant}, the difference is negligible in all {len(rows)} measures.{AGREEMENT.get(top.across_lineups, '')}"
+    return Finding(text, evidence, "change-seat_gap", weight - 15)
+
+
+def forest(name: str, rows: list[Any], reading: str) -> Chart:
+    """The differences in one metric, the largest first."""
+    top = max(rows, key=lambda row: (moved(row), row.lineup == rows[0].lineup, abs(row.difference)))
+    ordered = sorted(rows, key=lambda row: (row.lineup != rows[0].lineup, -abs(row.difference)))
+    variants = list(dict.fromkeys(row.variant for row in ordered))
+    lineups = list(dict.fromkeys(row.lineup for row in rows))[:MOST_SERIES]
+    shown = [row for row in ordered if row.variant in variants[:MOST_DOTS] and row.lineup in lineups]
+    if len(variants) > MOST_DOTS:
+        reading += f" These are the {MOST_DOTS} largest of {len(variants)}."
+    by = f", played by {top.lineup}," if len(lineups) > 1 else ","
+    title = f"With {top.variant}{by} {movement(top)}" if moved(top) else f"Nothing here clearly changes {top.label} enough to matter"
+    points, unit = [Point.of(row.variant, row, "difference", row.lineup) for row in shown], change_unit(top.unit)
+    tolerance = min(row.tolerance for row in shown)
+    axis = f"Change in {top.label}" + ", in points" * (unit == "points")
+    return Chart(name, title, reading, samples(shown), "dots", points, unit, axis, reference=0, band=(-tolerance, tolerance), signed=True)
+
+
+def _sweep_chart(run: Run, metric: str) -> Chart | None:
+    rules, changes = list(run.manifest["sweep"]), run.manifest["variants"]
+    swept = {name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)}
+    lineups = run.lineups[: MOST_SERIES if len(rules) == 1 else 1]
+    rows = [row for row in run.rows("metrics", metric=metric) if row.variant in swept and row.lineup in lineups]
+    if not rows or len(rules) > 2:
+        return None
+    own = [row for row in rows if row.lineup == rows[0].lineup]
+    least, most = (pick(own, key=lambda row: row.value) for pick in (min, max))
+    title = f"{capital(least.label)} does not clearly depend on {' or '.join(rules)}"
+    if most.low > least.high:
+        title = f"{capital(least.label)} runs from {short(least, least.unit)} at {least.variant} to {short(most, most.unit)} at {most.variant}"
+    axis, name = capital(least.label) + ", in points" * (least.unit == "points"), f"sweep-{metric}"
+    if len(rules) == 1:
+        points = [Point.of(swept[row.variant][rules[0]], row, series=row.lineup) for row in rows]
+        return Chart(name, run.by_headline(title), "Each dot is one value of the rule.", samples(rows), "lines", points, least.unit, axis, rules[0])
+    points = [Point.of(swept[row.variant][rules[1]], row, series=swept[row.variant][rules[0]]) for row in rows]
+    reading = "Each square is one combination of the two rules. Lighter is higher. metrics.csv has the intervals."
+    return Chart(name, title, reading, samples(rows), "heat", points, least.unit, axis, rules[1], rules[0])
+
+
+def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
+    cells = []
+    for row in rows[:MOST_ROWS]:
+        verdict = row.verdict + " (flips with skill)" * (getattr(row, "across_lineups", "") == "flips")
+        if row.verdict == "unclear" and row.games_to_settle > 0:
+            verdict += f": needs about {count(int(row.games_to_settle))}"
+        before, after = (amount(value, row.unit, row.high - row.low, bare=True) for value in (row.baseline, row.value))
+        cells.append((row.variant, row.lineup, row.metric, f"{before} → {after}", change(row), verdict))
+    cut = f" These are the first {MOST_ROWS} of {len(rows):,} rows; the CSV file has them all." if len(rows) > MOST_ROWS else ""
+    return Table(title, ["Variant", "Players", "Measure", "From, to", "Change", "Verdict"], cells, folded, f"{samples(rows)}.{cut}")
+
+
+def _pairing(run: Run) -> list[str]:
+    lines, rows = [], run.rows("pairing", same_games=False)
+    if same := run.rows("pairing", same_games=True):
+        named = listed([f"{row.variant} ({row.lineup} play)" for row in same[:3]] + ["others"] * (len(same) > 3))
+        lines.append(f"Pairing shows that every game went as in the baseline with {named}.")
+    if rows:
+        middle, saved = sorted(rows, key=lambda row: row.factor)[len(rows) // 2], sum(row.games_saved for row in rows)
+        savings = f"about {count(int(float(f'{saved:.2g}')))}" if saved else "no games that could be measured"
+        lines.append(
+            f"Pairing (playing every variant on the same deals) saved {savings}: {'typically, ' * (len(rows) > 1)}separate "
+            f"deals would need {figure(middle, 'number', 'factor')} times the games to compare seat 1 as precisely."
+        )
+    return lines
+
+
+def section(run: Run) -> Section | None:
+    rows = run.rows("comparisons")
+    if not rows:
+        return None
+    result, by_variant = Section("variants", "Variants"), defaultdict(list)
+    for row in rows:
+        if row.lineup == rows[0].lineup:
+            by_variant[row.variant].append(row)
+    asked = not run.manifest["config"].get("studies")  # then the variants are the question, and not a side dish
+    findings = sorted((_finding(*item, 200 if asked else 30) for item in by_variant.items()), key=lambda f: -f.weight)
+    result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in findings[:MOST_TOLD]]
+    result.findings += findings[: 4 if asked else 1]
+    if flips := [row for row in rows if row.across_lineups == "flips" and _is_main(row.metric)]:
+        pair = [r for r in flips if (r.variant, r.metric) == (flips[0].variant, flips[0].metric) and moved(r)]
+        evidence = "; ".join(f"{row.lineup} {change(row)}" for row in pair)
+        text = f"The effect of {pair[0].variant} on {pair[0].label} flips with the players' skill."
+        result.findings.append(Finding(text, f"{evidence}; {samples(pair)}.", f"change-{pair[0].metric}", 190 if asked else 40))
+    result.remarks += _pairing(run)
+    result.paragraphs += [*result.remarks, VERDICTS]
+
+    linked = {finding.link.removeprefix("change-") for finding in result.findings}
+    reading = "Each dot is a variant's difference from the baseline. Inside the green band it is too small to matter."
+    for metric in dict.fromkeys(row.metric for row in rows):
+        if _is_main(metric) and run.manifest["sweep"] and (chart := _sweep_chart(run, metric)):
+            result.charts.append(chart)
+        if _is_main(metric) or metric in linked:
+            result.charts.append(forest(f"change-{metric}", [row for row in rows if row.metric == metric], reading))
+    main = [row for row in rows if _is_main(row.metric) or row.metric in linked]
+    result.tables += [verdict_table("Verdicts", main, folded=len(main) > 18), verdict_table("Every measure", rows)]
+    return result
