@@ -55,10 +55,16 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
     ) -> None:  # fmt: skip
         from experiments.config import merge_changes
 
-        options: dict[str, Any] = {"rules": merge_changes(set_ or []), "lineups": lineup or (), "variants": variant or ()}
+        options: dict[str, Any] = {
+            "rules": merge_changes(set_ or []),
+            "lineups": lineup or (),
+            "variants": variant or (),
+        }
         options |= {"games": games, "precision": precision, "seed": seed, "studies": [] if no_studies else None}
         try:
-            result = function(config, **options, jobs=jobs, out=out, report=not no_report, resume=resume, scheduler=scheduler)
+            result = function(
+                config, **options, jobs=jobs, out=out, report=not no_report, resume=resume, scheduler=scheduler
+            )
         except Stopped as stop:
             _summarise(stop.result, not no_report)
             sys.stdout.flush()
@@ -136,7 +142,9 @@ def _version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False) -> None:
+def _options(
+    version: Annotated[bool, Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
     pass
 
 

@@ -42,7 +42,7 @@ def _scale(axis: Any, chart: Chart) -> None:
     factor, suffix = (1, "") if chart.unit == "number" else (100, "%" * (chart.unit == "rate"))
     axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(factor * x, 9) or 0:,g}{suffix}".replace("-", MINUS)))
-    axis.set_label_text(_wrap(chart.axis, 40))
+    axis.set_label_text(_wrap(chart.axis, 44 if axis.axis_name == "x" else 32))
     axis.grid(True)
 
 
@@ -58,20 +58,20 @@ def _series(chart: Chart) -> list[tuple[str, list[Point], dict[str, Any]]]:
     ]
 
 
-def _legend(axes: Any, handles: list[Any], names: list[str]) -> float:
+def _legend(axes: Any, names: list[str]) -> float:
     if len(names) < 2:
         return 0
     columns = 3 if max(map(len, names)) <= 14 else 2
     labels = [_wrap(name, 26, 2) for name in names]
-    axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    axes.figure.legend(axes.containers, labels, loc="lower center", ncols=columns, frameon=False)
     return 0.1 + 0.22 * -(-len(names) // columns) * (1 + any("\n" in label for label in labels))
 
 
 def _dots(axes: Any, chart: Chart) -> float:
-    labels, series, handles = _distinct(point.label for point in chart.points), _series(chart), []
+    labels, series = _distinct(point.label for point in chart.points), _series(chart)
     for number, (_, points, style) in enumerate(series):
         rows = [labels.index(p.label) + (number - (len(series) - 1) / 2) * 0.7 / len(series) for p in points]
-        handles.append(axes.errorbar([p.value for p in points], rows, xerr=_errors(points), linestyle="", **style))
+        axes.errorbar([p.value for p in points], rows, xerr=_errors(points), linestyle="", **style)
     if chart.band:
         axes.axvspan(*chart.band, color="#dfe9d8", zorder=0)
     if chart.reference is not None:
@@ -86,7 +86,7 @@ def _dots(axes: Any, chart: Chart) -> float:
             text = amount(point.value, chart.unit, point.high - point.low, chart.signed, bare=True)
             axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     per_row = max(0.12 + 0.17 * max(label.count("\n") + 1 for label in wrapped), 0.1 + 0.11 * len(series))
-    return 0.75 + max(0.6, per_row * len(labels)) + _legend(axes, handles, [name for name, *_ in series])
+    return 0.75 + max(0.6, per_row * len(labels))
 
 
 def _ticks(axis: Any, labels: list[str], most: int) -> None:
@@ -95,14 +95,14 @@ def _ticks(axis: Any, labels: list[str], most: int) -> None:
 
 
 def _lines(axes: Any, chart: Chart) -> float:
-    labels, series, handles = _distinct(point.label for point in chart.points), _series(chart), []
+    labels, series = _distinct(point.label for point in chart.points), _series(chart)
     numeric = all(label.lstrip("-").isdigit() for label in labels)
     for _, points, style in series:
         places = [int(p.label) if numeric else labels.index(p.label) for p in points]
         order = np.argsort(places)
         points, style = [points[n] for n in order], style | {"markersize": 5 if len(labels) < 30 else 2}
         values = [p.value for p in points]
-        handles.append(axes.errorbar(sorted(places), values, _errors(points), linestyle="-" * numeric, **style))
+        axes.errorbar(sorted(places), values, _errors(points), linestyle="-" * numeric, **style)
     if numeric:
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     else:
@@ -111,7 +111,7 @@ def _lines(axes: Any, chart: Chart) -> float:
         axes.axhline(chart.reference, color="#444444", linestyle="--", linewidth=1)
     axes.set_xlabel(chart.other_axis)
     _scale(axes.yaxis, chart)
-    return 3.2 + _legend(axes, handles, [name for name, *_ in series])
+    return 3.2
 
 
 def _bars(axes: Any, chart: Chart) -> float:
@@ -162,19 +162,22 @@ def _heat(axes: Any, chart: Chart) -> float:
 _FORMS = {"dots": _dots, "lines": _lines, "bars": _bars, "heat": _heat}
 
 
-def draw(chart: Chart, footer: str) -> bytes:
+def draw(chart: Chart, source: str) -> bytes:
     with matplotlib.rc_context(_LOOK), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Figure(layout="constrained", dpi=DPI)
-        height = _FORMS[chart.form](canvas.subplots(), chart)
-        title, footer = _wrap(chart.title, 52, 4), _wrap(footer, 78, 2)
+        axes = canvas.subplots()
+        height = _FORMS[chart.form](axes, chart)
+        key = _legend(axes, [name for name, *_ in _series(chart)]) if chart.form in ("dots", "lines") else 0
+        lines = " Lines are 95% intervals." * (chart.form in ("dots", "lines"))
+        title, footer = _wrap(chart.title, 54, 4), f"{_wrap(f'{chart.sample}.{lines}', 88, 2)}\n{_wrap(source, 88, 1)}"
         top, bottom = 0.2 + 0.21 * len(title.splitlines()), 0.06 + 0.15 * len(footer.splitlines())
-        height += top + bottom
+        height += top + key + bottom
         canvas.set_size_inches(WIDTH, height)
         canvas.text(0.015, 1 - 0.08 / height, title, va="top", fontsize=12, fontweight="bold")
-        canvas.text(0.015, 0.05 / height, footer, va="bottom", fontsize=8.5, color="#555555")
+        canvas.text(0.015, 0.05 / height, footer, va="bottom", fontsize=8, color="#555555")
         layout: Any = canvas.get_layout_engine()
-        layout.set(rect=(0.005, bottom / height, 0.98, 1 - (top + bottom) / height))
+        layout.set(rect=(0.005, (bottom + key) / height, 0.98, 1 - (top + key + bottom) / height))
         for legend in canvas.legends:
             legend.set_bbox_to_anchor((0, bottom / height, 1, 1))
         image = io.BytesIO()
@@ -184,6 +187,8 @@ def draw(chart: Chart, footer: str) -> bytes:
 
 def in_words(chart: Chart) -> str:
     shown = [] if chart.form == "bars" else chart.points[:16]
-    values = [f"{p.label}{f', {p.series}' if p.series else ''}: {figure(p, chart.unit, signed=chart.signed)}" for p in shown]
+    values = [
+        f"{p.label}{f', {p.series}' if p.series else ''}: {figure(p, chart.unit, signed=chart.signed)}" for p in shown
+    ]
     rest = "; the rest is in the tables" if len(chart.points) > len(shown) else ""
     return f"{chart.title}. {chart.axis}{': ' if values else ''}{'; '.join(values)}{rest}."

@@ -20,11 +20,18 @@ def _anchor(name: str) -> str:
 def _rules(contents: Contents) -> list[Table]:
     manifest = contents.run.manifest
     rules = [
-        (rule["rule"], rule["value"] + f" (default {rule['default']})" * (rule["value"] != rule["default"]), rule["source"], rule["meaning"])
+        (
+            rule["rule"],
+            rule["value"] + f" (default {rule['default']})" * (rule["value"] != rule["default"]),
+            rule["source"],
+            rule["meaning"],
+        )
         for rule in manifest["game"]["rules"]
     ]
     note = "Printed: the rule text says so. Assumed: the text leaves it open. House: an option for designers."
-    changes = [(name, ", ".join(f"{k} = {v}" for k, v in own.items())) for name, own in manifest["variants"].items() if own]
+    changes = [
+        (name, ", ".join(f"{k} = {v}" for k, v in own.items())) for name, own in manifest["variants"].items() if own
+    ]
     tables = [Table("The baseline rules", ["Rule", "Value", "Source", "Meaning"], rules, note=note)]
     return tables + [Table("What each variant changes", ["Variant", "Changes"], changes)] * bool(changes)
 
@@ -45,8 +52,7 @@ def write_report(contents: Contents, folder: Path) -> Path:
     images = {}
     (folder / "figures").mkdir(exist_ok=True)
     for chart in (chart for section in contents.sections for chart in section.charts):
-        lines = " Lines are 95% intervals." * (chart.form in ("dots", "lines"))
-        png = draw(chart, f"{contents.title}. {chart.sample}.{lines}")
+        png = draw(chart, contents.title)
         (folder / "figures" / f"{_anchor(chart.name)}.png").write_bytes(png)
         images[chart.name] = {"data": base64.b64encode(png).decode(), "words": in_words(chart)}
     templates = jinja2.Environment(

@@ -29,5 +29,7 @@ def notebook(contents: Contents) -> str:
     for name, frame in contents.run.tables.items():
         shown = " open" * (name in ("seats", "comparisons", "tuning", "training"))
         table = frame.to_html(index=False, max_rows=NOTEBOOK_ROWS, na_rep="")
-        parts.append(f"<details{shown}><summary>{html.escape(name)} ({count(len(frame), 'row')})</summary>{table}</details>")
+        parts.append(
+            f"<details{shown}><summary>{html.escape(name)} ({count(len(frame), 'row')})</summary>{table}</details>"
+        )
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

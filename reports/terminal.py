@@ -43,7 +43,12 @@ class ProgressBar:
     def __init__(self, quiet: bool = False) -> None:
         self.console = Console(stderr=True, quiet=quiet)
         self.live = not quiet and (self.console.is_terminal or self.console.is_jupyter)
-        columns = TextColumn("{task.description}"), BarColumn(20), TextColumn("{task.fields[rate]}"), TimeRemainingColumn()
+        columns = (
+            TextColumn("{task.description}"),
+            BarColumn(20),
+            TextColumn("{task.fields[rate]}"),
+            TimeRemainingColumn(),
+        )
         self.bar = Progress(*columns, TextColumn("left"), console=self.console, transient=True, disable=not self.live)
         self.task: TaskID | None = None
         self.warned, self.logged = False, time.monotonic()

@@ -13,7 +13,7 @@ def _scale(unit: str) -> int:
 
 
 def _digits(width: float) -> int:
-    return 1 if not width > 0 else max(0, min(4, 1 - math.ceil(math.log10(width / 2))))
+    return 1 if not width > 0 else max(0, min(4, 1 - math.ceil(math.log10(width / 5))))
 
 
 def _plain(value: float, digits: int, signed: bool = False) -> str:
@@ -24,7 +24,9 @@ def _plain(value: float, digits: int, signed: bool = False) -> str:
 def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, bare: bool = False) -> str:
     """`unit` is rate (a percentage), points (a difference of rates) or number. `width` is that of its interval."""
     scale = _scale(unit)
-    digits = min(_digits(scale * width), 1 if abs(scale * value) >= 5 else 2 if abs(scale * value) >= 0.05 else 4)
+    digits = min(
+        _digits(scale * width), 1 if abs(scale * value) >= 1 or not value else 2 if abs(scale * value) >= 0.05 else 4
+    )
     return _plain(scale * value, digits, signed) + ("" if bare and unit == "points" else _SUFFIX.get(unit, ""))
 
 

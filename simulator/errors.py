@@ -26,7 +26,9 @@ def disk_errors() -> Iterator[None]:
         yield
     except OSError as error:
         where = error.filename or "the disk"
-        raise PakliError(f"cannot use {where}: {error.strerror}. Check the path, the rights and the free space.") from error
+        raise PakliError(
+            f"cannot use {where}: {error.strerror}. Check the path, the rights and the free space."
+        ) from error
 
 
 def fold(name: str) -> str:

@@ -13,7 +13,7 @@ from simulator.errors import PakliError, find
 from simulator.game import Game, Word
 from simulator.records import View
 
-MAX_LENGTH = 400
+MAX_LENGTH, MAX_DEPTH = 400, 40
 _ARITHMETIC = {ast.Add: "({} + {})", ast.Sub: "({} - {})", ast.Mult: "({} * {})", ast.Div: "divide({}, {})"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _FUNCTIONS = {"min": range(2, 9), "max": range(2, 9), "abs": range(1, 2)}
@@ -130,17 +130,33 @@ class _Writer:
         )
 
 
-def translate(expression: str, game: Game, parameters: Sequence[str], as_truth: bool) -> Code:
+def _parse(expression: str) -> ast.expr:
     text = " ".join(expression.split())
     if len(text) > MAX_LENGTH:
         raise PakliError(f"an expression has at most {MAX_LENGTH} characters. Split it into several entries.")
-    writer = _Writer(game, parameters)
     try:
         tree = ast.parse(text, mode="eval").body
-        code = writer.truth(tree) if as_truth else writer.number(tree)
-        ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise PakliError(
             f"cannot read \"{text}\". Write == to compare, put names in 'straight quotes', and close every bracket."
         ) from None
-    return Code(code, frozenset(writer.used))
+    if _depth(tree) > MAX_DEPTH:
+        raise PakliError(f"an expression nests at most {MAX_DEPTH} deep. Split it into several entries.")
+    return tree
+
+
+def _depth(node: ast.AST) -> int:
+    return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
+
+
+def translate_score(expression: str, game: Game, parameters: Sequence[str]) -> Code:
+    writer = _Writer(game, parameters)
+    return Code(writer.number(_parse(expression)), frozenset(writer.used))
+
+
+def translate_condition(expression: str, game: Game, parameters: Sequence[str]) -> tuple[Code, ...]:
+    """The parts of a condition that must all hold."""
+    tree = _parse(expression)
+    parts = tree.values if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And) else [tree]
+    writers = [_Writer(game, parameters) for _ in parts]
+    return tuple(Code(w.truth(part), frozenset(w.used)) for w, part in zip(writers, parts, strict=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import tomli_w
 from pydantic import Field
@@ -13,7 +13,7 @@ from simulator.errors import PakliError, find, fold, within
 from simulator.game import Game
 from simulator.rules import show
 from simulator.sources import Source, read_source
-from strategies.expressions import Code, translate, vocabulary
+from strategies.expressions import Code, translate_condition, translate_score, vocabulary
 
 PLAY = "play"
 MAX_ENTRIES = 100
@@ -55,20 +55,25 @@ def built_in(game: Game) -> dict[str, Path]:
 
 
 def decisions(game: Game) -> list[str]:
-    """What an entry can be about: playing a card with its option, or one of the game's other decisions."""
-    return [PLAY, *(decision.name for decision in game.decisions if decision.sort in ("card", "other"))]
+    """What an entry can be about: playing a card with its option, or just one of the game's other decisions."""
+    return list(dict.fromkeys([PLAY, *(decision.name for decision in game.decisions if not decision.plays_card)]))
 
 
-def translated(strategy: StrategyFile, game: Game) -> list[tuple[str, Code, Code]]:
-    """Each entry's decision, condition and score."""
+class Entry(NamedTuple):
+    decision: str
+    conditions: tuple[Code, ...]
+    score: Code
+
+
+def translated(strategy: StrategyFile, game: Game) -> list[Entry]:
     entries, names = [], list(strategy.parameters)
     for number, entry in enumerate(strategy.prefer, 1):
         with within(f"prefer, entry {number}"):
             decision = find(entry.decision, decisions(game), "decision")
             with within("when"):
-                condition = translate(entry.when, game, names, as_truth=True)
+                conditions = translate_condition(entry.when, game, names)
             with within("score"):
-                entries.append((decision, condition, translate(entry.score, game, names, as_truth=False)))
+                entries.append(Entry(decision, conditions, translate_score(entry.score, game, names)))
     return entries
 
 
@@ -90,7 +95,7 @@ def read_strategy(source: Source, game: Game) -> StrategyFile:
         mistakes = (own if "mistakes" in own.model_fields_set else base).mistakes
         whole = {"about": own.about, "mistakes": mistakes, "parameters": parameters, "prefer": base.prefer + own.prefer}
         strategy = validate(StrategyFile, whole)
-        used = "".join(code.text for _, *codes in translated(strategy, game) for code in codes)
+        used = "".join(code.text for entry in translated(strategy, game) for code in (*entry.conditions, entry.score))
         for number, name in enumerate(parameters, 1):
             if f"parameters[{number}]" not in used:
                 hint = f" Those of {own.based_on} are: {', '.join(base.parameters)}." if base.parameters else ""

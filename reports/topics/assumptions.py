@@ -20,7 +20,9 @@ def section(run: Run) -> Section | None:
         else:
             effect = "Negligible" if all(row.verdict == "negligible" for row in by_rule[rule]) else "Too small to tell"
         ranked.append((str(top.rank) if top.impact else "", rule, effect))
-    result.paragraphs.append("The rule text leaves some points open. Each other reading was played against the baseline.")
+    result.paragraphs.append(
+        "The rule text leaves some points open. Each other reading was played against the baseline."
+    )
     weighty = [top for top in tops.values() if top.impact > 1]
     reading = "Each dot is one other reading of a rule. Inside the green band it does not matter which is right."
     for metric in dict.fromkeys(["seat_gap", "turns", *(top.metric for top in weighty[:1])]):
@@ -29,6 +31,14 @@ def section(run: Run) -> Section | None:
         top = weighty[0]
         text = f"The rule book should settle {listed(row.rule for row in weighty[:3])} first: with {top.variant}, {movement(top)}."
         result.findings.append(Finding(text, f"Change: {change(top)}; {sample(top)}.", f"assumed-{top.metric}", 47))
-    result.tables.append(Table("Assumed rules, the weightiest first", ["Rank", "Rule", "Largest effect"], ranked, False, f"{sample(rows[0])}."))
+    result.tables.append(
+        Table(
+            "Assumed rules, the weightiest first",
+            ["Rank", "Rule", "Largest effect"],
+            ranked,
+            False,
+            f"{sample(rows[0])}.",
+        )
+    )
     result.tables.append(verdict_table("Every reading", rows))
     return result

@@ -6,7 +6,7 @@ from reports.parts import BASELINE, Chart, Finding, Point, Run, Section, Table, 
 from reports.words import change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"
-AXIS = "Change in the chance of winning, in points"
+AXIS = "Change in winning chance, in points"
 # For each method: how a title puts the best card's worth, and how to read the chart.
 METHODS = {
     "dealt": ("Being dealt {card} adds {value} to the chance of winning",
@@ -30,7 +30,18 @@ def _value_chart(run: Run, method: str, rows: list[Any]) -> Chart:
     else:
         title = f"By the '{method}' method every card's value is {UNRESOLVED}"
     points = [Point.of(run.card(row.card), row) for row in rows]
-    return Chart(f"cards-{method.replace('_', '-')}", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True)
+    return Chart(
+        f"cards-{method.replace('_', '-')}",
+        title,
+        reading,
+        sample(rows[0]),
+        "dots",
+        points,
+        "points",
+        AXIS,
+        reference=0,
+        signed=True,
+    )
 
 
 def _stage_chart(run: Run, rows: list[Any]) -> Chart:
@@ -43,7 +54,9 @@ def _stage_chart(run: Run, rows: list[Any]) -> Chart:
         title = f"Swapping in {run.card(card)} is worth {values[0]} early in the game and {values[1]} late"
     points = [Point.of(run.card(row.card), row, series=row.stage) for row in rows]
     reading = "The swap again, by how near the position is to the end of the game."
-    return Chart("cards-stages", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True)
+    return Chart(
+        "cards-stages", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True
+    )
 
 
 def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
@@ -56,8 +69,21 @@ def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
         title = f"Win rate when played misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth {values[1]}"
     points = [Point.of(run.card(row.card), row, series=f"{row.method} (a cause)") for row in causal]
     points += [Point.of(run.card(row.card), row, series="played (no cause)") for row in played]
-    reading = "'played' is how much more often than usual whoever played the card won. Winners may simply play more of it."
-    return Chart("cards-played", title, reading, samples(causal + played), "dots", points, "points", AXIS, reference=0, signed=True)
+    reading = (
+        "'played' is how much more often than usual whoever played the card won. Winners may simply play more of it."
+    )
+    return Chart(
+        "cards-played",
+        title,
+        reading,
+        samples(causal + played),
+        "dots",
+        points,
+        "points",
+        AXIS,
+        reference=0,
+        signed=True,
+    )
 
 
 def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
@@ -65,16 +91,44 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
     for row in strong:
         text = METHODS[row.basis][0].format(card="it", value=short(row, "points"))
         evidence = f"{figure(row, 'points', signed=True)}; {sample(row)}."
-        findings.append(Finding(f"The card {run.card(row.card)} dominates. {text}, far more than any other.", evidence, f"cards-{row.basis}", 58))
+        findings.append(
+            Finding(
+                f"The card {run.card(row.card)} dominates. {text}, far more than any other.",
+                evidence,
+                f"cards-{row.basis}",
+                58,
+            )
+        )
     for row in run.rows("card_flags", flag="dead")[:1]:
-        how = f"{short(row, 'rate')} of its plays do nothing" if row.basis == "no_effect" else f"only {short(row, 'rate')} of those drawn are played"
-        findings.append(Finding(f"The card {run.card(row.card)} is nearly dead: {how}.", f"{figure(row, 'rate')}; {sample(row)}.", "cards", 45))
+        how = (
+            f"{short(row, 'rate')} of its plays do nothing"
+            if row.basis == "no_effect"
+            else f"only {short(row, 'rate')} of those drawn are played"
+        )
+        findings.append(
+            Finding(
+                f"The card {run.card(row.card)} is nearly dead: {how}.",
+                f"{figure(row, 'rate')}; {sample(row)}.",
+                "cards",
+                45,
+            )
+        )
     clear = sorted((row for row in dealt if row.verdict != UNRESOLVED), key=lambda row: -row.value)
     ends = [row for row in clear[:1] if row.value > 0 and not strong] + [row for row in clear[-1:] if row.value < 0]
     if ends:
-        text = listed(f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'} {short(row._replace(value=abs(row.value)), 'points')}" for row in ends)
+        text = listed(
+            f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'} {short(row._replace(value=abs(row.value)), 'points')}"
+            for row in ends
+        )
         evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
-        findings.append(Finding(f"Against an average card in the opening hand, {text} of winning chance.", f"{evidence}; {sample(ends[0])}.", "cards-dealt", 35 if strong else 42))
+        findings.append(
+            Finding(
+                f"Against an average card in the opening hand, {text} of winning chance.",
+                f"{evidence}; {sample(ends[0])}.",
+                "cards-dealt",
+                35 if strong else 42,
+            )
+        )
     return findings
 
 
@@ -84,19 +138,36 @@ def _study_tables(run: Run, result: Section) -> None:
         cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
         result.paragraphs.append(" ".join(f"{name.capitalize()}: {cards[name]}." for name in names))
     if usage := run.rows("usage"):
-        cells = {(row.card, row.measure): figure(row, "rate" if row.measure == "no_effect" else "number") for row in usage}
-        measures = {"drawn": "Drawn", "played": "Played", "held": "Held at the end", "no_effect": "Plays with no effect"}
-        rows = [(run.card(card), *(cells.get((card, m), "never played") for m in measures)) for card in dict.fromkeys(r.card for r in usage)]
-        result.tables.append(Table("How cards are used", ["Card", *measures.values()], rows, note=f"Cards per game; {sample(usage[0])}."))
+        cells = {
+            (row.card, row.measure): figure(row, "rate" if row.measure == "no_effect" else "number") for row in usage
+        }
+        measures = {
+            "drawn": "Drawn",
+            "played": "Played",
+            "held": "Held at the end",
+            "no_effect": "Plays with no effect",
+        }
+        rows = [
+            (run.card(card), *(cells.get((card, m), "never played") for m in measures))
+            for card in dict.fromkeys(r.card for r in usage)
+        ]
+        result.tables.append(
+            Table("How cards are used", ["Card", *measures.values()], rows, note=f"Cards per game; {sample(usage[0])}.")
+        )
     if decks := run.rows("deck_changes"):
         moved = [row for row in decks if row.verdict in ("higher", "lower")]
         for metric in dict.fromkeys(row.metric for row in moved):
             top = max((row for row in moved if row.metric == metric), key=lambda row: abs(row.difference))
-            result.paragraphs.append(f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games.")
+            result.paragraphs.append(
+                f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games."
+            )
         cells = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
         metrics = {"seat_gap": "Seat gap", "turns": "Turns", "skill": "Reward for skill"}
         metrics = {name: label for name, label in metrics.items() if any(row.metric == name for row in decks)}
-        rows = [(f"{run.card(c)} {how}", *(cells.get((c, how, m), "") for m in metrics)) for c, how in dict.fromkeys((r.card, r.change) for r in decks)]
+        rows = [
+            (f"{run.card(c)} {how}", *(cells.get((c, how, m), "") for m in metrics))
+            for c, how in dict.fromkeys((r.card, r.change) for r in decks)
+        ]
         note = f"Changes from the baseline; {samples(decks)}. The reward for skill is a skilled player's win rate against random ones."
         result.tables.append(Table("Removing or doubling a card", ["Deck", *metrics.values()], rows, note=note))
 
@@ -110,7 +181,9 @@ def section(run: Run) -> Section | None:
         why = "Nobody won a game" if run.nobody_won else "The opening hands did not vary enough"
         result.paragraphs.append(f"{why}, so there is no telling what being dealt a card is worth.")
     if not run.nobody_won:
-        whole = {m: [row for row in dealt + studied if row.method == m and row.stage == "all"] for m in (*METHODS, "played")}
+        whole = {
+            m: [row for row in dealt + studied if row.method == m and row.stage == "all"] for m in (*METHODS, "played")
+        }
         result.charts += [_value_chart(run, method, whole[method]) for method in METHODS if whole[method]]
         if stages := [row for row in studied if row.stage != "all"]:
             result.charts.append(_stage_chart(run, stages))
@@ -118,10 +191,18 @@ def section(run: Run) -> Section | None:
             result.charts.append(_naive_chart(run, whole["played"], causal))
         result.findings += _findings(run, dealt)
         rows = [
-            (run.card(r.card), r.method + f", {r.stage}" * (r.stage != "all"), figure(r, "points", signed=True), r.verdict if r.causal else "no cause", f"{r.games:,}")
+            (
+                run.card(r.card),
+                r.method + f", {r.stage}" * (r.stage != "all"),
+                figure(r, "points", signed=True),
+                r.verdict if r.causal else "no cause",
+                f"{r.games:,}",
+            )
             for r in dealt + studied
         ]
-        note = " ".join({row.method: f"'{row.method}' is measured against {row.against}." for row in dealt + studied}.values())
+        note = " ".join(
+            {row.method: f"'{row.method}' is measured against {row.against}." for row in dealt + studied}.values()
+        )
         result.tables.append(Table("Card values", ["Card", "Method", "Value", "Reading", "Games"], rows, note=note))
     _study_tables(run, result)
     return result

@@ -3,7 +3,7 @@
 from typing import Any
 
 from reports.parts import Run
-from reports.words import amount, listed
+from reports.words import amount, listed, movement
 
 
 def _undoes(row: Any, share: float) -> bool:
@@ -20,7 +20,11 @@ def causes(run: Run, metric: str, share: float = 0.5) -> str:
     text = ""
     if mends:
         best = min(mends, key=lambda row: row.value)
-        text += f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}."
+        text += (
+            f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}"
+        )
+        gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric="seat_gap", verdict="higher")
+        text += f", but {movement(gaps[0])}." if gaps else "."
     if guessed:
         text += f" This rests on the assumed rule{'s' * (len(guessed) > 1)} {listed(sorted(guessed))}."
     return text

@@ -41,9 +41,15 @@ def _mixed(run: Run, section: Section) -> None:
             title, name = f"Per seat, {wins}; fair is {fair_share(rows[0].fair)}", f"lineup-{number + 1}"
             points = [Point.of(row.strategy, row, "win_rate") for row in rows]
             reading = "Each dot is a strategy's chance of winning from one seat. The dashed line is a fair share."
-            section.charts.append(Chart(name, title, reading, sample(rows[0]), "dots", points, "rate", "Games won", reference=rows[0].fair))
+            section.charts.append(
+                Chart(
+                    name, title, reading, sample(rows[0]), "dots", points, "rate", "Games won", reference=rows[0].fair
+                )
+            )
             evidence = "; ".join(f"{row.strategy} {figure(row, 'rate', 'win_rate')}" for row in rows)
-            section.findings.append(Finding(f"{title}.", f"{evidence}; {count(rows[0].games)}.", name, 95 if number == 0 else 30))
+            section.findings.append(
+                Finding(f"{title}.", f"{evidence}; {count(rows[0].games)}.", name, 95 if number == 0 else 30)
+            )
 
 
 def section(run: Run) -> Section | None:
@@ -55,13 +61,28 @@ def section(run: Run) -> Section | None:
     rows = [row for row in run.rows("seats", variant=BASELINE) if row.lineup in run.lineups[:MOST_SERIES]]
     points = [Point.of(f"seat {row.seat}", row, "win_rate", row.lineup) for row in rows]
     reading = "Each dot is a seat's chance of winning. In a fair game they all sit on the dashed line."
-    result.charts.append(Chart("seats", run.by_headline(title), reading, samples(rows), "dots", points, "rate", "Games won", reference=seats[0].fair))
+    result.charts.append(
+        Chart(
+            "seats",
+            run.by_headline(title),
+            reading,
+            samples(rows),
+            "dots",
+            points,
+            "rate",
+            "Games won",
+            reference=seats[0].fair,
+        )
+    )
     _mixed(run, result)
     rates = [
         (row.lineup, f"seat {row.seat}", figure(row, "rate", "win_rate"), f"{row.games:,}")
         for row in run.rows("seats", variant=BASELINE)
     ]
-    rates += [(r.lineup, "seat gap", figure(r, "points"), f"{r.games:,}") for r in run.rows("metrics", variant=BASELINE, metric="seat_gap")]
+    rates += [
+        (r.lineup, "seat gap", figure(r, "points"), f"{r.games:,}")
+        for r in run.rows("metrics", variant=BASELINE, metric="seat_gap")
+    ]
     note = "The seat gap is the best seat's win rate less the worst's."
     result.tables.append(Table("Win rates by seat", ["Players", "Seat", "Wins", "Games"], rates, note=note))
     return result

@@ -13,16 +13,26 @@ ENOUGH_TO_MISS = 1000  # games, before something that never happened is worth a 
 
 def _never(run: Run, games: int) -> list[str]:
     game = run.manifest["game"]
-    never = [what for name, what in game["events"].items() if (row := run.metric(f"event_{name}") or run.metric(name)) and row.value == 0]
+    never = [
+        what
+        for name, what in game["events"].items()
+        if (row := run.metric(f"event_{name}") or run.metric(name)) and row.value == 0
+    ]
     never += [f"games where {game['endings'][row.ending]}" for row in run.headline("endings")[:-1] if row.share == 0]
-    return [f"Never came into play in {count(games)}: {listed(never)}."] if never and games >= ENOUGH_TO_MISS else []
+    return (
+        [f"Never came into play in {count(games)} of {run.lineups[0]} play: {listed(never)}."]
+        if never and games >= ENOUGH_TO_MISS
+        else []
+    )
 
 
 def _deals(run: Run) -> Table:
     rows = []
     for row in run.headline("deals"):
         what = f"{row.amount} behind at half time" if row.reason == "biggest comeback" else count(row.amount, "turn")
-        command = f"pakli replay {shlex.quote(run.folder)} --deal {row.deal}" + f" --rotation {row.rotation}" * (row.rotation > 0)
+        command = f"pakli replay {shlex.quote(run.folder)} --deal {row.deal}" + f" --rotation {row.rotation}" * (
+            row.rotation > 0
+        )
         rows.append((capital(row.reason), what, command))
     return Table("Deals worth reading", ["Game", "Why", "To read it"], rows)
 
@@ -39,17 +49,39 @@ def section(run: Run) -> Section | None:
         result.findings.append(Finding(text, evidence, "shares", 52 + 10 * forced.low))
     if comebacks and comebacks.high - comebacks.low < 0.2:
         swing = f"{short(comebacks, 'rate')} of winners were behind at half time"
-        lead = "Comebacks are rare" if comebacks.high < 0.15 else "Comebacks are common" if comebacks.low > 0.3 else "Comebacks happen"
+        lead = (
+            "Comebacks are rare"
+            if comebacks.high < 0.15
+            else "Comebacks are common"
+            if comebacks.low > 0.3
+            else "Comebacks happen"
+        )
         title += f", and {swing}"
-        result.findings.append(Finding(f"{lead}: {swing}.", f"{figure(comebacks, 'rate')}; {sample(comebacks)}.", "shares", 46 if comebacks.high < 0.15 else 32))
+        result.findings.append(
+            Finding(
+                f"{lead}: {swing}.",
+                f"{figure(comebacks, 'rate')}; {sample(comebacks)}.",
+                "shares",
+                46 if comebacks.high < 0.15 else 32,
+            )
+        )
     rows = run.rows("metrics", variant=BASELINE)
     shares = [row for row in rows if row.metric in SHARES and row.lineup in run.lineups[:MOST_SERIES]]
     points = [Point.of(SHARES[row.metric], row, series=row.lineup) for row in shares]
     reading = "Many forced turns make a game play itself. Few comebacks mean that the second half is a formality."
-    result.charts.append(Chart("shares", run.by_headline(title), reading, samples(shares), "dots", points, "rate", "Share"))
+    result.charts.append(
+        Chart("shares", run.by_headline(title), reading, samples(shares), "dots", points, "rate", "Share")
+    )
     result.paragraphs += _never(run, forced.games)
     wanted = {*FEEL, *game["events"], *(f"event_{name}" for name in game["events"])}
-    cells = [(capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}") for row in rows if row.metric in wanted]
+    cells = [
+        (capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}")
+        for row in rows
+        if row.metric in wanted
+    ]
     note = f"Numbers are per game. A real choice is a decision with more than one legal move. The margin is in {game['standing_unit']}."
-    result.tables += [Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note), _deals(run)]
+    result.tables += [
+        Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note),
+        _deals(run),
+    ]
     return result

@@ -17,7 +17,10 @@ def _histogram(run: Run, unit: str) -> list[Point]:
     for length, games in counts.items():
         shares[length // width] += games
     total = sum(counts.values())
-    return [Point(str(bar * width + (width - 1) / 2), *[shares[bar] / total] * 3) for bar in range(min(shares), max(shares) + 1)]
+    return [
+        Point(str(bar * width + (width - 1) / 2), *[shares[bar] / total] * 3)
+        for bar in range(min(shares), max(shares) + 1)
+    ]
 
 
 def _unfinished(run: Run) -> Finding | None:
@@ -31,9 +34,13 @@ def _unfinished(run: Run) -> Finding | None:
     share, loud = "Every one" if row.share == 1 else short(row, "rate", "share"), row.share >= 0.01
     text = f"{share} of the games{where} stopped unfinished, with no winner."
     if loud:
-        text += " Win rates count them as won by nobody, and lengths are cut short. Check that the rules let someone win."
+        text += (
+            " Win rates count them as won by nobody, and lengths are cut short. Check that the rules let someone win."
+        )
     evidence = f"Unfinished: {figure(row, 'rate', 'share')}; {sample(row)}."
-    return Finding(text + causes(run, "ending_unfinished") * bool(own), evidence, "endings", 1000 if loud else 25, alarm=loud)
+    return Finding(
+        text + causes(run, "ending_unfinished") * bool(own), evidence, "endings", 1000 if loud else 25, alarm=loud
+    )
 
 
 def section(run: Run) -> Section | None:
@@ -51,7 +58,9 @@ def section(run: Run) -> Section | None:
             title += f", and nine in ten take {main.p5} to {main.p95}"
         if main.games >= 10:
             text = f"{title}. That is about {count(round(minutes.value) or 1, 'minute')} at {pace}."
-            result.findings.append(Finding(text, f"Mean {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}.", "lengths", 50))
+            result.findings.append(
+                Finding(text, f"Mean {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}.", "lengths", 50)
+            )
     reading = "Each bar is the share of games of that length. The dashed line is the average."
     result.charts.append(
         Chart("lengths", title, reading, sample(main), "bars", _histogram(run, main.unit), "rate", "Share of games",
@@ -62,7 +71,11 @@ def section(run: Run) -> Section | None:
     usual = max(endings, key=lambda row: row.share)
     title = f"In {short(usual, 'rate', 'share')} of games the ending is '{usual.ending}': {meanings[usual.ending]}"
     points = [Point.of(row.ending, row, "share") for row in endings]
-    reading = "Each dot is the share of games that ended that way. " + "; ".join(f"{k}: {v}" for k, v in meanings.items()) + "."
+    reading = (
+        "Each dot is the share of games that ended that way. "
+        + "; ".join(f"{k}: {v}" for k, v in meanings.items())
+        + "."
+    )
     result.charts.append(Chart("endings", title, reading, sample(usual), "dots", points, "rate", "Share of games"))
     result.findings += filter(None, [_unfinished(run)])
 
@@ -70,7 +83,12 @@ def section(run: Run) -> Section | None:
         (row.lineup, row.unit, figure(row, "number", "mean"), f"{row.p5}, {row.median}, {row.p95}", f"{row.games:,}")
         for row in run.rows("length", variant=BASELINE)
     ]
-    rows += [(r.lineup, "minutes", figure(r, "number"), "", f"{r.games:,}") for r in run.rows("metrics", variant=BASELINE, metric="minutes")]
+    rows += [
+        (r.lineup, "minutes", figure(r, "number"), "", f"{r.games:,}")
+        for r in run.rows("metrics", variant=BASELINE, metric="minutes")
+    ]
     note = f"Of the games played, 5%, half and 95% were no longer than the three lengths shown. Minutes assume {pace}."
-    result.tables.append(Table("Length by line-up", ["Players", "Unit", "Average", "Short, middle, long", "Games"], rows, note=note))
+    result.tables.append(
+        Table("Length by line-up", ["Players", "Unit", "Average", "Short, middle, long", "Games"], rows, note=note)
+    )
     return result

@@ -19,27 +19,58 @@ def _ladder(run: Run, result: Section) -> None:
         title = f"Skill does not clearly show: {wins}"
     points = [Point.of(f"{row.weaker} against {row.stronger}", row, "win_rate") for row in steps]
     reading = "How often the weaker player still wins. The nearer the dashed line, the more it is luck."
-    result.charts.append(Chart("ladder", title, reading, samples(steps), "dots", points, "rate", "Games won by the weaker player", reference=step.fair))
+    result.charts.append(
+        Chart(
+            "ladder",
+            title,
+            reading,
+            samples(steps),
+            "dots",
+            points,
+            "rate",
+            "Games won by the weaker player",
+            reference=step.fair,
+        )
+    )
     result.findings.append(Finding(f"{title}.", f"{figure(step, 'rate', 'win_rate')}; {sample(step)}.", "ladder", 48))
 
 
 def _ranking(run: Run, result: Section, ranking: list[Any], matches: list[Any]) -> None:
     first, second = ranking[:2]
-    title = f"{first.strategy} is the strongest strategy" if first.low > second.high else f"{first.strategy} and {second.strategy} rank highest, too close to call"
+    title = (
+        f"{first.strategy} is the strongest strategy"
+        if first.low > second.high
+        else f"{first.strategy} and {second.strategy} rank highest, too close to call"
+    )
     points = [Point.of(row.strategy, row, "win_rate") for row in ranking]
     reading = "Each strategy's win rate, averaged over the same set of opponents. The dashed line is a fair share."
-    result.charts.append(Chart("ranking", title, reading, samples(ranking), "dots", points, "rate", "Games won", reference=matches[0].fair))
+    result.charts.append(
+        Chart(
+            "ranking", title, reading, samples(ranking), "dots", points, "rate", "Games won", reference=matches[0].fair
+        )
+    )
     for row in ranking:
         if row.dominant:
             styles = {other.strategy for other in ranking if other.style and other is not row}
-            worst = min((m for m in matches if m.strategy == row.strategy and m.field in styles), key=lambda m: m.win_rate)
+            worst = min(
+                (m for m in matches if m.strategy == row.strategy and m.field in styles), key=lambda m: m.win_rate
+            )
             evidence = f"At worst it wins {figure(worst, 'rate', 'win_rate')}, against {worst.field}, where fair is {fair_share(worst.fair)}; {count(worst.games)}."
-            result.findings.append(Finding(f"One style dominates: {row.strategy} beats every other style.", evidence, "matrix", 38))
+            result.findings.append(
+                Finding(f"One style dominates: {row.strategy} beats every other style.", evidence, "matrix", 38)
+            )
             result.paragraphs.append(f"Among the styles, {row.strategy} beats all the others.")
     if not result.paragraphs and sum(row.style for row in ranking) > 1:
         result.paragraphs.append("No style clearly beats all the others.")
-    cycles = [f"{row.first} beats {row.second}, which beats {row.third}, which beats {row.first}" for row in run.rows("cycles")]
-    result.paragraphs.append(f"Rock, paper, scissors: {'; '.join(cycles[:5])}." if cycles else "No three strategies clearly beat each other in a circle.")
+    cycles = [
+        f"{row.first} beats {row.second}, which beats {row.third}, which beats {row.first}"
+        for row in run.rows("cycles")
+    ]
+    result.paragraphs.append(
+        f"Rock, paper, scissors: {'; '.join(cycles[:5])}."
+        if cycles
+        else "No three strategies clearly beat each other in a circle."
+    )
 
 
 def section(run: Run) -> Section | None:
@@ -55,14 +86,36 @@ def section(run: Run) -> Section | None:
     rank, fair = {row.strategy: row.rank for row in ranking}, matches[0].fair
     matches.sort(key=lambda row: (rank[row.strategy], rank[row.field]))
     best = max(ranking, key=lambda row: row.beats)
-    title = f"{best.strategy} clearly beats {best.beats} of the {len(ranking) - 1} others" if best.beats else "No strategy clearly beats another"
+    title = (
+        f"{best.strategy} clearly beats {best.beats} of the {len(ranking) - 1} others"
+        if best.beats
+        else "No strategy clearly beats another"
+    )
     reading = (
         f"Each row plays one seat against a table of the column's strategy. Purple is above the fair {fair_share(fair)}, "
         "orange below. A figure with a ~ is rough: its interval is over 10 points wide."
     )
     points = [Point.of(row.field, row, "win_rate", row.strategy) for row in matches]
-    result.charts.append(Chart("matrix", title, reading, samples(matches), "heat", points, "rate", "Games won", "Everyone else", "One player", reference=fair))
-    rows = [(row.strategy, row.field, figure(row, "rate", "win_rate"), row.verdict, f"{row.games:,}") for row in matches]
+    result.charts.append(
+        Chart(
+            "matrix",
+            title,
+            reading,
+            samples(matches),
+            "heat",
+            points,
+            "rate",
+            "Games won",
+            "Everyone else",
+            "One player",
+            reference=fair,
+        )
+    )
+    rows = [
+        (row.strategy, row.field, figure(row, "rate", "win_rate"), row.verdict, f"{row.games:,}") for row in matches
+    ]
     result.tables.append(Table("Every match", ["One player", "Everyone else", "Wins", "Verdict", "Games"], rows))
-    result.tables.append(Table("The strategies", ["Strategy", "How it plays"], [(row.strategy, row.about) for row in ranking]))
+    result.tables.append(
+        Table("The strategies", ["Strategy", "How it plays"], [(row.strategy, row.about) for row in ranking])
+    )
     return result

@@ -11,7 +11,11 @@ UNFINISHED = "ending_unfinished"
 
 
 def _goal(row: Any) -> str:
-    ends = [(word, limit) for word, limit in (("at least", row.goal_min), ("at most", row.goal_max)) if not math.isnan(limit)]
+    ends = [
+        (word, limit)
+        for word, limit in (("at least", row.goal_min), ("at most", row.goal_max))
+        if not math.isnan(limit)
+    ]
     scale, suffix = {"number": (1, ""), "rate": (100, "%"), "points": (100, " points")}[row.unit]
     return " and ".join(f"{word} {scale * limit:g}{suffix}" for word, limit in ends)
 
@@ -40,7 +44,9 @@ def _goal_chart(metric: str, before: list[Any], after: list[Any]) -> Chart | Non
     if math.isnan(worst.value):
         return None
     places = list(dict.fromkeys(map(_where, shown)))[:16]
-    points = [Point.of(_where(r), r, series="before" if r.role == BASELINE else "after") for r in shown if _where(r) in places]
+    points = [
+        Point.of(_where(r), r, series="before" if r.role == BASELINE else "after") for r in shown if _where(r) in places
+    ]
     title = f"{capital(worst.label)} {'meets' if worst.met else 'does not meet'} its goal of {_goal(worst)}"
     low = min(worst.goal_max, *(p.low for p in points)) if math.isnan(worst.goal_min) else worst.goal_min
     high = max(worst.goal_min, *(p.high for p in points)) if math.isnan(worst.goal_max) else worst.goal_max
@@ -66,23 +72,37 @@ def section(run: Run) -> Section | None:
     if not after:
         return None
     result, best = Section("tuning", "Tuning"), after[0]
-    metrics = [m for m in dict.fromkeys(row.metric for row in after) if m != UNFINISHED or not _worst(after + before, m).met]
+    metrics = [
+        m for m in dict.fromkeys(row.metric for row in after) if m != UNFINISHED or not _worst(after + before, m).met
+    ]
     result.charts += filter(None, (_goal_chart(metric, before, after) for metric in metrics))
     links = {chart.name for chart in result.charts}
     if not best.all_met:
         text = f"No rule set that was tried meets every goal. The closest is: {best.rules}."
     else:
-        text = f"Every goal is met with {count(best.changes, 'change')}: {best.rules}." if best.changes else "The rules already meet every goal."
+        text = (
+            f"Every goal is met with {count(best.changes, 'change')}: {best.rules}."
+            if best.changes
+            else "The rules already meet every goal."
+        )
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml."
     result.findings.append(Finding(text, evidence, "tuning", 300, alarm=not best.all_met))
     for metric in metrics:
         now = _worst(after, metric)
         then = next(row for row in before if (row.metric, row.variant, row.lineup) == (metric, now.variant, now.lineup))
         values = ["not measurable" if math.isnan(row.value) else short(row, row.unit) for row in (then, now)]
-        status = "met" if now.met else "unmet" if math.isnan(now.value) or now.value < now.goal_min or now.value > now.goal_max else "not confirmed: too close for this many games"
+        status = (
+            "met"
+            if now.met
+            else "unmet"
+            if math.isnan(now.value) or now.value < now.goal_min or now.value > now.goal_max
+            else "not confirmed: too close for this many games"
+        )
         text = f"{capital(now.label)} goes from {values[0]} to {values[1]}. The goal, {_goal(now)}, is {status}."
         evidence = f"Before {_value(then)}, after {_value(now)}; {count(now.games)} of {_where(now)}."
-        result.findings.append(Finding(text, evidence, f"goal-{metric}" if f"goal-{metric}" in links else "tuning", 200 + (not now.met)))
+        result.findings.append(
+            Finding(text, evidence, f"goal-{metric}" if f"goal-{metric}" in links else "tuning", 200 + (not now.met))
+        )
     result.remarks += _mattered(run)
     outcomes = Counter(row.outcome for row in run.rows("trials"))
     result.paragraphs += [
@@ -95,7 +115,13 @@ def section(run: Run) -> Section | None:
         worst = [_worst([row for row in finalists if row.rules == rules], metric) for metric in metrics]
         rows.append((rules.replace(",", ", "), *(f"{_value(row)}: {'met' if row.met else 'not met'}" for row in worst)))
     title = "The finalists" if best.all_met else "The trade-off: what each of the best rule sets gives up"
-    result.tables.append(Table(title, ["Rules", *metrics], rows, False, "Each goal under the line-up and variant where it fares worst."))
-    cells = [(r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")]
-    result.tables.append(Table("Every confirmed figure", ["Role", "Rules", "Where", "Measure", "Value", "Games"], cells))
+    result.tables.append(
+        Table(title, ["Rules", *metrics], rows, False, "Each goal under the line-up and variant where it fares worst.")
+    )
+    cells = [
+        (r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")
+    ]
+    result.tables.append(
+        Table("Every confirmed figure", ["Role", "Rules", "Where", "Measure", "Value", "Games"], cells)
+    )
     return result

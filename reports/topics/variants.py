@@ -35,7 +35,10 @@ def _interest(row: Any) -> tuple[bool, bool, float]:
 
 
 def _finding(variant: str, rows: list[Any], weight: float) -> Finding:
-    movers, unclear = sorted(filter(moved, rows), key=_interest, reverse=True), [r for r in rows if r.verdict == "unclear"]
+    movers, unclear = (
+        sorted(filter(moved, rows), key=_interest, reverse=True),
+        [r for r in rows if r.verdict == "unclear"],
+    )
     top = movers[0] if movers else next(row for row in rows if row.metric == "seat_gap")
     evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
     if movers:
@@ -64,16 +67,34 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
     if len(variants) > MOST_DOTS:
         reading += f" These are the {MOST_DOTS} largest of {len(variants)}."
     by = f", played by {top.lineup}," if len(lineups) > 1 else ","
-    title = f"With {top.variant}{by} {movement(top)}" if moved(top) else f"Nothing here clearly changes {top.label} enough to matter"
+    title = (
+        f"With {top.variant}{by} {movement(top)}"
+        if moved(top)
+        else f"Nothing here clearly changes {top.label} enough to matter"
+    )
     points, unit = [Point.of(row.variant, row, "difference", row.lineup) for row in shown], change_unit(top.unit)
     tolerance = min(row.tolerance for row in shown)
     axis = f"Change in {top.label}" + ", in points" * (unit == "points")
-    return Chart(name, title, reading, samples(shown), "dots", points, unit, axis, reference=0, band=(-tolerance, tolerance), signed=True)
+    return Chart(
+        name,
+        title,
+        reading,
+        samples(shown),
+        "dots",
+        points,
+        unit,
+        axis,
+        reference=0,
+        band=(-tolerance, tolerance),
+        signed=True,
+    )
 
 
 def _sweep_chart(run: Run, metric: str) -> Chart | None:
     rules, changes = list(run.manifest["sweep"]), run.manifest["variants"]
-    swept = {name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)}
+    swept = {
+        name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)
+    }
     lineups = run.lineups[: MOST_SERIES if len(rules) == 1 else 1]
     rows = [row for row in run.rows("metrics", metric=metric) if row.variant in swept and row.lineup in lineups]
     if not rows or len(rules) > 2:
@@ -86,7 +107,17 @@ def _sweep_chart(run: Run, metric: str) -> Chart | None:
     axis, name = capital(least.label) + ", in points" * (least.unit == "points"), f"sweep-{metric}"
     if len(rules) == 1:
         points = [Point.of(swept[row.variant][rules[0]], row, series=row.lineup) for row in rows]
-        return Chart(name, run.by_headline(title), "Each dot is one value of the rule.", samples(rows), "lines", points, least.unit, axis, rules[0])
+        return Chart(
+            name,
+            run.by_headline(title),
+            "Each dot is one value of the rule.",
+            samples(rows),
+            "lines",
+            points,
+            least.unit,
+            axis,
+            rules[0],
+        )
     points = [Point.of(swept[row.variant][rules[1]], row, series=swept[row.variant][rules[0]]) for row in rows]
     reading = "Each square is one combination of the two rules. Lighter is higher. metrics.csv has the intervals."
     return Chart(name, title, reading, samples(rows), "heat", points, least.unit, axis, rules[1], rules[0])
@@ -100,8 +131,18 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
             verdict += f": needs about {count(int(row.games_to_settle))}"
         before, after = (amount(value, row.unit, row.high - row.low, bare=True) for value in (row.baseline, row.value))
         cells.append((row.variant, row.lineup, row.metric, f"{before} → {after}", change(row), verdict))
-    cut = f" These are the first {MOST_ROWS} of {len(rows):,} rows; the CSV file has them all." if len(rows) > MOST_ROWS else ""
-    return Table(title, ["Variant", "Players", "Measure", "From, to", "Change", "Verdict"], cells, folded, f"{samples(rows)}.{cut}")
+    cut = (
+        f" These are the first {MOST_ROWS} of {len(rows):,} rows; the CSV file has them all."
+        if len(rows) > MOST_ROWS
+        else ""
+    )
+    return Table(
+        title,
+        ["Variant", "Players", "Measure", "From, to", "Change", "Verdict"],
+        cells,
+        folded,
+        f"{samples(rows)}.{cut}",
+    )
 
 
 def _pairing(run: Run) -> list[str]:
@@ -135,7 +176,9 @@ def section(run: Run) -> Section | None:
         pair = [r for r in flips if (r.variant, r.metric) == (flips[0].variant, flips[0].metric) and moved(r)]
         evidence = "; ".join(f"{row.lineup} {change(row)}" for row in pair)
         text = f"The effect of {pair[0].variant} on {pair[0].label} flips with the players' skill."
-        result.findings.append(Finding(text, f"{evidence}; {samples(pair)}.", f"change-{pair[0].metric}", 190 if asked else 40))
+        result.findings.append(
+            Finding(text, f"{evidence}; {samples(pair)}.", f"change-{pair[0].metric}", 190 if asked else 40)
+        )
     result.remarks += _pairing(run)
     result.paragraphs += [*result.remarks, VERDICTS]
 

@@ -1,9 +1,13 @@
 """Deka's vocabulary for strategy files. `card` is NO_CARD when the move is to draw."""
 
-from simulator.kit import NO_CARD, Mask, View, Word, held, kernel, load, only, when
+from simulator.kit import NO_CARD, Mask, View, Word, bits, held, kernel, load, only, when
 
 from .play import COLOUR, NO_REQUEST, fitting
 from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, GREY, NUMBER, ONE_TURN, PLUS1, PLUS2, PLUS3, STAR
+
+# Sets of card numbers, as bits. `cards` lists the four grey cards first, then seven stars and seven plus1s.
+PLUS2_CARD, PLUS3_CARD, STAR_CARDS = 0b0001, 0b0010, 0b1111111 << 4
+LEVEL_CARDS = 0b0100 | STAR_CARDS | STAR_CARDS << 7  # the die, stars and plus1s leave a hand about as large
 
 
 @kernel
@@ -124,15 +128,14 @@ def _kept(view: View, card: int) -> Mask:
 
 
 @kernel
-def _has(view: View, cards: Mask, kind: int) -> bool:
-    return bool(cards & load(view.rules.of_kind[kind]))
+def _has(cards: Mask, wanted: int) -> bool:
+    return bool(cards & bits(wanted))
 
 
 @kernel
 def _best_gain(view: View, fits: Mask) -> int:
     draws = (not fits) | (not view.rules.must_play)
-    level = _has(view, fits, STAR) | _has(view, fits, PLUS1) | _has(view, fits, DIE)
-    return max(3 * _has(view, fits, PLUS3), 2 * (draws | _has(view, fits, PLUS2)), 1 * level) - 1
+    return max(3 * _has(fits, PLUS3_CARD), 2 * (draws | _has(fits, PLUS2_CARD)), 1 * _has(fits, LEVEL_CARDS)) - 1
 
 
 @kernel
@@ -150,7 +153,7 @@ def their_best_gain(view: View, card: int, option: int) -> int:
 @kernel
 def they_can_steal(view: View, card: int, option: int) -> bool:
     """The opponent could reply with a star."""
-    return _has(view, _replies(view, card, option), STAR)
+    return _has(_replies(view, card, option), STAR_CARDS)
 
 
 @kernel
@@ -168,7 +171,7 @@ def my_next_gain(view: View, card: int, option: int) -> int:
 @kernel
 def _in_colour(view: View, seat: int, shade: int) -> int:
     hand, count = view.table.hands[seat], 0
-    for card in held(hand) & load(view.rules.of_colour[shade]):
+    for card in load(view.rules.of_colour[shade]):
         count += hand.counts[card]
     return count
 

@@ -178,6 +178,12 @@ def cat_paws(view: View, card: int) -> int:
 
 
 @kernel
+def loose_dogs(view: View) -> int:
+    """Opponents' dogs that a bark or a whistle could reach."""
+    return len(bits(view.table.taken & ~view.table.leashed & ~row_of(view.table.seat)))
+
+
+@kernel
 def face_down(view: View, card: int, option: int) -> bool:
     """The dog goes face down."""
     return dog(view, card) & (option == 1)
@@ -300,7 +306,7 @@ def match_point(view: View) -> bool:
 
 WORDS = [
     my_points, rival_points, points_needed, reward, deciding, match_point, my_plays_left, last_play, my_cards,
-    hand_paws, hand_attacks, hand_pairs, my_pack, rival_pack, dog, paws, bonus, copies, kin_in_hand, cat_paws,
+    hand_paws, hand_attacks, hand_pairs, my_pack, rival_pack, loose_dogs, dog, paws, bonus, copies, kin_in_hand, cat_paws,
     face_down, has_target, target_paws, target_worth, target_is_mine, target_face_down, target_pack, target_points,
     target_cards, wins_round, tied, redrawing,
 ]  # fmt: skip
