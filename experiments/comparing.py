@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from experiments.intervals import ALPHA, figures
+from experiments.intervals import ALPHA, FEW, figures
 from experiments.metrics import Cell, Metric
+from simulator.tally import MAX_TURNS
 
 Row = dict[str, Any]
 
@@ -22,13 +23,11 @@ def verdict(low: float, high: float, tolerance: float) -> str:
     return "higher" if low > 0 else "lower" if high < 0 else "unclear"
 
 
-def games_to_settle(games: int, difference: float, margin: float, tolerance: float) -> int | None:
-    """Twice the games at which the interval would just clear zero or fit the tolerance, to two digits."""
-    room = max(abs(difference), tolerance - abs(difference))
-    if room <= 0:
+def games_to_settle(games: int, low: float, high: float, tolerance: float) -> int | None:
+    """About the games at which the interval would fit the tolerance, or a difference of that size would be clear."""
+    if tolerance <= 0 or games < FEW or high - low >= MAX_TURNS / 2:  # too little is known even to guess
         return None
-    needed = min(2 * games * max(1.0, (margin / room) ** 2), 1e15)
-    return int(float(f"{needed:.2g}"))
+    return int(float(f"{2 * games * max(1.0, ((high - low) / 2 / tolerance) ** 2):.2g}"))
 
 
 def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances: Mapping[str, float]) -> Row | None:
@@ -40,7 +39,7 @@ def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances:
     tolerance = tolerances.get(metric.name, metric.tolerance(before.value))
     low, high = change.interval(ALPHA / family)
     found = verdict(low, high, tolerance)
-    needed = games_to_settle(cell.games, change.value, (high - low) / 2, tolerance) if found == "unclear" else None
+    needed = games_to_settle(cell.games, low, high, tolerance) if found == "unclear" else None
     return {
         **{"metric": metric.name, "baseline": before.value, "value": after.value},
         **figures(change, "difference"),
@@ -72,14 +71,11 @@ def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
     """How many times more games separate deals would need to pin down seat 1's difference as well."""
     before, after = baseline.seat(0), cell.seat(0)
     blocks = int((before.used & after.used).sum())
-    apart, paired = (
-        math.hypot(before.margins(ALPHA).item(), after.margins(ALPHA).item()),
-        (after - before).margins(ALPHA),
-    )
-    if blocks > 10:
-        factor = max(0.51, (apart / paired.item()) ** 2)
+    apart = math.hypot(before.errors.item(), after.errors.item())
+    if blocks > FEW and apart > 0:
+        factor = max(0.51, (apart / max((after - before).errors.item(), 1 / cell.deals)) ** 2)
         centre, spread = math.atanh(1 - 1 / factor), 1.96 / math.sqrt(blocks - 3)  # Fisher's interval for a correlation
         low, high = (1 / (1 - math.tanh(centre + sign * spread)) for sign in (-1, 1))
         same = cell.same_games(baseline)  # then the factor only says how long the run was
-        saved = round((factor - 1) * (baseline.games + cell.games)) if low > 1 and not same else 0
+        saved = round((factor - 1) * cell.games) if low > 1 and not same else 0
         yield {"factor": factor, "low": low, "high": high, "games_saved": saved, "same_games": same}

@@ -88,25 +88,6 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
 
 
 @dataclass(frozen=True)
-class Shifted:
-    """An estimate less a known constant."""
-
-    estimate: Estimate
-    by: float
-
-    @property
-    def value(self) -> float:
-        return self.estimate.value - self.by
-
-    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        low, high = self.estimate.interval(alpha)
-        return low - self.by, high - self.by
-
-    def __sub__(self, other: "Shifted") -> "Shifted":
-        return Shifted(self.estimate - other.estimate, self.by - other.by)
-
-
-@dataclass(frozen=True)
 class Quantile:
     """The least length that this share of the games does not exceed. Its interval comes from order statistics."""
 

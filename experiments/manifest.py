@@ -8,7 +8,6 @@ from experiments.folder import FORMAT, input_names
 from experiments.plan import Plan
 from experiments.starters import rule_rows
 from simulator.errors import PakliError
-from simulator.game import Game
 from simulator.rules import show
 from simulator.sources import Source, digest, program_digest
 from strategies.plugins import plug_in_digest

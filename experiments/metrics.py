@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.intervals import Estimate, Sample, Shifted, ratio
+from experiments.intervals import Estimate, Sample, ratio
 from simulator.game import Game
 from simulator.tally import MAX_TURNS, Tally
 
@@ -38,8 +38,12 @@ class Cell(Sample):
     def same_games(self, other: Sample) -> bool:
         return bool(np.array_equal(self.tally.blocks["checksum"], other.tally.blocks["checksum"]))
 
-    def edge(self, estimate: Estimate) -> Shifted:
-        return Shifted(estimate, 1 / self.players)
+    def fair(self) -> Estimate:
+        """An equal share of the games that anyone won."""
+        return self.rate(self["decided"]).shared_by(self.players)
+
+    def edge(self, estimate: Estimate) -> Estimate:
+        return estimate - self.fair()
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,16 @@ class Metric:
     across_counts: bool | None = None
 
     def tolerance(self, baseline: float) -> float:
-        """One point for a rate, and otherwise 2% of the baseline, but never under 0.01."""
-        return max(0.01, 0.02 * abs(baseline)) if self.unit == NUMBER else 0.01
+        """One point for a rate, and otherwise 2% of the baseline, but never under 0.01, or a quantile's step of 1."""
+        least = 1 if self.name.endswith("_p95") else 0.01
+        return max(least, 0.02 * abs(baseline)) if self.unit == NUMBER else 0.01
 
 
 def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
-    def seat_edge(seat: int, cell: Cell) -> Shifted:
+    def seat_edge(seat: int, cell: Cell) -> Estimate:
         return cell.edge(cell.seat(seat % cell.players))
 
-    def strategy_edge(name: str, cell: Cell) -> Shifted:
+    def strategy_edge(name: str, cell: Cell) -> Estimate:
         return cell.edge(cell.strategy(name))
 
     bind = functools.partial

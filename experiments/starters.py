@@ -9,16 +9,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.inputs import GAMES, GameOrigin, Inputs, load_game
-from simulator.errors import PakliError, find, within
-from simulator.game import Game
-from simulator.rules import Rule, show
 from experiments.checking import check_if_new
 from experiments.config import Config
 from experiments.folder import plain_name
+from experiments.inputs import GAMES, GameOrigin, Inputs, load_game
 from experiments.runner import Watcher
 from simulator.documents import validate
+from simulator.errors import PakliError, find, within
+from simulator.game import Game
 from simulator.outside import Games
+from simulator.rules import Rule, show
 from simulator.setup import Setup
 from strategies.catalogue import Catalogue
 from strategies.expressions import vocabulary

@@ -47,7 +47,7 @@ def _notable_deals(cell: Cell) -> Iterator[Row]:
 
 
 def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> Iterator[tuple[str, Row]]:
-    game, fair = setup.game, 1 / setup.players
+    game, fair = setup.game, cell.fair().value
     for seat in range(setup.players):
         yield "seats", {"seat": seat + 1, **figures(cell.seat(seat), "win_rate"), "fair": fair}
     for name in cell.strategies:

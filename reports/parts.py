@@ -42,6 +42,12 @@ class Run:
     def nobody_won(self) -> bool:
         return not any(row.win_rate for row in self.headline("seats"))
 
+    def stalls(self, variant: str) -> bool:
+        """So many of a variant's games are unfinished that its other figures flatter it."""
+        own = self.rows("endings", variant=variant, lineup=self.lineups[0], ending="unfinished")
+        readings = self.rows("assumptions", variant=variant, metric="ending_unfinished")
+        return any(share >= 0.01 for share in [row.share for row in own] + [row.value for row in readings])
+
     def by_headline(self, title: str) -> str:
         """A chart's title, saying which line-up it speaks of if the chart shows several."""
         return title if len(self.lineups) == 1 else f"{title} ({self.lineups[0]} play)"

@@ -59,9 +59,19 @@ def change(row: Any) -> str:
     return figure(row, change_unit(row.unit), "difference", signed=True)
 
 
+def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
+    """A comparison's two figures, with as many digits as it takes to tell a real change apart."""
+    before, after = (amount(value, row.unit, row.high - row.low, bare=bare) for value in (row.baseline, row.value))
+    suffix = "" if bare and row.unit == "points" else _SUFFIX.get(row.unit, "")
+    for digits in range(1, 7):
+        if before == after and row.verdict in ("higher", "lower"):
+            before, after = (_plain(_scale(row.unit) * value, digits) + suffix for value in (row.baseline, row.value))
+    return before, after
+
+
 def movement(row: Any) -> str:
     """A row of a comparison as a clause, such as "the seat gap falls from 21.4 points to 0.8 points"."""
-    before, after = (amount(value, row.unit, row.high - row.low) for value in (row.baseline, row.value))
+    before, after = before_and_after(row)
     return f"{row.label} {'rises' if row.difference > 0 else 'falls'} from {before} to {after}"
 
 

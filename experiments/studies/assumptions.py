@@ -7,7 +7,7 @@ from experiments.tables import Tables, cell_of
 from simulator.errors import PakliError
 from simulator.rules import show
 
-WATCHED = ("seat_gap", "turns", "choices", "comebacks", "ending_unfinished")
+WATCHED = ("turns", "rounds", "choices", "comebacks", "ending_unfinished")
 
 
 class Assumptions:
@@ -31,7 +31,7 @@ class Assumptions:
         jobs = [plan.job(setup, lineup) for setup in (plan.baseline, *(setup for *_, setup in self.readings))]
         runner.play(jobs, "Assumptions")
         baseline, metrics = cell_of(runner, jobs[0]), plan.metrics_of(plan.baseline.players, [lineup])
-        watched = [m for name, m in metrics.items() if name in WATCHED or name.startswith("win_")]
+        watched = [m for name, m in metrics.items() if name in WATCHED or name.startswith(("seat_", "win_"))]
         impacts = dict.fromkeys((rule for rule, *_ in self.readings), 0.0)
         for (rule, value, _), job in zip(self.readings, jobs[1:], strict=True):
             cell = cell_of(runner, job)

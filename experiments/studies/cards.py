@@ -157,5 +157,7 @@ class Cards:
         for variant, kind, change, setup in self.decks:
             for lineup, metric in watched:
                 before, after = (cell_of(runner, plan.job(s, lineup)) for s in (plan.baseline, setup))
+                if after["endings"][0, -1] >= 0.01 * after.games and metric.name != "turns":
+                    continue  # games that nobody wins would pass for fair ones
                 if row := compare(metric, before, after, len(self.decks) * len(watched), plan.tolerance):
                     tables.add("deck_changes", variant, lineup.label, after.games, card=kind, change=change, **row)

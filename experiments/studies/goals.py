@@ -79,17 +79,18 @@ def cells_for(plan: Plan, changes: Mapping[str, Any], share: float, first_deal: 
 
 
 def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: float = ALPHA) -> list[Reading]:
-    """A goal applies wherever its metric exists: seat 5 only with five players, a strategy only where it plays."""
-    readings = []
-    for (variant, label), jobs in cells.items():
-        cell = cell_of(runner, jobs)
-        known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
-        for goal in goals:
+    """A goal applies wherever its metric exists, such as seat 5 with five players. If that is nowhere, it is missed."""
+    readings, nothing = [], (math.nan, (math.nan, math.nan), (math.nan, math.nan))
+    played = {key: cell_of(runner, jobs) for key, jobs in cells.items()}
+    for goal in goals:
+        for (variant, label), cell in played.items():
+            known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
             if goal.metric.name in known:
                 estimate = goal.metric.of(cell)
                 found = estimate.value, estimate.interval(), estimate.interval(alpha)
-                nothing = math.nan, (math.nan, math.nan), (math.nan, math.nan)
                 readings.append(
                     Reading(variant, label, cell.games, goal, *(nothing if math.isnan(found[0]) else found))
                 )
+        if not readings or readings[-1].goal is not goal:
+            readings.append(Reading(variant, label, cell.games, goal, *nothing))
     return readings

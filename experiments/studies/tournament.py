@@ -11,6 +11,7 @@ from simulator.errors import PakliError
 from strategies.catalogue import LADDER
 
 OFF_LADDER_SHARE = 16  # search plays this many times fewer games against all but the strategy below it
+FEWEST_DEALS = 10
 
 Pair = tuple[str, str]
 
@@ -33,7 +34,10 @@ class Tournament:
         if one not in self.quick or field not in self.quick:
             duel = plan.baseline.players == 2
             headline = (field, one) in self.steps or (duel and (one, field) in self.steps) or len(self.strategies) == 2
-            games = max(1, plan.config.count(options.search_games) // (1 if headline else OFF_LADDER_SHARE))
+            games = plan.config.count(options.search_games)
+            games = (
+                games if headline else max(games // OFF_LADDER_SHARE, min(games, FEWEST_DEALS * plan.baseline.players))
+            )
         pair = sorted((one, field)) if plan.baseline.players == 2 else (one, field)  # a duel serves both sides
         return plan.job(plan.baseline, Lineup.of(*(self.strategies[name] for name in pair), games=games))
 
@@ -43,17 +47,16 @@ class Tournament:
         runner.play(list(jobs.values()), "Tournament")
         rates: dict[Pair, Estimate] = {}
         games: dict[Pair, int] = {}
+        fairs: dict[Pair, Estimate] = {}
         for pair, job in jobs.items():
             cell = cell_of(runner, job)
-            rates[pair], games[pair] = cell.strategy(pair[0]), cell.games
+            rates[pair], games[pair], fairs[pair] = cell.strategy(pair[0]), cell.games, cell.fair()
 
-        fair, verdicts = 1 / self.plan.baseline.players, {}
+        verdicts = {}
         for (one, field), rate in rates.items():
-            low, high = rate.interval(ALPHA / len(pairs))
-            verdicts[one, field] = (
-                "" if one == field else "beats" if low > fair else "loses" if high < fair else "unclear"
-            )
-            columns = {"strategy": one, "field": field, **figures(rate, "win_rate"), "fair": fair}
+            low, high = (rate - fairs[one, field]).interval(ALPHA / len(pairs))
+            verdicts[one, field] = "" if one == field else "beats" if low > 0 else "loses" if high < 0 else "unclear"
+            columns = {"strategy": one, "field": field, **figures(rate, "win_rate"), "fair": fairs[one, field].value}
             tables.add(
                 "tournament", BASELINE, f"{one},{field}", games[one, field], **columns, verdict=verdicts[one, field]
             )
@@ -65,7 +68,9 @@ class Tournament:
                     "alone": side,
                     **figures(rates[one, field], "win_rate"),
                 }
-                tables.add("ladder", BASELINE, f"{one},{field}", games[one, field], **columns, fair=fair)
+                tables.add(
+                    "ladder", BASELINE, f"{one},{field}", games[one, field], **columns, fair=fairs[one, field].value
+                )
 
         beats = {(a, b) for (a, b), found in verdicts.items() if found == "beats" and verdicts[b, a] != "beats"}
         for a, b, c in itertools.permutations(self.strategies, 3):

@@ -88,7 +88,7 @@ class Training:
             for measure, estimate in (rates | {"gain": rates["after"] - rates["before"]}).items():
                 columns = {"strategy": self.start.name, "field": label, "measure": measure, **figures(estimate)}
                 place = BASELINE, f"{self.start.name},{label}", cells["after"].games
-                tables.add("training", *place, **columns, fair=1 / plan.baseline.players)
+                tables.add("training", *place, **columns, fair=cells["after"].fair().value)
         for name, value in parameters.items():
             place = BASELINE, self.start.name, self.games
             tables.add("parameters", *place, parameter=name, before=self.file.parameters[name], after=value)

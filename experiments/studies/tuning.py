@@ -158,7 +158,7 @@ class Tuning:
                 tables.add(
                     "tuning", r.variant, r.lineup, r.games, rules=label_of(changes) or UNCHANGED, role=role, undone=undone,
                     changes=len(changes), metric=r.goal.metric.name, value=r.value, low=r.plain[0], high=r.plain[1],
-                    **limits, met=r.shortfall == 0, all_met=not any(self._misses(readings)),
+                    **limits, adjusted_low=r.strict[0], adjusted_high=r.strict[1], met=r.shortfall == 0, all_met=not any(self._misses(readings)),
                     label=r.goal.metric.label, unit=r.goal.metric.unit,
                 )  # fmt: skip
         for label, trial in self.trials.items():

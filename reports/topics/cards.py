@@ -25,8 +25,8 @@ def _value_chart(run: Run, method: str, rows: list[Any]) -> Chart:
     helpful = [row for row in rows if row.verdict == "helps"]
     if helpful:
         title = pattern.format(card=run.card(helpful[0].card), value=short(helpful[0], "points"))
-    elif rows[-1].verdict == "hurts":
-        title = f"By the '{method}' method no card clearly helps, and {run.card(rows[-1].card)} hurts"
+    elif harmful := [row for row in rows if row.verdict == "hurts"]:
+        title = f"By the '{method}' method no card clearly helps, and {run.card(harmful[-1].card)} hurts"
     else:
         title = f"By the '{method}' method every card's value is {UNRESOLVED}"
     points = [Point.of(run.card(row.card), row) for row in rows]

@@ -6,14 +6,14 @@ from reports.parts import Run
 from reports.words import amount, listed, movement
 
 
-def _undoes(row: Any, share: float) -> bool:
-    return bool(row.verdict == "lower" and row.value < share * row.baseline)
+def _undoes(run: Run, row: Any) -> bool:
+    return bool(row.verdict == "lower" and row.value < row.baseline / 2 and not run.stalls(row.variant))
 
 
-def causes(run: Run, metric: str, share: float = 0.5) -> str:
-    """Sentences on what takes a metric that is too high below this share of its size."""
-    mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(row, share)]
-    guessed = {row.rule for row in run.rows("assumptions", metric=metric) if _undoes(row, share)}
+def causes(run: Run, metric: str) -> str:
+    """Sentences on what at least halves a metric that is too high."""
+    mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(run, row)]
+    guessed = {row.rule for row in run.rows("assumptions", metric=metric) if _undoes(run, row)}
     assumed = {rule["rule"] for rule in run.manifest["game"]["rules"] if rule["source"] == "assumed"}
     changes = [set(run.manifest["variants"][row.variant]) for row in mends]
     guessed |= {rule for rules in changes if len(rules) == 1 for rule in rules & assumed}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reports.parts import MOST_SERIES, BASELINE, Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.parts import BASELINE, MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.topics.causes import causes
 from reports.words import amount, capital, count, fair_share, figure, listed, short
 
@@ -26,6 +26,8 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
         )
         pinned = " Different strategies hold these seats." if lineup["mixed"] and not lineup["rotate"] else ""
         return title, Finding(f"{title}.{pinned}{causes(run, 'seat_gap')}", evidence, "seats", 60 + 100 * gap.low)
+    if run.stalls(BASELINE):
+        return "Too many games are unfinished to tell whether the seats are fair", None
     if gap.high <= MATTERS:
         title = "The seats are fair: no two win rates are as much as 1 point apart"
     else:

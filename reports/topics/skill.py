@@ -11,10 +11,12 @@ def _ladder(run: Run, result: Section) -> None:
     if not steps:
         return
     step: Any = next((row for row in steps if row.stronger == "expert"), steps[0])
-    field = f"one {step.stronger} player" if step.fair == 0.5 else f"a table of {step.stronger} players"
+    field = f"one {step.stronger} player" if len(run.headline("seats")) == 2 else f"a table of {step.stronger} players"
     wins = f"{step.weaker} wins {short(step, 'rate', 'win_rate')} of games against {field}; fair is {fair_share(step.fair)}"
     if step.high < step.fair:
-        title = f"{'Skill decides' if step.win_rate < step.fair / 2 else 'Skill counts, but luck is kind'}: {wins}"
+        title = f"{'Skill decides' if step.high < step.fair / 2 else 'Skill counts, but luck is kind'}: {wins}"
+    elif step.low > step.fair:
+        title = f"These rules wrong-foot the {step.stronger}: {wins}"
     else:
         title = f"Skill does not clearly show: {wins}"
     points = [Point.of(f"{row.weaker} against {row.stronger}", row, "win_rate") for row in steps]
@@ -36,11 +38,11 @@ def _ladder(run: Run, result: Section) -> None:
 
 
 def _ranking(run: Run, result: Section, ranking: list[Any], matches: list[Any]) -> None:
-    first, second = ranking[:2]
+    first, second = ranking[0], max(ranking[1:], key=lambda row: row.high)
     title = (
         f"{first.strategy} is the strongest strategy"
         if first.low > second.high
-        else f"{first.strategy} and {second.strategy} rank highest, too close to call"
+        else f"{first.strategy} ranks highest, but is not clear of {second.strategy}"
     )
     points = [Point.of(row.strategy, row, "win_rate") for row in ranking]
     reading = "Each strategy's win rate, averaged over the same set of opponents. The dashed line is a fair share."

@@ -45,7 +45,9 @@ def _goal_chart(metric: str, before: list[Any], after: list[Any]) -> Chart | Non
         return None
     places = list(dict.fromkeys(map(_where, shown)))[:16]
     points = [
-        Point.of(_where(r), r, series="before" if r.role == BASELINE else "after") for r in shown if _where(r) in places
+        Point(_where(r), r.value, r.adjusted_low, r.adjusted_high, "before" if r.role == BASELINE else "after")
+        for r in shown
+        if _where(r) in places
     ]
     title = f"{capital(worst.label)} {'meets' if worst.met else 'does not meet'} its goal of {_goal(worst)}"
     low = min(worst.goal_max, *(p.low for p in points)) if math.isnan(worst.goal_min) else worst.goal_min
@@ -53,7 +55,7 @@ def _goal_chart(metric: str, before: list[Any], after: list[Any]) -> Chart | Non
     pad = 0.1 * (max(p.high for p in points) - min(p.low for p in points))
     band = (low - pad * math.isnan(worst.goal_min), high + pad * math.isnan(worst.goal_max))
     axis = capital(worst.label) + ", in points" * (worst.unit == "points")
-    reading = "The goal is met where the whole line of the 'after' mark lies in the green band."
+    reading = "The goal is met where the whole line of the 'after' mark lies in the green band. The lines allow for picking the best finalist."
     return Chart(f"goal-{metric}", title, reading, samples(shown), "dots", points, worst.unit, axis, band=band)
 
 
@@ -89,7 +91,7 @@ def section(run: Run) -> Section | None:
     result.findings.append(Finding(text, evidence, "tuning", 300, alarm=not best.all_met))
     for metric in metrics:
         now = _worst(after, metric)
-        then = next(row for row in before if (row.metric, row.variant, row.lineup) == (metric, now.variant, now.lineup))
+        then = _worst([row for row in before if _where(row) == _where(now) and row.metric == metric] or before, metric)
         values = ["not measurable" if math.isnan(row.value) else short(row, row.unit) for row in (then, now)]
         status = (
             "met"
@@ -112,7 +114,8 @@ def section(run: Run) -> Section | None:
     ]
     finalists, rows = after + run.rows("tuning", role="finalist"), []
     for rules in dict.fromkeys(row.rules for row in finalists):
-        worst = [_worst([row for row in finalists if row.rules == rules], metric) for metric in metrics]
+        own = [row for row in finalists if row.rules == rules]
+        worst = [_worst(own, metric) for metric in metrics]
         rows.append((rules.replace(",", ", "), *(f"{_value(row)}: {'met' if row.met else 'not met'}" for row in worst)))
     title = "The finalists" if best.all_met else "The trade-off: what each of the best rule sets gives up"
     result.tables.append(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import amount, capital, change, change_unit, count, figure, listed, movement, short
+from reports.words import before_and_after, capital, change, change_unit, count, figure, listed, movement, short
 
 MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
 AGREEMENT = {
@@ -53,7 +53,10 @@ def _finding(variant: str, rows: list[Any], weight: float) -> Finding:
         if top.verdict == "unclear" and top.games_to_settle > 0:
             text += f" About {count(int(top.games_to_settle))} would settle the seat gap."
     else:
-        text = f"With {variant}, the difference is negligible in all {len(rows)} measures.{AGREEMENT.get(top.across_lineups, '')}"
+        agreement = next(
+            (AGREEMENT[a] for a in ("varies", "unclear", "holds") if any(r.across_lineups == a for r in rows)), ""
+        )
+        text = f"With {variant}, the difference is negligible in all {len(rows)} measures.{agreement}"
     return Finding(text, evidence, "change-seat_gap", weight - 15)
 
 
@@ -67,11 +70,12 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
     if len(variants) > MOST_DOTS:
         reading += f" These are the {MOST_DOTS} largest of {len(variants)}."
     by = f", played by {top.lineup}," if len(lineups) > 1 else ","
-    title = (
-        f"With {top.variant}{by} {movement(top)}"
-        if moved(top)
-        else f"Nothing here clearly changes {top.label} enough to matter"
-    )
+    if moved(top):
+        title = f"With {top.variant}{by} {movement(top)}"
+    elif all(row.verdict == "negligible" for row in rows):
+        title = f"Nothing here changes {top.label} enough to matter"
+    else:
+        title = f"Too few games to tell whether anything here changes {top.label}"
     points, unit = [Point.of(row.variant, row, "difference", row.lineup) for row in shown], change_unit(top.unit)
     tolerance = min(row.tolerance for row in shown)
     axis = f"Change in {top.label}" + ", in points" * (unit == "points")
@@ -99,11 +103,12 @@ def _sweep_chart(run: Run, metric: str) -> Chart | None:
     rows = [row for row in run.rows("metrics", metric=metric) if row.variant in swept and row.lineup in lineups]
     if not rows or len(rules) > 2:
         return None
-    own = [row for row in rows if row.lineup == rows[0].lineup]
+    own, swept_rules = [row for row in rows if row.lineup == rows[0].lineup], " and ".join(rules)
     least, most = (pick(own, key=lambda row: row.value) for pick in (min, max))
-    title = f"{capital(least.label)} does not clearly depend on {' or '.join(rules)}"
-    if most.low > least.high:
-        title = f"{capital(least.label)} runs from {short(least, least.unit)} at {least.variant} to {short(most, most.unit)} at {most.variant}"
+    verdicts = {r.verdict for r in run.rows("comparisons", metric=metric, lineup=own[0].lineup) if r.variant in swept}
+    title = f"{capital(least.label)} at each value of {swept_rules}: none is clearly unlike the baseline"
+    if verdicts & {"higher", "lower"}:
+        title = f"Across {swept_rules}, {least.label} runs from {short(least, least.unit)} to {short(most, most.unit)}"
     axis, name = capital(least.label) + ", in points" * (least.unit == "points"), f"sweep-{metric}"
     if len(rules) == 1:
         points = [Point.of(swept[row.variant][rules[0]], row, series=row.lineup) for row in rows]
@@ -129,7 +134,7 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
         verdict = row.verdict + " (flips with skill)" * (getattr(row, "across_lineups", "") == "flips")
         if row.verdict == "unclear" and row.games_to_settle > 0:
             verdict += f": needs about {count(int(row.games_to_settle))}"
-        before, after = (amount(value, row.unit, row.high - row.low, bare=True) for value in (row.baseline, row.value))
+        before, after = before_and_after(row, bare=True)
         cells.append((row.variant, row.lineup, row.metric, f"{before} → {after}", change(row), verdict))
     cut = (
         f" These are the first {MOST_ROWS} of {len(rows):,} rows; the CSV file has them all."
@@ -151,11 +156,13 @@ def _pairing(run: Run) -> list[str]:
         named = listed([f"{row.variant} ({row.lineup} play)" for row in same[:3]] + ["others"] * (len(same) > 3))
         lines.append(f"Pairing shows that every game went as in the baseline with {named}.")
     if rows:
-        middle, saved = sorted(rows, key=lambda row: row.factor)[len(rows) // 2], sum(row.games_saved for row in rows)
-        savings = f"about {count(int(float(f'{saved:.2g}')))}" if saved else "no games that could be measured"
+        middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2]
+        saved = int(float(f"{middle.games_saved:.2g}"))
+        savings = f"about {count(saved)}" if saved else "no games that could be measured"
         lines.append(
-            f"Pairing (playing every variant on the same deals) saved {savings}: {'typically, ' * (len(rows) > 1)}separate "
-            f"deals would need {figure(middle, 'number', 'factor')} times the games to compare seat 1 as precisely."
+            f"Pairing (playing every variant on the same deals) saved {savings}"
+            f"{' in a typical comparison' * (len(rows) > 1)}: separate deals would need "
+            f"{figure(middle, 'number', 'factor')} times the games to compare seat 1 as precisely."
         )
     return lines
 

@@ -3,7 +3,7 @@
 from simulator.kit import NO_CARD, Mask, View, Word, bits, held, kernel, load, only, when
 
 from .play import COLOUR, NO_REQUEST, fitting
-from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, GREY, NUMBER, ONE_TURN, PLUS1, PLUS2, PLUS3, STAR
+from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, GREY, NUMBER, ONE_TURN, STAR
 
 # Sets of card numbers, as bits. `cards` lists the four grey cards first, then seven stars and seven plus1s.
 PLUS2_CARD, PLUS3_CARD, STAR_CARDS = 0b0001, 0b0010, 0b1111111 << 4

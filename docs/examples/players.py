@@ -1,0 +1,27 @@
+"""The same Kutyavilág strategy in both forms of plug-in: play the dog with the most paws."""
+
+import numpy as np
+
+from pakli.kit import batch_strategy, compiled_strategy, pick
+
+PLAY = 0  # the decision that picks a card
+
+
+@compiled_strategy
+def biggest(view, legal, rng):
+    """Plays its biggest dog, and leaves the rest to chance."""
+    best = pick(rng, legal)
+    if view.table.decision == PLAY:
+        for card in legal:
+            if view.rules.paws[card] > view.rules.paws[best]:
+                best = card
+    return best
+
+
+@batch_strategy
+def biggest_numpy(view, legal, luck):
+    """Plays its biggest dog, and otherwise the first or the last legal move."""
+    moves = legal.shape[1]
+    first, last = legal.argmax(axis=1), moves - 1 - legal[:, ::-1].argmax(axis=1)
+    biggest_dog = (legal * (view.rules.paws[:moves] + 1).astype(np.int8)).argmax(axis=1)
+    return np.where(view.table.decision == PLAY, biggest_dog, np.where(luck < 0.5, first, last))

@@ -1,0 +1,144 @@
+"""`make bench`. Each speed is a ratio to a rival timed in turns with it, so that a busy machine slows both alike."""
+
+import json
+import math
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pyspiel
+
+from experiments.request import Request
+from experiments.runner import Runner
+from experiments.tables import cell_of
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+EIGHTS = str(EXAMPLES / "crazy_eights.py")
+ROUNDS = 25
+SPIEL = pyspiel.load_game("crazy_eights", {"players": 2})
+BOTS = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
+missed = []
+
+
+def say(what, value, note="", at_least=None, at_most=None):
+    target = f">= {at_least:g}" if at_least else f"<= {at_most:g}" if at_most else ""
+    met = (not at_least or value >= at_least) and (not at_most or value <= at_most)
+    missed.extend([] if met else [what])
+    print(f"{what:<58}{value:>8.2f}  {target:<9}{'' if not target else 'ok' if met else 'SHORT':<6}{note}", flush=True)
+
+
+def job_for(game, lineup, games):
+    plan = Request("run", {"game": game, "lineups": [lineup], "games": games}).plan()
+    job = plan.job(plan.baseline, plan.lineups[0])
+    job.play(range(1))
+    return job
+
+
+def turns(job):
+    return lambda: job.play(job.deals).blocks["turns"].sum()
+
+
+def spiel_games(games=1000):
+    for seed in range(games):
+        pyspiel.evaluate_bots(SPIEL.new_initial_state(), BOTS, seed)
+    return games
+
+
+def race(work, rival, rounds=ROUNDS):
+    """The median ratio of two rates, and a note with the ratio's quartiles and the first one's median rate."""
+
+    def rate(function):
+        began = time.perf_counter()
+        return function() / (time.perf_counter() - began)
+
+    pairs = [(rate(work), rate(rival)) for _ in range(rounds)]
+    low, middle, high = statistics.quantiles([a / b for a, b in pairs])
+    return middle, f"quartiles {low:.2f} to {high:.2f}; {statistics.median(a for a, _ in pairs) / 1e6:.3g}M/s"
+
+
+def spiel_sample(games=100_000):
+    """Per game: its decisions, and whether the first and the second to move went out."""
+    for seed in range(games):
+        state = SPIEL.new_initial_state()
+        returns = pyspiel.evaluate_bots(state, BOTS, seed)
+        movers = [step.player for step in state.full_history() if step.player >= 0]
+        yield len(movers), returns[movers[0]] == 0, returns[1 - movers[0]] == 0
+
+
+def agreement():
+    theirs, job, runner = list(zip(*spiel_sample(), strict=True)), job_for(EIGHTS, "random", 2_000_000), Runner()
+    runner.play([job])
+    cell = cell_of(runner, job)
+    ours = [cell.mean(cell["turns"] + cell["events"][:, 0]), cell.seat(0), cell.seat(1)]
+    for name, values, estimate in zip(("decisions", "first goes out", "second goes out"), theirs, ours, strict=True):
+        mean, error = statistics.fmean(values), statistics.stdev(map(float, values)) / math.sqrt(len(values))
+        apart = abs(estimate.value - mean) / math.hypot(error, estimate.errors.item())
+        note = f"Pakli {estimate.value:.4f}, OpenSpiel {mean:.4f} (standard error {error:.4f})"
+        say(f"Crazy Eights, {name}: standard errors apart", apart, note, at_most=3.5)
+    return statistics.fmean(theirs[0])
+
+
+def speeds(decisions):
+    for game, games, target in (("deka", 100_000, 20), ("kutyavilag", 5000, 10)):
+        random = turns(job_for(game, "random", games))
+        say(
+            f"{game}: random turns/s over OpenSpiel's decisions/s",
+            *race(random, lambda: spiel_games() * decisions),
+            target,
+        )
+        say(f"{game}: expert turns/s over random's", *race(turns(job_for(game, "expert", games // 2)), random), 0.3334)
+        expert, search = job_for(game, "expert", games // 2), job_for(game, "search,expert", games // 200)
+        ratio, _ = race(lambda job=expert: job.play(job.deals).games, lambda job=search: job.play(job.deals).games, 5)
+        say(f"{game}: cost of a game with one search seat, in expert games", ratio)
+    eights = job_for(EIGHTS, "random", 30_000)
+    say("Crazy Eights: games/s over OpenSpiel's", *race(lambda: eights.play(eights.deals).games, spiel_games), 15)
+    numpy_turns = turns(job_for("kutyavilag", f"{EXAMPLES / 'players.py'}:biggest_numpy", 2048))
+    ratio, note = race(numpy_turns, turns(job_for("kutyavilag", "random", 5000)), 7)
+    say("kutyavilag: NumPy plug-in, million turns/s", float(note.split()[-1][:-3]), f"{ratio:.2f} of random's", 1.5)
+
+
+def scaling():
+    job = job_for("deka", "random", 5_000_000)
+
+    def on(jobs):
+        return lambda: Runner(jobs=jobs).play([job]) or len(job.deals)
+
+    say("deka: two jobs over one", *race(on(2), on(1), 5), 1.8)
+
+
+def command(folder, *arguments):
+    """Seconds and peak memory of a whole `pakli run`, with the cache in this folder."""
+    began, environment = time.perf_counter(), os.environ | {"PAKLI_CACHE": str(folder / "cache")}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen([sys.executable, "-m", "pakli", "run", *arguments], cwd=folder, env=environment, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, arguments
+    return time.perf_counter() - began, usage.ru_maxrss
+
+
+def whole_commands():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for game in ("deka", "kutyavilag"):
+            (folder / f"{game}.toml").write_text(f"game = {json.dumps(game)}\ngames = 10000\n")
+            say(f"{game}: small cold run with its report, seconds", command(folder, f"{game}.toml")[0], at_most=30)
+            say(f"{game}: small warm run with its report, seconds", command(folder, f"{game}.toml")[0], at_most=4)
+        few, many = (command(folder, "deka.toml", "--lineup=random", f"--games={n}")[1] for n in ("10M", "100M"))
+        say("deka: peak memory of 100M games over 10M", many / few, at_most=1.1)
+        for size in (2, 20):
+            sweep = f"[sweep]\ntarget = {list(range(6, 6 + size))}\ndeck.die = {list(range(10))}\n"
+            (folder / f"sweep{size}.toml").write_text(f'game = "deka"\ngames = 10000\n{sweep}')
+        few, many = (command(folder, f"sweep{size}.toml")[1] for size in (2, 20))
+        say("deka: peak memory of a sweep of 200 variants over 20", many / few, at_most=1.25)
+
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+speeds(agreement())
+scaling()
+whole_commands()
+sys.exit(f"Short of target: {'; '.join(missed)}" if missed else 0)
