@@ -66,7 +66,7 @@ class CardsOptions(Section):
 class TournamentOptions(Section):
     games: Share = "5%"
     search_games: Share = "0.2%"
-    strategies: Names | None = Field(None, min_length=2, max_length=30)
+    strategies: Names | None = Field(default=None, min_length=2, max_length=30)
 
 
 class Range(Section):
@@ -75,7 +75,7 @@ class Range(Section):
 
 
 class TuneOptions(Section):
-    trials: Whole = Field(80, ge=1, le=5000)
+    trials: Whole = Field(default=80, ge=1, le=5000)
     search: Table
     goals: dict[str, Range]
 
@@ -83,19 +83,19 @@ class TuneOptions(Section):
 class TrainOptions(Section):
     strategy: str
     field: Seats | None = None
-    trials: Whole = Field(400, ge=10, le=100_000)
+    trials: Whole = Field(default=400, ge=10, le=100_000)
     games: Share = "5%"
     search: dict[str, Range] = {}
 
 
 class Config(Section):
-    title: str = Field("", max_length=200)
+    title: str = Field(default="", max_length=200)
     game: str
     games: Games = 100_000
-    seed: Whole = Field(1, ge=0, lt=2**63)
-    precision: Real | None = Field(None, gt=0, lt=0.5)
-    seconds_per_turn: Real = Field(6.0, gt=0)
-    lineups: Annotated[list[AnyLineup], reading(as_list)] = Field([], max_length=MAX_LINEUPS)
+    seed: Whole = Field(default=1, ge=0, lt=2**63)
+    precision: Real | None = Field(default=None, gt=0, lt=0.5)
+    seconds_per_turn: Real = Field(default=6.0, gt=0)
+    lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
     studies: Annotated[list[Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]], reading(as_list)] = []
     rules: Table = {}
     variants: dict[str, Table] = {}

@@ -71,13 +71,19 @@ def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
 
     bind = functools.partial
     return [
-        *(Metric(f"seat_{n + 1}", f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n), False) for n in range(players)),
+        *(
+            Metric(f"seat_{n + 1}", f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n), False)
+            for n in range(players)
+        ),
         Metric("first_seat_edge", "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0), True),
         Metric("last_seat_edge", "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1), True),
         Metric("seat_gap", "the seat gap", POINTS, Cell.seat_gap),
         *(Metric(f"win_{s}", f"{s}'s win rate", RATE, bind(Cell.strategy, name=s), False) for s in strategies),
-        *(Metric(f"edge_{s}", f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s), True) for s in strategies),
-    ]  # fmt: skip
+        *(
+            Metric(f"edge_{s}", f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s), True)
+            for s in strategies
+        ),
+    ]
 
 
 def _length_metrics(unit: str) -> list[Metric]:
@@ -105,11 +111,18 @@ def metrics_for(game: Game, players: int, strategies: Sequence[str], seconds_per
         Metric("minutes", "the length in minutes", NUMBER, minutes),
         *(Metric(f"ending_{name}", f"the share of '{name}' endings", RATE, bind(ending, n)) for n, name in endings),
         Metric("choices", "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
-        Metric("forced_turns", "the share of forced turns", RATE, lambda c: c.rate(c["turns"] - c["open_turns"], c["turns"])),
-        Metric("lead_changes", "the number of lead changes", NUMBER, lambda c: c.mean(c["lead_changes"], most=MAX_TURNS)),
+        Metric(
+            "forced_turns",
+            "the share of forced turns",
+            RATE,
+            lambda c: c.rate(c["turns"] - c["open_turns"], c["turns"]),
+        ),
+        Metric(
+            "lead_changes", "the number of lead changes", NUMBER, lambda c: c.mean(c["lead_changes"], most=MAX_TURNS)
+        ),
         Metric("comebacks", "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])),
         Metric("margin", "the winning margin", NUMBER, lambda c: c.mean(c["margin"], c["decided"], least=-MAX_TURNS)),
-    ]  # fmt: skip
+    ]
     taken = {metric.name for metric in metrics}
     for number, (name, meaning) in enumerate(game.events.items()):
         metrics.append(

@@ -75,7 +75,8 @@ class StoredRun:
         job, checksums = self.job(variant, lineup)
         if deal not in job.deals or not 0 <= rotation < job.rotations:
             raise PakliError(
-                f"the run played deals 0 to {len(job.deals) - 1} and rotations 0 to {job.rotations - 1}. Choose among them."
+                f"the run played deals 0 to {len(job.deals) - 1} and rotations 0 to {job.rotations - 1}. Choose among"
+                " them."
             )
         stored, now = self.manifest["identity"], identity(self.plan, "run")
         if any(stored.get(part) != now[part] for part in ("program", "game", "strategies", "rules", "seed")):

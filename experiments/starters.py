@@ -41,7 +41,7 @@ def strategy_rows(game: Game) -> list[dict[str, str]]:
     catalogue, rows = Catalogue(game, Inputs().read), []
     for name in catalogue.names:
         strategy = catalogue[name]
-        settings = dict(strategy.file.parameters) if strategy.file else {}
+        settings: dict[str, Any] = dict(strategy.file.parameters) if strategy.file else {}
         if strategy.file and strategy.file.mistakes:
             settings["mistakes"] = strategy.file.mistakes
         if strategy.search and strategy.rollout:
@@ -80,8 +80,7 @@ def starter_config(game: Game, reference: str) -> str:
     ]
     for rule in game.rules:
         lines += [f"# {_setting(rule, rule.default):<30}# {rule.meaning} ({rule.range}; {rule.source})"]
-    rule = next((rule for rule in game.rules if len(rule.plausible) > 1), None)
-    if rule:
+    for rule in [rule for rule in game.rules if len(rule.plausible) > 1][:1]:
         lines += ["", "# Each variant is compared with the baseline on the same deals.", "# [variants.my-idea]"]
         lines += [f"# {_setting(rule, rule.plausible[1])}"]
     return "\n".join([*lines, ""])
@@ -114,25 +113,11 @@ def game_copy(name: str) -> str:
         bodies[module] = f"{heading}\n\n" + "\n".join(text.split("\n")[end:]).strip("\n")
 
     add("__init__")
-    head = [
-        f"from {m} import (\n{textwrap.fill(', '.join(sorted(n)), 116, initial_indent='    ', subsequent_indent='    ')}\n)"
-        for m, n in sorted(imports.items())
-    ]
-    return (
-        "\n\n\n".join(
-            [
-                "\n".join(
-                    [
-                        f'"""A copy of the built-in game {folder.name}, to change as you like."""\n',
-                        *sorted(plain),
-                        *head,
-                    ]
-                ),
-                *bodies.values(),
-            ]
-        )
-        + "\n"
-    )
+    head = [f'"""A copy of the built-in game {folder.name}, to change as you like."""\n', *sorted(plain)]
+    for module, names in sorted(imports.items()):
+        listed = textwrap.indent(textwrap.fill(", ".join(sorted(names)), 116), "    ")
+        head.append(f"from {module} import (\n{listed}\n)")
+    return "\n\n\n".join(["\n".join(head), *bodies.values()]) + "\n"
 
 
 def write_starter(name: str | Path, out: Path | None, code: bool) -> Path:

@@ -40,19 +40,29 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
 
     def command(
         config: Annotated[str, Argument(help="A TOML file, a game's .py file, a run folder, or a bundled name.")],
-        variant: Annotated[list[str] | None, Option(metavar="RULE=VALUE[,...]", help="Rules to compare with the baseline.")] = None,
+        variant: Annotated[
+            list[str] | None, Option(metavar="RULE=VALUE[,...]", help="Rules to compare with the baseline.")
+        ] = None,
         set_: Annotated[list[str] | None, Option("--set", metavar="RULE=VALUE", help="Change a baseline rule.")] = None,
-        lineup: Annotated[list[str] | None, Option(metavar="A[,B]", help="Who plays. The last fills the other seats.")] = None,
-        games: Annotated[str | None, Option(metavar="N", help="Games per variant and line-up, such as 50000 or 2M.")] = None,
-        precision: Annotated[str | None, Option(metavar="P", help="Stop once win rates are this precise, such as 0.002.")] = None,
+        lineup: Annotated[
+            list[str] | None, Option(metavar="A[,B]", help="Who plays. The last fills the other seats.")
+        ] = None,
+        games: Annotated[
+            str | None, Option(metavar="N", help="Games per variant and line-up, such as 50000 or 2M.")
+        ] = None,
+        precision: Annotated[
+            str | None, Option(metavar="P", help="Stop once win rates are this precise, such as 0.002.")
+        ] = None,
         seed: Annotated[str | None, Option(metavar="N", help="The same seed gives the same tables.")] = None,
         jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. By default all.")] = None,
-        out: Annotated[Path | None, Option(metavar="DIR", help="The run folder. By default a new one under runs/.")] = None,
+        out: Annotated[
+            Path | None, Option(metavar="DIR", help="The run folder. By default a new one under runs/.")
+        ] = None,
         no_report: Annotated[bool, Option("--no-report", help="Write the tables only.")] = False,
         no_studies: Annotated[bool, Option("--no-studies", help="Skip the config's studies.")] = False,
         resume: Annotated[bool, Option("--resume", help="Carry on a run that was stopped.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         from experiments.config import merge_changes
 
         options: dict[str, Any] = {

@@ -32,7 +32,10 @@ def parse_toml(source: Source) -> dict[str, Any]:
         elif re.search("twice|overwrite", str(error)):
             mend = "A key or table may stand only once: rename or remove one."
         else:
-            mend = 'Text needs "quotes", as does a key with accents or spaces. true and false are lower case, and numbers have no commas.'
+            mend = (
+                'Text needs "quotes", as does a key with accents or spaces. true and false are lower case, and numbers'
+                " have no commas."
+            )
         raise PakliError(f"{source.name} is not valid TOML: {error}.\n  {line}\n{mend}") from None
 
 

@@ -12,7 +12,7 @@ from simulator.step import Batch
 class Games:
     """A batch of games in which the caller makes every move, forced ones too.
 
-    `view` holds copies of the movers' views, and `legal` has a row of booleans for each game: all false once it is over.
+    `view` holds copies of the movers' views, and `legal` has a row of booleans for each game, all false at its end.
     """
 
     view: View

@@ -29,9 +29,9 @@ _ABOUT = {
 
 
 class SearchOptions(Section):
-    rollouts: Whole = Field(200, ge=2, le=100_000)
+    rollouts: Whole = Field(default=200, ge=2, le=100_000)
     rollout: str = ""
-    horizon: Whole = Field(1, ge=0, le=1000)
+    horizon: Whole = Field(default=1, ge=0, le=1000)
 
 
 @dataclass(frozen=True)

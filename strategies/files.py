@@ -29,9 +29,9 @@ class Preference(Section):
 class StrategyFile(Section):
     about: str = ""
     based_on: str = ""
-    mistakes: Real = Field(0.0, ge=0, le=1)
-    parameters: dict[str, Real] = Field({}, max_length=MAX_PARAMETERS - 1)
-    prefer: Annotated[list[Preference], reading(as_list)] = Field([], max_length=MAX_ENTRIES)
+    mistakes: Real = Field(default=0.0, ge=0, le=1)
+    parameters: dict[str, Real] = Field(default={}, max_length=MAX_PARAMETERS - 1)
+    prefer: Annotated[list[Preference], reading(as_list)] = Field(default=[], max_length=MAX_ENTRIES)
 
     def with_parameters(self, changes: Mapping[str, Any]) -> "StrategyFile":
         values = {"mistakes": self.mistakes, **self.parameters}

@@ -1,8 +1,5 @@
-"""Pirates, a small game to learn from.
-
-On your turn, play one of your cards and draw another. A coin adds to your loot, a chest adds a die roll, and a pirate
-takes loot from the next player. The first to reach the target wins. If the cards run out, nobody does.
-"""
+"""Pirates. Play a card, then draw one. A coin adds to your loot, a chest adds a die roll, and a pirate robs the next
+player. The first to reach the target wins. If the cards run out, nobody does."""
 
 from pakli.kit import *  # noqa: F403
 

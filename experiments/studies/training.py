@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,9 @@ class Training:
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        space = {name: optuna.distributions.FloatDistribution(*span) for name, span in self.ranges.items()}
+        space: dict[str, Any] = {
+            name: optuna.distributions.FloatDistribution(*span) for name, span in self.ranges.items()
+        }
         start = {name: float(np.clip(self.file.parameters[name], *span)) for name, span in self.ranges.items()}
         size = min(self.trials, 8 + int(3 * math.log(len(space))))
         sampler = optuna.samplers.CmaEsSampler(seed=self.plan.config.seed % 2**32, popsize=size)
@@ -86,7 +89,12 @@ class Training:
             cells = {when: cell_of(runner, job) for when, job in jobs.items()}
             rates = {when: cells[when].strategy(player.name) for when, player in players.items()}
             for measure, estimate in (rates | {"gain": rates["after"] - rates["before"]}).items():
-                columns = {"strategy": self.start.name, "field": label, "measure": measure, **figures(estimate)}
+                columns: dict[str, Any] = {
+                    "strategy": self.start.name,
+                    "field": label,
+                    "measure": measure,
+                    **figures(estimate),
+                }
                 place = BASELINE, f"{self.start.name},{label}", cells["after"].games
                 tables.add("training", *place, **columns, fair=cells["after"].fair().value)
         for name, value in parameters.items():

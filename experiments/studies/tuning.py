@@ -156,11 +156,26 @@ class Tuning:
                     for end, x in (("min", r.goal.least), ("max", r.goal.most))
                 }
                 tables.add(
-                    "tuning", r.variant, r.lineup, r.games, rules=label_of(changes) or UNCHANGED, role=role, undone=undone,
-                    changes=len(changes), metric=r.goal.metric.name, value=r.value, low=r.plain[0], high=r.plain[1],
-                    **limits, adjusted_low=r.strict[0], adjusted_high=r.strict[1], met=r.shortfall == 0, all_met=not any(self._misses(readings)),
-                    label=r.goal.metric.label, unit=r.goal.metric.unit,
-                )  # fmt: skip
+                    "tuning",
+                    r.variant,
+                    r.lineup,
+                    r.games,
+                    rules=label_of(changes) or UNCHANGED,
+                    role=role,
+                    undone=undone,
+                    changes=len(changes),
+                    metric=r.goal.metric.name,
+                    value=r.value,
+                    low=r.plain[0],
+                    high=r.plain[1],
+                    **limits,
+                    adjusted_low=r.strict[0],
+                    adjusted_high=r.strict[1],
+                    met=r.shortfall == 0,
+                    all_met=not any(self._misses(readings)),
+                    label=r.goal.metric.label,
+                    unit=r.goal.metric.unit,
+                )
         for label, trial in self.trials.items():
             tables.add("trials", "all", "all", trial.games, rules=label, outcome=trial.outcome)
         return {"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))}

@@ -29,7 +29,10 @@ def section(run: Run) -> Section | None:
         result.charts.append(forest(f"assumed-{metric}", [row for row in rows if row.metric == metric], reading))
     if weighty:
         top = weighty[0]
-        text = f"The rule book should settle {listed(row.rule for row in weighty[:3])} first: with {top.variant}, {movement(top)}."
+        text = (
+            f"The rule book should settle {listed(row.rule for row in weighty[:3])} first: with {top.variant},"
+            f" {movement(top)}."
+        )
         result.findings.append(Finding(text, f"Change: {change(top)}; {sample(top)}.", f"assumed-{top.metric}", 47))
     result.tables.append(
         Table(

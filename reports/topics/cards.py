@@ -66,7 +66,10 @@ def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
     title = "Win rate when played is no cause, though here it does not clearly mislead"
     if worst and errors[worst] > 0:
         values = [short(row, "points", signed=True) for row in (worst, truth[worst.card])]
-        title = f"Win rate when played misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth {values[1]}"
+        title = (
+            f"Win rate when played misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth"
+            f" {values[1]}"
+        )
     points = [Point.of(run.card(row.card), row, series=f"{row.method} (a cause)") for row in causal]
     points += [Point.of(run.card(row.card), row, series="played (no cause)") for row in played]
     reading = (
@@ -117,7 +120,8 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
     ends = [row for row in clear[:1] if row.value > 0 and not strong] + [row for row in clear[-1:] if row.value < 0]
     if ends:
         text = listed(
-            f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'} {short(row._replace(value=abs(row.value)), 'points')}"
+            f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'}"
+            f" {short(row._replace(value=abs(row.value)), 'points')}"
             for row in ends
         )
         evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
@@ -161,14 +165,17 @@ def _study_tables(run: Run, result: Section) -> None:
             result.paragraphs.append(
                 f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games."
             )
-        cells = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
+        effects = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
         metrics = {"seat_gap": "Seat gap", "turns": "Turns", "skill": "Reward for skill"}
         metrics = {name: label for name, label in metrics.items() if any(row.metric == name for row in decks)}
         rows = [
-            (f"{run.card(c)} {how}", *(cells.get((c, how, m), "") for m in metrics))
+            (f"{run.card(c)} {how}", *(effects.get((c, how, m), "") for m in metrics))
             for c, how in dict.fromkeys((r.card, r.change) for r in decks)
         ]
-        note = f"Changes from the baseline; {samples(decks)}. The reward for skill is a skilled player's win rate against random ones."
+        note = (
+            f"Changes from the baseline; {samples(decks)}. The reward for skill is a skilled player's win rate against"
+            " random ones."
+        )
         result.tables.append(Table("Removing or doubling a card", ["Deck", *metrics.values()], rows, note=note))
 
 

@@ -79,7 +79,10 @@ def section(run: Run) -> Section | None:
         for row in rows
         if row.metric in wanted
     ]
-    note = f"Numbers are per game. A real choice is a decision with more than one legal move. The margin is in {game['standing_unit']}."
+    note = (
+        "Numbers are per game. A real choice is a decision with more than one legal move. The margin is in"
+        f" {game['standing_unit']}."
+    )
     result.tables += [
         Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note),
         _deals(run),

@@ -18,7 +18,7 @@ def _histogram(run: Run, unit: str) -> list[Point]:
         shares[length // width] += games
     total = sum(counts.values())
     return [
-        Point(str(bar * width + (width - 1) / 2), *[shares[bar] / total] * 3)
+        Point(str(bar * width + (width - 1) / 2), share := shares[bar] / total, share, share)
         for bar in range(min(shares), max(shares) + 1)
     ]
 

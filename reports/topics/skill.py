@@ -12,7 +12,10 @@ def _ladder(run: Run, result: Section) -> None:
         return
     step: Any = next((row for row in steps if row.stronger == "expert"), steps[0])
     field = f"one {step.stronger} player" if len(run.headline("seats")) == 2 else f"a table of {step.stronger} players"
-    wins = f"{step.weaker} wins {short(step, 'rate', 'win_rate')} of games against {field}; fair is {fair_share(step.fair)}"
+    wins = (
+        f"{step.weaker} wins {short(step, 'rate', 'win_rate')} of games against {field}; fair is"
+        f" {fair_share(step.fair)}"
+    )
     if step.high < step.fair:
         title = f"{'Skill decides' if step.high < step.fair / 2 else 'Skill counts, but luck is kind'}: {wins}"
     elif step.low > step.fair:
@@ -57,7 +60,10 @@ def _ranking(run: Run, result: Section, ranking: list[Any], matches: list[Any]) 
             worst = min(
                 (m for m in matches if m.strategy == row.strategy and m.field in styles), key=lambda m: m.win_rate
             )
-            evidence = f"At worst it wins {figure(worst, 'rate', 'win_rate')}, against {worst.field}, where fair is {fair_share(worst.fair)}; {count(worst.games)}."
+            evidence = (
+                f"At worst it wins {figure(worst, 'rate', 'win_rate')}, against {worst.field}, where fair is"
+                f" {fair_share(worst.fair)}; {count(worst.games)}."
+            )
             result.findings.append(
                 Finding(f"One style dominates: {row.strategy} beats every other style.", evidence, "matrix", 38)
             )
@@ -94,8 +100,8 @@ def section(run: Run) -> Section | None:
         else "No strategy clearly beats another"
     )
     reading = (
-        f"Each row plays one seat against a table of the column's strategy. Purple is above the fair {fair_share(fair)}, "
-        "orange below. A figure with a ~ is rough: its interval is over 10 points wide."
+        "Each row plays one seat against a table of the column's strategy. Purple is above the fair"
+        f" {fair_share(fair)}, orange below. A figure with a ~ is rough: its interval is over 10 points wide."
     )
     points = [Point.of(row.field, row, "win_rate", row.strategy) for row in matches]
     result.charts.append(

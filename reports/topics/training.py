@@ -19,7 +19,10 @@ def section(run: Run) -> Section | None:
             f"Against {gain.field}, training {verb} the win rate of {gain.strategy}: {short(before, 'rate')} before, "
             f"{short(after, 'rate')} after. Fair is {fair_share(after.fair)}, so it {standing} a field of {gain.field}."
         )
-        evidence = f"After {figure(after, 'rate')}; gain {figure(gain, 'points', signed=True)}; {count(gain.games)} on fresh deals."
+        evidence = (
+            f"After {figure(after, 'rate')}; gain {figure(gain, 'points', signed=True)}; {count(gain.games)} on fresh"
+            " deals."
+        )
         result.findings.append(Finding(text, evidence, "trained", 300))
     rates = [row for row in run.rows("training") if row.measure != "gain"]
     points = [Point.of(f"against {row.field}", row, series=row.measure) for row in rates]

@@ -55,7 +55,10 @@ def _goal_chart(metric: str, before: list[Any], after: list[Any]) -> Chart | Non
     pad = 0.1 * (max(p.high for p in points) - min(p.low for p in points))
     band = (low - pad * math.isnan(worst.goal_min), high + pad * math.isnan(worst.goal_max))
     axis = capital(worst.label) + ", in points" * (worst.unit == "points")
-    reading = "The goal is met where the whole line of the 'after' mark lies in the green band. The lines allow for picking the best finalist."
+    reading = (
+        "The goal is met where the whole line of the 'after' mark lies in the green band. The lines allow for picking"
+        " the best finalist."
+    )
     return Chart(f"goal-{metric}", title, reading, samples(shown), "dots", points, worst.unit, axis, band=band)
 
 
@@ -96,9 +99,11 @@ def section(run: Run) -> Section | None:
         status = (
             "met"
             if now.met
-            else "unmet"
-            if math.isnan(now.value) or now.value < now.goal_min or now.value > now.goal_max
-            else "not confirmed: too close for this many games"
+            else (
+                "unmet"
+                if math.isnan(now.value) or now.value < now.goal_min or now.value > now.goal_max
+                else "not confirmed: too close for this many games"
+            )
         )
         text = f"{capital(now.label)} goes from {values[0]} to {values[1]}. The goal, {_goal(now)}, is {status}."
         evidence = f"Before {_value(then)}, after {_value(now)}; {count(now.games)} of {_where(now)}."
@@ -108,8 +113,11 @@ def section(run: Run) -> Section | None:
     result.remarks += _mattered(run)
     outcomes = Counter(row.outcome for row in run.rows("trials"))
     result.paragraphs += [
-        f"The search tried {count(outcomes.total(), 'rule set')} ({', '.join(f'{n} {name}' for name, n in outcomes.items())}). "
-        "The best of many noisy trials flatters itself, so every figure here comes from deals that the search never saw.",
+        (
+            f"The search tried {count(outcomes.total(), 'rule set')}"
+            f" ({', '.join(f'{n} {name}' for name, n in outcomes.items())}). The best of many noisy trials flatters"
+            " itself, so every figure here comes from deals that the search never saw."
+        ),
         *result.remarks,
     ]
     finalists, rows = after + run.rows("tuning", role="finalist"), []

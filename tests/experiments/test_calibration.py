@@ -1,0 +1,102 @@
+"""Over many small runs, 95% intervals must hold the truth about 95% of the time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from experiments.balance import Balance, widest_margin
+from experiments.card_values import dealt_rows
+from experiments.comparing import comparable, compare, verdict
+from experiments.metrics import Cell
+from experiments.runner import Runner
+from simulator.tally import BLOCKS, Tally
+from tests.support import cell, plan_of, run, table_bytes, write
+
+RUNS = 400
+ABOUT_95 = (0.915, 0.985)  # three standard errors either side, for 400 runs
+
+
+def small_runs(lineup, games=600, first_seed=100, **rules):
+    plan = plan_of("deka", lineups=[lineup], games=games, rules=rules)
+    job = plan.job(plan.baseline, plan.lineups[0])
+    names = [strategy.name for strategy in job.seats]
+    return [Cell(replace(job, seed=first_seed + n).play(job.deals), names) for n in range(RUNS)]
+
+
+def coverage(estimates, truth):
+    return np.mean([low <= truth <= high for low, high in (estimate.interval() for estimate in estimates)])
+
+
+@pytest.mark.parametrize("lineup", ["random", "expert,random"])
+def test_plain_and_paired_intervals_cover(lineup):
+    plan = plan_of("deka", lineups=[lineup])
+    truths = cell("deka", lineup, 1_500_000), cell("deka", lineup, 1_500_000, rules={"die_sides": 7})
+    before, after = small_runs(lineup), small_runs(lineup, die_sides=7)
+    for name in {
+        "seat_1",
+        "win_expert",
+        "turns",
+        "choices",
+        "forced_turns",
+        "comebacks",
+        "margin",
+    } & plan.metrics.keys():
+        of = plan.metrics[name].of
+        assert ABOUT_95[0] <= coverage(map(of, before), of(truths[0]).value) <= ABOUT_95[1], name
+        differences = [of(b) - of(a) for a, b in zip(before, after, strict=True)]
+        assert ABOUT_95[0] <= coverage(differences, of(truths[1]).value - of(truths[0]).value) <= 0.99, name
+    for name in ("seat_gap", "turns_p95", "ending_emptied", "ending_draw"):  # these may be cautious
+        of = plan.metrics[name].of
+        assert coverage(map(of, before), of(truths[0]).value) >= 0.93, name
+        differences = [of(b) - of(a) for a, b in zip(before, after, strict=True)]
+        assert coverage(differences, of(truths[1]).value - of(truths[0]).value) >= 0.93, name
+    truth = dealt_rows(plan.baseline, truths[0], "dealt")
+    rows = [pair for small in before for pair in zip(dealt_rows(plan.baseline, small, "dealt"), truth, strict=True)]
+    assert 0.935 <= np.mean([found["low"] <= real["value"] <= found["high"] for found, real in rows]) <= 0.98
+
+
+def test_a_fair_game_is_seldom_called_unfair():
+    generator, game, gaps = np.random.default_rng(1), plan_of("kutyavilag").game, []
+    for _ in range(RUNS):
+        tally = Tally.empty(game)
+        tally.blocks["deals"] = tally.blocks["games"] = 10
+        tally.blocks["wins"][:, :4] = generator.multinomial(10, [0.25] * 4, BLOCKS)
+        gaps.append(Cell(tally, ["random"] * 4).seat_gap())
+    assert min(gap.value for gap in gaps) > 0
+    assert coverage(gaps, 0) >= 0.93
+
+
+def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
+    write("whim.toml", "mistakes = 0.5")  # plays as random does, but makes other moves on the same deals
+    metrics, base = comparable(plan_of("deka").metrics, 2, 2), small_runs("random")
+    for others in (small_runs("whim.toml"), small_runs("random", first_seed=9000)):
+        runs = [[compare(m, a, b, len(metrics), {}) for m in metrics] for a, b in zip(base, others, strict=True)]
+        assert np.mean([any(row["verdict"] in ("higher", "lower") for row in rows) for rows in runs]) <= 0.06
+
+
+def test_intervals_cover_after_a_precision_stop():
+    plan, cells = plan_of("deka", lineups=["random"], precision=0.025), []
+    for seed in range(RUNS):
+        plan.config = plan.config.model_copy(update={"seed": seed})
+        balance = Balance(plan, Runner(jobs=1))
+        balance.play()
+        cells.append(balance.cell(plan.lineups[0], "baseline"))
+    assert all(widest_margin(c) <= 0.025 and 1024 < c.games < 2500 for c in cells)
+    assert ABOUT_95[0] <= coverage([c.seat(0) for c in cells], 0.525386) <= ABOUT_95[1]
+
+
+def test_a_precision_stop_is_the_same_for_any_jobs_and_respects_its_cap():
+    config = {"game": "deka", "precision": 0.004, "games": "1M", "variants": {"long": {"target": 12}}}
+    assert table_bytes(run(config, jobs=1).path) == table_bytes(run(config, jobs=3).path)
+    capped = run(config, games=5000)
+    assert set(capped.seats.games) == {5000}
+    assert "reached its cap" in capped.manifest["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [(0.002, 0.009, "negligible"), (0.002, 0.02, "higher"), (-0.02, -0.002, "lower"), (-0.002, 0.02, "unclear")],
+)
+def test_verdicts(low, high, expected):
+    assert verdict(low, high, 0.01) == expected

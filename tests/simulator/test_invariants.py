@@ -1,0 +1,78 @@
+"""One suite for every game, over the whole range of its rules."""
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
+
+from experiments.checking import talker
+from experiments.starters import game_named
+from simulator.errors import PakliError
+from simulator.invariants import check_drivers_agree, check_invariants, imagined
+from simulator.setup import Setup
+from simulator.step import Batch
+from tests.support import EXAMPLES, PLANTED, cell
+
+GAMES = ["deka", "kutyavilag", PLANTED, str(EXAMPLES / "pirates.py"), str(EXAMPLES / "crazy_eights.py")]
+BREEDS = st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=3), min_size=1, max_size=60)
+
+
+def rule_sets(game):
+    values = {rule.name: BREEDS if rule.parse else st.sampled_from(rule.values) for rule in game.rules}
+    return st.fixed_dictionaries({}, optional=values)
+
+
+@pytest.mark.parametrize("name", GAMES, ids=lambda name: name.rpartition("/")[2])
+@settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@given(data=st.data(), seed=st.integers(0, 2**62))
+def test_cards_are_conserved_games_end_and_a_move_is_always_legal(name, data, seed):
+    assert numba.config.BOUNDSCHECK
+    game = game_named(name)[1]
+    rules = data.draw(rule_sets(game))
+    if "breeds" in rules:
+        rules = {key: value for key, value in rules.items() if key not in game.rule["breeds"].replaces}
+    try:
+        setup = Setup(game, rules)
+    except PakliError:
+        assume(False)
+    states = check_invariants(setup, 4, seed)
+    assert states["table"]["over"].all()
+    check_drivers_agree(setup, states, seed)
+    check_invariants(setup, 2, seed, [talker(game)] * setup.players)
+
+
+@pytest.mark.parametrize("name", [name for name in GAMES if name != PLANTED], ids=lambda name: name.rpartition("/")[2])
+def test_changing_what_a_seat_cannot_see_never_changes_its_view(name):
+    batch, generator = Batch(Setup(game_named(name)[1]), 5, range(50)), np.random.default_rng(0)
+    for step in range(12):
+        (view, legal, _), real = batch.observe(), batch.states
+        batch.states = imagined(batch, real["table"]["seat"], step)
+        assert (batch.states["hidden"]["pile"]["cards"] != real["hidden"]["pile"]["cards"]).any()
+        other, other_legal, _ = batch.observe()
+        assert (other_legal == legal).all()
+        assert all((a.array == b.array).all() for a, b in zip(view[:3], other[:3], strict=True))
+        batch.states = real
+        batch.step((legal * generator.random(legal.shape)).argmax(1))
+
+
+CONTEXT = {"match_number": {"number_colours": "grid"}, "max_turns": {}, "unclaimed_reward": {"ties": "nobody"}}
+OTHER = {"max_turns": 10, "max_rounds": 5, "breeds": [[1, 2, 3]] * 12}
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"), [(name, rule.name) for name in GAMES[:2] for rule in game_named(name)[1].rules]
+)
+def test_each_rule_changes_play(name, rule):
+    declared, context = game_named(name)[1].rule[rule], CONTEXT.get(rule, {})
+    other = OTHER.get(rule) or next(
+        v for v in (*declared.plausible[1:], *_neighbours(declared)) if v != declared.default
+    )
+    lineup = "dodger" if rule == "peek_whistled" else "random"  # only a player who looks can gain by peeking
+    games = 4000 if name == "deka" else 300
+    before, after = (cell(name, lineup, games, rules=context | extra) for extra in ({}, {rule: other}))
+    assert not after.same_games(before)
+
+
+def _neighbours(rule):
+    return [rule.default + 1] if type(rule.default) is int else rule.values
