@@ -85,7 +85,7 @@ class TrainOptions(Section):
     field: Seats | None = None
     trials: Whole = Field(default=400, ge=10, le=100_000)
     games: Share = "5%"
-    search: dict[str, Range] = {}
+    search: dict[str, Range] = Field(default={})
 
 
 class Config(Section):
@@ -96,12 +96,14 @@ class Config(Section):
     precision: Real | None = Field(default=None, gt=0, lt=0.5)
     seconds_per_turn: Real = Field(default=6.0, gt=0)
     lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
-    studies: Annotated[list[Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]], reading(as_list)] = []
-    rules: Table = {}
-    variants: dict[str, Table] = {}
-    sweep: Table = {}
-    tolerance: dict[str, Annotated[Real, Field(ge=0)]] = {}
-    strategies: dict[str, Table] = {}
+    studies: Annotated[list[Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]], reading(as_list)] = (
+        Field(default=[])
+    )
+    rules: Table = Field(default={})
+    variants: dict[str, Table] = Field(default={})
+    sweep: Table = Field(default={})
+    tolerance: dict[str, Annotated[Real, Field(ge=0)]] = Field(default={})
+    strategies: dict[str, Table] = Field(default={})
     cards: CardsOptions = CardsOptions()
     tournament: TournamentOptions = TournamentOptions()
     assumptions: AssumptionsOptions = AssumptionsOptions()
@@ -128,7 +130,7 @@ def parse_changes(text: str) -> dict[str, Any]:
             parts.append("")
         else:
             parts[-1] += letter
-    changes: dict[str, Any] = {}
+    changes: dict[str, Any] = Field(default={})
     for part in parts:
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not (key and equals and value):

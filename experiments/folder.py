@@ -153,7 +153,9 @@ def read_tables(path: Path, manifest: Mapping[str, Any]) -> "dict[str, pd.DataFr
             intact = False
         if not intact:
             raise damaged(path, f"tables/{name}.csv is missing or was changed")
-        tables[name] = pd.read_csv(io.StringIO(text), converters=dict.fromkeys(texts, lambda t: t.removeprefix("'")))
+        plain = dict.fromkeys(texts, lambda cell: cell.removeprefix("'"))
+        blanks = {column: [""] for column in text.partition("\n")[0].split(",") if column not in texts}
+        tables[name] = pd.read_csv(io.StringIO(text), converters=plain, keep_default_na=False, na_values=blanks)
     return tables
 
 

@@ -141,7 +141,8 @@ class Sample:
         """A share of the games, or of some other count."""
         binomial = trials is None and self.games == self.deals
         trials = self["games"] if trials is None else trials
-        return self.estimate(ratio(hits, trials), (0, 1), trials[0], rate=True, binomial=binomial)
+        step = self.games / max(trials[0], self.games)  # among many trials a game, a surprise is one trial
+        return self.estimate(ratio(hits, trials), (0, 1), trials[0], rate=True, binomial=binomial, step=step)
 
     def mean(
         self, total: np.ndarray, count: np.ndarray | None = None, least: float = 0, most: float = 1e6, scale: float = 1

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype
-from numba.core import cgutils, types
+from numba.core import cgutils, errors, types
 from numba.core.datamodel import models
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, register_model
 from numba.np import arrayobj
@@ -23,6 +23,14 @@ class Field(types.NestedArray):
 
 class Record(types.Record):
     """A record whose arrays are Fields."""
+
+    def typeof(self, key: str) -> Any:
+        if key not in self.fields:
+            raise errors.TypingError(f"Field '{key}' was not found in record with fields ({', '.join(self.fields)})")
+        return super().typeof(key)
+
+    def can_convert_to(self, context: Any, other: Any) -> None:
+        """Never: two games' records may begin alike, and must not share compiled code."""
 
 
 register_model(Field)(models.NestedArrayModel)

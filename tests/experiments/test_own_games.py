@@ -18,7 +18,7 @@ def test_the_tutorial_is_short_passes_its_check_and_gets_every_study():
     assert "Pirates passed" in pakli.check(EXAMPLES / "pirates.py")
     result = run(EXAMPLES / "pirates.py", games=2000, studies=["cards", "tournament", "assumptions"], report=True)
     assert row(result.cards, card="chest", method="swapped").verdict == "helps"
-    assert {"ladder", "assumptions", "deck_changes"} - set(result.tables) == {"ladder"}
+    assert {"ladder", "assumptions", "deck_changes"} <= set(result.tables)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_causal_methods_recover_planted_values_and_played_is_fooled():
         assert found.low <= truth <= found.high, (method, card)
         assert found.high - found.low < 0.02
     fooled = row(result.cards, method="played", card="confetti")
-    assert fooled.value > 0 > row(result.cards, method="swapped", card="confetti").high
+    assert fooled.low > row(result.cards, method="played", card="blank").high + 0.1  # though both do nothing
     assert not fooled.causal
     flags = set(zip(result.card_flags.card, result.card_flags.flag, strict=True))
     assert {("ace", "dominant"), ("blank", "dead"), ("blank", "worse than average")} <= flags

@@ -10,7 +10,7 @@ import pytest
 import pakli
 from simulator import machine
 from simulator.masks import load, lowest, only, stored
-from simulator.streams import STREAM, begin, below, mix
+from simulator.streams import begin, below, mix, spare_stream
 from tests.support import PAKLI, ROOT, cell, cli, run, table_bytes, write
 
 SAME_CHOICES = """
@@ -84,7 +84,7 @@ def test_the_standings_are_followed_as_an_onlooker_would_count_them():
 def through_a_mask(words, probe):
     mask = load(words)
     return (
-        [member for member in mask],
+        [member + 0 for member in mask],
         [mask[n] for n in range(len(mask))],
         probe in mask,
         lowest(mask),
@@ -108,13 +108,14 @@ def test_the_portable_bit_search_finds_every_bit():
 
 def test_the_streams_of_a_deal_are_uniform_and_independent():
     @numba.njit
-    def count(streams, counts):
+    def count(counts):
+        first, second = spare_stream(), spare_stream()
         for deal in range(216_000):
-            for number in range(2):
-                begin(streams[number], mix(mix(1, 0), deal), number)
-            counts[below(streams[0], 6), below(streams[0], 6), below(streams[1], 6)] += 1
+            begin(first, mix(mix(1, 0), deal), 0)
+            begin(second, mix(mix(1, 0), deal), 1)
+            counts[below(first, 6), below(first, 6), below(second, 6)] += 1
 
-    count(np.zeros(2, STREAM), counts := np.zeros((6, 6, 6)))
+    count(counts := np.zeros((6, 6, 6)))
     assert 140 < ((counts - 1000) ** 2 / 1000).sum() < 300  # chi-squared with 215 degrees of freedom
 
 

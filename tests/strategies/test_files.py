@@ -21,7 +21,8 @@ def choices(text, hand="1a, 2g, 3k, howl", seeds=1, **tables):
 def test_scores_add_up_and_a_config_overrides_parameters():
     text = """
         parameters = { liking = 1 }
-        prefer = [{ score = "liking * paws" }, { when = "card in ['howl'] and not dog", score = "max(1, 5 / 2) + 1 / 0" }]
+        prefer = [{ score = "liking * paws" },
+            { when = "card in ['howl'] and not dog", score = "max(1, 5 / 2) + 1 / 0" }]
     """
     assert choices(text) == {"3k": 1}
     assert choices(text, meek={"based_on": "mine.toml", "liking": 0.5}) == {"howl": 1}
