@@ -1,8 +1,9 @@
 """Running on a Dask cluster. Jobs carry their own game and strategy text, so workers need only Pakli installed."""
 
 import logging
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import joblib
@@ -30,6 +31,22 @@ def check_workers(answers: dict[str, Any]) -> None:
             )
 
 
+def _connect(distributed: Any, address: str) -> Any:
+    """Dask's own timeout does not cover a port that accepts and then says nothing, so a thread does the waiting."""
+    clients = []
+
+    def connect() -> None:
+        with suppress(Exception):
+            clients.append(distributed.Client(address, timeout=TIMEOUT_SECONDS, set_as_default=False))
+
+    thread = threading.Thread(target=connect, daemon=True)
+    thread.start()
+    thread.join(TIMEOUT_SECONDS + 1)
+    if not clients:
+        raise PakliError(f"no Dask scheduler answers at {address}. Check the address, and that it runs.")
+    return clients[0]
+
+
 @contextmanager
 def cluster(address: str | None) -> Iterator[int]:
     """Point joblib at a scheduler, and give its number of worker threads. Without an address, give 0."""
@@ -41,11 +58,8 @@ def cluster(address: str | None) -> Iterator[int]:
     except ImportError:
         raise PakliError('--scheduler needs Dask. In a copy of Pakli, run: pip install ".[dask]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = distributed.Client(address, timeout=TIMEOUT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise PakliError(f"no Dask scheduler answers at {address}. Check the address, and that it runs.") from error
-    with client:
+    client = _connect(distributed, address)
+    with client, client.as_current():
         try:
             client.wait_for_workers(1, timeout=TIMEOUT_SECONDS)
         except TimeoutError:

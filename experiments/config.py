@@ -41,6 +41,7 @@ def _seats(value: Any) -> Any:
 Games = Annotated[int, reading(game_count)]
 Share = Annotated[int | str, reading(_count_or_share)]  # a number of games, or a percentage of the config's
 Seats = Annotated[list[str], reading(_seats), Field(min_length=1)]
+Study = Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]
 Table = dict[str, Any]
 
 
@@ -96,9 +97,7 @@ class Config(Section):
     precision: Real | None = Field(default=None, gt=0, lt=0.5)
     seconds_per_turn: Real = Field(default=6.0, gt=0)
     lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
-    studies: Annotated[list[Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]], reading(as_list)] = (
-        Field(default=[])
-    )
+    studies: Annotated[list[Study], reading(as_list)] = Field(default=[])
     rules: Table = Field(default={})
     variants: dict[str, Table] = Field(default={})
     sweep: Table = Field(default={})

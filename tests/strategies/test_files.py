@@ -73,7 +73,11 @@ HEAD = "from pakli.kit import *\nimport numpy as np\n"
             "return 100",
             r"strategy 'p.py:bad' chose move 100, which is not legal.\nDeal \d+.*\n  Seat 1 holds",
         ),
-        ("compiled", "raise ValueError('oops')", r"strategy 'p.py:bad' raised ValueError: oops.\nDeal \d+"),
+        (
+            "compiled",
+            "if legal: raise ValueError('oops')\n    return 0",
+            r"strategy 'p.py:bad' raised ValueError: oops.\nDeal \d+",
+        ),
         ("compiled", "return view.table.hand_sizes[9 + len(legal)]", "strategy 'p.py:bad' raised IndexError"),
         ("compiled", "return view.table.tpo", "p.py, line 5: cannot be compiled: there is no field 'tpo'"),
         (

@@ -58,7 +58,7 @@ def test_the_deka_expert_takes_a_win():
 def test_the_kutyavilag_expert_takes_a_win_that_it_would_not_otherwise_play():
     setup, seating = seated("kutyavilag", "expert", rules={"players": 2, "plays_per_round": 1})
     for points, expected in (([0, 9], "3l"), ([0, 0], "bark")):
-        game = Kutyavilag("2g, 1a", "3l, bark", points=points, reward=1, rules=setup, seating=seating)
+        game = Kutyavilag("2g, 1a", "3l, bark", points=points, reward="bowl", rules=setup, seating=seating)
         game.play("2g > up")
         assert game.decide() == expected  # a bark would leave both packs at nothing
 

@@ -91,7 +91,7 @@ RULES = [
     ),
 ]
 
-# Sets of cards that the rules ask about. `fits[0, top]` may be played on a card, and `fits[1 + colour, top]` on a request.
+# Sets of cards. `fits[0, top]` may be played on a card, and `fits[1 + colour, top]` on a request.
 DERIVED = {
     "of_kind": (Mask, len(KINDS)),
     "fits": (Mask, 8, 128),
