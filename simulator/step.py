@@ -23,7 +23,7 @@ from simulator.sources import explain
 from simulator.streams import chance
 from simulator.tally import BLOCKS, MAX_TURNS, Tally, block_type
 
-BATCH = 1024
+BATCH = 2048
 _INTS = array_of(np.int64)
 
 
@@ -138,7 +138,7 @@ class Batch:
             problem = f"gave {moves.dtype} of shape {moves.shape}, not one whole number for each of {len(which)} games"
             raise self._stopped(which[0], problem)
         inside = (moves >= 0) & (moves < legal.shape[1])
-        good = inside & legal[np.arange(len(which)), np.where(inside, moves, 0)]
+        good = inside & legal.take(np.arange(0, legal.size, legal.shape[1]) + moves.astype(np.int64), mode="clip")
         if not good.all():
             n = good.argmin()
             problem = f"chose move {moves[n]}, but the legal moves are {np.flatnonzero(legal[n]).tolist()}"

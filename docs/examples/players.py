@@ -1,4 +1,4 @@
-"""The same Kutyavilág strategy in both forms of plug-in: play the dog with the most paws."""
+"""A Kutyavilág strategy in both forms of plug-in: play the dog with the most paws."""
 
 import numpy as np
 
@@ -20,8 +20,7 @@ def biggest(view, legal, rng):
 
 @batch_strategy
 def biggest_numpy(view, legal, luck):
-    """Plays its biggest dog, and otherwise the first or the last legal move."""
-    moves = legal.shape[1]
-    first, last = legal.argmax(axis=1), moves - 1 - legal[:, ::-1].argmax(axis=1)
-    biggest_dog = (legal * (view.rules.paws[:moves] + 1).astype(np.int8)).argmax(axis=1)
-    return np.where(view.table.decision == PLAY, biggest_dog, np.where(luck < 0.5, first, last))
+    """Plays its biggest dog, and otherwise the first legal move."""
+    scores = legal.astype(np.int8)
+    scores[view.table.decision == PLAY] *= view.rules.paws[: legal.shape[1]].astype(np.int8) + 1
+    return scores.argmax(axis=1)

@@ -29,7 +29,7 @@ def say(what, value, note="", at_least=None, at_most=None):
     target = f">= {at_least:g}" if at_least else f"<= {at_most:g}" if at_most else ""
     met = (not at_least or value >= at_least) and (not at_most or value <= at_most)
     missed.extend([] if met else [what])
-    print(f"{what:<58}{value:>8.2f}  {target:<9}{'' if not target else 'ok' if met else 'SHORT':<6}{note}", flush=True)
+    print(f"{what:<66}{value:>8.2f}  {target:<11}{'' if not target else 'ok' if met else 'SHORT':<6}{note}", flush=True)
 
 
 def job_for(game, lineup, games):
@@ -97,7 +97,7 @@ def speeds(decisions):
         say(f"{game}: cost of a game with one search seat, in expert games", ratio)
     eights = job_for(EIGHTS, "random", 30_000)
     say("Crazy Eights: games/s over OpenSpiel's", *race(lambda: eights.play(eights.deals).games, spiel_games), 15)
-    numpy_turns = turns(job_for("kutyavilag", f"{EXAMPLES / 'players.py'}:biggest_numpy", 2048))
+    numpy_turns = turns(job_for("kutyavilag", f"{EXAMPLES / 'players.py'}:biggest_numpy", 4096))
     ratio, note = race(numpy_turns, turns(job_for("kutyavilag", "random", 5000)), 7)
     say("kutyavilag: NumPy plug-in, million turns/s", float(note.split()[-1][:-3]), f"{ratio:.2f} of random's", 1.5)
 
