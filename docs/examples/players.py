@@ -21,6 +21,6 @@ def biggest(view, legal, rng):
 @batch_strategy
 def biggest_numpy(view, legal, luck):
     """Plays its biggest dog, and otherwise the first legal move."""
-    scores = legal.astype(np.int8)
-    scores[view.table.decision == PLAY] *= view.rules.paws[: legal.shape[1]].astype(np.int8) + 1
-    return scores.argmax(axis=1)
+    liking = view.rules.paws[: legal.shape[1]].astype(np.int8) + 1
+    biggest_dog = (legal.view(np.int8) * liking).argmax(axis=1)
+    return np.where(view.table.decision == PLAY, biggest_dog, legal.argmax(axis=1))

@@ -15,7 +15,7 @@ METHODS = {
                     "The same as for the whole game, but for the first round, where an opening hand counts most."),
     "swapped": ("In mid-game, getting {card} for a random card adds {value} to the chance of winning",
                 "The same moment is played on with and without the swap. Right of the dashed line, the swap helps."),
-    "banned": ("A player who never chooses {card} loses {value} of win rate",
+    "banned": ("Never choosing {card} costs a player {value} of winning chance",
                "Right of the dashed line, doing without it costs games. Left of it, these players overuse it."),
 }  # fmt: skip
 
@@ -110,7 +110,7 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
         )
         findings.append(
             Finding(
-                f"The card {run.card(row.card)} is nearly dead: {how}.",
+                f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}.",
                 f"{figure(row, 'rate')}; {sample(row)}.",
                 "cards",
                 45,

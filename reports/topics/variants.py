@@ -67,6 +67,7 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
     variants = list(dict.fromkeys(row.variant for row in ordered))
     lineups = list(dict.fromkeys(row.lineup for row in rows))[:MOST_SERIES]
     shown = [row for row in ordered if row.variant in variants[:MOST_DOTS] and row.lineup in lineups]
+    shown.sort(key=lambda row: lineups.index(row.lineup))  # so that a line-up has one colour in every chart
     if len(variants) > MOST_DOTS:
         reading += f" These are the {MOST_DOTS} largest of {len(variants)}."
     by = f", played by {top.lineup}," if len(lineups) > 1 else ","
