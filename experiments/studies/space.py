@@ -84,6 +84,10 @@ class Space:
                 rules[name] = values[place]
         return self.changes(rules)
 
+    def neighbours(self, changes: Changes) -> list[Changes]:
+        """Each rule set that differs from this one in a single rule."""
+        return [self.changes(changes | {name: value}) for name, values in self.values.items() for value in values]
+
     def simpler(self, changes: Changes) -> list[Changes]:
         """Each change undone, halved, or moved one step back."""
         found = []

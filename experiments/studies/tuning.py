@@ -1,6 +1,8 @@
 """Looks for the smallest change of rules that meets every goal, and confirms the finalists on fresh deals."""
 
 import math
+import random
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,12 +21,13 @@ RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end 
 RACE_ALPHA = 0.01
 CONFIRMING_SHARE = 2
 FINALISTS = 4
+OUTCOMES = ("promising", "undecided", "missed", "impossible")
 UNCHANGED = "no change"
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`outcome` is promising, undecided, missed or impossible. `misses` has each goal's worst shortfall."""
+    """`misses` has each goal's worst shortfall."""
 
     changes: Changes
     cost: float
@@ -34,7 +37,7 @@ class Trial:
 
     @property
     def order(self) -> tuple[float, ...]:
-        return (0, self.cost) if self.outcome == "promising" else (1, sum(self.misses), self.cost)
+        return OUTCOMES.index(self.outcome), sum(self.misses), self.cost
 
 
 class Tuning:
@@ -97,20 +100,25 @@ class Tuning:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=self.plan.config.seed % 2**32))
         study.enqueue_trial({f"change {name}": False for name in self.space.values})
-        for _ in range(10 * self.budget):
+        generator = random.Random(self.plan.config.seed)
+        for _ in range(3 * self.budget):
             if len(self.trials) >= self.budget:
                 break
-            if simpler := self._simpler_untried() if len(self.trials) >= self.budget / 2 else []:
+            best = [trial.changes for trial in self._ranked() if trial.outcome == "promising"][:2]
+            simpler = self._untried(changes for own in best for changes in self.space.simpler(own))
+            if simpler and len(self.trials) >= self.budget / 2:
                 self._try(runner, simpler[0])
-            else:
-                asked = study.ask()
-                trial = self._try(runner, self.space.suggest(asked))
-                study.tell(asked, trial.cost + (100 + 100 * sum(trial.misses)) * (trial.outcome != "promising"))
+                continue
+            asked = study.ask()
+            changes = self.space.suggest(asked)
+            if not self._untried([changes]):  # Optuna repeats itself, so look around the best so far instead
+                near = self._untried(c for trial in self._ranked()[:2] for c in self.space.neighbours(trial.changes))
+                self._try(runner, generator.choice(near or [changes]))
+            trial = self._try(runner, changes)
+            study.tell(asked, trial.cost + 100 * (OUTCOMES.index(trial.outcome) + sum(trial.misses)))
 
-    def _simpler_untried(self) -> list[Changes]:
-        best = [trial for trial in self._ranked() if trial.outcome == "promising"][:2]
-        nearby = [changes for trial in best for changes in self.space.simpler(trial.changes)]
-        return [changes for changes in nearby if (label_of(changes) or UNCHANGED) not in self.trials]
+    def _untried(self, candidates: Iterable[Changes]) -> list[Changes]:
+        return [changes for changes in candidates if (label_of(changes) or UNCHANGED) not in self.trials]
 
     def _finalists(self) -> list[Changes]:
         """The best that met the goals and the smallest that may, or else those that no other beats on every goal."""
@@ -131,6 +139,11 @@ class Tuning:
         runner.play([job for (job,) in cells.values()], "Confirming on fresh deals")
         return measure(self.plan, runner, self.goals, cells, alpha)
 
+    def _merit(self, changes: Changes, readings: list[Reading]) -> tuple[float, ...]:
+        """Lower is better: the goals missed, by how much, and the size of the change."""
+        misses = self._misses(readings)
+        return sum(map(bool, misses)), sum(misses), self.space.cost(changes)
+
     def run(self, runner: Runner, tables: Tables) -> dict[str, str]:
         self._search(runner)
         finalists = self._finalists()
@@ -138,7 +151,7 @@ class Tuning:
             raise PakliError("every rule set that was tried is impossible. Check tune.search against the other rules.")
         alpha = ALPHA / len(finalists)
         confirmed = [(changes, self._confirm(runner, changes, alpha)) for changes in finalists]
-        confirmed.sort(key=lambda pair: (sum(self._misses(pair[1])), self.space.cost(pair[0])))
+        confirmed.sort(key=lambda pair: self._merit(*pair))
         best = confirmed[0][0]
         shown = [("proposal" if n == 0 else "finalist", "", *pair) for n, pair in enumerate(confirmed)]
         shown.append(("baseline", "", {}, self._confirm(runner, {}, alpha)))
