@@ -139,6 +139,18 @@ class Tuning:
         runner.play([job for (job,) in cells.values()], "Confirming on fresh deals")
         return measure(self.plan, runner, self.goals, cells, alpha)
 
+    def _undoings(self, runner: Runner, best: Changes, alpha: float) -> dict[str, tuple[Changes, list[Reading]]]:
+        """A rule set without each of its changes in turn, where that is possible."""
+        undoings = {}
+        for rule in best:
+            rest = {name: value for name, value in best.items() if name != rule}
+            try:
+                cells_for(self.plan, rest, 1, 0)
+            except PakliError:
+                continue
+            undoings[rule] = rest, self._confirm(runner, rest, alpha)
+        return undoings
+
     def _merit(self, changes: Changes, readings: list[Reading]) -> tuple[float, ...]:
         """Lower is better: the goals missed, by how much, and the size of the change."""
         misses = self._misses(readings)
@@ -149,19 +161,19 @@ class Tuning:
         finalists = self._finalists()
         if not finalists:
             raise PakliError("every rule set that was tried is impossible. Check tune.search against the other rules.")
-        alpha = ALPHA / len(finalists)
+        alpha = ALPHA / (len(finalists) + max(map(len, finalists)))
         confirmed = [(changes, self._confirm(runner, changes, alpha)) for changes in finalists]
-        confirmed.sort(key=lambda pair: self._merit(*pair))
-        best = confirmed[0][0]
+        while True:  # a change that turns out not to be needed is dropped
+            confirmed.sort(key=lambda pair: self._merit(*pair))
+            best, undoings = confirmed[0][0], self._undoings(runner, confirmed[0][0], alpha)
+            allowed = [pair for rule, pair in undoings.items() if self.space.baseline[rule] in self.space.values[rule]]
+            simpler = [pair for pair in allowed if not any(self._misses(pair[1]))]
+            if not simpler:
+                break
+            confirmed += simpler
         shown = [("proposal" if n == 0 else "finalist", "", *pair) for n, pair in enumerate(confirmed)]
         shown.append(("baseline", "", {}, self._confirm(runner, {}, alpha)))
-        for rule in best:
-            rest = {name: value for name, value in best.items() if name != rule}
-            try:
-                cells_for(self.plan, rest, 1, 0)
-            except PakliError:
-                continue
-            shown.append(("undone", rule, rest, self._confirm(runner, rest, alpha)))
+        shown += [("undone", rule, *pair) for rule, pair in undoings.items()]
         for role, undone, changes, readings in shown:
             for r in readings:
                 limits = {

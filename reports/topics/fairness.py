@@ -22,7 +22,7 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
     if gap.low > 0 and gap.high > MATTERS:
         title = (
             f"{capital(_seat(best, len(seats)))} wins {short(best, 'rate', 'win_rate')} of games and "
-            f"{_seat(worst, len(seats))} {short(worst, 'rate', 'win_rate')}; fair is {fair_share(best.fair)}"
+            f"{_seat(worst, len(seats))} wins {short(worst, 'rate', 'win_rate')}; fair is {fair_share(best.fair)}"
         )
         pinned = " Different strategies hold these seats." if lineup["mixed"] and not lineup["rotate"] else ""
         return title, Finding(f"{title}.{pinned}{causes(run, 'seat_gap')}", evidence, "seats", 60 + 100 * gap.low)
