@@ -129,7 +129,7 @@ def parse_changes(text: str) -> dict[str, Any]:
             parts.append("")
         else:
             parts[-1] += letter
-    changes: dict[str, Any] = Field(default={})
+    changes: dict[str, Any] = {}
     for part in parts:
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not (key and equals and value):

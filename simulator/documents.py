@@ -29,6 +29,8 @@ def parse_toml(source: Source) -> dict[str, Any]:
         line = source.text.split("\n")[int(found[1]) - 1 if found else -1].strip()[:200]
         if re.search("[“”„\u2018\u2019]", line):
             mend = "Use straight quotes, not curly ones."
+        elif "\xa0" in line or line.startswith("```"):
+            mend = "This looks pasted from a web page. Use plain spaces, and take out any ``` lines."
         elif re.search("twice|overwrite", str(error)):
             mend = "A key or table may stand only once: rename or remove one."
         else:

@@ -82,6 +82,8 @@ def read_strategy(source: Source, game: Game) -> StrategyFile:
     data = parse_toml(source)
     with within(source.name):
         own = validate(StrategyFile, data)
+        if not (own.prefer or own.based_on or own.mistakes):
+            raise PakliError("it prefers nothing. Add a [[prefer]] entry with a score, or name the strategy random.")
         for name in own.parameters:
             if fold(name) in (*vocabulary(game), "mistakes", "based_on", "true", "false") or not name.isidentifier():
                 raise PakliError(f"parameters: '{name}' is taken, or is not a single word. Choose another name.")

@@ -37,7 +37,10 @@ def _ladder(run: Run, result: Section) -> None:
             reference=step.fair,
         )
     )
-    result.findings.append(Finding(f"{title}.", f"{figure(step, 'rate', 'win_rate')}; {sample(step)}.", "ladder", 48))
+    if not step.low <= step.fair <= step.high or step.high - step.low < 0.1:
+        result.findings.append(
+            Finding(f"{title}.", f"{figure(step, 'rate', 'win_rate')}; {sample(step)}.", "ladder", 48)
+        )
 
 
 def _ranking(run: Run, result: Section, ranking: list[Any], matches: list[Any]) -> None:

@@ -4,7 +4,18 @@ from collections import defaultdict
 from typing import Any
 
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import before_and_after, capital, change, change_unit, count, figure, listed, movement, short
+from reports.words import (
+    before_and_after,
+    capital,
+    change,
+    change_unit,
+    count,
+    fair_share,
+    figure,
+    listed,
+    movement,
+    short,
+)
 
 MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
 AGREEMENT = {
@@ -151,6 +162,20 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
     )
 
 
+def _evenest(run: Run, weight: float) -> list[Finding]:
+    """For a mixed headline line-up: the variant that comes nearest to an even game."""
+    rows = [row for row in run.rows("strategies", lineup=run.lineups[0]) if not run.stalls(row.variant)]
+    rows = [row for row in rows if row.strategy == rows[0].strategy]
+    if not (rows and run.manifest["lineups"][0]["mixed"]):
+        return []
+    best = min(rows, key=lambda row: abs(row.win_rate - row.fair))
+    if best.high - best.low > 0.1:
+        return []
+    wins = f"{best.strategy} wins {short(best, 'rate', 'win_rate')}, and fair is {fair_share(best.fair)}"
+    evidence = f"{figure(best, 'rate', 'win_rate')}; {sample(best)}."
+    return [Finding(f"Nearest to an even game is {best.variant}: {wins}.", evidence, "variants", weight)]
+
+
 def _pairing(run: Run) -> list[str]:
     lines, rows = [], run.rows("pairing", same_games=False)
     if same := run.rows("pairing", same_games=True):
@@ -179,7 +204,7 @@ def section(run: Run) -> Section | None:
     asked = not run.manifest["config"].get("studies")  # then the variants are the question, and not a side dish
     findings = sorted((_finding(*item, 200 if asked else 30) for item in by_variant.items()), key=lambda f: -f.weight)
     result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in findings[:MOST_TOLD]]
-    result.findings += findings[: 4 if asked else 1]
+    result.findings += findings[: 4 if asked else 1] + _evenest(run, 250 if asked else 31)
     if flips := [row for row in rows if row.across_lineups == "flips" and _is_main(row.metric)]:
         pair = [r for r in flips if (r.variant, r.metric) == (flips[0].variant, flips[0].metric) and moved(r)]
         evidence = "; ".join(f"{row.lineup} {change(row)}" for row in pair)
