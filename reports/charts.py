@@ -120,7 +120,7 @@ def _bars(axes: Any, chart: Chart) -> float:
     axes.bar(places, [point.value for point in points], 0.9 * width, color=STYLES[0][0])
     if chart.reference is not None:
         axes.axvline(chart.reference, color="#444444", linestyle="--", linewidth=1)
-    axes.set_xlim(places[0] - 2 * width, places[-1] + 2 * width)
+    axes.set_xlim(max(-0.5, places[0] - 2 * width), places[-1] + 2 * width)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set_xlabel(chart.other_axis)
     _scale(axes.yaxis, chart)

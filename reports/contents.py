@@ -7,6 +7,7 @@ from reports.topics import assumptions, cards, fairness, feel, length, skill, tr
 from reports.words import count
 
 MOST_FINDINGS = 7
+ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
 TOPICS = (tuning, training, fairness, length, cards, skill, feel, variants, assumptions)
 BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
 
@@ -36,4 +37,6 @@ class Contents:
 def contents_of(run: Run) -> Contents:
     sections = [section for topic in TOPICS if (section := topic.section(run))]
     findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
+    if run.headline("seats") and run.nobody_won:  # then the rest describes games that were cut short
+        findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
     return Contents(run, sections, findings[:MOST_FINDINGS])

@@ -137,7 +137,7 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
 
 
 def _study_tables(run: Run, result: Section) -> None:
-    if flags := run.rows("card_flags"):
+    if not run.nobody_won and (flags := run.rows("card_flags")):
         names = dict.fromkeys(row.flag for row in flags)
         cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
         result.paragraphs.append(" ".join(f"{name.capitalize()}: {cards[name]}." for name in names))
