@@ -118,7 +118,7 @@ class _Checker:
         missing = {
             "resample": "search",
             "progress": "card values by stage of the game",
-            "words": "its own strategy words",
+            "words": "strategy words of its own",
         }
         off = "".join(f"\nWithout {part}, it has no {use}." for part, use in missing.items() if not getattr(game, part))
         return f"{game.title} passed: {total} games under {len(setups)} rule sets, watched with bounds checks on.{off}"

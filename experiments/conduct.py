@@ -45,6 +45,9 @@ def _studies(plan: Plan, kind: str) -> list[Any]:
             and name not in plan.config.studies
         ):
             plan.notes.append(f"The [{name}] options have no effect, since '{name}' is not among the studies.")
+    for name in SEARCHES:
+        if kind not in SEARCHES and getattr(plan.config, name):
+            plan.notes.append(f"The [{name}] table has no effect here. It is for: pakli {name}")
     return studies
 
 
@@ -67,8 +70,8 @@ def conduct(
     request: Request, plan: Plan, out: Path | None, jobs: int | None, resume: bool, scheduler: str | None, watcher: Any
 ) -> Path:
     """Returns the run folder. After Ctrl-C its manifest says that it is not complete."""
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise PakliError(f"jobs: {jobs} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core.")
+    if jobs is not None and jobs not in range(1, MAX_JOBS + 1):
+        raise PakliError(f"jobs: {jobs!r} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core.")
     studies, kind = _studies(plan, request.kind), request.kind if request.kind in SEARCHES else "run"
     if resume:
         out = out or _to_resume(request, identity(plan, kind))

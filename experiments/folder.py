@@ -131,9 +131,6 @@ def write_tables(path: Path, tables: Mapping[str, list[dict[str, Any]]]) -> dict
             text = frame.to_csv(index=False, float_format="%.10g", lineterminator="\n")
             write_atomically(path / "tables" / f"{name}.csv", text.encode(errors="replace"))
             entries[name] = {"text_columns": texts, "digest": _table_digest(text)}
-    for stale in (path / "tables").glob("*.csv"):
-        if stale.stem not in entries:
-            stale.unlink()
     return entries
 
 

@@ -69,6 +69,8 @@ class Estimate:
             return low / self.sharers, high / self.sharers
         margins = self.margins(alpha / max(1, self.replicates[0].size // 2))  # each gap stands twice, with either sign
         low, high = ((self.replicates[0] + sign * margins).min(1).max() for sign in (-1, 1))
+        if self.replicates.shape[1] == self.replicates.shape[2]:  # the widest gap moves no more than some one gap does
+            low = max(low, (self.replicates[0] - margins).diagonal().min())
         return max(float(low), self.bounds[0]), min(float(high), self.bounds[1])
 
     def shared_by(self, seats: int) -> "Estimate":

@@ -57,7 +57,7 @@ def new_manifest(plan: Plan, kind: str, command: str) -> dict[str, Any]:
         "seed": config.seed,
         "games_played": 0,
         "seconds_per_turn": config.seconds_per_turn,
-        "config": config.saved(),
+        "config": config.saved() | {"variants": {k: v for k, v in config.variants.items() if k in plan.variants}},
         "inputs": input_names(plan.inputs.sources),
         "identity": identity(plan, kind),
         "game": {

@@ -31,12 +31,8 @@ class StoredRun:
         self.path, self.manifest = path, read_manifest(path)
         if "seats" not in self.manifest["tables"]:
             raise PakliError(f"{path} has no games to replay. Replay works on the folder of a run or a comparison.")
-        config = self.manifest["config"]
-        played = {
-            name: rules for name, rules in config.get("variants", {}).items() if name in self.manifest["variants"]
-        }
         with within(str(path)):
-            self.plan = Plan(validate(Config, config | {"variants": played}), stored_inputs(path, self.manifest))
+            self.plan = Plan(validate(Config, self.manifest["config"]), stored_inputs(path, self.manifest))
         self.checks = read_json(path, CHECKS)
 
     def job(self, variant: str, lineup: str | None) -> tuple[Job, list[int]]:

@@ -52,7 +52,9 @@ class Request:
         given = {"games": self.games, "seed": self.seed, "precision": self.precision, "studies": self.studies}
         changes = {key: value for key, value in given.items() if value is not None}
         changes |= {"lineups": self.lineups} if self.lineups else {}
-        on_top = validate(Config, {"game": config.game, "variants": self.named_variants(), **changes})
+        on_top = validate(
+            Config, {"game": config.game, "rules": self.rules, "variants": self.named_variants(), **changes}
+        )
         for strategy in (strategy for lineup in on_top.lineups for strategy in lineup.seats):
             inputs.prefer_working_folder(strategy)
         for taken in on_top.variants.keys() & config.variants.keys():

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pakli._result import Result
-from simulator.errors import disk_errors
+from simulator.errors import PakliError, disk_errors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from simulator.outside import Games
 
 Config = str | Path | Mapping[str, Any]
+_CHANGES = ("rules", "variants", "lineups", "games", "seed", "precision", "studies")
+_OPTIONS = ("out", "jobs", "report", "resume", "scheduler", "progress")
 
 
 class Stopped(KeyboardInterrupt):
@@ -37,6 +39,8 @@ def _conduct(
 ) -> Result:
     from experiments.request import Request
 
+    for key in changes.keys() - _CHANGES:
+        raise PakliError(f"unknown option '{key}'. Choose from: {', '.join([*_CHANGES, *_OPTIONS])}.")
     request = Request(kind, config, **changes)
     with disk_errors():
         plan = request.plan()

@@ -27,6 +27,9 @@ class Result:
             raise AttributeError(f"this run has no table '{name}'. It has: {', '.join(tables)}")
         return tables[name]
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
 

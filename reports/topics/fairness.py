@@ -4,7 +4,7 @@ from typing import Any
 
 from reports.parts import BASELINE, MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.topics.causes import causes
-from reports.words import amount, capital, count, fair_share, figure, listed, short
+from reports.words import capital, count, fair_share, figure, listed, short, span
 
 MATTERS = 0.01
 
@@ -31,7 +31,7 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
     if gap.high <= MATTERS:
         title = "The seats are fair: no two win rates are as much as 1 point apart"
     else:
-        title = f"No seat is clearly ahead, but the gap could be up to {amount(gap.high, 'points', gap.high)}"
+        title = f"No seat is clearly ahead, but the gap could be up to {span(gap.low, gap.high, 'points').partition(' to ')[2]} points"
     return title, Finding(f"{title}.", evidence, "seats", 55)
 
 

@@ -57,6 +57,9 @@ def _ranking(run: Run, result: Section, ranking: list[Any], matches: list[Any]) 
             "ranking", title, reading, samples(ranking), "dots", points, "rate", "Games won", reference=matches[0].fair
         )
     )
+    if first.high - first.low < 0.1:
+        evidence = f"On average it wins {figure(first, 'rate', 'win_rate')}; {count(first.games)}."
+        result.findings.append(Finding(f"{title}.", evidence, "ranking", 34 if run.rows("ladder") else 90))
     for row in ranking:
         if row.dominant:
             styles = {other.strategy for other in ranking if other.style and other is not row}

@@ -101,7 +101,7 @@ def section(run: Run) -> Section | None:
             if now.met
             else (
                 "unmet"
-                if math.isnan(now.value) or now.value < now.goal_min or now.value > now.goal_max
+                if math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
                 else "not confirmed: too close for this many games"
             )
         )

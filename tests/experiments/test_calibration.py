@@ -56,6 +56,11 @@ def test_plain_and_paired_intervals_cover(lineup):
     assert 0.935 <= np.mean([found["low"] <= real["value"] <= found["high"] for found, real in rows]) <= 0.98
 
 
+def test_the_same_games_leave_no_room_for_a_change_in_the_gap():
+    same = cell("kutyavilag", games=2000, rules={"starter": "rotate"}).seat_gap()
+    assert (same - same).interval() == pytest.approx((0, 0), abs=0.005)
+
+
 def test_a_fair_game_is_seldom_called_unfair():
     generator, game, gaps = np.random.default_rng(1), plan_of("kutyavilag").game, []
     for _ in range(RUNS):

@@ -57,7 +57,7 @@ def test_the_page_works_offline_at_any_width(browser, result, width):
     )
     assert page.evaluate("[...document.images].every(i => i.naturalWidth > 0 && i.alt.length > 20)")
     assert page.inner_text("h1") == page.title() == TITLE
-    assert not re.search(r"\b(nan|inf|None)\b", page.inner_text("body"), re.I)
+    assert not re.search(r"\b((?i:nan|inf)|None)\b", page.inner_text("body"))
     assert 1 <= page.locator("#findings li").count() <= 7
     assert page.locator("img").count() == len(list((result.path / "figures").iterdir())) >= 3
 

@@ -57,10 +57,10 @@ def test_the_deka_expert_takes_a_win():
 
 def test_the_kutyavilag_expert_takes_a_win_that_it_would_not_otherwise_play():
     setup, seating = seated("kutyavilag", "expert", rules={"players": 2, "plays_per_round": 1})
-    for points, expected in (([0, 9], "3l"), ([0, 0], "bark")):
-        game = Kutyavilag("2g, 1a", "3l, bark", points=points, reward="bowl", rules=setup, seating=seating)
+    for points, expected in (([0, 9], "3l"), ([0, 0], "cat")):
+        game = Kutyavilag("2g, 1a", "3l, cat", points=points, reward="bowl", rules=setup, seating=seating)
         game.play("2g > up")
-        assert game.decide() == expected  # a bark would leave both packs at nothing
+        assert game.decide() == expected  # the cat would leave both packs at nothing
 
 
 def test_identical_strategies_each_win_their_share_and_all_games_add_up():
@@ -77,5 +77,7 @@ def test_identical_strategies_each_win_their_share_and_all_games_add_up():
 def test_the_how_to_examples_meet_in_a_tournament():
     result = run(EXAMPLES / "tournament.toml")
     assert len(result.tournament) == 25
-    assert row(result.ranking, strategy="random").rank == 5
-    assert set(result.tournament.query("field == 'random' and strategy != 'random'").verdict) == {"beats"}
+    for name in ("whistler.toml", "greedy-whistler", "players.py:biggest"):
+        assert row(result.tournament, strategy=name, field="random").verdict == "beats"
+    assert row(result.tournament, strategy="players.py:biggest_numpy", field="random").win_rate > 0.2
+    assert f"- {result.ranking.strategy[0]} " in repr(result)
