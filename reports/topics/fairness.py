@@ -31,7 +31,8 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
     if gap.high <= MATTERS:
         title = "The seats are fair: no two win rates are as much as 1 point apart"
     else:
-        title = f"No seat is clearly ahead, but the gap could be up to {span(gap.low, gap.high, 'points').partition(' to ')[2]} points"
+        most = span(gap.low, gap.high, "points").partition(" to ")[2]
+        title = f"No seat is clearly ahead, but the gap could be up to {most} points"
     return title, Finding(f"{title}.", evidence, "seats", 55)
 
 
