@@ -38,18 +38,19 @@ class Decision:
     option: how to use the card in `me.card`. card: a card that is not played. other: anything else.
 
     `moves` names the moves that are no cards (they are numbered after the cards, if it picks cards), or counts them.
-    `bans` names those whose worth the cards study should measure.
+    `bans` names those whose worth the cards study should measure. With `per_player`, a count is for each seat.
     """
 
     name: str
     sort: str = "turn"
     moves: Sequence[str] | int = ()
     bans: Sequence[str] = ()
+    per_player: bool = False
 
     def __post_init__(self) -> None:
         find(self.sort, DECISION_SORTS, "sort of decision")
         for ban in self.bans:
-            find(ban, self.move_names, "move")
+            find(ban, self.move_names(1), "move")
 
     @property
     def picks_card(self) -> bool:
@@ -59,9 +60,10 @@ class Decision:
     def plays_card(self) -> bool:
         return self.sort in ("turn", "play")
 
-    @property
-    def move_names(self) -> Sequence[str]:
-        return [str(n + 1) for n in range(self.moves)] if isinstance(self.moves, int) else self.moves
+    def move_names(self, players: int) -> Sequence[str]:
+        if isinstance(self.moves, int):
+            return [str(n + 1) for n in range(self.moves * (players if self.per_player else 1))]
+        return self.moves
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def say_move(setup: Setup, state: Any, move: int) -> str:
     if told := _hook(setup.game.say_move, setup, state, move):
         return str(told)
     if other >= 0:
-        return f"chooses {decision.move_names[other]}"
+        return f"chooses {decision.move_names(setup.players)[other]}"
     return f"{'plays' if decision.plays_card else 'chooses'} {setup.cards[move].name}"
 
 

@@ -28,7 +28,11 @@ def banned_moves(setup: Setup, ban: str) -> list[list[int]]:
     """For each decision, the moves ruled out by banning a kind of card or a declared option."""
     return [
         [n for n, card in enumerate(setup.cards) if card.kind == ban and decision.plays_card]
-        + [setup.first_other_move(decision) + n for n, name in enumerate(decision.move_names) if name == ban]
+        + [
+            setup.first_other_move(decision) + n
+            for n, name in enumerate(decision.move_names(setup.players))
+            if name == ban
+        ]
         for decision in setup.game.decisions
     ]
 

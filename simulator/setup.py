@@ -57,7 +57,7 @@ class Setup:
         with game_code(game.cards):
             self.cards: list[Card] = list(game.cards(self.values))
             self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
-        self.moves = max(self.first_other_move(d) + len(d.move_names) for d in game.decisions)
+        self.moves = max(self.first_other_move(d) + len(d.move_names(self.players)) for d in game.decisions)
         if len(self.deck) > MAX_DECK or self.moves > MAX_MOVES:
             raise PakliError(f"a deck holds at most {MAX_DECK} cards, and a decision has at most {MAX_MOVES} moves.")
         self.record = np.zeros(1, game.rules_type)

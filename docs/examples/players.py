@@ -4,7 +4,7 @@ import numpy as np
 
 from pakli.kit import batch_strategy, compiled_strategy, pick
 
-PLAY = 0  # the decision that picks a card
+PLAY, DECISIONS = 0, 5  # the decision that picks a card, and how many there are
 
 
 @compiled_strategy
@@ -21,6 +21,6 @@ def biggest(view, legal, rng):
 @batch_strategy
 def biggest_numpy(view, legal, luck):
     """Plays its biggest dog, and otherwise the first legal move."""
-    liking = view.rules.paws[: legal.shape[1]].astype(np.int8) + 1
-    biggest_dog = (legal.view(np.int8) * liking).argmax(axis=1)
-    return np.where(view.table.decision == PLAY, biggest_dog, legal.argmax(axis=1))
+    liking = np.ones((DECISIONS, legal.shape[1]), np.int8)
+    liking[PLAY] += view.rules.paws[: legal.shape[1]]
+    return (legal * liking.take(view.table.decision, axis=0)).argmax(axis=1)

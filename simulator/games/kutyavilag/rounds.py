@@ -20,13 +20,13 @@ from simulator.kit import (
     reshuffle,
 )  # fmt: skip
 
-from .rows import CARDS, PLACES, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
+from .rows import CARDS, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
 from .rules import CARRY, FIXED, LEASH, ROTATE
 
 DECISIONS = [
     Decision("play", "turn"),
     Decision("face", "option", ["face_up", "face_down"], bans=["face_down"]),
-    Decision("target", "option", PLACES),
+    Decision("target", "option", ROW, per_player=True),
     Decision("redraw", "other", ["keep", "redraw"], bans=["redraw"]),
     Decision("discard", "card"),
 ]
