@@ -74,6 +74,8 @@ class Runner:
             while deals:
                 blind *= 2 ** (1 / self.workers)  # until a first chunk has been timed
                 size = max(1, int(min(CHUNK_SECONDS / paces[number] if number in paces else blind, blind, most)))
+                if number == len(todo) - 1:  # the last chunks shrink, so that the workers finish together
+                    size = min(size, max(len(deals) // (2 * self.workers), size // 16, 1))
                 blind = min(blind * (4 if number in paces else 1), 1e9)
                 yield joblib.delayed(play_chunk)(number, job, deals[:size])
                 deals = deals[size:]
