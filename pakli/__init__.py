@@ -5,7 +5,7 @@ from pakli import _shadows  # noqa: F401, I001 - it must run before anything imp
 from pakli._api import batch, check, compare, load, new, replay, report, rules, run, strategies, train, tune
 from pakli._result import Result
 from simulator import __version__ as __version__
-from simulator.errors import PakliError
+from simulator.files.errors import PakliError
 
 __all__ = [
     "PakliError", "Result", "batch", "check", "compare", "load", "new", "replay", "report", "rules", "run",

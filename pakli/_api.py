@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pakli._result import Result
-from simulator.errors import PakliError, disk_errors
+from simulator.files.errors import PakliError, disk_errors
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from simulator.outside import Games
+    from simulator.drivers.outside import Games
 
 Config = str | Path | Mapping[str, Any]
 _CHANGES = ("rules", "variants", "lineups", "games", "seed", "precision", "studies")
@@ -37,7 +37,7 @@ def _conduct(
     progress: bool = True,
     **changes: Any,
 ) -> Result:
-    from experiments.request import Request
+    from experiments.planning.request import Request
 
     for key in changes.keys() - _CHANGES:
         raise PakliError(f"unknown option '{key}'. Choose from: {', '.join([*_CHANGES, *_OPTIONS])}.")
@@ -45,7 +45,7 @@ def _conduct(
     with disk_errors():
         plan = request.plan()
 
-        from experiments.conduct import conduct
+        from experiments.commands.conduct import conduct
         from reports.terminal import ProgressBar
 
         with ProgressBar(quiet=not progress) as watcher:
@@ -102,7 +102,7 @@ def replay(
     folder: str | Path, deal: int, *, variants: str | Sequence[str] = (), lineup: str | None = None, rotation: int = 0
 ) -> str:
     """One deal of a stored run in words. With several variants, where they part ways."""
-    from experiments import replay
+    from experiments.commands import replay
 
     return replay.replay(Path(folder), deal, [variants] if isinstance(variants, str) else variants, lineup, rotation)
 
@@ -111,7 +111,7 @@ def rules(game: str | Path) -> "pd.DataFrame":
     """A game's rules: default, range, source and meaning."""
     import pandas as pd
 
-    from experiments.starters import game_named, rule_rows
+    from experiments.commands.listings import game_named, rule_rows
 
     return pd.DataFrame(rule_rows(game_named(game)[1]), columns=["rule", "default", "range", "source", "meaning"])
 
@@ -120,14 +120,14 @@ def strategies(game: str | Path) -> "pd.DataFrame":
     """A game's strategies, and the words and decisions that strategy files can use."""
     import pandas as pd
 
-    from experiments.starters import game_named, strategy_rows
+    from experiments.commands.listings import game_named, strategy_rows
 
     return pd.DataFrame(strategy_rows(game_named(game)[1]))
 
 
 def new(game: str | Path, out: str | Path | None = None, *, code: bool = False) -> Path:
     """Write a commented starter config, or with `code` a built-in game as one file to edit. Never overwrites."""
-    from experiments.starters import write_starter
+    from experiments.commands.starters import write_starter
 
     with disk_errors():
         return write_starter(game, Path(out) if out else None, code)
@@ -135,14 +135,14 @@ def new(game: str | Path, out: str | Path | None = None, *, code: bool = False) 
 
 def check(game: str | Path) -> str:
     """Run the invariant suite on a game. Raises PakliError at a fault, or says what was checked."""
-    from experiments.checking import check_game
-    from experiments.starters import game_named
+    from experiments.commands.checking import check_game
+    from experiments.commands.listings import game_named
 
     return check_game(game_named(game)[0], {})
 
 
 def batch(game: str | Path, games: int, *, rules: Mapping[str, Any] | None = None, seed: int = 1) -> "Games":
     """Deals 0 to `games` - 1, for an outside agent to move through with arrays."""
-    from experiments.starters import start_games
+    from experiments.commands.starters import start_games
 
     return start_games(game, games, rules or {}, seed)

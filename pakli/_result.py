@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from experiments.folder import read_manifest, read_tables
+from experiments.stored.folder import read_manifest, read_tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,7 @@ class Result:
 
     @functools.cached_property
     def _contents(self) -> "Contents":
-        from experiments.folder import damaged
+        from experiments.stored.folder import damaged
         from reports.contents import contents_of
         from reports.parts import Run
 
@@ -46,7 +46,7 @@ class Result:
 
     def games(self, variant: str = "baseline", lineup: str | None = None) -> "pd.DataFrame":
         """One row per game of a variant and line-up (by default the first). They are played again to get it."""
-        from experiments.replay import StoredRun
+        from experiments.commands.replay import StoredRun
 
         return StoredRun(self.path).games(variant, lineup)
 

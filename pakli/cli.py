@@ -63,7 +63,7 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
         resume: Annotated[bool, Option("--resume", help="Carry on a run that was stopped.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     ) -> None:
-        from experiments.config import merge_changes
+        from experiments.planning.config import merge_changes
 
         options: dict[str, Any] = {
             "rules": merge_changes(set_ or []),

@@ -1,6 +1,6 @@
 """All that a game's source may import. `pakli.kit` passes the same names on to users."""
 
-from simulator.cards import (
+from simulator.contract.cards import (
     NO_CARD,
     NOBODY,
     UNFINISHED,
@@ -24,13 +24,13 @@ from simulator.cards import (
     take,
     take_all,
 )
-from simulator.compiling import kernel
-from simulator.errors import PakliError
-from simulator.game import Card, Decision, Game, Word
-from simulator.masks import Mask, bits, load, lowest, only, store, stored, when
-from simulator.records import Pile, Rules, State, View
-from simulator.rules import Rule
-from simulator.streams import below, chance, pick
+from simulator.contract.game import Card, Decision, Game, Word
+from simulator.contract.records import Pile, Rules, State, View
+from simulator.contract.rules import Rule
+from simulator.contract.streams import below, chance, pick
+from simulator.files.errors import PakliError
+from simulator.jit.compiling import kernel
+from simulator.jit.masks import Mask, bits, load, lowest, only, store, stored, when
 
 __all__ = [
     "NOBODY",

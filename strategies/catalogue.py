@@ -10,16 +10,17 @@ from typing import Any
 
 from pydantic import Field
 
-from simulator.documents import Section, Whole, validate
-from simulator.engine import engine_for
-from simulator.errors import PakliError, find, fold, within
-from simulator.game import Game
-from simulator.seating import Player
-from simulator.sources import Source, read_source
-from strategies.files import Preference, StrategyFile, built_in, read_strategy
+from simulator.contract.game import Game
+from simulator.engine.moves import engine_for
+from simulator.engine.seating import Player
+from simulator.files.documents import Section, Whole, validate
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find, fold
+from simulator.files.sources import Source, read_source
 from strategies.plugins import find_plug_in, plug_in_player
-from strategies.scored import compile_strategy
 from strategies.search import compile_search
+from strategies.written.code import compile_strategy
+from strategies.written.files import Preference, StrategyFile, built_in, read_strategy
 
 LADDER = ("random", "casual", "expert", "search")
 _ABOUT = {

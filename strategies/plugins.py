@@ -5,16 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.compiling import fingerprint, guarded_kernel
-from simulator.engine import OUTSIDE, engine_for
-from simulator.errors import PakliError, find, within
-from simulator.game import Game
-from simulator.machine import copy, local
-from simulator.masks import Mask
-from simulator.records import Hand, View
-from simulator.seating import Player
-from simulator.sources import Source, digest, import_source
-from simulator.streams import Stream
+from simulator.contract.game import Game
+from simulator.contract.records import Hand, View
+from simulator.contract.streams import Stream
+from simulator.engine.moves import OUTSIDE, engine_for
+from simulator.engine.seating import Player
+from simulator.files.disk import digest
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find
+from simulator.files.sources import Source, import_source
+from simulator.jit.compiling import fingerprint, guarded_kernel
+from simulator.jit.machine import copy, local
+from simulator.jit.masks import Mask
 
 
 @dataclass(frozen=True)

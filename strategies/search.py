@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from simulator.compiling import kernel
-from simulator.engine import NEVER, RANDOM, engine_for
-from simulator.game import Game
-from simulator.machine import clear, copy, local
-from simulator.masks import WIDTH, Mask, lowest, only
-from simulator.records import Rules, State, View, record
-from simulator.streams import Stream, below, mix, pick
+from simulator.contract.game import Game
+from simulator.contract.records import Rules, State, View, record
+from simulator.contract.streams import Stream, below, mix, pick
+from simulator.engine.moves import NEVER, RANDOM, engine_for
+from simulator.jit.compiling import kernel
+from simulator.jit.machine import clear, copy, local
+from simulator.jit.masks import WIDTH, Mask, lowest, only
 
 DOUBT = 1.0  # standard errors by which a challenger must lead
 

@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 import pakli
-from experiments.request import Request
-from experiments.runner import Runner
-from experiments.tables import cell_of
+from experiments.planning.request import Request
+from experiments.running.runner import Runner, cell_of
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"

@@ -1,11 +1,11 @@
 """Plays the other readings of every assumed rule, and ranks the rules by how much they move the results."""
 
-from experiments.comparing import compare
-from experiments.plan import Plan, label_of
-from experiments.runner import Runner
-from experiments.tables import Tables, cell_of
-from simulator.errors import PakliError
-from simulator.rules import show
+from experiments.planning.plan import Plan, label_of
+from experiments.running.runner import Runner, cell_of
+from experiments.statistics.comparing import compare
+from experiments.statistics.rows import Tables
+from simulator.files.errors import PakliError
+from simulator.files.values import show
 
 WATCHED = ("turns", "rounds", "choices", "comebacks", "ending_unfinished")
 

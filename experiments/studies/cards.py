@@ -3,16 +3,16 @@
 import math
 from dataclasses import replace
 
-from experiments.card_values import dealt_rows, value_rows
-from experiments.comparing import compare
-from experiments.intervals import figures, ratio
-from experiments.metrics import Cell, Metric
-from experiments.plan import BASELINE, Lineup, Plan, label_of
-from experiments.runner import Runner
-from experiments.tables import Row, Tables, cell_of
-from simulator.errors import PakliError
-from simulator.setup import Setup
-from simulator.tally import STAGES
+from experiments.planning.plan import BASELINE, Lineup, Plan, label_of
+from experiments.running.runner import Runner, cell_of
+from experiments.statistics.card_values import dealt_rows, value_rows
+from experiments.statistics.comparing import compare
+from experiments.statistics.intervals import figures, ratio
+from experiments.statistics.metrics import Cell, Metric
+from experiments.statistics.rows import Row, Tables
+from simulator.contract.setup import Setup
+from simulator.engine.tally import STAGES
+from simulator.files.errors import PakliError
 
 # The study's games are divided by these for its dearer parts.
 SWAP_SHARE, BAN_SHARE, DECK_SHARE = 8, 5, 10

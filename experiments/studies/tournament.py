@@ -2,12 +2,12 @@
 
 import itertools
 
-from experiments.intervals import ALPHA, Estimate, average, figures
-from experiments.jobs import Job
-from experiments.plan import BASELINE, Lineup, Plan
-from experiments.runner import Runner
-from experiments.tables import Tables, cell_of
-from simulator.errors import PakliError
+from experiments.planning.jobs import Job
+from experiments.planning.plan import BASELINE, Lineup, Plan
+from experiments.running.runner import Runner, cell_of
+from experiments.statistics.intervals import ALPHA, Estimate, average, figures
+from experiments.statistics.rows import Tables
+from simulator.files.errors import PakliError
 from strategies.catalogue import LADDER
 
 OFF_LADDER_SHARE = 16  # search plays this many times fewer games against all but the strategy below it

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from experiments.intervals import figures
-from experiments.jobs import Job
-from experiments.plan import BASELINE, FRESH_DEALS, Lineup, Plan
-from experiments.runner import Runner
-from experiments.store import Store
-from experiments.tables import Tables, cell_of
-from simulator.errors import PakliError, find, within
+from experiments.planning.jobs import Job
+from experiments.planning.plan import BASELINE, FRESH_DEALS, Lineup, Plan
+from experiments.running.runner import Runner, cell_of
+from experiments.running.store import Store
+from experiments.statistics.intervals import figures
+from experiments.statistics.rows import Tables
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find
 from strategies.catalogue import Strategy
 
 TRAINED = "trained strategy"

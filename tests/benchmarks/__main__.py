@@ -13,9 +13,8 @@ from pathlib import Path
 
 import pyspiel
 
-from experiments.request import Request
-from experiments.runner import Runner
-from experiments.tables import cell_of
+from experiments.planning.request import Request
+from experiments.running.runner import Runner, cell_of
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 EIGHTS = str(EXAMPLES / "crazy_eights.py")

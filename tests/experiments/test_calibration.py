@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.balance import Balance, widest_margin
-from experiments.card_values import dealt_rows
-from experiments.comparing import comparable, compare, verdict
-from experiments.metrics import Cell
-from experiments.runner import Runner
-from simulator.tally import BLOCKS, Tally
+from experiments.running.runner import Runner
+from experiments.statistics.card_values import dealt_rows
+from experiments.statistics.comparing import comparable, compare, verdict
+from experiments.statistics.metrics import Cell
+from experiments.studies.balance import Balance, widest_margin
+from simulator.engine.tally import BLOCKS, Tally
 from tests.support import cell, plan_of, run, table_bytes, write
 
 RUNS = 400

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import pakli
-from experiments import cluster
+from experiments.running.cluster import cluster
 from tests.support import EXAMPLES, PAKLI, ROOT, run, table_bytes, write
 
 CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"

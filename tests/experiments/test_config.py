@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import pakli
-from experiments.inputs import BUNDLED
-from experiments.request import Request
-from simulator.compiling import on_compile
+from experiments.planning.inputs import BUNDLED
+from experiments.planning.request import Request
+from simulator.jit.compiling import on_compile
 from tests.support import plan_of, run, write
 
 TUNE = "[tune.search]\ntarget = [8, 9]\n[tune.goals]\n"

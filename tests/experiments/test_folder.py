@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import pakli
-from experiments.store import Store
+from experiments.running.store import Store
 from tests.support import PAKLI, cli, row, run, table_bytes, write
 
 HERE = Path(__file__).parent

@@ -9,15 +9,15 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from simulator import invariants
+from simulator.contract.records import Fields
+from simulator.contract.setup import Setup
+from simulator.drivers import invariants
+from simulator.drivers.step import Batch
 from simulator.games import deka, kutyavilag
 from simulator.games.deka.play import NO_REQUEST
 from simulator.games.deka.rules import COLOURS
 from simulator.games.kutyavilag.rows import ROW
-from simulator.masks import WIDTH, stored
-from simulator.records import Fields
-from simulator.setup import Setup
-from simulator.step import Batch
+from simulator.jit.masks import WIDTH, stored
 
 REWARDS = ["bowl", "ball", "bone"]
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
+from simulator.contract.setup import Setup
+from simulator.engine.seating import Player, Seating
 from simulator.games.deka import GAME
-from simulator.seating import Player, Seating
-from simulator.setup import Setup
 
 from .positions import Deka
 

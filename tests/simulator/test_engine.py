@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import pakli
-from simulator import machine
-from simulator.masks import load, lowest, only, stored
-from simulator.streams import begin, below, mix, spare_stream
+from simulator.contract.streams import begin, below, mix, spare_stream
+from simulator.jit import machine
+from simulator.jit.masks import load, lowest, only, stored
 from tests.support import PAKLI, ROOT, cell, cli, run, table_bytes, write
 
 SAME_CHOICES = """

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from experiments.checking import talker
-from experiments.starters import game_named
-from simulator.errors import PakliError
-from simulator.invariants import check_drivers_agree, check_invariants, imagined
-from simulator.setup import Setup
-from simulator.step import Batch
+from experiments.commands.checking import talker
+from experiments.commands.listings import game_named
+from simulator.contract.setup import Setup
+from simulator.drivers.invariants import check_drivers_agree, check_invariants, imagined
+from simulator.drivers.step import Batch
+from simulator.files.errors import PakliError
 from tests.support import EXAMPLES, PLANTED, cell
 
 GAMES = ["deka", "kutyavilag", PLANTED, str(EXAMPLES / "pirates.py"), str(EXAMPLES / "crazy_eights.py")]

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from simulator.errors import PakliError
+from simulator.contract.setup import Setup, read_rules
+from simulator.drivers.invariants import check_invariants
+from simulator.files.errors import PakliError
 from simulator.games.kutyavilag import GAME
-from simulator.invariants import check_invariants
-from simulator.setup import Setup, read_rules
 
 from .positions import Kutyavilag
 

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from pakli import PakliError
+from simulator.contract.setup import Setup
+from simulator.engine.seating import Seating
 from simulator.games.kutyavilag import GAME
-from simulator.seating import Seating
-from simulator.setup import Setup
 from tests.simulator.positions import Kutyavilag
 from tests.support import cell, plan_of, write
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from simulator.invariants import faults, imagined
-from simulator.seating import Seating
-from simulator.step import Batch
+from simulator.drivers.invariants import faults, imagined
+from simulator.drivers.step import Batch
+from simulator.engine.seating import Seating
 from tests.simulator.positions import Deka, Kutyavilag
 from tests.support import EXAMPLES, cell, plan_of, row, run
 

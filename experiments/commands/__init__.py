@@ -1,0 +1,1 @@
+"""What the commands do: seeing a run through, replays, checks, listings and starters."""

@@ -1,0 +1,44 @@
+"""A game's rules and strategies as tables."""
+
+from pathlib import Path
+from typing import Any
+
+from experiments.planning.inputs import GameOrigin, Inputs, load_game
+from simulator.contract.game import Game
+from simulator.files.values import show
+from strategies.catalogue import Catalogue
+from strategies.written.expressions import vocabulary
+from strategies.written.files import decisions
+
+
+def game_named(name: str | Path) -> tuple[GameOrigin, Game]:
+    origin = Inputs().game(str(name))
+    return origin, load_game(origin)
+
+
+def rule_rows(game: Game) -> list[dict[str, str]]:
+    return [
+        {"rule": r.name, "default": show(r.default), "range": r.range, "source": r.source, "meaning": r.meaning}
+        for r in game.rules
+    ]
+
+
+def strategy_rows(game: Game) -> list[dict[str, str]]:
+    catalogue, rows = Catalogue(game, Inputs().read), []
+    for name in catalogue.names:
+        strategy = catalogue[name]
+        settings: dict[str, Any] = dict(strategy.file.parameters) if strategy.file else {}
+        if strategy.file and strategy.file.mistakes:
+            settings["mistakes"] = strategy.file.mistakes
+        if strategy.search and strategy.rollout:
+            settings = strategy.search.model_dump() | {"rollout": strategy.rollout.name}
+        values = ", ".join(f"{key}={value}" for key, value in settings.items())
+        rows.append({"kind": "strategy", "name": name, "meaning": strategy.about, "values": values})
+    for name, word in vocabulary(game).items():
+        rows.append({"kind": "word", "name": name, "meaning": word.meaning, "values": ", ".join(word.values)})
+    for name in decisions(game):
+        meaning = (
+            "Playing a card, with its option. The default." if name == "play" else f"The game's '{name}' decision."
+        )
+        rows.append({"kind": "decision", "name": name, "meaning": meaning, "values": ""})
+    return rows

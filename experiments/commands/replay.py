@@ -1,0 +1,121 @@
+"""Plays deals of a stored run again: one told in words, or all of them as one row per game."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from experiments.commands.describing import identity
+from experiments.planning.config import Config
+from experiments.planning.inputs import stored_inputs
+from experiments.planning.jobs import Job
+from experiments.planning.plan import BASELINE, Plan
+from experiments.stored.folder import CHECKS, read_json, read_manifest
+from simulator.contract.records import Fields
+from simulator.drivers.step import Batch
+from simulator.engine import narration
+from simulator.engine.tally import BLOCKS, ROW, Tally
+from simulator.files.documents import validate
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find
+
+MAX_ROWS = 50_000_000
+
+
+class StoredRun:
+    def __init__(self, path: Path) -> None:
+        self.path, self.manifest = path, read_manifest(path)
+        if "seats" not in self.manifest["tables"]:
+            raise PakliError(f"{path} has no games to replay. Replay works on the folder of a run or a comparison.")
+        with within(str(path)):
+            self.plan = Plan(validate(Config, self.manifest["config"]), stored_inputs(path, self.manifest))
+        self.checks = read_json(path, CHECKS)
+
+    def job(self, variant: str, lineup: str | None) -> tuple[Job, list[int]]:
+        """The job as far as it was played, and its checksums."""
+        label = find(lineup, self.checks, "line-up") if lineup else next(iter(self.checks))
+        name = find(variant, self.checks[label], "variant")
+        deals, *checksums = self.checks[label][name]
+        job = self.plan.job(self.plan.variants[name], next(x for x in self.plan.lineups if x.label == label))
+        return replace(job, deals=range(deals)), checksums
+
+    def verify(self, tally: Tally, checksums: list[int], blocks: Any) -> None:
+        if (tally.blocks["checksum"][blocks] % 2**24 != np.array(checksums)[blocks]).any():
+            raise PakliError(
+                f"the program or a file in {self.path} has changed since that run (Pakli {self.manifest['version']}), "
+                "and its deals no longer play the same. Replay with that version, or run it again."
+            )
+
+    def games(self, variant: str, lineup: str | None) -> pd.DataFrame:
+        job, checksums = self.job(variant, lineup)
+        count = len(job.deals) * job.rotations
+        if count > MAX_ROWS:
+            raise PakliError(f"{count:,} games are too many for one row each; the limit is {MAX_ROWS:,}. Run fewer.")
+        rows = np.zeros(count, ROW)
+        self.verify(job.play(job.deals, rows), checksums, slice(None))
+        deal, rotation = np.divmod(np.arange(count), job.rotations)
+        frame, won = pd.DataFrame(rows), pd.Series(rows["winner"] >= 0)
+        names = np.array([strategy.name for strategy in job.seats], object)
+        return pd.DataFrame({"deal": deal, "rotation": rotation, **frame}).assign(
+            winner=(frame.winner + 1).astype("Int64").where(won),
+            ending=pd.Categorical.from_codes(frame.ending, self.plan.game.ending_names),
+            margin=frame.margin.astype("Int64").where(won),
+            winning_strategy=pd.Series(names[(rows["winner"] - rotation) % len(names)]).where(won),
+        )
+
+    def story(self, variant: str, lineup: str | None, deal: int, rotation: int) -> list[str]:
+        job, checksums = self.job(variant, lineup)
+        if deal not in job.deals or not 0 <= rotation < job.rotations:
+            raise PakliError(
+                f"the run played deals 0 to {len(job.deals) - 1} and rotations 0 to {job.rotations - 1}. Choose among"
+                " them."
+            )
+        stored, now = self.manifest["identity"], identity(self.plan, "run")
+        if any(stored.get(part) != now[part] for part in ("program", "game", "strategies", "rules", "seed")):
+            self.verify(job.play(job.deals[deal % BLOCKS :: BLOCKS]), checksums, [deal % BLOCKS])
+        return tell(job, deal, rotation)
+
+
+def tell(job: Job, deal: int, rotation: int) -> list[str]:
+    """One game, a line for each move and for each thing that came of it."""
+    setup, seating = job.setup, job.seating()
+    batch = Batch(setup, job.seed, [deal * job.rotations + rotation], seating)
+    now = Fields(batch.states[0])
+    lines = [
+        ", ".join(f"seat {n + 1}: {seating.player(rotation, n).name}" for n in range(setup.players)).replace(
+            "s", "S", 1
+        )
+        + "."
+    ]
+    lines += narration.say_position(setup, now)
+    while not now.table.over:
+        before = Fields(batch.states.copy()[0])
+        batch.play_on(1)
+        if batch.traces["counts"]["move"][0] < 0:  # a batch strategy is to move
+            batch.answer(0)
+        move = int(batch.traces["counts"]["move"][0])
+        turn = f"{now.table.turns}." if now.table.turns > before.table.turns else ""
+        lines.append(f"{turn:>5} Seat {before.table.seat + 1} {narration.say_move(setup, before, move)}.")
+        lines += [f"{'':8}{line}" for line in narration.say_changes(setup, before, now, move)]
+    return [*lines, narration.say_ending(setup, now)]
+
+
+def replay(path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int) -> str:
+    run = StoredRun(path)
+    names = list(variants) or [BASELINE]
+    stories = [run.story(name, lineup, deal, rotation) for name in names]
+    title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"
+    if len(stories) == 1:
+        return "\n".join([title, *stories[0]])
+    shared = len(list(itertools.takewhile(lambda lines: len(set(lines)) == 1, zip(*stories, strict=False))))
+    lines = [title, *stories[0][:shared]]
+    if all(len(story) == shared for story in stories):
+        return "\n".join([*lines, "", "The variants never part ways on this deal."])
+    lines += ["", "Here the variants part ways."]
+    for name, story in zip(names, stories, strict=True):
+        lines += ["", f"Under {name}:", *story[shared:]]
+    return "\n".join(lines)

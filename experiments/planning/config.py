@@ -1,0 +1,148 @@
+"""The shape of a config file, and the command-line changes that go on top of one."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from simulator.files.documents import Names, Real, Section, Truth, Whole, reading
+from simulator.files.errors import PakliError
+from simulator.files.names import find
+from simulator.files.values import as_list, real_number, whole_number
+
+MAX_GAMES = 10**10
+MAX_VARIANTS = 500
+MAX_LINEUPS = 20
+STUDIES = ("cards", "tournament", "assumptions")
+
+
+def game_count(value: Any) -> int:
+    games = whole_number(value)
+    if not 1 <= games <= MAX_GAMES:
+        raise PakliError(f"{games:,} is out of range. Play 1 to {MAX_GAMES:,} games.")
+    return games
+
+
+def _count_or_share(value: Any) -> int | str:
+    if not (isinstance(value, str) and value.strip().endswith("%")):
+        return game_count(value)
+    if not 0 < real_number(value) <= 100:
+        raise PakliError(f"{value} is out of range. Use a share above 0%, up to 10000%.")
+    return value.strip()
+
+
+def _seats(value: Any) -> Any:
+    value = as_list(value)
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return [name.strip() for item in value for name in item.split(",")]
+    return value
+
+
+Games = Annotated[int, reading(game_count)]
+Share = Annotated[int | str, reading(_count_or_share)]  # a number of games, or a percentage of the config's
+Seats = Annotated[list[str], reading(_seats), Field(min_length=1)]
+Study = Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]
+Table = dict[str, Any]
+
+
+class LineupConfig(Section):
+    seats: Seats
+    rotate: Truth = True
+    games: Games | None = None
+
+
+AnyLineup = Annotated[LineupConfig, reading(lambda value: value if isinstance(value, Mapping) else {"seats": value})]
+
+
+class AssumptionsOptions(Section):
+    games: Share = "25%"
+    lineup: AnyLineup | None = None
+
+
+class CardsOptions(Section):
+    games: Share = "100%"
+    lineup: AnyLineup | None = None
+
+
+class TournamentOptions(Section):
+    games: Share = "5%"
+    search_games: Share = "0.2%"
+    strategies: Names | None = Field(default=None, min_length=2, max_length=30)
+
+
+class Range(Section):
+    min: Real | None = None
+    max: Real | None = None
+
+
+class TuneOptions(Section):
+    trials: Whole = Field(default=80, ge=1, le=5000)
+    search: Table
+    goals: dict[str, Range]
+
+
+class TrainOptions(Section):
+    strategy: str
+    field: Seats | None = None
+    trials: Whole = Field(default=400, ge=10, le=100_000)
+    games: Share = "5%"
+    search: dict[str, Range] = Field(default={})
+
+
+class Config(Section):
+    title: str = Field(default="", max_length=200)
+    game: str
+    games: Games = 100_000
+    seed: Whole = Field(default=1, ge=0, lt=2**63)
+    precision: Real | None = Field(default=None, gt=0, lt=0.5)
+    seconds_per_turn: Real = Field(default=6.0, gt=0)
+    lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
+    studies: Annotated[list[Study], reading(as_list)] = Field(default=[])
+    rules: Table = Field(default={})
+    variants: dict[str, Table] = Field(default={})
+    sweep: Table = Field(default={})
+    tolerance: dict[str, Annotated[Real, Field(ge=0)]] = Field(default={})
+    strategies: dict[str, Table] = Field(default={})
+    cards: CardsOptions = CardsOptions()
+    tournament: TournamentOptions = TournamentOptions()
+    assumptions: AssumptionsOptions = AssumptionsOptions()
+    tune: TuneOptions | None = None
+    train: TrainOptions | None = None
+
+    def count(self, games: int | str) -> int:
+        return games if isinstance(games, int) else max(1, round(self.games * real_number(games)))
+
+    def saved(self) -> dict[str, Any]:
+        """As plain data that reads back as the same config."""
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=False) | {
+            "games": self.games,
+            "seed": self.seed,
+        }
+
+
+def parse_changes(text: str) -> dict[str, Any]:
+    """Read `deck.cat=0,target=8`. A comma inside square brackets belongs to the value."""
+    parts, depth = [""], 0
+    for letter in text:
+        depth += (letter == "[") - (letter == "]")
+        if letter == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += letter
+    changes: dict[str, Any] = {}
+    for part in parts:
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if not (key and equals and value):
+            raise PakliError(f"cannot read '{text}'. Write RULE=VALUE, with commas between several.")
+        if key in changes:
+            raise PakliError(f"'{text}' sets {key} twice. Keep one.")
+        try:
+            changes[key] = json.loads(value) if value.startswith("[") else value.strip("\"'")
+        except (ValueError, RecursionError):
+            raise PakliError(f"cannot read the list in '{part}'. Check its brackets and commas.") from None
+    return changes
+
+
+def merge_changes(texts: Sequence[str]) -> dict[str, Any]:
+    return parse_changes(",".join(texts)) if texts else {}

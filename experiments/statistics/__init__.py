@@ -1,0 +1,1 @@
+"""From tallies to figures: intervals, metrics, comparisons and card values."""

@@ -1,0 +1,81 @@
+"""Paired differences from a baseline, and verdicts that allow for how many were looked at."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from experiments.statistics.intervals import ALPHA, FEW, figures
+from experiments.statistics.metrics import Cell, Metric
+from simulator.engine.tally import MAX_TURNS
+
+Row = dict[str, Any]
+
+
+def comparable(metrics: Mapping[str, Metric], baseline_players: int, players: int) -> list[Metric]:
+    """Across player counts, win rates give way to leads over the fair share."""
+    return [m for m in metrics.values() if m.across_counts in (None, baseline_players != players)]
+
+
+def verdict(low: float, high: float, tolerance: float) -> str:
+    if -tolerance <= low and high <= tolerance:
+        return "negligible"
+    return "higher" if low > 0 else "lower" if high < 0 else "unclear"
+
+
+def games_to_settle(games: int, low: float, high: float, tolerance: float) -> int | None:
+    """About the games at which the interval would fit the tolerance, or a difference of that size would be clear."""
+    if tolerance <= 0 or games < FEW or high - low >= MAX_TURNS / 2:  # too little is known even to guess
+        return None
+    return int(float(f"{2 * games * max(1.0, ((high - low) / 2 / tolerance) ** 2):.2g}"))
+
+
+def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances: Mapping[str, float]) -> Row | None:
+    """One row of a comparison table. `family` is the number of rows that the table is meant to have."""
+    before, after = metric.of(baseline), metric.of(cell)
+    if math.isnan(before.value) or math.isnan(after.value):
+        return None
+    change = after - before
+    tolerance = tolerances.get(metric.name, metric.tolerance(before.value))
+    low, high = change.interval(ALPHA / family)
+    found = verdict(low, high, tolerance)
+    needed = games_to_settle(cell.games, low, high, tolerance) if found == "unclear" else None
+    return {
+        **{"metric": metric.name, "baseline": before.value, "value": after.value},
+        **figures(change, "difference"),
+        **{"verdict": found, "adjusted_low": low, "adjusted_high": high, "tolerance": tolerance},
+        **{"games_to_settle": needed, "label": metric.label, "unit": metric.unit},
+    }
+
+
+def mark_agreement(rows: list[Row]) -> None:
+    """Say in each row whether the same variant and metric got the same verdict under every line-up."""
+    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[row["variant"], row["metric"]].append(row)
+    for group in groups.values():
+        verdicts = {row["verdict"] for row in group}
+        if len(group) == 1:
+            agreement = ""
+        elif {"higher", "lower"} <= verdicts:
+            agreement = "flips"
+        elif len(verdicts - {"unclear"}) > 1:
+            agreement = "varies"
+        else:
+            agreement = "unclear" if "unclear" in verdicts else "holds"
+        for row in group:
+            row["across_lineups"] = agreement
+
+
+def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
+    """How many times more games separate deals would need to pin down seat 1's difference as well."""
+    before, after = baseline.seat(0), cell.seat(0)
+    blocks = int((before.used & after.used).sum())
+    apart = math.hypot(before.errors.item(), after.errors.item())
+    if blocks > FEW and apart > 0:
+        factor = max(0.51, (apart / max((after - before).errors.item(), 1 / cell.deals)) ** 2)
+        centre, spread = math.atanh(1 - 1 / factor), 1.96 / math.sqrt(blocks - 3)  # Fisher's interval for a correlation
+        low, high = (1 / (1 - math.tanh(centre + sign * spread)) for sign in (-1, 1))
+        same = cell.same_games(baseline)  # then the factor only says how long the run was
+        saved = round((factor - 1) * cell.games) if low > 1 and not same else 0
+        yield {"factor": factor, "low": low, "high": high, "games_saved": saved, "same_games": same}

@@ -1,0 +1,96 @@
+"""A designer's goals, and how a rule set measures up to them under every variant and line-up of the config."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from experiments.planning.config import Range
+from experiments.planning.jobs import Job
+from experiments.planning.plan import Plan
+from experiments.running.runner import Runner, cell_of
+from experiments.statistics.intervals import ALPHA
+from experiments.statistics.metrics import NUMBER, Metric
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find
+
+UNFINISHED, MOST_UNFINISHED = "ending_unfinished", 0.01
+Cells = dict[tuple[str, str], list[Job]]
+
+
+@dataclass(frozen=True)
+class Goal:
+    metric: Metric
+    least: float
+    most: float
+
+    def beyond(self, low: float, high: float) -> float:
+        """How far an interval sticks out of the range, as a share of the limit that it breaks."""
+        if math.isnan(low + high):
+            return 10.0
+        misses = [(self.least - low, self.least), (high - self.most, self.most)]
+        return max([0.0, *(by / max(abs(limit), 0.05) for by, limit in misses if by > 0)])
+
+
+def read_goals(plan: Plan, ranges: Mapping[str, Range]) -> list[Goal]:
+    goals, metrics = {}, plan.metrics
+    if not ranges:
+        raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
+    for key, given in ranges.items():
+        metric = metrics[find(key, metrics, "metric")]
+        with within(metric.name):
+            least, most = -math.inf if given.min is None else given.min, math.inf if given.max is None else given.max
+            if least >= most or (given.min is None and given.max is None):
+                raise PakliError("the range is empty or reversed. Give min, max or both, with min below max.")
+            if metric.unit != NUMBER and any(1 < abs(limit) < math.inf for limit in (least, most)):
+                raise PakliError("this is a share between 0 and 1. Write 2 points as 0.02.")
+            goals[metric.name] = Goal(metric, least, most)
+    own = goals.get(UNFINISHED, Goal(metrics[UNFINISHED], -math.inf, MOST_UNFINISHED))
+    goals[UNFINISHED] = replace(own, most=min(own.most, MOST_UNFINISHED))
+    return list(goals.values())
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One goal under one variant and line-up."""
+
+    variant: str
+    lineup: str
+    games: int
+    goal: Goal
+    value: float
+    plain: tuple[float, float]
+    strict: tuple[float, float]
+
+    @property
+    def shortfall(self) -> float:
+        return self.goal.beyond(*self.strict)
+
+    @property
+    def hopeless(self) -> bool:
+        return math.isnan(self.value) or self.strict[1] < self.goal.least or self.strict[0] > self.goal.most
+
+
+def cells_for(plan: Plan, changes: Mapping[str, Any], share: float, first_deal: int) -> dict[tuple[str, str], Job]:
+    """A rule set's jobs. Raises PakliError if it is impossible under some variant."""
+    setups = {name: plan.baseline.changed({**changes, **own}) for name, own in plan.changes.items()}
+    lineups = [replace(lineup, games=math.ceil(lineup.games * share)) for lineup in plan.lineups]
+    return {(name, x.label): plan.job(setup, x, first_deal) for name, setup in setups.items() for x in lineups}
+
+
+def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: float = ALPHA) -> list[Reading]:
+    """A goal applies wherever its metric exists, such as seat 5 with five players. If that is nowhere, it is missed."""
+    readings, nothing = [], (math.nan, (math.nan, math.nan), (math.nan, math.nan))
+    played = {key: cell_of(runner, jobs) for key, jobs in cells.items()}
+    for goal in goals:
+        for (variant, label), cell in played.items():
+            known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
+            if goal.metric.name in known:
+                estimate = goal.metric.of(cell)
+                found = estimate.value, estimate.interval(), estimate.interval(alpha)
+                readings.append(
+                    Reading(variant, label, cell.games, goal, *(nothing if math.isnan(found[0]) else found))
+                )
+        if not readings or readings[-1].goal is not goal:
+            readings.append(Reading(variant, label, cell.games, goal, *nothing))
+    return readings

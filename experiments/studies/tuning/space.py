@@ -1,0 +1,104 @@
+"""What a tuning run may change, and how far a set of changes is from the baseline."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from simulator.contract.setup import Setup
+from simulator.files.documents import Section, Whole, validate
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find, fold
+
+Changes = dict[str, Any]
+
+
+class Span(Section):
+    min: Whole
+    max: Whole
+    step: Whole = 1
+
+
+def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value and not {"min", "max", "step"} & set(map(fold, value)):
+            yield from _entries(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+class Space:
+    def __init__(self, baseline: Setup, search: Mapping[str, Any]) -> None:
+        self.baseline, self.values = baseline.values, dict[str, list[Any]]()
+        for key, given in _entries(search):
+            rule = baseline.game.rule[find(key, baseline.game.rule, "rule")]
+            with within(rule.name):
+                if isinstance(given, Mapping):
+                    span = validate(Span, given)
+                    if rule.low is None:
+                        raise PakliError(f"this rule is no number. List the values to try, from: {rule.range}.")
+                    if span.min > span.max or span.step < 1:
+                        raise PakliError("the range is empty. Make min no more than max, and step 1 or more.")
+                    given = range(rule.read(span.min), rule.read(span.max) + 1, span.step)
+                if (
+                    rule.name in self.values
+                    or not isinstance(given, list | tuple | range)
+                    or not 0 < len(given) <= 10_000
+                ):
+                    raise PakliError("give one list of 1 to 10,000 values, or a range such as { min = 5, max = 12 }.")
+                read = list({repr(value): value for value in map(rule.read, given)}.values())
+                self.values[rule.name] = sorted(read) if rule.low is not None else read
+        if not self.values:
+            raise PakliError("it is empty. Name a rule that may change, with its values.")
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.values.values()))
+
+    def changes(self, rules: Mapping[str, Any]) -> Changes:
+        """Only what differs from the baseline, in the order of the search table."""
+        return {name: rules[name] for name in self.values if name in rules and rules[name] != self.baseline[name]}
+
+    def cost(self, changes: Changes) -> float:
+        """The number of changes, and under 1 more for their size: a number's move as a share of its span."""
+        size = 0.0
+        for name, value in changes.items():
+            known = [self.baseline[name], *self.values[name]]
+            size += abs(value - known[0]) / (max(known) - min(known)) if type(value) is int else 1
+        return len(changes) + size / (len(self.values) + 1)
+
+    def everything(self) -> list[Changes]:
+        combinations = itertools.product(*self.values.values())
+        return sorted(
+            (self.changes(dict(zip(self.values, values, strict=True))) for values in combinations), key=self.cost
+        )
+
+    def suggest(self, trial: Any) -> Changes:
+        """Ask an Optuna trial first whether to change each rule, so that few changes are as likely as many."""
+        rules = {}
+        for name, values in self.values.items():
+            if self.baseline[name] not in values or trial.suggest_categorical(f"change {name}", [False, True]):
+                ordered, last = type(values[0]) is int, len(values) - 1
+                place = (
+                    trial.suggest_int(name, 0, last) if ordered else trial.suggest_categorical(name, range(last + 1))
+                )
+                rules[name] = values[place]
+        return self.changes(rules)
+
+    def neighbours(self, changes: Changes) -> list[Changes]:
+        """Each rule set that differs from this one in a single rule."""
+        return [self.changes(changes | {name: value}) for name, values in self.values.items() for value in values]
+
+    def simpler(self, changes: Changes) -> list[Changes]:
+        """Each change undone, halved, or moved one step back."""
+        found = []
+        for name, value in changes.items():
+            home, options = self.baseline[name], self.values[name]
+            nearer = [v for v in options if v == home]
+            if type(value) is int:
+                between = sorted(
+                    (v for v in options if abs(v - home) < abs(value - home)), key=lambda v: abs(v - value)
+                )
+                nearer += between[len(between) // 2 :][:1] + between[:1]
+            found += [self.changes(changes | {name: v}) for v in nearer]
+        return sorted(found, key=self.cost)

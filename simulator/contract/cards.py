@@ -1,0 +1,237 @@
+"""What a game does with hands and piles, and how it tells the engine what happened.
+
+A pile has no order: a card is chosen at random when it is drawn, which comes to the same as shuffling first.
+"""
+
+from typing import Any
+
+from simulator.contract.records import SPARE, Rules, State, View
+from simulator.contract.streams import Stream, below, spare_stream
+from simulator.jit.compiling import compiled_as, kernel, macro
+from simulator.jit.machine import copy, rarely
+from simulator.jit.masks import MAX_MOVES, Mask, bits, load, only, store, when
+
+NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
+NOBODY = -1
+UNFINISHED = -1
+
+
+def hand_of(state: State, seat: int) -> Any:
+    """A seat's hand: on the table in a game with open hands, or else with the seat."""
+    return state.table.hands[seat] if "hands" in dir(state.table) else state.seats[seat].hand
+
+
+@compiled_as(hand_of)
+def _hand_of(state: Any, seat: Any) -> Any:
+    if "hands" in state.typeof("table").fields:
+        return lambda state, seat: state.table.hands[seat]
+    return lambda state, seat: state.seats[seat].hand
+
+
+@macro
+def view_of(state: State, rules: Rules, seat: int) -> View:
+    return View(state.table, state.seats[seat], hand_of(state, seat), rules)
+
+
+@kernel
+def held(hand: Any) -> Mask:
+    """The different cards in a hand. `hand.counts[card]` says how many of each."""
+    return load(hand.held)
+
+
+@kernel
+def _hold(hand: Any, card: int) -> None:
+    hand.counts[card] += 1
+    if rarely(card >= 64):
+        store(hand.held, held(hand) | only(card))
+    else:  # this address does not depend on the card, so the next read of the hand need not wait for it
+        hand.held[0] |= 1 << card
+
+
+@kernel
+def give(state: State, seat: int, card: int) -> None:
+    """Put a card into a seat's hand."""
+    _hold(hand_of(state, seat), card)
+    state.table.hand_sizes[seat] += 1
+
+
+@kernel
+def take(state: State, seat: int, card: int) -> None:
+    """Take one copy of a card out of a seat's hand."""
+    hand = hand_of(state, seat)
+    left = hand.counts[card] - 1
+    hand.counts[card] = left
+    if rarely(card >= 64):
+        store(hand.held, held(hand) - when(left == 0, only(card)))
+    else:
+        hand.held[0] ^= (left == 0) << card
+    state.table.hand_sizes[seat] -= 1
+
+
+@kernel
+def take_all(state: State, seat: int, card: int) -> int:
+    """Take every copy of a card out of a seat's hand, and say how many that was."""
+    hand = hand_of(state, seat)
+    copies = hand.counts[card] + 0
+    hand.counts[card] = 0
+    hand.held[card >> 6] &= ~(1 << (card & 63))
+    state.table.hand_sizes[seat] -= copies
+    return copies
+
+
+@kernel
+def random_card(state: State, seat: int, stream: Stream) -> int:
+    """A uniformly random card of a hand, which keeps it. NO_CARD if the hand is empty."""
+    hand = hand_of(state, seat)
+    place = below(stream, state.table.hand_sizes[seat])
+    for card in held(hand):
+        place -= hand.counts[card]
+        if place < 0:
+            return card
+    return NO_CARD
+
+
+@kernel
+def put(pile: Any, card: int) -> None:
+    """Add a card to a pile."""
+    size = pile.size
+    pile.cards[size] = card
+    pile.size = size + 1
+
+
+@kernel
+def put_many(pile: Any, card: int, copies: int) -> None:
+    """Add so many copies of a card to a pile."""
+    size = pile.size
+    for place in range(SPARE):
+        pile.cards[size + place] = card
+    if rarely(copies > SPARE):
+        for place in range(SPARE, copies):
+            pile.cards[size + place] = card
+    pile.size = size + copies
+
+
+@kernel
+def _pull_at(pile: Any, place: int) -> int:
+    card, size = pile.cards[place] + 0, pile.size - 1
+    pile.cards[place] = pile.cards[size]
+    pile.size = size
+    return card
+
+
+@kernel
+def pull(pile: Any, stream: Stream) -> int:
+    """Take a random card out of a pile. NO_CARD if it is empty."""
+    return _pull_at(pile, below(stream, pile.size)) if pile.size else NO_CARD
+
+
+@kernel
+def place_among(pile: Any, stream: Stream, wanted: Mask) -> int:
+    """Where in a pile a uniformly random one of the wanted cards lies, or -1."""
+    misses = 0
+    while pile.size:
+        place = below(stream, pile.size)
+        if pile.cards[place] in wanted:
+            return place
+        misses += 1
+        if rarely(misses == 8):  # make sure that there is one to find
+            present = bits(0)
+            for place in range(pile.size):
+                present |= only(pile.cards[place])
+            if not present & wanted:
+                break
+    return -1
+
+
+@kernel
+def pull_among(pile: Any, stream: Stream, wanted: Mask) -> int:
+    """Take a random one of the wanted cards out of a pile. NO_CARD if it has none."""
+    place = place_among(pile, stream, wanted)
+    return _pull_at(pile, place) if place >= 0 else NO_CARD
+
+
+@kernel
+def draw(state: State, seat: int) -> int:
+    """Move a card from the draw pile to a seat's hand, and say which. NO_CARD if the pile is empty."""
+    if rarely(state.hidden.pile.size == 0):
+        return NO_CARD
+    card = pull(state.hidden.pile, state.luck.pile)
+    give(state, seat, card)
+    return card
+
+
+@kernel
+def draw_many(state: State, seat: int, count: int) -> int:
+    """Draw so many cards, or all that the pile has, and say how many that was."""
+    pile, hand, stream = state.hidden.pile, hand_of(state, seat), spare_stream()
+    size = pile.size
+    copy(stream, state.luck.pile)  # copies can stay in registers
+    count = max(0, min(count, size))
+    for left in range(size, size - count, -1):
+        place = below(stream, left)
+        card = pile.cards[place] + 0
+        pile.cards[place] = pile.cards[left - 1]
+        _hold(hand, card)
+    pile.size = size - count
+    copy(state.luck.pile, stream)
+    state.table.hand_sizes[seat] += count
+    return count
+
+
+@kernel
+def reshuffle(state: State, rules: Rules, pile: Any) -> None:
+    """Shuffle all of a pile into the draw pile."""
+    target, size = state.hidden.pile, state.hidden.pile.size
+    for place in range(pile.size):
+        target.cards[size + place] = pile.cards[place]
+    if state.notes.usage:
+        for place in range(pile.size):
+            state.notes.reshuffled[rules.kind[pile.cards[place]]] += 1
+    target.size, pile.size = size + pile.size, 0
+
+
+@kernel
+def restock(world: State, rules: Rules, unseen: Any) -> None:
+    """While resampling: put `unseen[card]` copies of each card into the draw pile."""
+    for card in range(rules.cards):
+        put_many(world.hidden.pile, card, unseen[card])
+
+
+@kernel
+def redeal(world: State, rules: Rules) -> None:
+    """While resampling: fill each hand from the draw pile, up to the size that everyone knows it has."""
+    for seat in range(rules.players):
+        hand, missing = hand_of(world, seat), world.table.hand_sizes[seat] + 0
+        for card in held(hand):
+            missing -= hand.counts[card]
+        world.table.hand_sizes[seat] -= missing
+        draw_many(world, seat, missing)
+
+
+@kernel
+def note(state: State, event: int, times: int = 1) -> None:
+    """Count one of the game's declared events."""
+    state.notes.events[event] += times
+
+
+@kernel
+def no_effect(state: State, rules: Rules, card: int) -> None:
+    """Count a card that was played and did nothing."""
+    state.notes.wasted[rules.kind[card]] += 1
+
+
+@kernel
+def end_round(state: State, winners: Mask) -> None:
+    """Count a finished round, won by these seats."""
+    if state.table.rounds == 0:
+        for seat in winners:
+            state.notes.first_round[seat] = 1
+    state.table.rounds += 1
+
+
+@kernel
+def finish(state: State, ending: int, winner: int) -> None:
+    """End the game with one of its declared endings, or UNFINISHED, and a winning seat, or NOBODY."""
+    state.table.over = True
+    state.table.ending = ending
+    state.table.winner = winner

@@ -1,0 +1,198 @@
+"""The game contract: what a game declares, and the verbs it writes."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.records import Hand, Pile, record
+from simulator.contract.rules import Rule
+from simulator.contract.streams import STREAM
+from simulator.files.disk import digest
+from simulator.files.errors import PakliError
+from simulator.files.names import find
+from simulator.jit.compiling import Kernel, fingerprint, kernel
+from simulator.jit.masks import WIDTH
+
+MAX_PLAYERS = 12
+DECISION_SORTS = ("turn", "play", "option", "card", "other")
+
+
+@dataclass(frozen=True)
+class Card:
+    """All the identical copies of one card. Its place in the game's list of cards is its number, and its move."""
+
+    name: str
+    kind: str
+    copies: int
+    traits: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something that a seat may be asked. `sort` says what the move is:
+
+    turn: a card to play, which opens a turn. play: a further card in the same turn.
+    option: how to use the card in `me.card`. card: a card that is not played. other: anything else.
+
+    `moves` names the moves that are no cards (they are numbered after the cards, if it picks cards), or counts them.
+    `bans` names those whose worth the cards study should measure. With `per_player`, a count is for each seat.
+    """
+
+    name: str
+    sort: str = "turn"
+    moves: Sequence[str] | int = ()
+    bans: Sequence[str] = ()
+    per_player: bool = False
+
+    def __post_init__(self) -> None:
+        find(self.sort, DECISION_SORTS, "sort of decision")
+        for ban in self.bans:
+            find(ban, self.move_names(1), "move")
+
+    @property
+    def picks_card(self) -> bool:
+        return self.sort in ("turn", "play", "card")
+
+    @property
+    def plays_card(self) -> bool:
+        return self.sort in ("turn", "play")
+
+    def move_names(self, players: int) -> Sequence[str]:
+        if isinstance(self.moves, int):
+            return [str(n + 1) for n in range(self.moves * (players if self.per_player else 1))]
+        return self.moves
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word for strategy files: a kernel of `(view)`, `(view, card)` or `(view, card, option)`, and its docstring.
+
+    With `values`, the kernel returns a place in that list, and files compare the word with the quoted names.
+    """
+
+    function: Any
+    values: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return str(self.function.__name__).rstrip("_")
+
+    @property
+    def meaning(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @property
+    def arity(self) -> int:
+        return len(inspect.signature(self.function.py_func).parameters)
+
+
+VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress", "swapped")
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """A card game. docs/games.md explains each part."""
+
+    name: str
+    _: KW_ONLY
+    rules: Sequence[Rule]
+    kinds: Mapping[str, str]
+    cards: Callable[[Mapping[str, Any]], Sequence[Card]]
+    endings: Mapping[str, str]
+    deal: Any
+    legal: Any
+    apply: Any
+    standing: Any
+    title: str = ""
+    players: int = 2
+    decisions: Sequence[Decision] = (Decision("play"),)
+    open_hands: bool = False
+    has_rounds: bool = False
+    standing_unit: str = "points"
+    traits: Sequence[str] = ()
+    table: Mapping[str, Any] = field(default_factory=dict)
+    private: Mapping[str, Any] = field(default_factory=dict)
+    hidden: Mapping[str, Any] = field(default_factory=dict)
+    derived: Mapping[str, Any] = field(default_factory=dict)
+    streams: Sequence[str] = ()
+    events: Mapping[str, str] = field(default_factory=dict)
+    words: Sequence[Any] = ()
+    options: Any = None
+    resample: Any = None
+    progress: Any = None
+    swapped: Any = None
+    check: Callable[[Mapping[str, Any]], str | None] | None = None
+    derive: Callable[[Any, Any], None] | None = None
+    loose_cards: Callable[[Any, Any], Sequence[int]] | None = None
+    say_move: Callable[[Any, Any, int], str | None] | None = None
+    say_position: Callable[[Any, Any], Sequence[str]] | None = None
+    say_result: Callable[[Any, Any, Any], Sequence[str]] | None = None
+
+    def __post_init__(self) -> None:
+        for verb in VERBS:
+            if inspect.isfunction(getattr(self, verb)):
+                object.__setattr__(self, verb, kernel(getattr(self, verb)))
+        words = [word if isinstance(word, Word) else Word(word) for word in self.words]
+        for word in words:
+            if not isinstance(word.function, Kernel) or not 1 <= word.arity <= 3:
+                raise PakliError(f"the word '{word.name}' must be a @kernel of (view), (view, card) or all three.")
+        object.__setattr__(self, "words", words)
+        object.__setattr__(self, "title", self.title or self.name)
+        if not 2 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [2])) < 2:
+            raise PakliError(f"a game has 2 to {MAX_PLAYERS} players.")
+        if not any(decision.sort == "turn" for decision in self.decisions):
+            raise PakliError("one of the decisions must be of the sort 'turn'.")
+        if "unfinished" in self.endings:
+            raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
+        _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game
+
+    @functools.cached_property
+    def rule(self) -> dict[str, Rule]:
+        return {rule.name: rule for rule in self.rules}
+
+    @property
+    def max_players(self) -> int:
+        return max(self.rule["players"].values) if "players" in self.rule else self.players
+
+    @property
+    def ending_names(self) -> list[str]:
+        return [*self.endings, "unfinished"]
+
+    @functools.cached_property
+    def state_type(self) -> np.dtype[Any]:
+        seats, kinds = self.max_players, len(self.kinds)
+        header = dict.fromkeys(("seat", "decision", "turns", "rounds", "ending", "winner"), int)
+        hands = {"hands": (Hand, seats)} if self.open_hands else {}
+        own_hand = {} if self.open_hands else {"hand": Hand}
+        luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
+        notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
+        return record(
+            {
+                "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, self.table, hands),
+                "seats": (record({"card": int}, own_hand, self.private), seats),
+                "hidden": record({"pile": Pile}, self.hidden),
+                "luck": luck,
+                "notes": record(notes, {"first_round": (np.int8, seats), "usage": bool}),
+            }
+        )
+
+    @functools.cached_property
+    def rules_type(self) -> np.dtype[Any]:
+        settable = [rule for rule in self.rules if not rule.parse and rule.name != "players"]
+        return record(
+            {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, WIDTH), "copies": (np.int16, WIDTH)},
+            *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
+            dict.fromkeys(self.traits, (np.int16, WIDTH)),
+            self.derived,
+        )
+
+    @functools.cached_property
+    def key(self) -> str:
+        """Names all that the compiled engine freezes of this game."""
+        code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
+        shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
+        return digest(code, shapes, self.apply.py_func.__module__, [(w.name, w.values) for w in self.words])

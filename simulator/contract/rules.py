@@ -1,0 +1,91 @@
+"""Declared rules: each knows its default, its range, where it comes from and how to read a user's value."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from simulator.files.errors import PakliError
+from simulator.files.names import find, fold
+from simulator.files.values import show, truth, whole_number
+
+SOURCES = ("printed", "assumed", "house")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule that a config can set. Its default decides its sort: a switch, a whole number, or one of `choices`.
+
+    Kernels read it as `rules.<name>`, with any dot as an underscore and a choice as its place in `choices`.
+    `readings` are the other plausible values of an assumed rule: by default all others of a switch or a choice.
+    A rule with its own `parse` (and `limits`, in words) is for the game's Python functions alone.
+    """
+
+    name: str
+    default: Any
+    meaning: str
+    _: KW_ONLY
+    source: str = "printed"
+    low: int | None = None
+    high: int | None = None
+    choices: Sequence[str] = ()
+    readings: Sequence[Any] | None = None
+    replaces: Sequence[str] = ()
+    parse: Callable[[Any], Any] | None = None
+    limits: str = ""
+
+    def __post_init__(self) -> None:
+        find(self.source, SOURCES, f"source of rule '{self.name}'")
+        if not (self.parse or self.choices or isinstance(self.default, bool)):
+            if self.low is None or self.high is None:
+                raise PakliError(f"rule '{self.name}' needs its range: give low= and high=, or choices=.")
+            if max(-self.low, self.high) >= 2**31:
+                raise PakliError(f"the range of rule '{self.name}' is too wide: keep it within two billion.")
+        for value in (self.default, *(self.readings or ())):
+            self.read(value)
+
+    @property
+    def field(self) -> str:
+        return self.name.replace(".", "_")
+
+    @property
+    def values(self) -> Sequence[Any]:
+        """Every value that the rule can have, or only the declared ones if it has its own parser."""
+        if self.parse:
+            return [self.default, *(self.readings or ())]
+        if self.low is not None and self.high is not None:
+            return range(self.low, self.high + 1)
+        return self.choices or (False, True)
+
+    @property
+    def plausible(self) -> list[Any]:
+        """The readings of an assumed rule that are worth playing, the default included."""
+        others = self.readings if self.readings is not None else () if self.low is not None else self.values
+        return [self.default, *(value for value in others if value != self.default)]
+
+    @property
+    def range(self) -> str:
+        if self.limits:
+            return self.limits
+        return f"{self.low} to {self.high}" if self.low is not None else ", ".join(map(show, self.values))
+
+    def read(self, value: Any) -> Any:
+        if self.parse:
+            unset = value is None or (isinstance(value, str) and fold(value) == "none")
+            return None if unset and self.default is None else self.parse(value)
+        if self.choices:
+            return find(show(value), self.choices, "value")
+        if isinstance(self.default, bool):
+            return truth(value)
+        number = whole_number(value)
+        if number not in self.values:
+            raise PakliError(f"{number} is out of range. Use a value from {self.low} to {self.high}.")
+        return number
+
+    def encode(self, value: Any) -> int:
+        return list(self.choices).index(value) if self.choices else int(value)
+
+    def sample(self, generator: random.Random) -> Any:
+        """Any value, with the ends of the range made likely, since slips hide there."""
+        values = self.values
+        return generator.choice([values[0], values[-1], generator.choice(values), generator.choice(values)])

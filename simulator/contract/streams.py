@@ -1,0 +1,61 @@
+"""Random streams (wyrand). Each is a function of the seed, the deal number and the stream's own number."""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.jit.compiling import kernel
+from simulator.jit.machine import fold_product, local
+from simulator.jit.masks import Mask
+
+Stream = Any
+STREAM = np.dtype([("position", np.int64), ("ready", np.int64)], align=True)
+spare_stream = local(STREAM)
+
+_STEP = 0x2D358DCCAA6C78A5
+_SCRAMBLE = 0x8BB84B93962EACC9 - 2**64
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+_MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
+_MIX_2 = 0x94D049BB133111EB - 2**64
+
+
+@kernel
+def mix(key: int, number: int) -> int:
+    """Output `number` of the SplitMix64 generator that starts at `key`."""
+    x = key + (number + 1) * _GOLDEN
+    x = (x ^ ((x >> 30) & (2**34 - 1))) * _MIX_1
+    x = (x ^ ((x >> 27) & (2**37 - 1))) * _MIX_2
+    return x ^ ((x >> 31) & (2**33 - 1))
+
+
+@kernel
+def _next_32_bits(stream: Stream) -> int:
+    """Each number is made one call ahead, so that the game does not wait for the multiplication."""
+    ready, position = stream.ready, stream.position
+    stream.position, stream.ready = position + _STEP, (fold_product(position, position ^ _SCRAMBLE) >> 32) & 0xFFFFFFFF
+    return ready
+
+
+@kernel
+def begin(stream: Stream, key: int, number: int) -> None:
+    """Start a deal's stream of this number, far along the generator's cycle from every other."""
+    stream.position = key + number * _GOLDEN
+    _next_32_bits(stream)
+
+
+@kernel
+def below(stream: Stream, n: int) -> int:
+    """A uniformly random whole number from 0 to n - 1."""
+    return (_next_32_bits(stream) * n) >> 32
+
+
+@kernel
+def chance(stream: Stream) -> float:
+    """A uniformly random number from 0 up to 1. `int(chance(s) * n)` is what `below(s, n)` would have been."""
+    return _next_32_bits(stream) / 2**32
+
+
+@kernel
+def pick(stream: Stream, mask: Mask) -> int:
+    """A uniformly random member of a mask that is not empty."""
+    return mask[below(stream, len(mask))]

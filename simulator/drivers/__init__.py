@@ -1,0 +1,1 @@
+"""Ways to run the engine: whole games, batches by steps, paired futures, and the invariant suite."""

@@ -1,0 +1,58 @@
+"""The `play` driver: whole games inside compiled code, straight into a tally."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.setup import Setup
+from simulator.engine.moves import Engine, engine_for
+from simulator.engine.narration import explaining
+from simulator.engine.scoring import scorer
+from simulator.engine.seating import Seating
+from simulator.engine.tally import BLOCKS, MAX_TURNS, ROW, Tally, block_type
+from simulator.jit.compiling import Entry
+from simulator.jit.signatures import array_of, int64, tuple_of
+
+NO_ROWS = np.zeros(0, ROW)
+OUT = tuple_of(array_of(np.int64, 2), array_of(np.int64, 2), array_of(ROW), int64)
+
+
+def common_arguments(engine: Engine) -> tuple[Any, ...]:
+    """States, traces, rules and seatings: how every driver's entry begins."""
+    game = engine.game
+    return tuple(map(array_of, (game.state_type, engine.trace_type, game.rules_type, engine.seating_type)))
+
+
+@functools.cache
+def play_entry(engine: Engine) -> Entry:
+    call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine)
+
+    def play(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any, job: Any) -> int:
+        start, play_out, seed, first, stop, stride = job
+        state, trace, rules, rotations = states[0], traces[0], records[0], len(seatings)
+        for offset in range(BLOCKS):  # one block at a time, so that its sums stay in the fastest cache
+            block = blocks[(first + offset * stride) % BLOCKS]
+            for deal in range(first + offset * stride, stop, BLOCKS * stride):
+                for rotation in range(rotations):
+                    call_start(start, state, trace, rules, seed, deal)
+                    trace.counts.rotation = rotation
+                    call_play_out(play_out, state, trace, rules, seatings[rotation])
+                    score(block, out, state, trace, rules, seatings[rotation], deal * rotations + rotation)
+        return 0
+
+    arguments = (*common_arguments(engine), array_of(block_type(engine.game)), OUT, tuple_of(*[int64] * 6))
+    return engine.compile(play, arguments)
+
+
+def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
+    """Play some deals with compiled strategies. `rows`, if given, gets one entry per game."""
+    engine = engine_for(setup.game)
+    states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
+    tally = Tally.empty(setup.game, MAX_TURNS + 1)
+    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
+    job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)
+    call = play_entry(engine).call
+    with explaining(setup, seating, states, traces):
+        call(states, traces, setup.record, seating.records, tally.blocks, out, job)
+    return tally.trimmed()

@@ -1,0 +1,90 @@
+"""Paired futures: at random turns, swap a card of the mover's for one from the draw pile, and see who then wins."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.cards import give, place_among, random_card, take
+from simulator.contract.records import Rules, State
+from simulator.contract.setup import Setup
+from simulator.contract.streams import begin, chance, mix, spare_stream
+from simulator.drivers.play import common_arguments
+from simulator.engine.moves import ASK, NEVER, Engine, engine_for
+from simulator.engine.narration import explaining
+from simulator.engine.seating import Seating
+from simulator.engine.tally import BLOCKS, STAGES, Tally, block_type
+from simulator.jit.compiling import Entry, kernel
+from simulator.jit.machine import copy
+from simulator.jit.masks import load, stored
+from simulator.jit.signatures import array_of, float64, int64, tuple_of
+
+_REAL, _FUTURE = 0, 1
+
+
+@kernel
+def _no_progress(state: State, rules: Rules) -> float:
+    return 0.0
+
+
+@kernel
+def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
+    pass
+
+
+@functools.cache
+def _entry(engine: Engine) -> Entry:
+    game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
+    progress, swapped, opens_turn = game.progress or _no_progress, game.swapped or _nothing_to_mend, engine.sort("turn")
+
+    def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, of_kind: Any, job: Any) -> int:
+        start, play_on, seed, first, stop, rate, in_hand = job
+        state, trace, future, future_trace = states[_REAL], traces[_REAL], states[_FUTURE], traces[_FUTURE]
+        rules, luck = records[0], spare_stream()
+        for number in range(first * len(seatings), stop * len(seatings)):
+            deal, rotation = divmod(number, len(seatings))
+            block, seating = blocks[deal % BLOCKS], seatings[rotation]
+            block.deals += rotation == 0
+            block.games += 1
+            begin(luck, mix(mix(seed, 1), number), 0)
+            call_start(start, state, trace, rules, seed, deal)
+            trace.counts.rotation = rotation
+            while not state.table.over:
+                seat = state.table.seat
+                if (opens_turn >> state.table.decision) & 1 and chance(luck) < rate and state.table.hand_sizes[seat]:
+                    stage = max(0, min(int(stages * progress(state, rules)), stages - 1))
+                    leaving, won_unchanged, in_hand[0] = random_card(state, seat, luck), False, _FUTURE
+                    for kind in range(-1, len(of_kind)):  # -1 is the future without a swap
+                        copy(future, state)
+                        copy(future_trace.counts, trace.counts)
+                        if kind >= 0:
+                            place = place_among(future.hidden.pile, luck, load(of_kind[kind]))
+                            if place < 0:
+                                continue
+                            take(future, seat, leaving)
+                            give(future, seat, future.hidden.pile.cards[place])
+                            future.hidden.pile.cards[place] = leaving
+                            swapped(future, rules, seat)
+                        call_play_on(play_on, future, future_trace, rules, seating, ASK, NEVER, NEVER)
+                        if kind < 0:
+                            won_unchanged = future.table.winner == seat
+                        else:
+                            block.swaps[stage, kind] += 1
+                            block.swap_gain[stage, kind] += (future.table.winner == seat) - won_unchanged
+                    in_hand[0] = _REAL
+                call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)
+        return 0
+
+    job = tuple_of(*[int64] * 5, float64, array_of(np.int64))
+    return engine.compile(swaps, (*common_arguments(engine), array_of(block_type(game)), array_of(np.int64, 2), job))
+
+
+def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: float) -> Tally:
+    """Each turn is a moment for swaps with the chance `rate`, whatever comes later in its game."""
+    engine, tally = engine_for(setup.game), Tally.empty(setup.game)
+    states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, engine.trace_type)
+    of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.game.kinds])
+    call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
+    with explaining(setup, seating, states, traces) as in_hand:
+        call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
+    return tally

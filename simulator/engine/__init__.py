@@ -1,0 +1,1 @@
+"""Choosing and making moves, seating, scoring, tallies and narration, for any game."""

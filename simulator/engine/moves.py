@@ -1,0 +1,284 @@
+"""Dealing, choosing a move and making it, built for any game. Both drivers, search and the card swaps share these."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
+from simulator.contract.game import Game
+from simulator.contract.records import Hand, Rules, State, View, record
+from simulator.contract.streams import STREAM, begin, mix, pick
+from simulator.engine.tally import MAX_TURNS
+from simulator.jit.compiling import Entry, entry, kernel
+from simulator.jit.layout import compiled_type
+from simulator.jit.machine import caller, clear, copy, either, local, rarely, viewer
+from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
+from simulator.jit.signatures import int64, named_tuple_of
+
+RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
+ASK = -1  # in place of a move
+NEVER = 2**31 - 1
+MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
+MAX_PARAMETERS = 64
+HISTORY = 256
+
+
+class IllegalMove(Exception):
+    pass
+
+
+class Stuck(Exception):
+    pass
+
+
+class NoLegalMove(Exception):
+    pass
+
+
+@kernel
+def allowed(player: Any, decision: int, legal: Mask) -> Mask:
+    """The legal moves less those that the player has sworn off, unless that leaves none."""
+    if player.restricted:
+        rest = legal - load(player.banned[decision])
+        if rest:
+            return rest
+    return legal
+
+
+class Engine:
+    """A game's record types, and its compiled entries, each built when first needed."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        seats, kinds = game.max_players, len(game.kinds)
+        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing")
+        standings = ("leader", "leads", "beats", "thinning")
+        counts = record(
+            dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
+            {"dealt": (int, seats, kinds), "played": (int, seats, kinds)},
+        )
+        self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
+        self.player_type = record(
+            dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
+            {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
+        )
+        self.seating_type = record({"seats": (self.player_type, seats), "plain": bool, "usage": bool})
+
+        state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
+        trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
+        view = named_tuple_of(View, state.typeof("table"), state.typeof("seats").dtype, compiled_type(Hand), rules)
+        self.strategy_arguments = (view, MASK, compiled_type(STREAM), compiled_type(self.player_type))
+        self._start_arguments = (state, trace, rules, int64, int64)
+        self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
+        self.call_strategy = caller(*self.strategy_arguments)
+        self.call_start = caller(*self._start_arguments)
+        self._play_out_arguments = (state, trace, rules, seating)
+        self.call_play_out = caller(*self._play_out_arguments)
+        self.call_play_on = caller(*self._play_on_arguments)
+        fixed = "players" not in game.rule
+        self.players = kernel(lambda rules: seats if fixed else rules.players)  # a constant unrolls its loops
+        self.reseed = self._reseed()
+        self._follow = self._follower()
+        self.choose, self.make = self._chooser(), self._mover()
+
+    def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Entry:
+        return entry(function, arguments, self.game.key, *key, from_python=from_python)
+
+    def _reseed(self) -> Any:
+        streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
+        numbered = viewer(record({"streams": (STREAM, streams)}))
+
+        @kernel
+        def reseed(state: State, key: int) -> None:
+            for number in range(streams):
+                begin(numbered(state.luck).streams[number], key, number)
+
+        return reseed
+
+    def _follower(self) -> Any:
+        standing, seats, players = self.game.standing, self.game.max_players, self.players
+
+        @kernel
+        def follow(state: State, trace: Any, rules: Rules) -> None:
+            """Note the standings. When the history is full, every second entry goes."""
+            counts = trace.counts
+            place = beat = counts.beats
+            if rarely(beat >= HISTORY):
+                if beat >> counts.thinning == HISTORY:
+                    for place in range(HISTORY // 2):
+                        for seat in range(seats):
+                            trace.history[place, seat] = trace.history[2 * place, seat]
+                    counts.thinning += 1
+                place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
+            before, leader = counts.leader, 0
+            best = trace.history[place, 0] = standing(state, rules, 0)
+            for seat in range(1, players(rules)):
+                points = trace.history[place, seat] = standing(state, rules, seat)
+                leader = either(points > best, seat, either(points == best, before, leader))
+                best = max(best, points)
+            counts.leads += leader != before
+            counts.leader = leader
+            counts.beats = beat + 1
+
+        return follow
+
+    @functools.cached_property
+    def start(self) -> Entry:
+        deal, reseed, follow = self.game.deal, self.reseed, self._follow
+
+        def start(state: State, trace: Any, rules: Rules, seed: int, number: int) -> int:
+            clear(state)
+            clear(trace.counts)
+            trace.counts.deal, trace.counts.leader = number, NOBODY
+            copy(state.hidden.pile, rules.deck)
+            reseed(state, mix(mix(seed, 0), number))
+            deal(state, rules)
+            for seat in range(rules.players):
+                hand = hand_of(state, seat)
+                for card in held(hand):
+                    trace.counts.dealt[seat, rules.kind[card]] += hand.counts[card]
+            follow(state, trace, rules)
+            return 0
+
+        return self.compile(start, self._start_arguments, from_python=False)
+
+    def _chooser(self) -> Any:
+        legal_moves, call_strategy = self.game.legal, self.call_strategy
+        opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
+
+        @kernel
+        def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
+            offered = allowed(player, view.table.decision, legal)
+            if player.restricted and len(offered) == 1:
+                return lowest(offered)
+            if player.address == RANDOM:
+                return pick(stream, offered)
+            if player.address == OUTSIDE:
+                return ASK
+            counts.choosing = True
+            move = counts.move = call_strategy(player.address, view, offered, stream, player)
+            if rarely(move not in offered):
+                raise IllegalMove
+            counts.choosing = False
+            return move
+
+        @kernel
+        def choose(state: State, counts: Any, rules: Rules, seating: Any, plain: bool, move: int) -> int:
+            """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
+            table, seat = state.table, state.table.seat
+            view, stream = view_of(state, rules, seat), state.luck.seats[seat]
+            legal = low_word(legal_moves(view)) if plain else legal_moves(view)
+            if len(legal) <= 1:
+                if rarely(not legal):
+                    raise NoLegalMove
+                return lowest(legal)
+            if move == ASK:
+                move = pick(stream, legal) if plain else ask(counts, view, legal, stream, seating.seats[seat])
+            if plain or move != ASK:
+                counts.choices += 1
+                if (in_turn >> table.decision) & 1:
+                    turn = table.turns + ((opens_turn >> table.decision) & 1)
+                    counts.open_turns += counts.last_open_turn != turn
+                    counts.last_open_turn = turn
+            return move
+
+        return choose
+
+    def sort(self, *sorts: str) -> int:
+        """The decisions of these sorts, as bits."""
+        return sum((decision.sort in sorts) << n for n, decision in enumerate(self.game.decisions))
+
+    def _mover(self) -> Any:
+        game, follow = self.game, self._follow
+        apply, has_rounds = game.apply, game.has_rounds
+        opens_turn, plays_card = self.sort("turn"), self.sort("turn", "play")
+
+        @kernel
+        def make(state: State, trace: Any, rules: Rules, usage: bool, move: int) -> None:
+            """Make the move that `choose` gave, and count it."""
+            table, counts = state.table, trace.counts
+            decision, rounds = table.decision, table.rounds
+            if (opens_turn >> decision) & 1:
+                table.turns += 1
+            else:
+                counts.later_decisions += 1
+                if rarely(counts.later_decisions > MAX_DECISIONS):
+                    raise Stuck
+            if usage:
+                state.notes.usage = True
+                if (plays_card >> decision) & 1 and move < rules.cards:
+                    counts.played[table.seat, rules.kind[move]] += 1
+            apply(state, rules, move)
+            turn_over = (opens_turn >> table.decision) & 1
+            if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
+                finish(state, UNFINISHED, NOBODY)
+            if table.over or (table.rounds != rounds if has_rounds else turn_over):
+                follow(state, trace, rules)
+
+        return make
+
+    @functools.cached_property
+    def play_out(self) -> Entry:
+        choose, make = self.choose, self.make
+
+        def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
+            if seating.plain:  # random players and moves below 64: a copy of the loop with no calls and one-word masks
+                while not state.table.over:
+                    make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
+            while not state.table.over:
+                make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, False, ASK))
+            return 0
+
+        return self.compile(play_out, self._play_out_arguments, from_python=False)
+
+    @functools.cached_property
+    def play_on(self) -> Entry:
+        choose, make = self.choose, self.make
+
+        def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
+            """Make `move` unless it is ASK, then up to `steps` more, until `rounds` are over or an outsider must move.
+
+            Returns the last move made.
+            """
+            made = ASK
+            for _ in range(steps + (move != ASK)):
+                if state.table.over or state.table.rounds >= rounds:
+                    break
+                move = choose(state, trace.counts, rules, seating, False, move)
+                if move == ASK:
+                    break
+                make(state, trace, rules, seating.usage, move)
+                made, move = move, ASK
+            return made
+
+        return self.compile(play_on, self._play_on_arguments, from_python=False)
+
+    @functools.cached_property
+    def imagine(self) -> Any:
+        """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up."""
+        resample, reseed, open_hands = self.game.resample, self.reseed, self.game.open_hands
+        new_counts = local(record({"copies": (np.int16, WIDTH)}))
+
+        @kernel
+        def imagine(world: State, view: View, seat: int, key: int) -> None:
+            rules, unseen = view.rules, new_counts().copies
+            clear(world)
+            copy(world.table, view.table)
+            copy(world.seats[seat], view.me)
+            reseed(world, key)
+            for card in range(WIDTH):
+                unseen[card] = rules.copies[card]
+            for other in range(rules.players):
+                if open_hands or other == seat:
+                    hand = hand_of(world, other)
+                    for card in held(hand):
+                        unseen[card] -= hand.counts[card]
+            resample(world, rules, seat, unseen)
+
+        return imagine
+
+
+@functools.cache
+def engine_for(game: Game) -> Engine:
+    return Engine(game)

@@ -1,0 +1,112 @@
+"""Positions and moves in words, for replays and for errors. Seats count from 1 here."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.cards import NOBODY, hand_of
+from simulator.contract.records import Fields
+from simulator.contract.setup import Setup, game_code
+from simulator.engine.moves import IllegalMove, NoLegalMove, Stuck
+from simulator.engine.scoring import BadResult
+from simulator.engine.seating import Seating
+from simulator.files.errors import PakliError
+
+_FAULTS: dict[type, str] = {
+    NoLegalMove: "no move is legal, and yet the game is not over",
+    Stuck: "play goes round and round without a new turn",
+    BadResult: "finish() was given an ending or a winner that the game does not have",
+}
+
+
+def names(setup: Setup, cards: Iterable[int]) -> str:
+    return ", ".join(setup.cards[card].name for card in cards) or "nothing"
+
+
+def cards_in(counts: np.ndarray) -> list[int]:
+    return np.repeat(np.arange(len(counts)), np.maximum(counts, 0)).tolist()
+
+
+def _hook(function: Any, *arguments: Any) -> Any:
+    with game_code(function):
+        return function(*arguments) if function else None
+
+
+def say_position(setup: Setup, state: Any) -> list[str]:
+    hands = [cards_in(hand_of(state, seat).counts[: len(setup.cards)]) for seat in range(setup.players)]
+    lines = [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
+    return lines + list(_hook(setup.game.say_position, setup, state) or ())
+
+
+def say_move(setup: Setup, state: Any, move: int) -> str:
+    """What the seat to move does, such as "plays blue 1"."""
+    decision = setup.game.decisions[state.table.decision]
+    other = move - setup.first_other_move(decision)
+    if told := _hook(setup.game.say_move, setup, state, move):
+        return str(told)
+    if other >= 0:
+        return f"chooses {decision.move_names(setup.players)[other]}"
+    return f"{'plays' if decision.plays_card else 'chooses'} {setup.cards[move].name}"
+
+
+def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
+    """What came of a move: whatever the game tells, and the cards that changed hands."""
+    lines = list(_hook(setup.game.say_result, setup, before, after) or ())
+    picked = move if setup.game.decisions[before.table.decision].picks_card else before.seats[before.table.seat].card
+    for seat in range(setup.players):
+        change = hand_of(after, seat).counts.astype(int) - hand_of(before, seat).counts
+        if seat == before.table.seat and change[picked] < 0:
+            change[picked] += 1
+        parts = [
+            f"{verb} {names(setup, cards_in(c))}" for verb, c in (("loses", -change), ("gets", change)) if c.max() > 0
+        ]
+        if parts:
+            lines.append(f"Seat {seat + 1} {' and '.join(parts)}.")
+    return lines
+
+
+def say_ending(setup: Setup, state: Any) -> str:
+    table = state.table
+    meaning = [*setup.game.endings.values(), "the game was stopped unfinished"][table.ending]
+    winner = "Nobody wins" if table.winner == NOBODY else f"Seat {table.winner + 1} wins"
+    return f"{winner} after {table.turns} turns: {meaning}."
+
+
+def _where(setup: Setup, state: Any, trace: Any) -> str:
+    table, counts = state["table"], trace["counts"]
+    try:
+        asked = f"seat {table['seat'] + 1} is to decide '{setup.game.decisions[table['decision']].name}'"
+        position = "".join(f"\n  {line}" for line in say_position(setup, Fields(state)))
+    except (IndexError, PakliError):  # the position itself is what is broken
+        asked, position = f"table.seat is {table['seat']} and table.decision is {table['decision']}", ""
+    return f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}.{position}"
+
+
+def stopped_by(setup: Setup, seating: Seating, state: Any, trace: Any, problem: str) -> PakliError:
+    player = seating.player(trace["counts"]["rotation"], state["table"]["seat"])
+    return PakliError(f"strategy '{player.name}' {problem}.\n{_where(setup, state, trace)}")
+
+
+def game_fault(setup: Setup, state: Any, trace: Any, problem: str) -> PakliError:
+    return PakliError(f"in the game {setup.game.title}, {problem}.\n{_where(setup, state, trace)}")
+
+
+@contextmanager
+def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.ndarray) -> Iterator[np.ndarray]:
+    """Turn an exception from compiled code into an error that says who raised it, and in what position.
+
+    The compiled code keeps the place of the game in hand in the array that this yields.
+    """
+    in_hand = np.zeros(1, np.int64)
+    try:
+        yield in_hand
+    except Exception as error:
+        state, trace, raised = states[in_hand[0]], traces[in_hand[0]], f"raised {type(error).__name__}: {error}"
+        if trace["counts"]["choosing"]:
+            illegal = f"chose move {trace['counts']['move']}, which is not legal"
+            raise stopped_by(
+                setup, seating, state, trace, illegal if isinstance(error, IllegalMove) else raised
+            ) from error
+        raise game_fault(setup, state, trace, _FAULTS.get(type(error), f"the code {raised}")) from error

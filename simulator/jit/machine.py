@@ -1,0 +1,154 @@
+"""The few machine operations that numba has no words for. Each is portable LLVM, unless it says otherwise."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, registry, types
+from numba.extending import intrinsic
+
+from simulator.jit.compiling import kernel
+from simulator.jit.layout import compiled_type
+
+WORD = ir.IntType(64)
+_NO = ir.Constant(ir.IntType(1), 0)
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, sig, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, sig, args: builder.cttz(args[0], _NO)
+
+
+@intrinsic
+def _deposit(typing: Any, bits: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        pdep = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [WORD] * 2), "llvm.x86.bmi.pdep.64")
+        return builder.call(pdep, args)
+
+    return types.int64(types.int64, types.int64), emit
+
+
+@kernel
+def _nth_bit_x86(word: int, n: int) -> int:
+    return lowest_bit(_deposit(1 << n, word))
+
+
+@kernel
+def _nth_bit_portable(word: int, n: int) -> int:
+    for _ in range(n):
+        word &= word - 1
+    return lowest_bit(word)
+
+
+_, _CPU, _FEATURES = registry.cpu_target.target_context.codegen().magic_tuple()
+# The first two Zen generations have the instruction, but run it slower than the loop.
+nth_bit = _nth_bit_x86 if "+bmi2" in _FEATURES and _CPU not in ("znver1", "znver2") else _nth_bit_portable
+
+
+@intrinsic
+def fold_product(typing: Any, a: Any, b: Any) -> Any:
+    """The two halves of a 128-bit product, XORed together."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        return builder.xor(builder.trunc(product, WORD), builder.trunc(builder.lshr(product, wide(64)), WORD))
+
+    return types.int64(types.int64, types.int64), emit
+
+
+@intrinsic
+def either(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
+    """`yes if condition else no` for whole numbers, without a branch for the processor to guess wrong."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@intrinsic
+def rarely(typing: Any, condition: Any) -> Any:
+    """The condition, with a hint to lay its branch out of the way and to spend no registers on it."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        signature = ir.FunctionType(_NO.type, [_NO.type] * 2)
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, "llvm.expect.i1"), [args[0], _NO])
+
+    return types.boolean(types.boolean), emit
+
+
+@intrinsic
+def clear(typing: Any, record: Any) -> Any:
+    """Set a whole record to zero."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        cgutils.memset(builder, builder.bitcast(args[0], cgutils.voidptr_t), WORD(record.size), 0)
+
+    return (types.void(record), emit) if isinstance(record, types.Record) else None
+
+
+@intrinsic
+def copy(typing: Any, target: Any, source: Any) -> Any:
+    """Copy one record over another of the same type."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], WORD(source.size), 1)
+
+    return (types.void(target, source), emit) if isinstance(source, types.Record) and target == source else None
+
+
+def viewer(dtype: np.dtype[Any]) -> Any:
+    """A function that lets a kernel see a record as one of another type with the same layout."""
+    record = compiled_type(dtype)
+
+    @intrinsic
+    def view(typing: Any, given: Any) -> Any:
+        return record(given), lambda context, builder, sig, args: builder.bitcast(
+            args[0], context.get_value_type(record)
+        )
+
+    return view
+
+
+def local(dtype: np.dtype[Any]) -> Any:
+    """A function that gives a kernel a record on its stack, with whatever bytes lay there."""
+    record = compiled_type(dtype)
+
+    @intrinsic
+    def allocate(typing: Any) -> Any:
+        def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            with builder.goto_entry_block():
+                slot = builder.alloca(context.get_data_type(record))
+                slot.align = 32
+            return slot
+
+        return record(), emit
+
+    return allocate
+
+
+def caller(*arguments: Any) -> Any:
+    """A function `call(address, *arguments)` for entries with these arguments. Their exceptions pass through."""
+
+    @intrinsic
+    def call(typing: Any, address: Any, *given: Any) -> Any:
+        def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            convention = context.call_conv
+            target = builder.inttoptr(args[0], convention.get_function_type(types.int64, arguments).as_pointer())
+            values = cgutils.unpack_tuple(builder, args[1])
+            status, result = convention.call_function(builder, target, types.int64, arguments, values)
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+            return result
+
+        return types.int64(types.int64, types.StarArgTuple(arguments)), emit
+
+    return call

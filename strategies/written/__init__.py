@@ -1,0 +1,1 @@
+"""Strategy files: reading them, their expressions, and the code that they become."""

@@ -1,0 +1,129 @@
+"""Turns a checked strategy file into compiled code. Its parameters stay run-time values."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from simulator.contract.cards import NO_CARD
+from simulator.contract.game import Game
+from simulator.contract.streams import chance, pick
+from simulator.engine.moves import engine_for
+from simulator.jit.compiling import kernel
+from simulator.jit.machine import either, rarely
+from simulator.jit.masks import Mask, bits, only, when
+from strategies.written.expressions import Code, vocabulary
+from strategies.written.files import PLAY, Entry, StrategyFile, translated
+
+_ARGUMENTS = ("", "view", "view, card", "view, card, option")
+_VIEW, _CARD, _OPTION = 1, 2, 3  # a word's level: how much of a move it needs to know
+
+_HEAD = """
+def strategy(view, legal, stream, player):
+    parameters, decision = player.parameters, view.table.decision
+    if parameters[0] > 0 and chance(stream) < parameters[0]:
+        return pick(stream, legal)
+    best, leaders = -INFINITY, bits(0)
+"""
+_KEEP_THE_BEST = "best, leaders = keep_the_best(best, leaders, total, move)\n"
+_TAIL = "return pick(stream, leaders if leaders else legal)\n"
+
+
+@kernel
+def keep_the_best(best: float, leaders: Mask, total: float, move: int) -> tuple[float, Mask]:
+    leaders = when(total <= best, leaders)
+    if rarely(move >= 64):
+        return max(best, total), leaders | when(total >= best, only(move))
+    return total if total > best else best, leaders | bits((total >= best) << move)
+
+
+@kernel
+def divide(a: float, b: float) -> float:
+    return a / b if b != 0 else 0.0
+
+
+def _block(head: str, body: str) -> str:
+    return f"{head}:\n{textwrap.indent(body, '    ')}"
+
+
+class _Section:
+    """The code for the entries about one decision. It works each thing out in the outermost loop that can have it."""
+
+    def __init__(self, game: Game, entries: Sequence[Entry]) -> None:
+        self.levels = [word.arity for word in vocabulary(game).values()]
+        self.by_card = [entry for entry in entries if self._level(*entry.conditions, entry.score) <= _CARD]
+        self.by_option = [entry for entry in entries if entry not in self.by_card]
+        self.known: set[int] = set()
+
+    def _level(self, *codes: Code) -> int:
+        return max((self.levels[word] for code in codes for word in code.words), default=_VIEW)
+
+    def _text(self, *codes: Code) -> str:
+        calls = {
+            f"w{w}": f"w{w}" if w in self.known else f"word{w}({_ARGUMENTS[n]})" for w, n in enumerate(self.levels)
+        }
+        return " and ".join(code.text for code in codes).format(**calls) or "True"
+
+    def _ahead(self, level: int, entries: Sequence[Entry]) -> str:
+        """Work out the words of a level once. Those behind an `and` wait until they are needed."""
+        used = {word for entry in entries for word in entry.conditions[0].words | entry.score.words}
+        words = sorted(word for word in used - self.known if self.levels[word] == level)
+        self.known |= set(words)
+        return "".join(f"w{word} = word{word}({_ARGUMENTS[level]})\n" for word in words)
+
+    def _add(self, entries: Sequence[Entry], total: str) -> str:
+        return "".join(
+            _block(f"if {self._text(*e.conditions)}", f"{total} += {self._text(e.score)}\n") for e in entries
+        )
+
+    def _guard(self) -> str:
+        """True for a card whose options any entry could care about."""
+        known = ([c for c in entry.conditions if self._level(c) <= _CARD] for entry in self.by_option)
+        return " or ".join(f"({self._text(*conditions)})" for conditions in known)
+
+    def for_cards(self, options: str) -> str:
+        """Each move is a card, worth as much as its best option."""
+        ahead = self._ahead(_VIEW, self.by_card + self.by_option)
+        body = "card, total = move if move < view.rules.cards else NO_CARD, 0.0\n" + self._add(self.by_card, "total")
+        if self.by_option:
+            guard, inner = self._guard(), self._ahead(_CARD, self.by_option)
+            # A move without options goes through the same loop once: a card as option -1, any other by its number.
+            inner += f"choices, most = {options}, -INFINITY\n"
+            inner += "shift = either(bool(choices), 0, max(-1, move - view.rules.cards))\n"
+            each = f"option, extra = listed + shift, 0.0\n{self._add(self.by_option, 'extra')}"
+            inner += _block(
+                "for listed in choices | bits(1 * (not choices))", each + "most = extra if extra > most else most\n"
+            )
+            body += _block(f"if {guard}", inner + "total += most\n")
+        return ahead + _block("for move in legal", body + _KEEP_THE_BEST)
+
+    def for_options(self, card: str) -> str:
+        """Each move is an option of a card that is already settled, or has no card."""
+        ahead = f"{self._ahead(_VIEW, self.by_option)}card = {card}\n{self._ahead(_CARD, self.by_option)}"
+        each = f"option, total = move, 0.0\n{self._add(self.by_option, 'total')}"
+        return ahead + _block("for move in legal", each + _KEEP_THE_BEST)
+
+
+def source_of(strategy: StrategyFile, game: Game) -> str:
+    entries = translated(strategy, game)
+    cases: dict[str, list[int]] = {}
+    for number, decision in enumerate(game.decisions):
+        about = (decision.name, PLAY) if decision.plays_card or decision.sort == "option" else (decision.name,)
+        section = _Section(game, [entry for entry in entries if entry.decision in about])
+        if decision.picks_card:
+            code = section.for_cards("options(view, card)" if decision.plays_card and game.options else "bits(0)")
+        else:
+            code = section.for_options("view.me.card + 0" if decision.sort == "option" else "NO_CARD")
+        cases.setdefault(code, []).append(number)
+    tests = (" or ".join(f"decision == {n}" for n in numbers) for numbers in cases.values())
+    body = "el".join(_block(f"if {test}", code) for test, code in zip(tests, cases, strict=True))
+    return _HEAD + textwrap.indent(body + _TAIL, "    ")
+
+
+def compile_strategy(strategy: StrategyFile, game: Game) -> int:
+    """The address of the strategy's compiled code."""
+    source, engine = source_of(strategy, game), engine_for(game)
+    names: dict[str, Any] = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)}
+    names |= {f"word{number}": word.function for number, word in enumerate(vocabulary(game).values())}
+    names |= {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}
+    exec(compile(source, "<strategy>", "exec"), names)
+    return engine.compile(names["strategy"], engine.strategy_arguments, source, from_python=False).address

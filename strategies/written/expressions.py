@@ -1,0 +1,163 @@
+"""The expressions of a strategy file. Each is parsed, checked against a whitelist and written out anew as kernel code.
+
+Nothing that the user typed reaches that code: words and parameters become numbered names, and literals are reprinted.
+"""
+
+import ast
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from simulator.contract.game import Game, Word
+from simulator.contract.records import View
+from simulator.files.errors import PakliError
+from simulator.files.names import find
+from simulator.jit.compiling import kernel
+
+MAX_LENGTH, MAX_DEPTH = 400, 40
+_ARITHMETIC = {ast.Add: "({} + {})", ast.Sub: "({} - {})", ast.Mult: "({} * {})", ast.Div: "divide({}, {})"}
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_FUNCTIONS = {"min": range(2, 9), "max": range(2, 9), "abs": range(1, 2)}
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+@kernel
+def card(view: View, card: int) -> int:
+    """The kind of the card."""
+    return view.rules.kind[card]
+
+
+@kernel
+def turn(view: View) -> int:
+    """Turns played so far in the game, by everyone."""
+    return view.table.turns
+
+
+@kernel
+def round_(view: View) -> int:
+    """The number of this round, from 1."""
+    return view.table.rounds + 1
+
+
+@functools.cache
+def vocabulary(game: Game) -> dict[str, Word]:
+    common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
+    return {word.name: word for word in (*common, *game.words)}
+
+
+@dataclass(frozen=True)
+class Code:
+    """`text` has a `{w3}` wherever it uses word 3 of the vocabulary."""
+
+    text: str
+    words: frozenset[int]
+
+
+class _Writer:
+    def __init__(self, game: Game, parameters: Sequence[str]) -> None:
+        self.vocabulary, self.parameters = vocabulary(game), list(parameters)
+        self.used: set[int] = set()
+
+    def name(self, node: ast.Name) -> str:
+        return find(node.id, [*self.vocabulary, *self.parameters, *_TRUTHS], "word")
+
+    def word(self, name: str) -> str:
+        number = list(self.vocabulary).index(name)
+        self.used.add(number)
+        return f"{{w{number}}}"
+
+    def named_values(self, node: ast.expr) -> Word | None:
+        word = self.vocabulary.get(self.name(node)) if isinstance(node, ast.Name) else None
+        return word if word and word.values else None
+
+    def truth(self, node: ast.expr) -> str:
+        match node:
+            case ast.BoolOp(op, values):
+                return "(" + (" and " if isinstance(op, ast.And) else " or ").join(map(self.truth, values)) + ")"
+            case ast.UnaryOp(ast.Not(), operand):
+                return f"(not {self.truth(operand)})"
+            case ast.Compare(left, ops, rights):
+                return "(" + " and ".join(map(self.compare, [left, *rights], ops, rights)) + ")"
+        return f"({self.value(node)} != 0)"
+
+    def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> str:
+        if isinstance(op, ast.In | ast.NotIn):
+            if not isinstance(right, ast.List | ast.Tuple | ast.Set) or not right.elts:
+                raise PakliError("'in' needs a list after it, such as card in ['a', 'b'].")
+            matches = " | ".join(self.compare(left, ast.Eq(), item) for item in right.elts)
+            return f"({'not ' * isinstance(op, ast.NotIn)}({matches}))"
+        if type(op) not in _COMPARISONS:
+            raise PakliError("compare with ==, !=, <, <=, >, >= or in.")
+        if isinstance(left, ast.Constant) and isinstance(left.value, str):
+            left, right = right, left
+        word = self.named_values(left)
+        if word and isinstance(op, ast.Eq | ast.NotEq) and isinstance(right, ast.Constant):
+            place = list(word.values).index(find(right.value, word.values, word.name))
+            return f"({self.word(word.name)} {_COMPARISONS[type(op)]} {place})"
+        if word and isinstance(right, ast.Name):
+            raise PakliError(f"put the name in quotes: {word.name} == '{right.id}'.")
+        return f"({self.value(left)} {_COMPARISONS[type(op)]} {self.value(right)})"
+
+    def number(self, node: ast.expr) -> str:
+        return f"(1.0 * {self.value(node)})"
+
+    def value(self, node: ast.expr) -> str:
+        match node:
+            case ast.Constant(int() | float() as number) if abs(number) <= 1e9:
+                return repr(number + 0)
+            case ast.Name():
+                name = self.name(node)
+                if word := self.named_values(node):
+                    raise PakliError(f"'{name}' is a name, not a number. Compare it: {name} == '{word.values[0]}'.")
+                if name in self.parameters:
+                    return f"parameters[{self.parameters.index(name) + 1}]"
+                return _TRUTHS.get(name) or self.word(name)
+            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
+                return _ARITHMETIC[type(op)].format(self.number(left), self.number(right))
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as op, operand):
+                return f"({'-' * isinstance(op, ast.USub)}{self.number(operand)})"
+            case ast.IfExp(test, body, otherwise):
+                return f"({self.number(body)} if {self.truth(test)} else {self.number(otherwise)})"
+            case ast.Call(ast.Name(typed), arguments, []):
+                function = find(typed, _FUNCTIONS, "function")
+                if len(arguments) not in _FUNCTIONS[function]:
+                    raise PakliError("abs takes one number, and min and max take 2 to 8.")
+                return f"{function}({', '.join(map(self.number, arguments))})"
+            case ast.BoolOp() | ast.Compare() | ast.UnaryOp(ast.Not()):
+                return self.truth(node)
+        raise PakliError(
+            f"{ast.unparse(node)} is not allowed here. Use words, parameters, numbers up to a billion, + - * /, "
+            "comparisons, and, or, not, in, if-else, min, max and abs."
+        )
+
+
+def _parse(expression: str) -> ast.expr:
+    text = " ".join(expression.split())
+    if len(text) > MAX_LENGTH:
+        raise PakliError(f"an expression has at most {MAX_LENGTH} characters. Split it into several entries.")
+    try:
+        tree = ast.parse(text, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise PakliError(
+            f"cannot read \"{text}\". Write == to compare, put names in 'straight quotes', and close every bracket."
+        ) from None
+    if _depth(tree) > MAX_DEPTH:
+        raise PakliError(f"an expression nests at most {MAX_DEPTH} deep. Split it into several entries.")
+    return tree
+
+
+def _depth(node: ast.AST) -> int:
+    return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
+
+
+def translate_score(expression: str, game: Game, parameters: Sequence[str]) -> Code:
+    writer = _Writer(game, parameters)
+    return Code(writer.number(_parse(expression)), frozenset(writer.used))
+
+
+def translate_condition(expression: str, game: Game, parameters: Sequence[str]) -> tuple[Code, ...]:
+    """The parts of a condition that must all hold."""
+    tree = _parse(expression)
+    parts = tree.values if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And) else [tree]
+    writers = [_Writer(game, parameters) for _ in parts]
+    return tuple(Code(w.truth(part), frozenset(w.used)) for w, part in zip(writers, parts, strict=True))

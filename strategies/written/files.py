@@ -1,0 +1,106 @@
+"""Strategy files: their shape, and reading and writing them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import tomli_w
+from pydantic import Field
+
+from simulator.contract.game import Game
+from simulator.engine.moves import MAX_PARAMETERS
+from simulator.files.documents import Real, Section, parse_toml, reading, validate
+from simulator.files.errors import PakliError, within
+from simulator.files.names import find, fold
+from simulator.files.sources import Source, read_source
+from simulator.files.values import as_list, real_number, show
+from strategies.written.expressions import Code, translate_condition, translate_score, vocabulary
+
+PLAY = "play"
+MAX_ENTRIES = 100
+Expression = Annotated[str, reading(show)]
+
+
+class Preference(Section):
+    decision: str = PLAY
+    when: Expression = "true"
+    score: Expression
+
+
+class StrategyFile(Section):
+    about: str = ""
+    based_on: str = ""
+    mistakes: Real = Field(default=0.0, ge=0, le=1)
+    parameters: dict[str, Real] = Field(default={}, max_length=MAX_PARAMETERS - 1)
+    prefer: Annotated[list[Preference], reading(as_list)] = Field(default=[], max_length=MAX_ENTRIES)
+
+    def with_parameters(self, changes: Mapping[str, Any]) -> "StrategyFile":
+        values = {"mistakes": self.mistakes, **self.parameters}
+        for key, value in changes.items():
+            name = find(key, values, "parameter")
+            with within(name):
+                values[name] = real_number(value)
+        return validate(StrategyFile, {**dict(self), "mistakes": values.pop("mistakes"), "parameters": values})
+
+    def to_toml(self) -> str:
+        head = tomli_w.dumps(self.model_dump(exclude_defaults=True, exclude={"prefer"}))
+        return head + "".join(
+            f"\n[[prefer]]\n{tomli_w.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer
+        )
+
+
+def built_in(game: Game) -> dict[str, Path]:
+    """A game gets the strategies of the built-in game whose name it has."""
+    folders = [folder for folder in (Path(__file__).parents[1] / "builtin").iterdir() if folder.name == game.name]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+
+def decisions(game: Game) -> list[str]:
+    """What an entry can be about: playing a card with its option, or just one of the game's other decisions."""
+    return list(dict.fromkeys([PLAY, *(decision.name for decision in game.decisions if not decision.plays_card)]))
+
+
+class Entry(NamedTuple):
+    decision: str
+    conditions: tuple[Code, ...]
+    score: Code
+
+
+def translated(strategy: StrategyFile, game: Game) -> list[Entry]:
+    entries, names = [], list(strategy.parameters)
+    for number, entry in enumerate(strategy.prefer, 1):
+        with within(f"prefer, entry {number}"):
+            decision = find(entry.decision, decisions(game), "decision")
+            with within("when"):
+                conditions = translate_condition(entry.when, game, names)
+            with within("score"):
+                entries.append(Entry(decision, conditions, translate_score(entry.score, game, names)))
+    return entries
+
+
+def read_strategy(source: Source, game: Game) -> StrategyFile:
+    """A checked strategy, with all that it takes from the one it is based on."""
+    data = parse_toml(source)
+    with within(source.name):
+        own = validate(StrategyFile, data)
+        if not (own.prefer or own.based_on or own.mistakes):
+            raise PakliError("it prefers nothing. Add a [[prefer]] entry with a score, or name the strategy random.")
+        for name in own.parameters:
+            if fold(name) in (*vocabulary(game), "mistakes", "based_on", "true", "false") or not name.isidentifier():
+                raise PakliError(f"parameters: '{name}' is taken, or is not a single word. Choose another name.")
+        base = StrategyFile()
+        if own.based_on:
+            with within("based_on"):
+                path = built_in(game)[find(own.based_on, built_in(game), "built-in strategy file")]
+            base = read_strategy(read_source(path, path.name), game)
+        parameters = base.parameters | own.parameters
+        translated(own.model_copy(update={"parameters": parameters}), game)
+        mistakes = (own if "mistakes" in own.model_fields_set else base).mistakes
+        whole = {"about": own.about, "mistakes": mistakes, "parameters": parameters, "prefer": base.prefer + own.prefer}
+        strategy = validate(StrategyFile, whole)
+        used = "".join(code.text for entry in translated(strategy, game) for code in (*entry.conditions, entry.score))
+        for number, name in enumerate(parameters, 1):
+            if f"parameters[{number}]" not in used:
+                hint = f" Those of {own.based_on} are: {', '.join(base.parameters)}." if base.parameters else ""
+                raise PakliError(f"parameters: no entry uses '{name}'. Use it or remove it.{hint}")
+        return strategy
