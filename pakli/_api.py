@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pakli._result import Result
-from simulator.files.errors import PakliError, disk_errors
+from simulator.files.errors import disk_errors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,54 +13,19 @@ if TYPE_CHECKING:
     from simulator.drivers.outside import Games
 
 Config = str | Path | Mapping[str, Any]
-_CHANGES = ("rules", "variants", "lineups", "games", "seed", "precision", "studies")
-_OPTIONS = ("out", "jobs", "report", "resume", "scheduler", "progress")
 
 
-class Stopped(KeyboardInterrupt):
-    """Ctrl-C ended a run, and `result` holds what was finished."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(f"stopped early; what was finished is in {result.path}")
-        self.result = result
-
-
-def _conduct(
-    kind: str,
-    config: Config,
-    *,
-    out: str | Path | None = None,
-    jobs: int | None = None,
-    report: bool = True,
-    resume: bool = False,
-    scheduler: str | None = None,
-    progress: bool = True,
-    **changes: Any,
-) -> Result:
-    from experiments.planning.request import Request
-
-    for key in changes.keys() - _CHANGES:
-        raise PakliError(f"unknown option '{key}'. Choose from: {', '.join([*_CHANGES, *_OPTIONS])}.")
-    request = Request(kind, config, **changes)
-    with disk_errors():
-        plan = request.plan()
-
-        from experiments.commands.conduct import conduct
-        from reports.terminal import ProgressBar
-
-        with ProgressBar(quiet=not progress) as watcher:
-            result = Result(conduct(request, plan, Path(out) if out else None, jobs, resume, scheduler, watcher))
-        if report:
-            _write_report(result)
-    if not result.manifest["complete"]:
-        raise Stopped(result)
-    return result
-
-
-def _write_report(result: Result) -> Path:
+def _conduct(kind: str, config: Config, **keywords: Any) -> Result:
+    from experiments.commands.conduct import conduct
+    from experiments.planning.request import read_keywords
+    from reports.contents import read_contents  # now, since a run that is stopped has no time to load these
     from reports.page import write_report
+    from reports.terminal import ProgressBar
 
-    return write_report(result._contents, result.path)
+    request, options = read_keywords(kind, config, keywords)
+    with disk_errors(), ProgressBar(quiet=not options.progress) as watcher:
+        path = conduct(request, options, watcher, lambda path, charts: write_report(read_contents(path), path, charts))
+    return Result(path)
 
 
 def run(config: Config, **options: Any) -> Result:
@@ -94,8 +59,15 @@ def load(folder: str | Path) -> Result:
 
 def report(folder: str | Path) -> Path:
     """Draw a stored run's report again, without playing, and give the page's path."""
+    from experiments.stored.folder import locked, read_manifest
+    from reports.contents import read_contents
+    from reports.page import write_report
+
+    path = Path(folder)
     with disk_errors():
-        return _write_report(Result(folder))
+        read_manifest(path)  # before a lock is put into what may be no run folder
+        with locked(path):
+            return write_report(read_contents(path), path.absolute())
 
 
 def replay(
@@ -134,11 +106,11 @@ def new(game: str | Path, out: str | Path | None = None, *, code: bool = False) 
 
 
 def check(game: str | Path) -> str:
-    """Run the invariant suite on a game. Raises PakliError at a fault, or says what was checked."""
+    """Run the invariant suite on a game. Raises PakliError with its faults, or says what was checked."""
     from experiments.commands.checking import check_game
     from experiments.commands.listings import game_named
 
-    return check_game(game_named(game)[0], {})
+    return check_game(game_named(game)[0])
 
 
 def batch(game: str | Path, games: int, *, rules: Mapping[str, Any] | None = None, seed: int = 1) -> "Games":

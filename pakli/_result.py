@@ -4,8 +4,6 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from experiments.stored.folder import read_manifest, read_tables
-
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -16,10 +14,13 @@ class Result:
     """A run folder. Each table is a pandas frame, in `tables` and as an attribute: `result.seats`."""
 
     def __init__(self, path: str | Path) -> None:
+        from experiments.stored.folder import read_manifest, read_tables
+
         self.path = Path(path).absolute()
         self._as_typed = Path(path).as_posix()
-        self.manifest: dict[str, Any] = read_manifest(Path(path))
-        self.tables: dict[str, pd.DataFrame] = read_tables(Path(path), self.manifest)
+        self._manifest = read_manifest(Path(path))
+        self.manifest: dict[str, Any] = self._manifest.model_dump(mode="json", exclude_unset=True)
+        self.tables: dict[str, pd.DataFrame] = read_tables(Path(path), self._manifest)
 
     def __getattr__(self, name: str) -> "pd.DataFrame":
         tables = self.__dict__.get("tables", {})
@@ -35,20 +36,16 @@ class Result:
 
     @functools.cached_property
     def _contents(self) -> "Contents":
-        from experiments.stored.folder import damaged
         from reports.contents import contents_of
         from reports.parts import Run
 
-        try:
-            return contents_of(Run(self.manifest, self.tables, self._as_typed))
-        except (KeyError, TypeError, IndexError) as error:
-            raise damaged(self.path, f"its manifest does not fit its tables ({error!r})") from error
+        return contents_of(Run.of(self._manifest, self.tables, self._as_typed))
 
     def games(self, variant: str = "baseline", lineup: str | None = None) -> "pd.DataFrame":
         """One row per game of a variant and line-up (by default the first). They are played again to get it."""
-        from experiments.commands.replay import StoredRun
+        from experiments.commands.replay import Replayer
 
-        return StoredRun(self.path).games(variant, lineup)
+        return Replayer(self.path).games(variant, lineup)
 
     def __repr__(self) -> str:
         from reports.summary import lines

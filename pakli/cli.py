@@ -1,17 +1,22 @@
-"""The command line. Exit status 0 on success, 2 on bad input and 130 after Ctrl-C."""
+"""The command line. Exit status 0 on success, 2 on bad input, 130 after Ctrl-C and 143 after SIGTERM."""
 
+import functools
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn, TextIO, cast
 
 import typer
 from typer import Argument, Option
 
 import pakli
-from pakli._api import Stopped
+from reports.outlet import Outlet
+from simulator.files.errors import Stopped
+from simulator.files.names import command_line
 
 app = typer.Typer(
     help="Find out what a rule does to a card game, by playing it millions of times. Try: pakli run deka",
@@ -24,7 +29,7 @@ Game = Annotated[str, Argument(metavar="GAME", help="deka, kutyavilag, or a game
 RunFolder = Annotated[Path, Argument(metavar="RUN_DIR", help="A folder that a run made.")]
 
 
-def _summarise(result: pakli.Result, with_report: bool) -> None:
+def _summarise(result: pakli.Result) -> None:
     from reports import summary, terminal
 
     terminal.show(summary.lines(result._contents))
@@ -32,7 +37,41 @@ def _summarise(result: pakli.Result, with_report: bool) -> None:
     for name in ("tuned.toml", "trained.toml"):
         if (folder / name).exists():
             print(f"Written: {folder / name}")
-    print(f"Report: {folder / 'report.html'}" if with_report else f"Tables: {folder / 'tables'}")
+    print(f"Report: {folder / 'report.html'}" if (folder / "report.html").exists() else f"Tables: {folder / 'tables'}")
+
+
+def _leave(status: int) -> NoReturn:
+    """At once: a thread may still be in a game, or in the compiler."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _stopping(command: Callable[..., None]) -> Callable[..., None]:
+    """A command that Ctrl-C and SIGTERM both stop, and that then says how to go on."""
+
+    @functools.wraps(command)
+    def stoppable(**arguments: Any) -> None:
+        heard = [signal.SIGINT]
+
+        def hear(number: int, frame: object) -> None:
+            heard.append(signal.Signals(number))
+            raise KeyboardInterrupt
+
+        signal.signal(signal.SIGINT, hear)
+        signal.signal(signal.SIGTERM, hear)
+        try:
+            command(**arguments)
+        except Stopped as stop:
+            with suppress(pakli.PakliError, KeyboardInterrupt):
+                _summarise(pakli.load(stop.path))
+            print(f"Stopped. To go on: {stop.command}", file=sys.stderr)
+            _leave(128 + heard[-1])
+        except KeyboardInterrupt:
+            print("Stopped. To go on, give the same command again.", file=sys.stderr)
+            _leave(128 + heard[-1])
+
+    return stoppable
 
 
 def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
@@ -71,17 +110,10 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
             "variants": variant or (),
         }
         options |= {"games": games, "precision": precision, "seed": seed, "studies": [] if no_studies else None}
-        try:
-            result = function(
-                config, **options, jobs=jobs, out=out, report=not no_report, resume=resume, scheduler=scheduler
-            )
-        except Stopped as stop:
-            _summarise(stop.result, not no_report)
-            sys.stdout.flush()
-            os._exit(130)  # without waiting for the chunks still in play
-        _summarise(result, not no_report)
+        options |= {"jobs": jobs, "out": out, "report": not no_report, "resume": resume, "scheduler": scheduler}
+        _summarise(function(config, **options))
 
-    app.command(function.__name__, help=purpose)(command)
+    app.command(function.__name__, help=purpose)(_stopping(command))
 
 
 _playing(pakli.run, "Play a config and write its report.")
@@ -135,12 +167,13 @@ def new(
 ) -> None:
     """Write a commented starter config."""
     path = pakli.new(game, out, code=code)
-    print(f"Wrote {path}. Edit it, then: pakli run {path}")
+    print(f"Wrote {path}. Edit it, then: {command_line('pakli', 'run', path)}")
 
 
 @app.command()
+@_stopping
 def check(game: Game) -> None:
-    """Test a game's code: cards are conserved, games end, a move is always legal, no index is out of bounds."""
+    """Test a game's code: cards are conserved, games end and repeat, and every optional part works."""
     print("Checking. This compiles the game, and takes up to a minute.", file=sys.stderr)
     print(pakli.check(game))
 
@@ -162,6 +195,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    sys.stdout, sys.stderr = cast(TextIO, Outlet(sys.stdout)), cast(TextIO, Outlet(sys.stderr))
     try:
         app(prog_name="pakli")
     except pakli.PakliError as error:

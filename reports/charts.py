@@ -1,4 +1,4 @@
-"""Draws a chart as a PNG, and says the same in words for those who cannot see it."""
+"""Draws a chart as a PNG."""
 
 import io
 import itertools
@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from reports.parts import Chart, Point
-from reports.words import MINUS, amount, figure
+from reports.words import MINUS, amount
 
 WIDTH = 5.8  # inches: narrow enough to be read on a phone
 DPI = 150
@@ -163,7 +163,9 @@ _FORMS = {"dots": _dots, "lines": _lines, "bars": _bars, "heat": _heat}
 
 
 def draw(chart: Chart, source: str) -> bytes:
-    with matplotlib.rc_context(_LOOK), warnings.catch_warnings():
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()  # whatever a user's matplotlibrc or notebook has set
+        matplotlib.rcParams.update(_LOOK)
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Figure(layout="constrained", dpi=DPI)
         axes = canvas.subplots()
@@ -183,12 +185,3 @@ def draw(chart: Chart, source: str) -> bytes:
         image = io.BytesIO()
         canvas.savefig(image, format="png", metadata={"Software": None})
     return image.getvalue()
-
-
-def in_words(chart: Chart) -> str:
-    shown = [] if chart.form == "bars" else chart.points[:16]
-    values = [
-        f"{p.label}{f', {p.series}' if p.series else ''}: {figure(p, chart.unit, signed=chart.signed)}" for p in shown
-    ]
-    rest = "; the rest is in the tables" if len(chart.points) > len(shown) else ""
-    return f"{chart.title}. {chart.axis}{': ' if values else ''}{'; '.join(values)}{rest}."

@@ -1,10 +1,13 @@
 """Puts a run's sections in order, and picks the findings that open the report."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from experiments.stored.folder import Damaged, read_manifest, read_tables
 from reports.parts import Finding, Run, Section
 from reports.topics import assumptions, cards, fairness, feel, length, skill, training, tuning, variants
 from reports.words import count
+from simulator.files.names import command_line
 
 MOST_FINDINGS = 7
 ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
@@ -20,23 +23,32 @@ class Contents:
 
     @property
     def title(self) -> str:
-        return str(self.run.manifest["title"])
+        return self.run.manifest.title
 
     @property
     def subtitle(self) -> str:
         manifest = self.run.manifest
-        return f"{manifest['game']['title']}: {count(manifest['games_played'])} in all, seed {manifest['seed']}"
+        return f"{manifest.game.title}: {count(manifest.games_played)} in all, seed {manifest.seed}"
 
     @property
     def warning(self) -> str:
-        if self.run.manifest["complete"]:
+        if self.run.manifest.complete:
             return ""
-        return "This run is partial: it was stopped early. Add --resume to the same command to finish it."
+        command = command_line("pakli", self.run.manifest.kind, self.run.folder, "--resume")
+        return f"This run is partial: it was stopped early. To finish it: {command}"
 
 
 def contents_of(run: Run) -> Contents:
-    sections = [section for topic in TOPICS if (section := topic.section(run))]
+    try:
+        sections = [section for topic in TOPICS if (section := topic.section(run))]
+    except LookupError as error:
+        raise Damaged(Path(run.folder), f"its manifest does not fit its tables ({error!r})") from error
     findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
     if run.headline("seats") and run.nobody_won:  # then the rest describes games that were cut short
         findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
     return Contents(run, sections, findings[:MOST_FINDINGS])
+
+
+def read_contents(path: Path) -> Contents:
+    manifest = read_manifest(path)
+    return contents_of(Run.of(manifest, read_tables(path, manifest), path.as_posix()))

@@ -1,15 +1,19 @@
 """The files of a report: one self-contained HTML page, its figures, and a summary in Markdown."""
 
 import base64
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
+from experiments.stored.folder import FIGURES, PAGE, SUMMARY
 from reports.contents import BRACKETS, Contents
-from reports.parts import Table
-
-PAGE = "report.html"
+from reports.parts import Chart, Table
+from reports.words import figure
+from simulator.files.disk import write_atomically
+from simulator.files.names import command_line
 
 
 def _anchor(name: str) -> str:
@@ -21,16 +25,16 @@ def _rules(contents: Contents) -> list[Table]:
     manifest = contents.run.manifest
     rules = [
         (
-            rule["rule"],
-            rule["value"] + f" (default {rule['default']})" * (rule["value"] != rule["default"]),
-            rule["source"],
-            rule["meaning"],
+            rule.rule,
+            rule.value + f" (default {rule.default})" * (rule.value != rule.default),
+            rule.source,
+            rule.meaning or "",
         )
-        for rule in manifest["game"]["rules"]
+        for rule in manifest.game.rules
     ]
     note = "Printed: the rule text says so. Assumed: the text leaves it open. House: an option for designers."
     changes = [
-        (name, ", ".join(f"{k} = {v}" for k, v in own.items())) for name, own in manifest["variants"].items() if own
+        (name, ", ".join(f"{k} = {v}" for k, v in own.items())) for name, own in manifest.variants.items() if own
     ]
     tables = [Table("The baseline rules", ["Rule", "Value", "Source", "Meaning"], rules, note=note)]
     return tables + [Table("What each variant changes", ["Variant", "Changes"], changes)] * bool(changes)
@@ -42,27 +46,52 @@ def markdown(contents: Contents) -> str:
 
     lines = [f"**{text(contents.title)}**", "", f"{text(contents.subtitle)}. {contents.warning}".strip(), ""]
     lines += [f"{n}. {text(f.text)} *{text(f.evidence)}*" for n, f in enumerate(contents.findings, 1)]
-    command = " ".join(contents.run.manifest["command"].splitlines())
+    for note in contents.run.manifest.notes:
+        lines += ["", f"Note: {text(note)}"]
+    command = " ".join(contents.run.manifest.command.splitlines())
     return "\n".join([*lines, "", f"{BRACKETS} Simulated with Pakli:", "", f"    {command}", ""])
 
 
-def write_report(contents: Contents, folder: Path) -> Path:
-    from reports.charts import draw, in_words
+def _in_words(chart: Chart) -> str:
+    """A chart for those who cannot see it."""
+    shown = [] if chart.form == "bars" else chart.points[:16]
+    values = [
+        f"{p.label}{f', {p.series}' if p.series else ''}: {figure(p, chart.unit, signed=chart.signed)}" for p in shown
+    ]
+    rest = "; the rest is in the tables" if len(chart.points) > len(shown) else ""
+    return f"{chart.title}. {chart.axis}{': ' if values else ''}{'; '.join(values)}{rest}."
 
-    images = {}
-    (folder / "figures").mkdir(exist_ok=True)
-    for chart in (chart for section in contents.sections for chart in section.charts):
-        png = draw(chart, contents.title)
-        (folder / "figures" / f"{_anchor(chart.name)}.png").write_bytes(png)
-        images[chart.name] = {"data": base64.b64encode(png).decode(), "words": in_words(chart)}
+
+def _pictures(contents: Contents, charts: Sequence[Chart]) -> dict[str, bytes]:
+    """matplotlib refuses to load if MPLBACKEND names a backend that it lacks, and Pakli uses none."""
+    backend = os.environ.pop("MPLBACKEND", None)
+    try:
+        from reports.charts import draw
+    finally:
+        if backend is not None:
+            os.environ["MPLBACKEND"] = backend
+    return {chart.name: draw(chart, contents.title) for chart in charts}
+
+
+def write_report(contents: Contents, folder: Path, with_charts: bool = True) -> Path:
+    """Each file is replaced whole or not at all. Without charts, which take a while, their figures stand as text."""
+    charts = [chart for section in contents.sections for chart in section.charts]
+    pictures = _pictures(contents, charts) if with_charts else {}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined,
         trim_blocks=True, lstrip_blocks=True,
     )  # fmt: skip
-    templates.filters["anchor"] = _anchor
+    templates.filters |= {"anchor": _anchor, "in_words": _in_words}
     html = templates.get_template("page.html").render(
-        contents=contents, manifest=contents.run.manifest, images=images, rules=_rules(contents), brackets=BRACKETS
+        contents=contents,
+        manifest=contents.run.manifest,
+        images={name: base64.b64encode(png).decode() for name, png in pictures.items()},
+        draw_command="" if with_charts else command_line("pakli", "report", contents.run.folder),
+        rules=_rules(contents),
+        brackets=BRACKETS,
     )
-    (folder / "summary.md").write_text(markdown(contents), encoding="utf-8", errors="replace")
-    (folder / PAGE).write_text(html, encoding="utf-8", errors="replace")
+    for name, png in pictures.items():
+        write_atomically(folder / FIGURES / f"{_anchor(name)}.png", png)
+    write_atomically(folder / SUMMARY, markdown(contents).encode(errors="replace"))
+    write_atomically(folder / PAGE, html.encode(errors="replace"))
     return folder / PAGE

@@ -6,20 +6,35 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.stored.manifest import Manifest, Role
+from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC, columns_of
 from reports.words import count
 
-BASELINE = "baseline"
 MOST_SERIES = 6
 
 
 @dataclass(frozen=True)
 class Run:
-    manifest: Mapping[str, Any]
+    manifest: Manifest
     tables: Mapping[str, pd.DataFrame]
     folder: str
 
+    @classmethod
+    def of(cls, manifest: Manifest, tables: Mapping[str, pd.DataFrame], folder: str) -> "Run":
+        run = cls(manifest, tables, folder)
+        metrics = {row.metric for row in run.rows("metrics", variant=BASELINE)}
+        mixed = {lineup.label for lineup in manifest.lineups if lineup.mixed}
+        rivals = {row.strategy for row in run.rows("strategies", variant=BASELINE) if row.lineup in mixed}
+        return cls(manifest.with_roles(metrics, rivals), tables, folder)
+
+    def role(self, metric: str) -> Role | None:
+        facts = self.manifest.metrics.get(metric)
+        return facts.role if facts else None
+
     def rows(self, table: str, **equal: Any) -> list[Any]:
-        """The rows of a table with these values. A table that the run lacks has none."""
+        """The rows of a table with these values. A table that the run lacks has none, and an undeclared one raises."""
+        if unknown := equal.keys() - columns_of(table).keys():
+            raise KeyError(f"'{table}' has no columns {sorted(unknown)}")
         if table not in self.tables:
             return []
         frame = self.tables[table]
@@ -29,7 +44,7 @@ class Run:
 
     @property
     def lineups(self) -> list[str]:
-        return [lineup["label"] for lineup in self.manifest["lineups"]]
+        return [lineup.label for lineup in self.manifest.lineups]
 
     def headline(self, table: str, **equal: Any) -> list[Any]:
         """The rows of the baseline under the first line-up."""
@@ -45,8 +60,8 @@ class Run:
     def stalls(self, variant: str) -> bool:
         """So many of a variant's games are unfinished that its other figures flatter it."""
         own = self.rows("endings", variant=variant, lineup=self.lineups[0], ending="unfinished")
-        readings = self.rows("assumptions", variant=variant, metric="ending_unfinished")
-        return any(share >= 0.01 for share in [row.share for row in own] + [row.value for row in readings])
+        readings = self.rows("assumptions", variant=variant, metric=UNFINISHED_METRIC)
+        return any(share >= MOST_UNFINISHED for share in [row.share for row in own] + [row.value for row in readings])
 
     def by_headline(self, title: str) -> str:
         """A chart's title, saying which line-up it speaks of if the chart shows several."""
@@ -54,7 +69,7 @@ class Run:
 
     def card(self, kind: str) -> str:
         """A card's name, with its name in the game's own language."""
-        own = self.manifest["game"]["kinds"].get(kind)
+        own = self.manifest.game.kinds.get(kind)
         return f"{kind} ({own})" if own and own != kind else kind
 
 

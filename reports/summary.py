@@ -4,17 +4,23 @@ import html
 from collections.abc import Iterator
 
 from reports.contents import BRACKETS, Contents
-from reports.words import count
+from reports.words import MINUS, count
 
 NOTEBOOK_ROWS = 40
 
 
 def lines(contents: Contents) -> Iterator[tuple[str, str]]:
-    """Each line of the summary, with a Rich style."""
+    """Each line of the summary, with a Rich style. Old consoles have no true minus sign, so it is a hyphen here."""
+    return ((line.replace(MINUS, "-"), style) for line, style in _lines(contents))
+
+
+def _lines(contents: Contents) -> Iterator[tuple[str, str]]:
     yield contents.title, "bold"
     yield contents.subtitle, "dim"
     if contents.warning:
         yield f"WARNING: {contents.warning}", "bold red"
+    for warning in contents.run.manifest.warnings:
+        yield f"Note: {warning}", "bold"
     for finding in contents.findings:
         yield f"- {'WARNING: ' * finding.alarm}{finding.text}", "bold red" if finding.alarm else ""
         yield f"  {finding.evidence}", "dim"

@@ -1,14 +1,18 @@
 """Progress on standard error, and plain text and tables on standard output."""
 
 import re
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO, cast
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
+
+from reports.outlet import Outlet
 
 LOG_SECONDS = 5  # between progress lines when there is no terminal to redraw
 
@@ -28,7 +32,7 @@ def show(lines: Iterable[tuple[str, str]]) -> None:
 
 
 def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
-    table = Table(title=Text(title), title_justify="left", box=None, pad_edge=False)
+    table = Grid(title=Text(title), title_justify="left", box=None, pad_edge=False)
     columns = [column for column in rows[0] if any(row[column] for row in rows)]
     for column in columns:
         table.add_column(column, overflow="fold", no_wrap=column == columns[0])
@@ -41,7 +45,7 @@ class ProgressBar:
     """Watches a run. Use it in a `with` block."""
 
     def __init__(self, quiet: bool = False) -> None:
-        self.console = Console(stderr=True, quiet=quiet)
+        self.console = Console(file=cast(TextIO, Outlet(sys.stderr)), quiet=quiet)
         self.live = not quiet and (self.console.is_terminal or self.console.is_jupyter)
         columns = (
             TextColumn("{task.description}"),
@@ -76,7 +80,7 @@ class ProgressBar:
         self.task = self.bar.add_task(label, total=games, rate="")
 
     def advance(self, games: int) -> None:
-        (task,) = self.bar.tasks
+        task = self.bar.tasks[-1]
         done = task.completed + games
         rate = done / max(task.elapsed or 0, 1e-3)
         text = f"{done / (task.total or 1):.0%}, {rate:,.0f} games/s"

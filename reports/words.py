@@ -30,13 +30,17 @@ def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, ba
     return _plain(scale * value, digits, signed) + ("" if bare and unit == "points" else _SUFFIX.get(unit, ""))
 
 
-def span(low: float, high: float, unit: str, signed: bool = False) -> str:
-    """An interval, rounded outwards."""
+def ends(low: float, high: float, unit: str, signed: bool = False) -> list[str]:
+    """The two ends of an interval, rounded outwards."""
     scale = _scale(unit)
     digits = _digits(scale * (high - low)) if high > low else 0
-    step = 10**digits
-    ends = math.floor(scale * low * step + 1e-6) / step, math.ceil(scale * high * step - 1e-6) / step
-    return " to ".join(_plain(end, digits, signed) + "%" * (unit == "rate") for end in ends)
+    step, suffix = 10**digits, "%" if unit == "rate" else ""
+    rounded = math.floor(scale * low * step + 1e-6) / step, math.ceil(scale * high * step - 1e-6) / step
+    return [_plain(end, digits, signed) + suffix for end in rounded]
+
+
+def span(low: float, high: float, unit: str, signed: bool = False) -> str:
+    return " to ".join(ends(low, high, unit, signed))
 
 
 def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:

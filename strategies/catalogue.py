@@ -1,21 +1,22 @@
 """From a name in a line-up to a strategy, and from a strategy to a player that the engine can seat.
 
-A strategy is plain data that holds the text it came from, so it can be hashed and sent to another machine.
+A strategy holds all that it came from, so it can be hashed and sent to another machine.
 """
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import Field
 
 from simulator.contract.game import Game
 from simulator.engine.moves import engine_for
-from simulator.engine.seating import Player
-from simulator.files.documents import Section, Whole, validate
+from simulator.engine.seating import Ban, Player
+from simulator.files.documents import Shape, Whole, validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold
+from simulator.files.programs import Program
 from simulator.files.sources import Source, read_source
 from strategies.plugins import find_plug_in, plug_in_player
 from strategies.search import compile_search
@@ -29,7 +30,7 @@ _ABOUT = {
 }
 
 
-class SearchOptions(Section):
+class SearchOptions(Shape):
     rollouts: Whole = Field(default=200, ge=2, le=100_000)
     rollout: str = ""
     horizon: Whole = Field(default=1, ge=0, le=1000)
@@ -37,14 +38,19 @@ class SearchOptions(Section):
 
 @dataclass(frozen=True)
 class Strategy:
-    """Random play, unless it has a `file`, a `plug_in` (a source and a name in it) or `search` options."""
+    """Random play, unless it has a `file`, a `plug_in` (a program and a name in it) or `search` options.
+
+    `written_in` is a user's file, whose entries follow the first `inherited` ones.
+    """
 
     name: str
     file: StrategyFile | None = None
-    plug_in: tuple[Source, str] | None = None
+    plug_in: tuple[Program, str] | None = None
     search: SearchOptions | None = None
     rollout: "Strategy | None" = None
-    ban: str = ""
+    ban: Ban | None = None
+    written_in: str = ""
+    inherited: int = 0
 
     @property
     def compiled(self) -> bool:
@@ -65,9 +71,9 @@ class Strategy:
             player = Player(self.name, _search_address(game), inner.parameters, settings)
         elif self.file:
             parameters = (self.file.mistakes, *self.file.parameters.values())
-            player = Player(
-                self.name, _file_address(game, tuple(self.file.prefer), tuple(self.file.parameters)), parameters
-            )
+            watched_from = self.inherited if self.written_in else len(self.file.prefer)
+            address = _file_address(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
+            player = Player(self.name, address, parameters)
         else:
             player = _plug_in_player(self.name, *self.plug_in, game) if self.plug_in else Player(self.name)
         return replace(player, ban=self.ban)
@@ -78,19 +84,26 @@ _plug_in_player = functools.cache(plug_in_player)
 
 
 @functools.lru_cache(256)
-def _file_address(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...]) -> int:
+def _file_address(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...], watched_from: int) -> int:
     return compile_strategy(
-        StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0)), game
+        StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0)),
+        game,
+        watched_from,
     )
 
 
-class Catalogue:
-    """The strategies that one config can name. `read` fetches a user's file, and `tables` are its [strategies.*]."""
+class Reader(Protocol):
+    """Fetches users' files by the names that a config gives them."""
 
-    def __init__(
-        self, game: Game, read: Callable[[str], Source], tables: Mapping[str, Mapping[str, Any]] | None = None
-    ) -> None:
-        self.game, self._read = game, read
+    def read(self, name: str) -> Source: ...
+    def program(self, name: str) -> Program: ...
+
+
+class Catalogue:
+    """The strategies that one config can name. `tables` are its [strategies.*]."""
+
+    def __init__(self, game: Game, reader: Reader, tables: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+        self.game, self._reader = game, reader
         standard = {"random", *built_in(game), *(["search"] if game.resample else [])}
         self.standard = [name for name in LADDER if name in standard] + sorted(standard - set(LADDER))
         self.default = "expert" if "expert" in standard else "random"
@@ -142,15 +155,15 @@ class Catalogue:
         elif name == "search":
             strategy = Strategy(name, search=SearchOptions())
         elif file.lower().endswith(".py"):
-            strategy = Strategy(name, plug_in=(self._read(file), function))
-            find_plug_in(self._read(file), function)
+            strategy = Strategy(name, plug_in=(self._reader.program(file), function))
+            find_plug_in(self._reader.program(file), function)
         elif name.lower().endswith(".py"):
             raise PakliError(f"say which function of {name} plays: {name}:NAME.")
+        elif path := built_in(self.game).get(name):
+            strategy = Strategy(name, read_strategy(read_source(path, path.name), self.game)[0])
         else:
-            path = built_in(self.game).get(name)
-            strategy = Strategy(
-                name, read_strategy(read_source(path, path.name) if path else self._read(name), self.game)
-            )
+            written, inherited = read_strategy(self._reader.read(name), self.game)
+            strategy = Strategy(name, written, written_in=name, inherited=inherited)
         return self._adjusted(strategy, options)
 
     def _adjusted(self, strategy: Strategy, options: Mapping[str, Any]) -> Strategy:

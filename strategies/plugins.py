@@ -1,5 +1,6 @@
 """Strategies written in Python by users, and the two decorators that mark them."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +11,16 @@ from simulator.contract.records import Hand, View
 from simulator.contract.streams import Stream
 from simulator.engine.moves import OUTSIDE, engine_for
 from simulator.engine.seating import Player
-from simulator.files.disk import digest
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
-from simulator.files.sources import Source, import_source
-from simulator.jit.compiling import fingerprint, guarded_kernel
+from simulator.files.programs import Program
+from simulator.jit.compiling import allocating_kernel, entry
+from simulator.jit.fingerprints import Fingerprint, fingerprint
+from simulator.jit.guards import MAX_LAPS
 from simulator.jit.machine import copy, local
 from simulator.jit.masks import Mask
+
+_MAX_LAPS = 20 * MAX_LAPS  # a player may think for long
 
 
 @dataclass(frozen=True)
@@ -39,25 +43,28 @@ def batch_strategy(function: Callable[..., Any]) -> PlugIn:
     return PlugIn(function, compiled=False)
 
 
-def find_plug_in(source: Source, name: str) -> PlugIn:
-    module = vars(import_source(source))
+def find_plug_in(program: Program, name: str) -> PlugIn:
+    module = vars(program.module)
     marked = {key: value for key, value in module.items() if isinstance(value, PlugIn)}
-    with within(source.name):
+    with within(program.name):
         if name in module and name not in marked:
             raise PakliError(f"put @compiled_strategy or @batch_strategy (from pakli.kit) on the line above '{name}'.")
         return marked[find(name, marked, "strategy")]
 
 
-def plug_in_digest(source: Source, name: str) -> str:
-    """Changes with the file, and with any helper or constant that the function takes from elsewhere."""
-    return digest(source, name, fingerprint(find_plug_in(source, name).function))
+def plug_in_key(program: Program, name: str) -> Fingerprint:
+    """Changes with the program's code, and with any constant that a compiled function takes from elsewhere."""
+    plug_in = find_plug_in(program, name)
+    return fingerprint(plug_in.function if plug_in.compiled else None).including(name, program.code_digest)
 
 
-def plug_in_player(label: str, source: Source, name: str, game: Game) -> Player:
-    plug_in = find_plug_in(source, name)
+def plug_in_player(label: str, program: Program, name: str, game: Game) -> Player:
+    plug_in = find_plug_in(program, name)
     if not plug_in.compiled:
-        return Player(label, OUTSIDE, batch_function=plug_in.function, file=source.name)
-    engine, choose, state_type = engine_for(game), guarded_kernel(plug_in.function), game.state_type
+        return Player(
+            label, OUTSIDE, batch_function=functools.partial(program.call, plug_in.function), file=program.name
+        )
+    engine, choose, state_type = engine_for(game), allocating_kernel(plug_in.function), game.state_type
     new_table, new_me, new_hand = local(state_type["table"]), local(state_type["seats"].base), local(Hand)
     new_rules = local(game.rules_type)
 
@@ -69,5 +76,7 @@ def plug_in_player(label: str, source: Source, name: str, game: Game) -> Player:
         copy(rules, view.rules)
         return choose(View(table, me, hand, rules), legal, stream) | 0  # compiles for whole numbers only
 
-    key = plug_in_digest(source, name)
-    return Player(label, engine.compile(plugged, engine.strategy_arguments, key, from_python=False).address)
+    key = plug_in_key(program, name)
+    return Player(
+        label, entry(plugged, engine.strategy_arguments, game.key, key, from_python=False, most_laps=_MAX_LAPS).address
+    )

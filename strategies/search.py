@@ -11,7 +11,7 @@ import numpy as np
 from simulator.contract.game import Game
 from simulator.contract.records import Rules, State, View, record
 from simulator.contract.streams import Stream, below, mix, pick
-from simulator.engine.moves import NEVER, RANDOM, engine_for
+from simulator.engine.moves import NEVER, RANDOM, Halted, engine_for
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import clear, copy, local
 from simulator.jit.masks import WIDTH, Mask, lowest, only
@@ -52,7 +52,8 @@ def compile_search(game: Game) -> int:
         seating.usage = False
         for other in range(rules.players):
             copy(seating.seats[other], player)
-            seating.seats[other].address, seating.seats[other].restricted = player.rollout, False
+            seating.seats[other].address = player.rollout
+            seating.seats[other].restricted = player.restricted and other == seat
         usual = (
             pick(stream, legal)
             if player.rollout == RANDOM
@@ -69,6 +70,8 @@ def compile_search(game: Game) -> int:
             stages += 1
         for _ in range(stages):
             for _ in range(max(1, player.rollouts // (stages * (len(challengers) + 1)))):
+                if player.halted:
+                    raise Halted
                 imagine(world, view, seat, mix(key, worlds))
                 worlds, baseline = worlds + 1, 0.0
                 for n in range(-1, len(challengers)):

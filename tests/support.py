@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pakli
 from experiments.planning.request import Request
-from experiments.running.runner import Runner, cell_of
+from experiments.running.runner import Runner
+from experiments.studies.registry import WHOLE_CONFIG
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"
@@ -18,15 +20,18 @@ def run(config, function=pakli.run, **options):
     return function(config, **{"report": False, "progress": False} | options)
 
 
+def planned(config):
+    return Request("run", config).plan(WHOLE_CONFIG)
+
+
 def plan_of(game, **config):
-    return Request("run", {"game": str(game), **config}).plan()
+    return planned({"game": str(game), **config})
 
 
 def cell(game, lineup="random", games=1000, **config):
-    plan, runner = plan_of(game, lineups=[lineup], games=games, **config), Runner(jobs=1)
-    job = plan.job(plan.baseline, plan.lineups[0])
-    runner.play([job])
-    return cell_of(runner, job)
+    plan = plan_of(game, lineups=[lineup], games=games, **config)
+    with Runner(jobs=1) as runner:
+        return runner.cell(plan.job(plan.baseline, plan.lineups[0]))
 
 
 def cli(*arguments, **options):
@@ -49,3 +54,14 @@ def row(frame, **equal):
         frame = frame[frame[column] == value]
     (only,) = frame.itertuples(index=False)
     return only
+
+
+def line_of(text, fragment):
+    return text[: text.index(fragment)].count("\n") + 1
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -1,60 +1,38 @@
-"""Runs the invariant suite on a game in a process of its own, with bounds checks on, where a crash harms nothing."""
+"""Tests a game's code: the invariant suite, every optional part, and signs that it does not do what was meant."""
 
-import contextlib
-import linecache
-import os
-import pickle
+import functools
+import json
 import random
-import subprocess
-import sys
-import threading
-import time
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from experiments.planning.inputs import GameOrigin, load_game
+from experiments.planning.variants import label_of
+from experiments.running.crews import patiently
+from experiments.running.ledger import oddities, sums
+from experiments.running.runner import Watcher
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
-from simulator.drivers import invariants
-from simulator.engine.seating import Player
-from simulator.engine.tally import MAX_TURNS
-from simulator.files.disk import cache_folder, digest, program_digest, write_atomically
+from simulator.drivers.hooks import probes
+from simulator.drivers.invariants import check_invariants, check_repeatable
+from simulator.drivers.play import play
+from simulator.engine.seating import Player, Seating
+from simulator.engine.tally import MAX_GAME, MAX_TURNS, Tally
+from simulator.files.cache import recall, remember
+from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
-from simulator.files.sources import Source
-from simulator.files.values import show
-from simulator.jit import tracing
+from simulator.files.programs import Program
 from strategies.catalogue import Strategy
 from strategies.written.expressions import vocabulary
 from strategies.written.files import Preference, StrategyFile, decisions
 
 QUICK, THOROUGH = 3, 40  # rule sets besides the given one
-STUCK_SECONDS = 15
-_REFUSED = 3
-
-
-def check_game(origin: GameOrigin, rules: Mapping[str, Any], rule_sets: int = THOROUGH) -> str:
-    """What was checked, in words. Raises PakliError if anything fails."""
-    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "PYTHONIOENCODING": "utf-8"}
-    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
-    command, task = [sys.executable, "-P", "-m", __name__], pickle.dumps((origin, dict(rules), rule_sets))
-    done = subprocess.run(command, input=task, capture_output=True, env=environment, check=False)
-    said = done.stdout.decode(errors="replace").rpartition("\0")[2].strip()
-    if done.returncode == 0:
-        return said
-    last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    raise PakliError(said if done.returncode == _REFUSED else f"the check crashed (status {done.returncode}). {last}")
-
-
-def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Any) -> None:
-    """A user's game gets a quick check whenever it has changed."""
-    if isinstance(origin, Source):
-        passed = cache_folder() / "checked" / digest(origin, load_game(origin).key, program_digest("simulator"))
-        if not passed.exists():
-            watcher.say(f"Checking {origin.name}, which is new or edited.")
-            check_game(origin, rules, QUICK)
-            with contextlib.suppress(OSError):
-                write_atomically(passed, b"")
+REPEATED_GAMES = 200
+SURVEY_GAMES, SURVEY_TURNS = 20_000, 20_000_000  # whichever comes first
+_WITHOUT = {"resample": "search", "progress": "card values by stage of the game", "words": "strategy words of its own"}
+_VITAL = ("play", "resample", "words")  # a fault in these stops a run before it starts
+_RANDOM = Player("random")
 
 
 def talker(game: Game) -> Player:
@@ -64,72 +42,114 @@ def talker(game: Game) -> Player:
     return Strategy("every word", StrategyFile.model_construct(mistakes=0.5, prefer=entries)).player(game)
 
 
-def _sampled_setups(game: Game, count: int) -> list[Setup]:
-    generator, setups = random.Random(1), []
-    for _ in range(50 * count):
-        rules = {rule.name: rule.sample(generator) for rule in game.rules if generator.random() < 0.4}
-        with contextlib.suppress(PakliError):
-            setups.append(Setup(game, rules))
-        if len(setups) == count:
-            break
-    return setups
-
-
 class _Checker:
-    """The child process. A watchdog ends it if compiled code never returns."""
+    """`faults` keeps the first fault in each part of the game. The other parts are still tried."""
 
-    def __init__(self, origin: GameOrigin) -> None:
-        self.file = origin.name if isinstance(origin, Source) else ""
-        self.setup: Setup | None = None
-        self.deadline = float("inf")
-        tracing.trace_lines(self.file)
-        threading.Thread(target=self._watch, daemon=True).start()
+    def __init__(self, game: Game, rules: Mapping[str, Any], thorough: bool) -> None:
+        self.game, self.thorough, self.games = game, thorough, 0
+        self.faults: dict[str, str] = {}
+        self.warnings: list[str] = []
+        self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else QUICK)]
+        for seed, setup in enumerate(self.setups):
+            self._try("play", self._watch, setup, seed)
+            if "play" not in self.faults and (game.words or game.options):
+                self._try("words", self._talk, setup, seed)
+        if thorough:
+            self._try("play", self._survey, self.setups[0])
 
-    def _watch(self) -> None:
-        while time.monotonic() < self.deadline:
-            time.sleep(0.2)
-        self.finish(self.located("the code does not come back. Look for a loop that never ends."), _REFUSED)
+    def _try(self, part: str, function: Callable[..., None], *arguments: Any) -> None:
+        if part not in self.faults:
+            try:
+                function(*arguments)
+            except PakliError as error:
+                self.faults[part] = str(error)
 
-    def finish(self, text: str, status: int) -> None:
-        print(f"\0{text}", flush=True)
-        os._exit(status)
+    def _sampled(self, count: int) -> list[Setup]:
+        generator, setups = random.Random(1), []
+        for _ in range(50 * count):
+            rules = {rule.name: rule.sample(generator) for rule in self.game.rules if generator.random() < 0.4}
+            try:
+                setups.append(Setup(self.game, rules))
+            except PakliError as error:
+                if error.__cause__ and self.thorough:  # a crash, and no refusal
+                    self.faults.setdefault("setting up", f"{error}\nRules: {label_of(rules)}")
+            if len(setups) == count:
+                break
+        return setups
 
-    def located(self, problem: str, running: bool = True) -> str:
-        line, place = tracing.line.value, self.file and f"{self.file}: "
-        if running and line:
-            place = f"{self.file}, line {line}: "
-            problem = problem.replace("\n", f"\n  {linecache.getline(self.file, line).strip()}\n", 1)
-        given = self.setup.given if self.setup else {}
-        rules = f"\nRules: {', '.join(f'{key}={show(value)}' for key, value in given.items())}" if given else ""
-        return f"{'' if problem.startswith(self.file) else place}{problem}{rules}"
+    def _watch(self, setup: Setup, seed: int) -> None:
+        watchers = [functools.partial(self._try, part, probe) for part, probe in probes(self.game).items()]
+        states = check_invariants(setup, 64 if seed == 0 else 8, seed, probes=watchers)
+        self.games += len(states)
+        endless = int((states["table"]["turns"] >= MAX_TURNS).sum())
+        if seed == 0 and endless == len(states):
+            raise PakliError(f"no game ended within {MAX_TURNS:,} turns. Does anything call finish()?")
+        if seed == 0 or self.thorough:
+            games = REPEATED_GAMES if seed == 0 and not endless else len(states)
+            self._try("chance", check_repeatable, setup, games, seed, _RANDOM, self.thorough)
+        if endless and setup.given and self.thorough and not self.warnings:
+            self.warnings.append(
+                f"Some games never end under {label_of(setup.given)}: {endless} of {len(states)} were stopped after "
+                f"{MAX_TURNS:,} turns."
+            )
 
-    def run(self, game: Game, rules: Mapping[str, Any], rule_sets: int) -> str:
-        setups, thorough = [Setup(game, rules), *_sampled_setups(game, rule_sets)], rule_sets > QUICK
-        invariants.prepare(setups[0], thorough)
-        wordy, total = talker(game) if game.words or game.options else None, 0
-        for seed, self.setup in enumerate(setups):
-            self.deadline = time.monotonic() + STUCK_SECONDS
-            states = invariants.check_invariants(self.setup, 64 if seed == 0 else 8, seed)
-            if seed == 0 and (states["table"]["turns"] >= MAX_TURNS).all():
-                raise PakliError(f"no game ended within {MAX_TURNS:,} turns. Does anything call finish()?")
-            if thorough:
-                invariants.check_drivers_agree(self.setup, states, seed)
-            if wordy:
-                total += len(invariants.check_invariants(self.setup, 8, seed, [wordy] * self.setup.players))
-            total += len(states)
-        missing = {
-            "resample": "search",
-            "progress": "card values by stage of the game",
-            "words": "strategy words of its own",
-        }
-        off = "".join(f"\nWithout {part}, it has no {use}." for part, use in missing.items() if not getattr(game, part))
-        return f"{game.title} passed: {total} games under {len(setups)} rule sets, watched with bounds checks on.{off}"
+    def _talk(self, setup: Setup, seed: int) -> None:
+        wordy = talker(self.game)
+        self.games += len(check_invariants(setup, 8, seed, [wordy] * setup.players))
+        if seed == 0:
+            self._try("chance", check_repeatable, setup, 16, seed, wordy, False)
+
+    def _survey(self, setup: Setup) -> None:
+        """Many more games than can be watched move by move, for what is rare."""
+        tally, seating = Tally.empty(self.game), Seating(setup, [_RANDOM] * setup.players)
+        while tally.games < SURVEY_GAMES and tally.blocks["turns"].sum() < SURVEY_TURNS:
+            tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
+        self.games += tally.games
+        self.warnings += oddities(sums(tally))
+        if unfinished := int(tally.blocks["endings"][:, -1].sum()):
+            deal = MAX_GAME - int(tally.examples[-1, 0])
+            self.warnings.append(
+                f"Some games never end: under random play, {unfinished:,} of {tally.games:,} were stopped unfinished, "
+                f"with no winner. The longest was deal {deal}, of {len(tally.lengths) - 1:,} turns."
+            )
 
 
-if __name__ == "__main__":
-    game_origin, given_rules, sets = pickle.load(sys.stdin.buffer)
-    checker = _Checker(game_origin)
-    try:
-        checker.finish(checker.run(load_game(game_origin), given_rules, sets), 0)
-    except PakliError as failure:
-        checker.finish(checker.located(str(failure), isinstance(failure.__cause__, IndexError)), _REFUSED)
+def check_game(origin: GameOrigin) -> str:
+    """What was checked, in words, with any warnings. Raises PakliError with every fault that was found."""
+    game = load_game(origin)
+    if not game.checked:
+        game = replace(game)  # a new declaration of a built-in game, which gets the index checks like any other
+    Setup(game).check_names()
+    checker = patiently(lambda: _Checker(game, {}, thorough=True))
+    lines = [f"Warning: {warning}" for warning in checker.warnings]
+    if isinstance(origin, Program) and origin.source.note:
+        lines.append(f"Note: {origin.source.note}")
+    if checker.faults:
+        faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]
+        raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))
+    verdict = "passed, with warnings" if checker.warnings else "passed"
+    lines.insert(0, f"{game.title} {verdict}: {checker.games:,} games under {len(checker.setups)} rule sets.")
+    return "\n".join(
+        lines + [f"Without {part}, it has no {use}." for part, use in _WITHOUT.items() if not getattr(game, part)]
+    )
+
+
+def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher) -> list[str]:
+    """A user's game gets a quick check whenever it has changed. Faults that a run can live with come as warnings."""
+    if isinstance(origin, str):
+        return []
+    game = load_game(origin)
+    name = digest(
+        origin.name, origin.contents_digest, game.key, program_digest("simulator", "strategies", "experiments")
+    )
+    if stored := recall("checked", name):
+        return list(json.loads(stored))
+    watcher.say(f"Checking {origin.name}, which is new or edited.")
+    faults = patiently(lambda: _Checker(game, rules, thorough=False)).faults
+    for part in _VITAL:
+        if part in faults:
+            raise PakliError(faults[part])
+    warnings = [f"The check found a fault in {part}: {fault.splitlines()[0]}" for part, fault in faults.items()]
+    if not game.key.nonce:
+        remember("checked", name, json.dumps(warnings).encode())
+    return warnings

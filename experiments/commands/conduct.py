@@ -1,135 +1,174 @@
-"""Sees a request through: checks it, claims a folder, plays, and saves the tables, even after a stop."""
+"""Sees a request through: checks it, claims a folder, plays, and saves the results, even after a stop."""
 
-import json
-import shlex
-from collections.abc import Callable
+import contextlib
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from experiments.commands.checking import check_if_new
-from experiments.commands.describing import check_same_run, identity, new_manifest
+from experiments.commands.describing import new_manifest
+from experiments.planning.copies import copies_of
+from experiments.planning.identity import check_same_run, file_digests, identity
 from experiments.planning.plan import Plan
-from experiments.planning.request import Request
-from experiments.running.cluster import cluster
-from experiments.running.runner import Runner
+from experiments.planning.request import Request, RunOptions
+from experiments.running.cluster import Cluster
+from experiments.running.crews import Crew
+from experiments.running.ledger import Ledger
+from experiments.running.runner import Runner, Watcher
 from experiments.running.store import Store
-from experiments.statistics.rows import Tables
 from experiments.stored import folder
-from experiments.stored.folder import CHECKS
-from experiments.studies.assumptions import Assumptions
+from experiments.stored.manifest import Identity, Manifest
+from experiments.stored.tables import Tables
 from experiments.studies.balance import Balance
-from experiments.studies.cards import Cards
-from experiments.studies.tournament import Tournament
-from experiments.studies.training import Training
-from experiments.studies.tuning.search import Tuning
-from simulator.files.disk import write_atomically
-from simulator.files.errors import PakliError, within
+from experiments.studies.protocol import Outcome
+from experiments.studies.registry import COMMANDS, WHOLE_CONFIG, idle_precision, idle_tables, studies_for
+from simulator.files.errors import Interrupted, PakliError, Stopped, disk_errors, within
+from simulator.files.names import command_line
 from simulator.jit.compiling import on_compile
 
-STUDIES: dict[str, Callable[[Plan], Any]] = {"cards": Cards, "tournament": Tournament, "assumptions": Assumptions}
-SEARCHES: dict[str, Callable[[Plan], Any]] = {"tune": Tuning, "train": Training}
-MAX_JOBS = 1024
+SECONDS_FOR_TABLES = 0.4  # after a stop
+
+Reporter = Callable[[Path, bool], object]  # writes a folder's report, with charts or in haste without
 
 
-def _studies(plan: Plan, kind: str) -> list[Any]:
-    """Making a study checks its options, and plays nothing."""
-    studies = []
-    for name in [kind] if kind in SEARCHES else dict.fromkeys(plan.config.studies):
-        with within(plan.name), within(name):
-            studies.append((STUDIES | SEARCHES)[name](plan))
-    for name in STUDIES:
-        if (
-            kind not in SEARCHES
-            and name in plan.config.model_fields_set
-            and plan.config.studies
-            and name not in plan.config.studies
-        ):
-            plan.notes.append(f"The [{name}] options have no effect, since '{name}' is not among the studies.")
-    for name in SEARCHES:
-        if kind not in SEARCHES and getattr(plan.config, name):
-            plan.notes.append(f"The [{name}] table has no effect here. It is for: pakli {name}")
-    return studies
-
-
-def _to_resume(request: Request, wanted: dict[str, str]) -> Path:
-    if isinstance(request.config, str | Path) and (Path(request.config) / folder.MANIFEST).is_file():
+def _to_resume(request: Request, wanted: Mapping[str, str]) -> Path:
+    if isinstance(request.config, str | Path) and folder.is_run(Path(request.config)):
         return Path(request.config)
-    for path in sorted(folder.RUNS.glob(f"*/{folder.MANIFEST}"), key=lambda path: -path.stat().st_mtime):
-        try:
-            manifest = folder.read_manifest(path.parent)
-        except PakliError:
-            continue
-        if not manifest["complete"] and manifest["identity"] == wanted:
-            return path.parent
+    for file in sorted(folder.RUNS.glob(f"*/{folder.IDENTITY}"), key=lambda file: -file.stat().st_mtime):
+        stored = folder.read_identity(file.parent)
+        if stored and stored.parts == wanted and not folder.is_finished(file.parent):
+            return file.parent
     raise PakliError(
-        f"no unfinished run under {folder.RUNS}/ has these rules, strategies and code. Name one with --out."
+        f"no unfinished run under {folder.RUNS}/ has these rules, strategies, code and data. Name its folder with "
+        "--out to see what differs, or leave out --resume to start a new run."
     )
 
 
-def conduct(
-    request: Request, plan: Plan, out: Path | None, jobs: int | None, resume: bool, scheduler: str | None, watcher: Any
-) -> Path:
-    """Returns the run folder. After Ctrl-C its manifest says that it is not complete."""
-    if jobs is not None and jobs not in range(1, MAX_JOBS + 1):
-        raise PakliError(f"jobs: {jobs!r} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core.")
-    studies, kind = _studies(plan, request.kind), request.kind if request.kind in SEARCHES else "run"
-    if resume:
-        out = out or _to_resume(request, identity(plan, kind))
-        stored = folder.read_manifest(out)
-        with within(str(out)):
-            check_same_run(stored["identity"], identity(plan, kind))
-    elif out:
-        folder.check_empty(out)
-    for note in plan.notes:
-        watcher.say(f"Note: {note}")
-    check_if_new(plan.origin, plan.baseline.given, watcher)
-    on_compile.set(watcher.compiling)
+def _earlier_manifest(path: Path) -> Manifest | None:
+    """None if it is damaged, and can be rebuilt."""
+    try:
+        return folder.read_manifest(path)
+    except folder.Damaged:
+        if folder.read_identity(path):
+            return None
+        raise
 
-    with cluster(scheduler) as remote:
-        path = out or folder.new_folder(Path(plan.name).stem or plan.game.name)
-        with folder.locked(path):
-            if resume and folder.read_manifest(path)["complete"]:
-                watcher.say("That run is already complete.")
-                return path
-            if not resume:
-                folder.check_empty(path)
-            manifest = new_manifest(plan, kind, stored["command"] if resume else request.command(path))
-            folder.write_manifest(path, manifest)
-            folder.write_inputs(path, plan.inputs.sources)
-            try:
-                _play_and_save(plan, studies, Runner(Store(path / "progress"), jobs, watcher, remote), path, manifest)
-            except (OSError, PakliError) as error:
-                problem = f"cannot write to {path}: {error.strerror}." if isinstance(error, OSError) else str(error)
-                if any((path / "progress").glob("*.npz")):
-                    problem += f"\nWhat was played is kept. To go on: pakli {kind} {shlex.quote(str(path))} --resume"
-                elif not resume:
-                    folder.take_back(path)
-                raise PakliError(problem) from error
+
+def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Reporter) -> Path:
+    """Returns the run folder, or raises Stopped after Ctrl-C."""
+    plan = request.plan(WHOLE_CONFIG, options.resume)
+    run, path = _Run(plan, request.kind, watcher), Path(options.out) if options.out else None
+    if options.resume:
+        path = path or _to_resume(request, run.identity)
+        earlier = _earlier_manifest(path)
+        stored = folder.read_identity(path) or Identity(parts=earlier.identity if earlier else {})
+        with within(str(path)):
+            check_same_run(stored, run.identity, plan.inputs)
+        if folder.is_finished(path):
+            watcher.say("That run is already complete.")
+            return path
+    elif path:
+        folder.check_empty(path)
+    with contextlib.ExitStack() as stack:
+        stack.callback(on_compile.reset, on_compile.set(watcher.compiling))
+        run.prepare()
+        cluster = (
+            stack.enter_context(contextlib.closing(Cluster(options.scheduler, watcher.say)))
+            if options.scheduler
+            else None
+        )
+        path = path or folder.new_folder(Path(plan.name).stem or plan.game.name)
+        stack.enter_context(folder.locked(path))
+        if not options.resume:
+            folder.check_empty(path)
+        with _advising(path, run.identity["command"], options.resume):
+            run.carry_out(path, request.command(path), options, cluster, report)
     return path
 
 
-def _play_and_save(plan: Plan, studies: list[Any], runner: Runner, path: Path, manifest: dict[str, Any]) -> None:
-    balance, found, complete = Balance(plan, runner), [], True
+@contextmanager
+def _advising(path: Path, kind: str, resumed: bool) -> Iterator[None]:
+    """Say how to go on, where going on can help. A new folder in which nothing was played is given back."""
+    command = command_line("pakli", kind, f"./{path}" if str(path).startswith("-") else path, "--resume")
     try:
-        if manifest["kind"] == "run":
-            balance.play()
-        for study in studies:
-            rows = Tables()
-            extras = study.run(runner, rows)
-            found.append(rows)
-            for name, text in (extras or {}).items():
-                write_atomically(path / name, text.encode())
+        with disk_errors():
+            yield
     except KeyboardInterrupt:
-        complete = False
-    tables = Tables()
-    if checks := balance.add_tables(tables):
-        write_atomically(path / CHECKS, json.dumps(checks, separators=(",", ":")).encode())
-    for rows in found:
-        for name in rows:
-            tables[name] += rows[name]
-    entries = folder.write_tables(path, tables)
-    folder.write_manifest(
-        path, manifest | {"complete": complete, "games_played": sum(runner.games.values()), "tables": entries}
-    )
-    if complete:
-        runner.store.clear()
+        if not folder.is_run(path):
+            folder.take_back(path)
+            raise
+        raise Stopped(path, command) from None
+    except PakliError as error:
+        if not resumed and not any((path / folder.PROGRESS).glob("*.npz")):
+            folder.take_back(path)
+        elif isinstance(error, Interrupted):
+            raise Interrupted(f"{error}\nWhat was played is kept. To go on: {command}") from error
+        raise
+
+
+class _Run:
+    def __init__(self, plan: Plan, command: str, watcher: Watcher) -> None:
+        self.plan, self.watcher = plan, watcher
+        self.balance = None if command in COMMANDS else Balance(plan)
+        self.studies = studies_for(plan, command)
+        self.identity = identity(plan, command if command in COMMANDS else "run")
+        self.notes = [*plan.notes, *idle_tables(plan.config, command), *(n for s in self.studies for n in s.notes)]
+        self.warnings = [*plan.inputs.notes, *idle_precision(plan.config, command)]
+        self._files_saved = -1
+
+    def prepare(self) -> None:
+        for note in [*self.notes, *self.warnings]:
+            self.watcher.say(f"Note: {note}")
+        for warning in check_if_new(self.plan.origin, self.plan.baseline.given, self.watcher):
+            self.watcher.say(f"Warning: {warning}")
+            self.warnings.append(warning)
+
+    def _save_inputs(self, path: Path) -> None:
+        """Again whenever a user's code has read another file."""
+        inputs = self.plan.inputs
+        if (files := sum(len(program.files) for program in inputs.programs.values())) != self._files_saved:
+            copies_of(inputs).write(path / folder.INPUTS)
+            folder.write_model(path / folder.IDENTITY, Identity(parts=self.identity, files=file_digests(inputs)))
+            self._files_saved = files
+
+    def _manifest(self, command: str) -> Manifest:
+        return new_manifest(self.plan, self.identity, command, self.notes, self.warnings)
+
+    def carry_out(self, typed: Path, command: str, options: RunOptions, cluster: Crew | None, report: Reporter) -> None:
+        path = typed.absolute()  # a user's code may be run in a folder of its own meanwhile
+        earlier = _earlier_manifest(path) if options.resume else None
+        command = earlier.command if earlier else command
+        self._save_inputs(path)
+        if not earlier:
+            folder.write_model(path / folder.MANIFEST, self._manifest(command))
+        if not (earlier and earlier.complete):
+            store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
+            runner = Runner(store, options.jobs, self.watcher, cluster, lambda: self._save_inputs(path))
+            try:
+                with runner:
+                    for study in filter(None, [self.balance, *self.studies]):
+                        outcomes.append(study.run(runner))
+            except KeyboardInterrupt:
+                if self.balance and not outcomes:
+                    outcomes.append(self.balance.so_far(runner, SECONDS_FOR_TABLES))
+                if runner.ledger.games > (earlier.games_played if earlier else 0):  # or else the earlier ones say more
+                    self._publish(path, command, outcomes, runner.ledger, complete=False)
+                    if options.report:
+                        report(typed, False)
+                raise
+            self._publish(path, command, outcomes, runner.ledger, complete=True)
+        if options.report:
+            report(typed, True)
+        shutil.rmtree(path / folder.PROGRESS, ignore_errors=True)
+
+    def _publish(self, path: Path, command: str, outcomes: Sequence[Outcome], ledger: Ledger, complete: bool) -> None:
+        tables, files = Tables(), dict[str, str]()
+        for outcome in outcomes:
+            tables.extend(outcome.tables)
+            files |= outcome.files
+            self.warnings += outcome.notes
+        self.warnings += ledger.warnings()
+        self._save_inputs(path)
+        manifest = self._manifest(command).model_copy(update={"complete": complete, "games_played": ledger.games})
+        folder.publish(path, manifest, tables, files)

@@ -24,7 +24,7 @@ def rule_rows(game: Game) -> list[dict[str, str]]:
 
 
 def strategy_rows(game: Game) -> list[dict[str, str]]:
-    catalogue, rows = Catalogue(game, Inputs().read), []
+    catalogue, rows = Catalogue(game, Inputs()), []
     for name in catalogue.names:
         strategy = catalogue[name]
         settings: dict[str, Any] = dict(strategy.file.parameters) if strategy.file else {}

@@ -4,17 +4,19 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, TypeAdapter, ValidationError
 
-from experiments.commands.describing import identity
-from experiments.planning.config import Config
+from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
-from experiments.planning.plan import BASELINE, Plan
-from experiments.stored.folder import CHECKS, read_json, read_manifest
+from experiments.planning.plan import make_plan
+from experiments.stored.folder import CHECKS, INPUTS, Damaged, read_identity, read_json, read_manifest
+from experiments.stored.tables import BASELINE
+from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.records import Fields
 from simulator.drivers.step import Batch
 from simulator.engine import narration
@@ -24,16 +26,24 @@ from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 
 MAX_ROWS = 50_000_000
+_Checksums = Annotated[list[int], Field(min_length=1 + BLOCKS, max_length=1 + BLOCKS)]  # after the number of deals
+_CHECKS = TypeAdapter(Annotated[dict[str, dict[str, _Checksums]], Field(min_length=1)])
 
 
-class StoredRun:
+class Replayer:
     def __init__(self, path: Path) -> None:
         self.path, self.manifest = path, read_manifest(path)
-        if "seats" not in self.manifest["tables"]:
+        if "seats" not in self.manifest.tables:
             raise PakliError(f"{path} has no games to replay. Replay works on the folder of a run or a comparison.")
+        stored = read_identity(path)
         with within(str(path)):
-            self.plan = Plan(validate(Config, self.manifest["config"]), stored_inputs(path, self.manifest))
-        self.checks = read_json(path, CHECKS)
+            self.plan = make_plan(validate(WHOLE_CONFIG, self.manifest.config), stored_inputs(path, self.manifest))
+        for file in changed_files(stored, self.plan.inputs) if stored else ():
+            raise Damaged(path, f"its copy of {file} under {INPUTS}/ has changed, so its deals no longer play the same")
+        try:
+            self.checks = _CHECKS.validate_python(read_json(path, CHECKS))
+        except ValidationError:
+            raise Damaged(path, f"{CHECKS} cannot be read") from None
 
     def job(self, variant: str, lineup: str | None) -> tuple[Job, list[int]]:
         """The job as far as it was played, and its checksums."""
@@ -46,7 +56,7 @@ class StoredRun:
     def verify(self, tally: Tally, checksums: list[int], blocks: Any) -> None:
         if (tally.blocks["checksum"][blocks] % 2**24 != np.array(checksums)[blocks]).any():
             raise PakliError(
-                f"the program or a file in {self.path} has changed since that run (Pakli {self.manifest['version']}), "
+                f"the program or a file in {self.path} has changed since that run (Pakli {self.manifest.version}), "
                 "and its deals no longer play the same. Replay with that version, or run it again."
             )
 
@@ -74,8 +84,8 @@ class StoredRun:
                 f"the run played deals 0 to {len(job.deals) - 1} and rotations 0 to {job.rotations - 1}. Choose among"
                 " them."
             )
-        stored, now = self.manifest["identity"], identity(self.plan, "run")
-        if any(stored.get(part) != now[part] for part in ("program", "game", "strategies", "rules", "seed")):
+        # A user's code can read what no hash has seen, such as the environment, so its games are always compared.
+        if self.plan.inputs.programs or self.manifest.identity != identity(self.plan, "run"):
             self.verify(job.play(job.deals[deal % BLOCKS :: BLOCKS]), checksums, [deal % BLOCKS])
         return tell(job, deal, rotation)
 
@@ -85,12 +95,8 @@ def tell(job: Job, deal: int, rotation: int) -> list[str]:
     setup, seating = job.setup, job.seating()
     batch = Batch(setup, job.seed, [deal * job.rotations + rotation], seating)
     now = Fields(batch.states[0])
-    lines = [
-        ", ".join(f"seat {n + 1}: {seating.player(rotation, n).name}" for n in range(setup.players)).replace(
-            "s", "S", 1
-        )
-        + "."
-    ]
+    first, *others = (seating.player(rotation, seat).name for seat in range(setup.players))
+    lines = [", ".join([f"Seat 1: {first}", *(f"seat {n}: {name}" for n, name in enumerate(others, 2))]) + "."]
     lines += narration.say_position(setup, now)
     while not now.table.over:
         before = Fields(batch.states.copy()[0])
@@ -105,7 +111,7 @@ def tell(job: Job, deal: int, rotation: int) -> list[str]:
 
 
 def replay(path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int) -> str:
-    run = StoredRun(path)
+    run = Replayer(path)
     names = list(variants) or [BASELINE]
     stories = [run.story(name, lineup, deal, rotation) for name in names]
     title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"

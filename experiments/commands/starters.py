@@ -13,7 +13,7 @@ from experiments.commands.checking import check_if_new
 from experiments.commands.listings import game_named
 from experiments.planning.config import Config
 from experiments.planning.inputs import GAMES, Inputs, load_game
-from experiments.running.runner import Watcher
+from experiments.running.runner import Silent
 from experiments.stored.folder import plain_name
 from simulator.contract.game import Game
 from simulator.contract.rules import Rule
@@ -30,7 +30,7 @@ def _setting(rule: Rule, value: object) -> str:
 
 
 def starter_config(game: Game, reference: str) -> str:
-    catalogue = Catalogue(game, Inputs().read)
+    catalogue = Catalogue(game, Inputs())
     lines = [
         "# Run this with: pakli run THIS_FILE. To use a line that starts with #, take the # away.",
         f"title = {json.dumps(f'My {game.title} experiment', ensure_ascii=False)}",
@@ -105,5 +105,5 @@ def start_games(name: str | Path, games: int, rules: Mapping[str, Any], seed: in
     origin, game = game_named(name)
     with within("rules"):
         setup = Setup(game, rules)
-    check_if_new(origin, setup.given, Watcher())
+    check_if_new(origin, setup.given, Silent())
     return Games(setup, config.games, config.seed)

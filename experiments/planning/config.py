@@ -6,15 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from simulator.files.documents import Names, Real, Section, Truth, Whole, reading
+from simulator.files.documents import Names, Real, Shape, Truth, Whole, reading
 from simulator.files.errors import PakliError
-from simulator.files.names import find
 from simulator.files.values import as_list, real_number, whole_number
 
 MAX_GAMES = 10**10
 MAX_VARIANTS = 500
 MAX_LINEUPS = 20
-STUDIES = ("cards", "tournament", "assumptions")
 
 
 def game_count(value: Any) -> int:
@@ -42,11 +40,10 @@ def _seats(value: Any) -> Any:
 Games = Annotated[int, reading(game_count)]
 Share = Annotated[int | str, reading(_count_or_share)]  # a number of games, or a percentage of the config's
 Seats = Annotated[list[str], reading(_seats), Field(min_length=1)]
-Study = Annotated[str, reading(lambda name: find(name, STUDIES, "study"))]
-Table = dict[str, Any]
+Keys = dict[str, Any]  # a TOML table whose keys depend on the game
 
 
-class LineupConfig(Section):
+class LineupConfig(Shape):
     seats: Seats
     rotate: Truth = True
     games: Games | None = None
@@ -55,42 +52,14 @@ class LineupConfig(Section):
 AnyLineup = Annotated[LineupConfig, reading(lambda value: value if isinstance(value, Mapping) else {"seats": value})]
 
 
-class AssumptionsOptions(Section):
-    games: Share = "25%"
-    lineup: AnyLineup | None = None
-
-
-class CardsOptions(Section):
-    games: Share = "100%"
-    lineup: AnyLineup | None = None
-
-
-class TournamentOptions(Section):
-    games: Share = "5%"
-    search_games: Share = "0.2%"
-    strategies: Names | None = Field(default=None, min_length=2, max_length=30)
-
-
-class Range(Section):
+class Range(Shape):
     min: Real | None = None
     max: Real | None = None
 
 
-class TuneOptions(Section):
-    trials: Whole = Field(default=80, ge=1, le=5000)
-    search: Table
-    goals: dict[str, Range]
+class Config(Shape):
+    """The keys that every run has. The registry of studies adds a table for each study."""
 
-
-class TrainOptions(Section):
-    strategy: str
-    field: Seats | None = None
-    trials: Whole = Field(default=400, ge=10, le=100_000)
-    games: Share = "5%"
-    search: dict[str, Range] = Field(default={})
-
-
-class Config(Section):
     title: str = Field(default="", max_length=200)
     game: str
     games: Games = 100_000
@@ -98,17 +67,12 @@ class Config(Section):
     precision: Real | None = Field(default=None, gt=0, lt=0.5)
     seconds_per_turn: Real = Field(default=6.0, gt=0)
     lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
-    studies: Annotated[list[Study], reading(as_list)] = Field(default=[])
-    rules: Table = Field(default={})
-    variants: dict[str, Table] = Field(default={})
-    sweep: Table = Field(default={})
+    studies: Names = Field(default=[])
+    rules: Keys = Field(default={})
+    variants: dict[str, Keys] = Field(default={})
+    sweep: Keys = Field(default={})
     tolerance: dict[str, Annotated[Real, Field(ge=0)]] = Field(default={})
-    strategies: dict[str, Table] = Field(default={})
-    cards: CardsOptions = CardsOptions()
-    tournament: TournamentOptions = TournamentOptions()
-    assumptions: AssumptionsOptions = AssumptionsOptions()
-    tune: TuneOptions | None = None
-    train: TrainOptions | None = None
+    strategies: dict[str, Keys] = Field(default={})
 
     def count(self, games: int | str) -> int:
         return games if isinstance(games, int) else max(1, round(self.games * real_number(games)))

@@ -1,41 +1,66 @@
 """Finding what a run reads: its config, its game and its strategy files."""
 
-import functools
 import importlib
+import os
 import pkgutil
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import simulator.games
-from experiments.stored.folder import MANIFEST, read_manifest
+from experiments.stored.folder import INPUTS, is_run, read_manifest
+from experiments.stored.manifest import Manifest
+from simulator.contract.game import Game
+from simulator.contract.rules import settle
 from simulator.files.documents import parse_toml
 from simulator.files.errors import PakliError
-from simulator.files.names import find, fold
-from simulator.files.sources import Source, import_source, read_source
-
-if TYPE_CHECKING:
-    from simulator.contract.game import Game
+from simulator.files.names import find, match
+from simulator.files.programs import Program
+from simulator.files.sources import Source, read_source
 
 GAMES = sorted(module.name for module in pkgutil.iter_modules(simulator.games.__path__))
 BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.toml"))}
 
-GameOrigin = str | Source  # the name of a built-in game, or a user's file
+GameOrigin = str | Program  # the name of a built-in game, or a user's file
 
 
 @dataclass
 class Inputs:
-    """Reads files named in a config, each once, and keeps their text. `paths` overrides where a name is found."""
+    """Reads the files named in a config, each once. `paths` overrides where a name is found.
+
+    `stored` is the manifest of the run folder whose copies they are, if they are.
+    """
 
     base: Path = Path()
     paths: dict[str, Path] = field(default_factory=dict)
+    stored: Manifest | None = None
     sources: dict[str, Source] = field(default_factory=dict)
+    programs: dict[str, Program] = field(default_factory=dict)
+
+    def _path(self, name: str) -> Path:
+        return self.paths.get(name) or self.base / os.path.expanduser(name.replace("\\", "/"))
+
+    def program(self, name: str) -> Program:
+        if name not in self.programs:
+            path, facts = self._path(name), self.stored.programs.get(name) if self.stored else None
+            if facts and path.is_relative_to(self.base):
+                workdir = None if facts.workdir is None else _inside(self.base, facts.workdir).resolve()
+                self.programs[name] = Program(name, path, [_inside(self.base, root) for root in facts.roots], workdir)
+            else:
+                self.programs[name] = Program(name, path)
+        return self.programs[name]
+
+    @property
+    def notes(self) -> list[str]:
+        """What had to be assumed in reading the files."""
+        sources = [*self.sources.values(), *(program.source for program in self.programs.values())]
+        return [source.note for source in sources if source.note]
 
     def read(self, name: str) -> Source:
         if name not in self.sources:
-            path = self.paths.get(name) or self.base / Path(name.replace("\\", "/")).expanduser()
-            self.sources[name] = read_source(path, name)
+            self.sources[name] = read_source(self._path(name), name)
         return self.sources[name]
 
     def prefer_working_folder(self, name: str) -> None:
@@ -45,25 +70,31 @@ class Inputs:
             self.paths[file] = Path(file)
 
     def game(self, name: str) -> GameOrigin:
-        return self.read(name) if name.lower().endswith(".py") else find(name, GAMES, "game")
+        return self.program(name) if name.lower().endswith(".py") else find(name, GAMES, "game")
 
 
-def stored_inputs(folder: Path, manifest: Mapping[str, Any]) -> Inputs:
-    return Inputs(
-        folder / "inputs", {name: folder / "inputs" / Path(file).name for name, file in manifest["inputs"].items()}
-    )
+def _inside(folder: Path, relative: str) -> Path:
+    return folder.joinpath(*(part for part in re.split(r"[/\\:]", relative) if part != ".."))
 
 
-def open_config(config: str | Path | Mapping[str, Any], bare_game: bool = False) -> tuple[dict[str, Any], Inputs, str]:
+def stored_inputs(folder: Path, manifest: Manifest) -> Inputs:
+    base = folder / INPUTS
+    return Inputs(base, {name: _inside(base, file) for name, file in manifest.inputs.items()}, manifest)
+
+
+def open_config(
+    config: str | Path | Mapping[str, Any], bare_game: bool = False, resume: bool = False
+) -> tuple[dict[str, Any], Inputs, str]:
     """A config's data, the reader for its files, and its name for messages.
 
     `config` is a mapping, a TOML file, a game file, a run folder or a bundled name. With `bare_game`, a built-in
-    game's name means that game under its default rules, not its bundled balance report.
+    game's name means that game under its default rules, not its bundled balance report. With `resume`, a run folder
+    goes before a bundled config of the same name.
     """
     if isinstance(config, Mapping):
         return dict(config), Inputs(), ""
     name, path = str(config), Path(config)
-    if not path.is_file() and fold(name) in map(fold, BUNDLED):
+    if not path.is_file() and match(name, BUNDLED) and not (resume and is_run(path)):
         name = find(name, BUNDLED, "config")
         if bare_game and name in GAMES:
             return {"game": name}, Inputs(), ""
@@ -71,9 +102,9 @@ def open_config(config: str | Path | Mapping[str, Any], bare_game: bool = False)
         return parse_toml(inputs.read(f"{name}.toml")), inputs, name
     if path.suffix.lower() == ".py":
         return {"game": name}, Inputs(), ""
-    if path.is_dir() and (path / MANIFEST).exists():
+    if is_run(path):
         manifest = read_manifest(path)
-        return manifest["config"], stored_inputs(path, manifest), name
+        return manifest.config, stored_inputs(path, manifest), name
     if not path.exists() and not path.suffix and len(path.parts) == 1:
         find(name, [*BUNDLED, *(file.name for file in Path().glob("*.toml"))], "config")
     inputs = Inputs(path.parent)
@@ -81,14 +112,12 @@ def open_config(config: str | Path | Mapping[str, Any], bare_game: bool = False)
     return parse_toml(source), inputs, name
 
 
-@functools.cache
-def load_game(origin: GameOrigin) -> "Game":
-    from simulator.contract.game import Game
-
-    module = (
-        import_source(origin) if isinstance(origin, Source) else importlib.import_module(f"simulator.games.{origin}")
-    )
-    game = getattr(module, "GAME", None)
-    if not isinstance(game, Game):
-        raise PakliError(f"{module.__file__} defines no game. End it with GAME = Game(...), from pakli.kit.")
-    return game
+def load_game(origin: GameOrigin) -> Game:
+    if isinstance(origin, str):
+        game: Game = importlib.import_module(f"simulator.games.{origin}").GAME
+        settle(game, checked=False)
+        return game
+    own = getattr(origin.module, "GAME", None)
+    if not isinstance(own, Game):
+        raise PakliError(f"{origin.name} defines no game. End it with GAME = Game(...), from pakli.kit.")
+    return own

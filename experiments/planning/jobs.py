@@ -2,7 +2,6 @@
 
 import functools
 import json
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,7 @@ from simulator.drivers.swaps import play_swaps
 from simulator.engine.seating import Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
+from simulator.files.programs import Program
 from strategies.catalogue import Strategy
 
 
@@ -56,20 +56,22 @@ class Job:
     def compiled(self) -> bool:
         return all(strategy.compiled for strategy in self.seats)
 
+    @property
+    def programs(self) -> list[Program]:
+        """The users' Python files that it runs."""
+        players = [*self.seats, *(strategy.rollout for strategy in self.seats if strategy.rollout)]
+        found = [self.game, *(player.plug_in[0] for player in players if player.plug_in)]
+        return [program for program in dict.fromkeys(found) if isinstance(program, Program)]
+
+    def play(self, deals: range, rows: np.ndarray = NO_ROWS, seating: Seating | None = None) -> Tally:
+        """A caller that may want to halt the games gives the seating."""
+        seating = seating or self.seating()
+        if self.swap_rate:
+            return play_swaps(self.setup, seating, self.seed, deals, self.swap_rate)
+        return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
+
     def seating(self) -> Seating:
         setup = self.setup
         players = {strategy.name: strategy for strategy in self.seats}
         ready = {name: strategy.player(setup.game) for name, strategy in players.items()}
         return Seating(setup, [ready[strategy.name] for strategy in self.seats], self.rotate, self.usage)
-
-    def play(self, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
-        if self.swap_rate:
-            return play_swaps(self.setup, self.seating(), self.seed, deals, self.swap_rate)
-        return (play if self.compiled else play_by_steps)(self.setup, self.seating(), self.seed, deals, rows)
-
-
-def play_chunk(number: int, job: Job, deals: range) -> tuple[int, Tally, float]:
-    """What a worker runs: the job's number, the tally, and the seconds that it took."""
-    began = time.perf_counter()
-    tally = job.play(deals)
-    return number, tally, time.perf_counter() - began

@@ -1,23 +1,43 @@
 """What a user asked for: a config and the changes on top of it, turned into a checked plan."""
 
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from experiments.planning.config import Config, parse_changes
-from experiments.planning.inputs import load_game, open_config
+from experiments.planning.inputs import BUNDLED, load_game, open_config
+from experiments.planning.plan import Plan, make_plan
+from experiments.planning.variants import label_of
+from simulator.contract.setup import read_rules
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
-from simulator.files.values import as_list, flatten, show
+from simulator.files.names import command_line, match
+from simulator.files.values import as_list, flatten
 
-if TYPE_CHECKING:
-    from experiments.planning.plan import Plan
+MAX_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How a request is carried out. None of these changes a figure."""
+
+    out: str | Path | None = None
+    jobs: int | None = None
+    report: bool = True
+    resume: bool = False
+    scheduler: str | None = None
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs not in range(1, MAX_JOBS + 1):
+            raise PakliError(
+                f"jobs: {self.jobs!r} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core."
+            )
 
 
 def _typed(changes: Mapping[str, Any]) -> str:
-    return ",".join(f"{key}={show(value)}" for key, value in flatten(changes).items())
+    return label_of(flatten(changes))
 
 
 @dataclass(frozen=True)
@@ -45,24 +65,21 @@ class Request:
             named[_typed(changes)] = changes
         return named
 
-    def plan(self) -> "Plan":
-        data, inputs, name = open_config(self.config, bare_game=self.kind == "compare")
+    def plan(self, shape: type[Config], resume: bool = False) -> Plan:
+        """`shape` is that of a whole config, with the studies' tables."""
+        data, inputs, name = open_config(self.config, self.kind == "compare", resume)
         with within(name):
-            config = validate(Config, data)
+            config = validate(shape, data)
         given = {"games": self.games, "seed": self.seed, "precision": self.precision, "studies": self.studies}
         changes = {key: value for key, value in given.items() if value is not None}
         changes |= {"lineups": self.lineups} if self.lineups else {}
         on_top = validate(
-            Config, {"game": config.game, "rules": self.rules, "variants": self.named_variants(), **changes}
+            shape, {"game": config.game, "rules": self.rules, "variants": self.named_variants(), **changes}
         )
         for strategy in (strategy for lineup in on_top.lineups for strategy in lineup.seats):
             inputs.prefer_working_folder(strategy)
         for taken in on_top.variants.keys() & config.variants.keys():
             raise PakliError(f"{name} already has a variant named '{taken}'. Keep one.")
-
-        from experiments.planning.plan import Plan  # loads numba, so only now that the cheap checks have passed
-        from simulator.contract.setup import read_rules
-
         with within(name):
             with within("game"):
                 game = load_game(inputs.game(config.game))
@@ -75,7 +92,7 @@ class Request:
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
         with within(name):
-            plan = Plan(config.model_copy(update=update), inputs, name)
+            plan = make_plan(config.model_copy(update=update), inputs, name)
             if self.kind == "compare" and len(plan.variants) < 2:
                 raise PakliError("there is nothing to compare. Add --variant RULE=VALUE.")
         return plan
@@ -87,10 +104,22 @@ class Request:
             all(isinstance(x, str) for x in lineups) and not self.studies and not isinstance(self.variants, Mapping)
         )
         if isinstance(self.config, Mapping) or not sayable:
-            return shlex.join(["pakli", self.kind, folder.as_posix()])
+            return command_line("pakli", self.kind, f"./{folder}" if match(folder, BUNDLED) else folder)
         flags = [("--set", _typed({key: value})) for key, value in self.rules.items()]
         flags += [("--variant", name) for name in self.named_variants()] + [("--lineup", x) for x in lineups]
         given = {"--games": self.games, "--seed": self.seed, "--precision": self.precision}
         flags += [(flag, str(value)) for flag, value in given.items() if value is not None]
-        words = ["pakli", self.kind, str(self.config), *(word for flag in flags for word in flag)]
-        return shlex.join(words + ["--no-studies"] * (self.studies is not None))
+        words = [word for flag in flags for word in flag]
+        if self.studies is not None:
+            words.append("--no-studies")
+        return command_line("pakli", self.kind, self.config, *words)
+
+
+def read_keywords(kind: str, config: Any, keywords: Mapping[str, Any]) -> tuple[Request, RunOptions]:
+    """Sort the keywords of a command into what is asked and how it is to be done."""
+    changes = [field.name for field in fields(Request) if field.name not in ("kind", "config")]
+    options = [field.name for field in fields(RunOptions)]
+    for key in keywords.keys() - {*changes, *options}:
+        raise PakliError(f"unknown option '{key}'. Choose from: {', '.join([*changes, *options])}.")
+    asked, how = ({key: keywords[key] for key in names if key in keywords} for names in (changes, options))
+    return Request(kind, config, **asked), RunOptions(**how)

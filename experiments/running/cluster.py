@@ -1,34 +1,47 @@
-"""Running on a Dask cluster. Jobs carry their own game and strategy text, so workers need only Pakli installed."""
+"""A Dask cluster as a crew. Users' files travel with the work, so workers need only Pakli installed."""
 
 import logging
+import pickle
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
-from typing import Any
-
-import joblib
+from dataclasses import replace
+from typing import Any, cast
 
 import simulator
+from experiments.planning.jobs import Job
+from experiments.running.crews import Chunk
+from experiments.running.parcels import Post
 from simulator.files.disk import program_digest
-from simulator.files.errors import PakliError
+from simulator.files.errors import Interrupted, PakliError
 
-TIMEOUT_SECONDS = 10
-# Evaluated on each worker. As text it runs there whatever version of Pakli, or none, is installed.
-_WHO_ARE_YOU = (
-    "(__import__('simulator').__version__,"
-    " __import__('simulator.files.disk').files.disk.program_digest('simulator', 'strategies', 'experiments'))"
-)
+TIMEOUT_SECONDS = 10  # for a scheduler to answer, and for its first worker
+PATIENCE_SECONDS = 60  # for a cluster that has lost every worker, or has gone quiet, in mid-run
+_PACKAGES = ("simulator", "strategies", "experiments")
 
 
-def check_workers(answers: dict[str, Any]) -> None:
-    mine = (simulator.__version__, program_digest("simulator", "strategies", "experiments"))
-    for worker, answer in answers.items():
-        if answer != mine:
-            theirs = f"Pakli {answer[0]} (code {answer[1][:8]})" if isinstance(answer, tuple) else "no working Pakli"
-            raise PakliError(
-                f"the worker at {worker} has {theirs}, and this is Pakli {mine[0]} (code {mine[1][:8]}). "
-                "Install the same version on every worker."
-            )
+def _errand() -> Callable[..., Any]:
+    """What a worker runs. As a local function it is sent whole, so it runs under any version of Pakli, or none."""
+
+    def errand(wanted: tuple[str, str], packages: tuple[str, ...], work: bytes = b"", *programs: bytes) -> Any:
+        """Gives the chunk, or else the worker's version if that is not the wanted one."""
+        import contextlib
+        import importlib
+        import pickle
+
+        version = code = ""
+        with contextlib.suppress(Exception):
+            version = importlib.import_module("simulator").__version__
+            code = importlib.import_module("simulator.files.disk").program_digest(*packages)
+        if (version, code) != wanted:
+            return version, code
+        if not work:
+            return None
+        return importlib.import_module("experiments.running.crews").play_parcel(*pickle.loads(work), programs)
+
+    return errand
 
 
 def _connect(distributed: Any, address: str) -> Any:
@@ -47,26 +60,110 @@ def _connect(distributed: Any, address: str) -> Any:
     return clients[0]
 
 
-@contextmanager
-def cluster(address: str | None) -> Iterator[int]:
-    """Point joblib at a scheduler, and give its number of worker threads. Without an address, give 0."""
-    if not address:
-        yield 0
-        return
-    try:
-        import distributed
-    except ImportError:
-        raise PakliError('--scheduler needs Dask. In a copy of Pakli, run: pip install ".[dask]"') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    client = _connect(distributed, address)
-    with client, client.as_current():
+class Cluster:
+    def __init__(self, address: str, say: Callable[[str], None]) -> None:
         try:
-            client.wait_for_workers(1, timeout=TIMEOUT_SECONDS)
-        except TimeoutError:
-            raise PakliError(f"the scheduler at {address} has no workers. Start one: dask worker {address}") from None
-        check_workers(client.run(eval, _WHO_ARE_YOU, {}, on_error="return"))
+            import distributed
+        except ImportError:
+            raise PakliError('--scheduler needs Dask. In a copy of Pakli, run: pip install ".[dask]"') from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self.address, self.size, self._say, self._dask = address, 1, say, distributed
+        self._version, self._errand = (simulator.__version__, program_digest(*_PACKAGES)), _errand()
+        self._client = _connect(distributed, address)
+        self._executor = self._client.get_executor(pure=False)
+        # A task, and not scattered data, so that the scheduler can make it again when its worker dies.
+        self._post = Post(lambda key, data: self._client.submit(bytes, data, key=f"pakli-program-{key}"))
+        self._asked = self._staffed = time.monotonic()
+        self._deserted = False
         try:
-            with joblib.parallel_config(backend="dask", client=client):
-                yield max(2, sum(client.nthreads().values()))
-        except (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError) as error:
-            raise PakliError(f"the cluster at {address} failed: {error}") from error
+            self._meet_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _meet_workers(self) -> None:
+        with self._connected():
+            try:
+                self._client.wait_for_workers(1, timeout=TIMEOUT_SECONDS)
+            except TimeoutError:
+                address = self.address
+                raise PakliError(
+                    f"the scheduler at {address} has no workers. Start one: dask worker {address}"
+                ) from None
+            answers = self._client.run(self._errand, self._version, _PACKAGES, on_error="ignore")
+            self.size = max(1, self._threads())
+        for worker, version in answers.items():
+            if version:
+                raise self._refusal(f"the worker at {worker}", *version)
+
+    def _refusal(self, worker: str, version: str, code: str) -> Interrupted:
+        theirs = f"Pakli {version} (code {code[:8] or 'unknown'})" if version else "no working Pakli"
+        return Interrupted(
+            f"{worker} has {theirs}, and this is Pakli {self._version[0]} (code {self._version[1][:8]}). "
+            "Install the same version on every worker."
+        )
+
+    def _threads(self) -> int:
+        return int(sum(self._client.nthreads(callback_timeout=PATIENCE_SECONDS).values()))
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except PakliError:
+            raise
+        except self._dask.KilledWorker as error:
+            raise Interrupted(
+                f"the same games killed {error.allowed_failures + 1} workers of the cluster at {self.address}, "
+                "one after another. They may lack memory, or a plug-in may crash them: see the workers' logs."
+            ) from error
+        except (Exception, CancelledError) as error:
+            if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise Interrupted(f"a worker of the cluster at {self.address} failed: {error!r}.") from error
+            raise self._lost() from error
+
+    def _lost(self) -> Interrupted:
+        return Interrupted(f"the scheduler at {self.address} no longer answers.")
+
+    def submit(self, job: Job, deals: range) -> "Future[Any]":
+        with self._connected():
+            parcel, programs = self._post.pack(job)
+            work = pickle.dumps((parcel, deals))
+            return cast("Future[Any]", self._executor.submit(self._errand, self._version, _PACKAGES, work, *programs))
+
+    def collect(self, future: "Future[Any]") -> Chunk:
+        with self._connected():
+            answer = future.result()
+        if not isinstance(answer, Chunk):
+            raise self._refusal("a worker that joined the cluster", *answer)
+        return replace(answer, read={})  # those are the paths of another machine
+
+    def check(self) -> None:
+        """Also follows the cluster's size."""
+        if self._client.status != "running":
+            raise self._lost()
+        if time.monotonic() < self._asked + 1:
+            return
+        with self._connected():
+            threads, self._asked = self._threads(), time.monotonic()
+        if threads:
+            self.size, self._staffed = threads, self._asked
+        elif not self._deserted:
+            self._staffed = self._asked
+            self._say(f"The cluster has no workers left. Waiting up to {PATIENCE_SECONDS} seconds for one.")
+        elif self._asked > self._staffed + PATIENCE_SECONDS:
+            raise Interrupted(
+                f"the cluster at {self.address} has lost all its workers. They may lack memory, or a plug-in may "
+                "crash them: see the workers' logs."
+            )
+        self._deserted = not threads
+
+    def close(self) -> None:
+        """The scheduler drops the tasks of a client that has gone. One that is lost is not waited for."""
+        thread = threading.Thread(target=self._leave, daemon=True)
+        thread.start()
+        thread.join(0.3)
+
+    def _leave(self) -> None:
+        with suppress(Exception):
+            self._client.close()

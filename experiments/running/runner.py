@@ -1,30 +1,40 @@
-"""Cuts jobs into chunks, plays them in parallel and merges what comes back.
+"""Cuts jobs into chunks, has a crew play them, and merges what comes back.
 
 A chunk's size follows the measured speed. That cannot change a result, since tallies merge in any order.
 """
 
+import contextlib
+import copy
 import functools
+import itertools
+import math
 import operator
+import queue
 import time
-import warnings
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Protocol
 
 import joblib
 
-from experiments.planning.jobs import Job, play_chunk
+from experiments.planning.jobs import Job
+from experiments.running.crews import WAKE_SECONDS, Chunk, Crew, Processes, Threads, patiently
+from experiments.running.ledger import Ledger
 from experiments.running.store import Store
 from experiments.statistics.metrics import Cell
 from simulator.engine.tally import Tally
 from simulator.files.errors import PakliError
+from simulator.files.programs import Program
 
 CHUNK_SECONDS = 0.15
 SAVE_SECONDS = 1.0
+IN_PLAY, IN_WINDOW = 2, 32  # chunks for each worker: handed out, and held back until a slower one before them is in
 
 
-class Watcher:
-    """Is told how a run is going. This one ignores it."""
+class Watcher(Protocol):
+    """Is told how a run is going."""
 
     def say(self, text: str) -> None: ...
     def compiling(self) -> None: ...
@@ -32,74 +42,159 @@ class Watcher:
     def advance(self, games: int) -> None: ...
 
 
+class Silent:
+    def say(self, text: str) -> None: ...
+    def compiling(self) -> None: ...
+    def stage(self, label: str, games: int) -> None: ...
+    def advance(self, games: int) -> None: ...
+
+
+def _chunks(left: Sequence[tuple[Job, range]], crew: Crew, paces: Mapping[str, float]) -> Iterator[tuple[Job, range]]:
+    for job, deals in left:
+        blind = 1.0 if any(strategy.search for strategy in job.seats) else 256.0 / job.rotations
+        most = math.ceil(len(deals) / crew.size) if len(left) < 2 * crew.size else len(deals)
+        while deals:
+            blind *= 2 ** (1 / crew.size)  # until a first chunk has been timed
+            timed = CHUNK_SECONDS / paces[job.key] if job.key in paces else blind
+            size = max(1, int(min(timed, blind, most)))
+            if job is left[-1][0]:  # the last chunks shrink, so that the workers finish together
+                size = min(size, max(len(deals) // (2 * crew.size), size // 16, 1))
+            if job.key in paces:
+                blind = min(4 * blind, 1e9)
+            yield job, deals[:size]
+            deals = deals[size:]
+
+
+def _results(left: Sequence[tuple[Job, range]], crew: Crew) -> Iterator[tuple[Job, Chunk]]:
+    """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
+    paces: dict[str, float] = {}
+    chunks = _chunks(left, crew, paces)
+    window: deque[Future[Any]] = deque()
+    jobs: dict[Future[Any], Job] = {}
+    in_play: set[Future[Any]] = set()
+    done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+    while True:
+        room = min(IN_PLAY * crew.size - len(in_play), IN_WINDOW * crew.size - len(window))
+        for job, deals in itertools.islice(chunks, max(0, room)):
+            future = crew.submit(job, deals)
+            jobs[future] = job
+            window.append(future)
+            in_play.add(future)
+            future.add_done_callback(done.put)
+        if not window:
+            return
+        crew.check()
+        with suppress(queue.Empty, PakliError):  # an error is raised when its turn comes
+            future = done.get(timeout=WAKE_SECONDS)
+            in_play.remove(future)
+            chunk = crew.collect(future)
+            paces[jobs[future].key] = max(chunk.seconds, 1e-6) / chunk.tally.deals
+        while window and window[0] not in in_play:
+            future = window.popleft()
+            yield jobs.pop(future), crew.collect(future)
+
+
 class Runner:
-    """`remote` is the number of workers of a cluster that joblib has been pointed at, if any."""
+    """Use it in a `with` block. `before_saving` is called whenever progress is about to be saved."""
 
-    def __init__(self, store: Store | None = None, jobs: int | None = None, watcher: Any = None, remote: int = 0):
-        self.store, self.watcher, self.remote = store or Store(), watcher or Watcher(), remote
-        self.workers = remote or jobs or joblib.cpu_count()
-        self.games: dict[str, int] = {}  # of each job that was asked for
+    def __init__(
+        self,
+        store: Store | None = None,
+        jobs: int | None = None,
+        watcher: Watcher | None = None,
+        cluster: Crew | None = None,
+        before_saving: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
+        self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
+        self._crews: dict[type, Crew] = {}
+        self._tried: set[Program] = set()
 
-    def tally(self, jobs: Job | Sequence[Job]) -> Tally:
-        """All that has been played of a job, or of the stages of one."""
-        return functools.reduce(operator.add, (self.store[job] for job in ([jobs] if isinstance(jobs, Job) else jobs)))
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._crews:
+            self._crews.popitem()[1].close()
+
+    def scratch(self) -> "Runner":
+        """The same runner, but for games that are not worth saving."""
+        other = copy.copy(self)
+        other.store = Store()
+        return other
+
+    def cell(self, jobs: Job | Sequence[Job], finish: bool = True) -> Cell:
+        """A job's games, or those of the stages of one. With `finish`, any that are missing are played first."""
+        stages, tallies = [jobs] if isinstance(jobs, Job) else jobs, []
+        for job in stages:
+            tally = self.store[job]
+            if finish and tally.deals < len(job.deals):  # its file was damaged since it was played
+                self.play([job])
+                tally = self.store[job]
+            tallies.append(tally)
+        return Cell(functools.reduce(operator.add, tallies), [strategy.name for strategy in stages[0].seats])
 
     def play(self, jobs: Sequence[Job], label: str = "Playing") -> None:
         """Finish these jobs. Whatever stops it, the chunks that are done are kept."""
-        unique = {job.key: job for job in jobs}.values()
-        self.games |= {job.key: self.store[job].games for job in unique}
-        todo = [job for job in unique if self.games[job.key] < len(job.deals) * job.rotations]
-        if not todo:
+        left, begun = [], {}
+        for job in {job.key: job for job in jobs}.values():
+            tally = self.store[job]
+            self.ledger.record(job, tally)
+            if tally.deals < len(job.deals):
+                left.append((job, job.deals[tally.deals :]))
+            if 0 < tally.deals < len(job.deals):
+                begun[job.key] = tally
+        if left:
+            crew = self._crew_for([job for job, _ in left])
+            self.watcher.stage(label, sum(len(deals) * job.rotations for job, deals in left))
+            self._merge(_results(left, crew), begun)
+
+    def _crew_for(self, jobs: Sequence[Job]) -> Crew:
+        if self._cluster:
+            for job in jobs:
+                self._find_files(job)
+            return self._cluster
+        for job in {(job.swap_rate, *(strategy.name for strategy in job.seats)): job for job in jobs}.values():
+            patiently(functools.partial(job.play, range(0)))  # compiles here, once, before any worker needs it
+        kind = Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes
+        if kind not in self._crews:
+            self._crews[kind] = kind(self._size)
+        return self._crews[kind]
+
+    def _find_files(self, job: Job) -> None:
+        """A NumPy plug-in may read its data only when first asked. A deal played on this machine shows what to send."""
+        if job.compiled or self._tried.issuperset(job.programs):
             return
-        if not self.remote:
-            for job in {(job.swap_rate, *(s.name for s in job.seats)): job for job in todo}.values():
-                job.play(range(0))  # compiles here, once, before any worker needs it
-        left = [job.deals[self.games[job.key] // job.rotations :] for job in todo]
-        self.watcher.stage(label, sum(len(deals) * job.rotations for job, deals in zip(todo, left, strict=True)))
-        backend = "dask" if self.remote else "threading" if all(job.compiled for job in todo) else "loky"
-        paces: dict[int, float] = {}
-        parallel = joblib.Parallel(self.workers, None if self.remote else backend, "generator", batch_size=1)
-        results = parallel(self._chunks(todo, left, paces))
+        self._tried.update(job.programs)
+        with contextlib.closing(Processes(1)) as crew, suppress(PakliError):  # the cluster will meet any fault too
+            for _, chunk in _results([(job, job.deals[:1])], crew):
+                _adopt(job, chunk)
+
+    def _merge(self, results: Iterator[tuple[Job, Chunk]], begun: Mapping[str, Tally]) -> None:
+        so_far: tuple[Job, Tally] | None = None  # of a job that is not yet finished and saved
+        saved_at = time.monotonic()
         try:
-            self._merge(todo, results, paces)
-        except BrokenExecutor:
-            raise PakliError("a worker process died, perhaps for lack of memory.") from None
+            for job, chunk in results:
+                _adopt(job, chunk)
+                earlier = so_far[1] if so_far else begun.get(job.key)
+                total = earlier + chunk.tally if earlier else chunk.tally
+                so_far = job, total
+                if total.deals == len(job.deals) or time.monotonic() > saved_at + SAVE_SECONDS:
+                    self._save(job, total)
+                    saved_at = time.monotonic()
+                if total.deals == len(job.deals):
+                    so_far = None
+                self.watcher.advance(chunk.tally.games)
         finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib remarks on the chunks that a stop leaves behind
-                results.close()
+            if so_far:
+                self._save(*so_far)
 
-    def _chunks(self, todo: list[Job], left: list[range], paces: dict[int, float]) -> Iterator[Any]:
-        for number, (job, deals) in enumerate(zip(todo, left, strict=True)):
-            blind = 1.0 if any(strategy.search for strategy in job.seats) else 256.0 / job.rotations
-            most = -(-len(deals) // self.workers) if len(todo) < 2 * self.workers else len(deals)
-            while deals:
-                blind *= 2 ** (1 / self.workers)  # until a first chunk has been timed
-                size = max(1, int(min(CHUNK_SECONDS / paces[number] if number in paces else blind, blind, most)))
-                if number == len(todo) - 1:  # the last chunks shrink, so that the workers finish together
-                    size = min(size, max(len(deals) // (2 * self.workers), size // 16, 1))
-                blind = min(blind * (4 if number in paces else 1), 1e9)
-                yield joblib.delayed(play_chunk)(number, job, deals[:size])
-                deals = deals[size:]
-
-    def _merge(self, todo: list[Job], results: Iterator[tuple[int, Tally, float]], paces: dict[int, float]) -> None:
-        job, total, saved = None, None, time.monotonic()
-        try:
-            for number, tally, seconds in results:  # in order, so what is done is always the first deals of a job
-                paces[number] = max(seconds, 1e-6) / tally.deals
-                if job is not todo[number]:
-                    job, total = None, self.store[todo[number]]
-                assert total is not None
-                job, total = todo[number], total + tally
-                self.games[job.key] = total.games
-                if total.deals == len(job.deals) or time.monotonic() > saved + SAVE_SECONDS:
-                    self.store[job], saved = total, time.monotonic()
-                self.watcher.advance(tally.games)
-        except BaseException:
-            if job is not None and total is not None:
-                self.store[job] = total
-            raise
+    def _save(self, job: Job, tally: Tally) -> None:
+        self._before_saving()
+        self.store[job] = tally
+        self.ledger.record(job, tally)
 
 
-def cell_of(runner: Runner, jobs: Job | Sequence[Job]) -> Cell:
-    seats = (jobs if isinstance(jobs, Job) else jobs[0]).seats
-    return Cell(runner.tally(jobs), [strategy.name for strategy in seats])
+def _adopt(job: Job, chunk: Chunk) -> None:
+    for number, read in chunk.read.items():
+        job.programs[number].adopt(*read)

@@ -2,19 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 from experiments.statistics.intervals import ALPHA, FEW, figures
 from experiments.statistics.metrics import Cell, Metric
+from experiments.stored.tables import Row
 from simulator.engine.tally import MAX_TURNS
-
-Row = dict[str, Any]
 
 
 def comparable(metrics: Mapping[str, Metric], baseline_players: int, players: int) -> list[Metric]:
-    """Across player counts, win rates give way to leads over the fair share."""
-    return [m for m in metrics.values() if m.across_counts in (None, baseline_players != players)]
+    return [metric for metric in metrics.values() if metric.comparable(baseline_players != players)]
 
 
 def verdict(low: float, high: float, tolerance: float) -> str:
@@ -48,23 +45,22 @@ def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances:
     }
 
 
-def mark_agreement(rows: list[Row]) -> None:
-    """Say in each row whether the same variant and metric got the same verdict under every line-up."""
-    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+def with_agreement(rows: Sequence[Row]) -> list[Row]:
+    """Each row, saying whether the same variant and metric got the same verdict under every line-up."""
+    verdicts: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
-        groups[row["variant"], row["metric"]].append(row)
-    for group in groups.values():
-        verdicts = {row["verdict"] for row in group}
-        if len(group) == 1:
-            agreement = ""
-        elif {"higher", "lower"} <= verdicts:
-            agreement = "flips"
-        elif len(verdicts - {"unclear"}) > 1:
-            agreement = "varies"
-        else:
-            agreement = "unclear" if "unclear" in verdicts else "holds"
-        for row in group:
-            row["across_lineups"] = agreement
+        verdicts[row["variant"], row["metric"]].append(row["verdict"])
+    return [row | {"across_lineups": _agreement(verdicts[row["variant"], row["metric"]])} for row in rows]
+
+
+def _agreement(verdicts: Sequence[str]) -> str:
+    if len(verdicts) == 1:
+        return ""
+    if {"higher", "lower"} <= set(verdicts):
+        return "flips"
+    if len(set(verdicts) - {"unclear"}) > 1:
+        return "varies"
+    return "unclear" if "unclear" in verdicts else "holds"
 
 
 def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:

@@ -1,15 +1,17 @@
 """Every metric, defined once. Comparing, tuning and reports all use these."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from experiments.statistics.intervals import Estimate, Sample, ratio
+from experiments.stored.manifest import Role
 from simulator.contract.game import Game
 from simulator.engine.tally import MAX_TURNS, Tally
+from simulator.files.names import unused
 
 RATE, POINTS, NUMBER = "rate", "points", "number"  # a share; a difference of shares; anything else
 
@@ -48,17 +50,24 @@ class Cell(Sample):
 
 @dataclass(frozen=True)
 class Metric:
-    """`across_counts` is True for one that is compared only across player counts, and False for never."""
+    """`event` is the game's own name for the event that it counts."""
 
     name: str
+    role: Role
     label: str
     unit: str
     of: Callable[[Cell], Any]
-    across_counts: bool | None = None
+    event: str = ""
+
+    def comparable(self, across_counts: bool) -> bool:
+        """Across player counts, win rates give way to leads over the fair share."""
+        if across_counts:
+            return self.role not in (Role.SEAT, Role.STRATEGY)
+        return self.role not in (Role.SEAT_EDGE, Role.STRATEGY_EDGE)
 
     def tolerance(self, baseline: float) -> float:
         """One point for a rate, and otherwise 2% of the baseline, but never under 0.01, or a quantile's step of 1."""
-        least = 1 if self.name.endswith("_p95") else 0.01
+        least = 1 if self.role == Role.PERCENTILE else 0.01
         return max(least, 0.02 * abs(baseline)) if self.unit == NUMBER else 0.01
 
 
@@ -72,15 +81,17 @@ def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
     bind = functools.partial
     return [
         *(
-            Metric(f"seat_{n + 1}", f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n), False)
+            Metric(f"seat_{n + 1}", Role.SEAT, f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n))
             for n in range(players)
         ),
-        Metric("first_seat_edge", "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0), True),
-        Metric("last_seat_edge", "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1), True),
-        Metric("seat_gap", "the seat gap", POINTS, Cell.seat_gap),
-        *(Metric(f"win_{s}", f"{s}'s win rate", RATE, bind(Cell.strategy, name=s), False) for s in strategies),
+        Metric(
+            "first_seat_edge", Role.SEAT_EDGE, "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0)
+        ),
+        Metric("last_seat_edge", Role.SEAT_EDGE, "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1)),
+        Metric("seat_gap", Role.SEAT_GAP, "the seat gap", POINTS, Cell.seat_gap),
+        *(Metric(f"win_{s}", Role.STRATEGY, f"{s}'s win rate", RATE, bind(Cell.strategy, name=s)) for s in strategies),
         *(
-            Metric(f"edge_{s}", f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s), True)
+            Metric(f"edge_{s}", Role.STRATEGY_EDGE, f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s))
             for s in strategies
         ),
     ]
@@ -88,12 +99,22 @@ def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
 
 def _length_metrics(unit: str) -> list[Metric]:
     return [
-        Metric(unit, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS)),
-        Metric(f"{unit}_p95", f"the length of a long game in {unit}", NUMBER, lambda c: c.quantile(unit, 0.95)),
+        Metric(unit, Role.LENGTH, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS)),
+        Metric(
+            f"{unit}_p95",
+            Role.PERCENTILE,
+            f"the length of a long game in {unit}",
+            NUMBER,
+            lambda c: c.quantile(unit, 0.95),
+        ),
     ]
 
 
-def metrics_for(game: Game, players: int, strategies: Sequence[str], seconds_per_turn: float) -> dict[str, Metric]:
+def metrics_for(
+    game: Game, players: int, strategies: Sequence[str], seconds_per_turn: float, reserved: Collection[str] = ()
+) -> dict[str, Metric]:
+    """An event keeps its name, unless another metric has it or it is `reserved` for one elsewhere in the run."""
+
     def ending(number: int, cell: Cell) -> Estimate:
         return cell.rate(cell["endings"][:, number])
 
@@ -108,24 +129,37 @@ def metrics_for(game: Game, players: int, strategies: Sequence[str], seconds_per
         *_seat_metrics(players, strategies),
         *_length_metrics("turns"),
         *(_length_metrics("rounds") if game.has_rounds else ()),
-        Metric("minutes", "the length in minutes", NUMBER, minutes),
-        *(Metric(f"ending_{name}", f"the share of '{name}' endings", RATE, bind(ending, n)) for n, name in endings),
-        Metric("choices", "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
+        Metric("minutes", Role.LENGTH, "the length in minutes", NUMBER, minutes),
+        *(
+            Metric(f"ending_{name}", Role.ENDING, f"the share of '{name}' endings", RATE, bind(ending, n))
+            for n, name in endings
+        ),
+        Metric("choices", Role.FEEL, "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
         Metric(
             "forced_turns",
+            Role.FEEL,
             "the share of forced turns",
             RATE,
             lambda c: c.rate(c["turns"] - c["open_turns"], c["turns"]),
         ),
         Metric(
-            "lead_changes", "the number of lead changes", NUMBER, lambda c: c.mean(c["lead_changes"], most=MAX_TURNS)
+            "lead_changes",
+            Role.FEEL,
+            "the number of lead changes",
+            NUMBER,
+            lambda c: c.mean(c["lead_changes"], most=MAX_TURNS),
         ),
-        Metric("comebacks", "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])),
-        Metric("margin", "the winning margin", NUMBER, lambda c: c.mean(c["margin"], c["decided"], least=-MAX_TURNS)),
+        Metric("comebacks", Role.FEEL, "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])),
+        Metric(
+            "margin",
+            Role.FEEL,
+            "the winning margin",
+            NUMBER,
+            lambda c: c.mean(c["margin"], c["decided"], least=-MAX_TURNS),
+        ),
     ]
-    taken = {metric.name for metric in metrics}
-    for number, (name, meaning) in enumerate(game.events.items()):
-        metrics.append(
-            Metric(f"event_{name}" if name in taken else name, f"the number of {meaning}", NUMBER, bind(event, number))
-        )
+    taken = {*reserved, *(metric.name for metric in metrics)}
+    for number, (own, meaning) in enumerate(game.events.items()):
+        name = unused(f"event_{own}", {*taken, *game.events}) if own in taken else own
+        metrics.append(Metric(name, Role.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own))
     return {metric.name: metric for metric in metrics}

@@ -1,29 +1,16 @@
 """The tables that every run has, from the tally of one variant and line-up."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
 from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.intervals import figures
 from experiments.statistics.metrics import Cell, Metric
+from experiments.stored.tables import Row
 from simulator.contract.setup import Setup
 from simulator.engine.tally import MAX_GAME
-
-Row = dict[str, Any]
-
-
-class Tables(defaultdict[str, list[Row]]):
-    """Rows by table name."""
-
-    def __init__(self) -> None:
-        super().__init__(list)
-
-    def add(self, table: str, variant: str, lineup: str, games: int, **columns: Any) -> None:
-        self[table].append({"variant": variant, "lineup": lineup, "games": games, **columns})
 
 
 def _notable_deals(cell: Cell) -> Iterator[Row]:
@@ -31,9 +18,9 @@ def _notable_deals(cell: Cell) -> Iterator[Row]:
     lengths, behind = np.flatnonzero(first_of_length), np.flatnonzero(first_comeback).max(initial=0)
     typical = int(cell.quantile("turns", 0.5).value)
     picks = [("typical", typical, first_of_length), ("shortest", lengths[0], first_of_length)]
-    picks += [("longest", lengths[-1], first_of_length)] + [("biggest comeback", behind, first_comeback)] * int(
-        behind > 0
-    )
+    picks.append(("longest", lengths[-1], first_of_length))
+    if behind > 0:
+        picks.append(("biggest comeback", behind, first_comeback))
     for reason, amount, examples in picks:
         deal, rotation = divmod(MAX_GAME - int(examples[amount]), cell.games // cell.deals)
         yield {"reason": reason, "deal": deal, "rotation": rotation, "amount": int(amount)}
@@ -47,7 +34,7 @@ def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> It
         yield "strategies", {"strategy": name, **figures(cell.strategy(name), "win_rate"), "fair": fair}
     for ending in game.ending_names:
         yield "endings", {"ending": ending, **figures(metrics[f"ending_{ending}"].of(cell), "share")}
-    for column, unit in enumerate(["turns", "rounds"][: 1 + game.has_rounds]):
+    for column, unit in enumerate(["turns", "rounds"] if game.has_rounds else ["turns"]):
         spread = {name: int(cell.quantile(unit, q).value) for name, q in (("p5", 0.05), ("median", 0.5), ("p95", 0.95))}
         yield "length", {"unit": unit, **figures(metrics[unit].of(cell), "mean"), **spread}
         for length in np.flatnonzero(cell.tally.lengths[:, column]):

@@ -1,31 +1,37 @@
-"""The run folder: claiming one, writing its manifest and tables, and reading them back. It loads no compiled code."""
+"""The run folder: claiming one, replacing its results in one step, and reading them back."""
 
-import io
+import functools
 import itertools
 import json
 import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simulator.files.disk import digest, write_atomically
+from pydantic import ValidationError
+
+from experiments.stored.manifest import FORMAT, Identity, Manifest, TableFacts
+from experiments.stored.tables import COLUMNS, Tables, frame_of
+from simulator.files.disk import digest, insisting, write_atomically
 from simulator.files.errors import PakliError
-from simulator.files.names import fold
-from simulator.files.sources import Source
+from simulator.files.names import command_line, fold
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 1
-MANIFEST, CHECKS, LOCK = "manifest.json", "checks.json", ".lock"
+MANIFEST, IDENTITY, CHECKS, LOCK = "manifest.json", "identity.json", "checks.json", ".lock"
+INPUTS, PROGRESS = "inputs", "progress"
+PAGE, SUMMARY, FIGURES = "report.html", "summary.md", "figures"
 RUNS = Path("runs")
-_NEEDED = {"config": dict, "complete": bool, "inputs": dict, "tables": dict, "game": dict, "variants": dict,
-           "lineups": list, "notes": list, "identity": dict, "title": str, "command": str, "version": str, "seed": int,
-           "kind": str, "games_played": int}  # fmt: skip
-_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+_STAGED = Path(PROGRESS, "staged")
+
+
+class Damaged(PakliError):
+    def __init__(self, path: Path, problem: str, mend: str = "Restore it from a copy, or run it again.") -> None:
+        super().__init__(f"the run folder {path} is damaged: {problem}. {mend}")
 
 
 def plain_name(text: str) -> str:
@@ -47,12 +53,6 @@ def new_folder(name: str) -> Path:
     return path
 
 
-def check_empty(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(item.name != LOCK for item in path.iterdir())):
-        mend = "Add --resume to carry that run on, or choose" if (path / MANIFEST).exists() else "Choose"
-        raise PakliError(f"{path} already holds something, and Pakli never overwrites. {mend} a new folder with --out.")
-
-
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other processes out. The system lets go of the lock when its holder dies."""
@@ -70,98 +70,128 @@ def locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def input_names(sources: Iterable[str]) -> dict[str, str]:
-    """A safe and distinct file name under inputs/ for each file that was read."""
-    names: dict[str, str] = {}
-    for source in sources:
-        name = re.sub(r"[^\w.-]", "_", re.split(r"[/\\]", source)[-1])[-80:]
-        while name.lower() in map(str.lower, names.values()):
-            name = f"_{name}"
-        names[source] = name
-    return names
+def is_run(path: Path) -> bool:
+    return (path / MANIFEST).is_file() or (path / IDENTITY).is_file()
 
 
-def write_inputs(path: Path, sources: Mapping[str, Source]) -> None:
-    for name, file in input_names(sources).items():
-        write_atomically(path / "inputs" / file, sources[name].text.encode())
+def check_empty(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(item.name != LOCK for item in path.iterdir())):
+        problem = f"{path} already holds something, and Pakli never overwrites."
+        if is_run(path) and not is_finished(path):
+            raise PakliError(
+                f"{problem} Add --resume to carry that run on unchanged, or choose a new folder with --out."
+            )
+        raise PakliError(f"{problem} Choose a new folder with --out.")
 
 
-def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:
-    write_atomically(path / MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False).encode(errors="replace"))
-
-
-def damaged(path: Path, problem: str) -> PakliError:
-    return PakliError(f"the run folder {path} is damaged: {problem}. Restore it from a copy, or run it again.")
-
-
-def read_json(path: Path, name: str) -> dict[str, Any]:
+def is_finished(path: Path) -> bool:
+    """Progress is cleared last of all, so a run that has some may still lack its report."""
     try:
-        data = json.loads((path / name).read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        data = None
-    if not isinstance(data, dict):
-        raise damaged(path, f"{name} cannot be read")
-    return data
+        return read_manifest(path).complete and not (path / PROGRESS).exists()
+    except PakliError:
+        return False
 
 
-def read_manifest(path: Path) -> dict[str, Any]:
-    if not (path / MANIFEST).is_file():
+def _current(path: Path, name: str) -> Path:
+    """Where a file is. Once the staged manifest is written, staged files count, even if a crash left them there."""
+    staged = path / _STAGED
+    return staged / name if (staged / MANIFEST).exists() and (staged / name).exists() else path / name
+
+
+def read_json(path: Path, name: str) -> Any:
+    """None if it cannot be read."""
+    try:
+        return json.loads(_current(path, name).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def read_manifest(path: Path) -> Manifest:
+    if not is_run(path):
         raise PakliError(f"{path} is not a run folder: it has no {MANIFEST}. Name a folder that pakli run made.")
-    manifest = read_json(path, MANIFEST)
-    version = manifest.get("format")
+    data = read_json(path, MANIFEST)
+    version = data.get("format") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise PakliError(
             f"{path} has format {version}, from a newer Pakli; this one reads up to {FORMAT}. Upgrade Pakli."
         )
-    for key, kind in {"format": int, **_NEEDED}.items():
-        if not isinstance(manifest.get(key), kind):
-            raise damaged(path, f"{MANIFEST} lacks a proper '{key}'")
-    return manifest
+    try:
+        return Manifest.model_validate(data)
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        problem = f"{MANIFEST} lacks a proper '{key}'" if key else f"{MANIFEST} cannot be read"
+    if read_identity(path):
+        flags = command_line("--out", path, "--resume")
+        raise Damaged(path, problem, f"To rebuild it, give the command that started the run again, with: {flags}")
+    raise Damaged(path, problem)
 
 
-def write_tables(path: Path, tables: Mapping[str, list[dict[str, Any]]]) -> dict[str, Any]:
-    """Write the tables that have rows, and return their entries for the manifest."""
-    import pandas as pd
+def read_identity(path: Path) -> Identity | None:
+    try:
+        return Identity.model_validate(read_json(path, IDENTITY))
+    except ValidationError:
+        return None
 
-    entries = {}
-    for name, rows in tables.items():
-        if rows:
-            frame = pd.DataFrame(rows)
-            texts = [column for column in frame if isinstance(rows[0].get(column), str)]
-            for column in texts:  # a leading apostrophe keeps a spreadsheet from running the text as a formula
-                frame[column] = [f"'{text}" if text.startswith(_FORMULA) else text for text in frame[column]]
-            text = frame.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-            write_atomically(path / "tables" / f"{name}.csv", text.encode(errors="replace"))
-            entries[name] = {"text_columns": texts, "digest": _table_digest(text)}
-    return entries
+
+def write_model(file: Path, model: Manifest | Identity) -> None:
+    write_atomically(file, json.dumps(model.model_dump(), indent=1, ensure_ascii=False).encode(errors="replace"))
 
 
 def _table_digest(text: str) -> str:
     return digest(text.encode(errors="replace").decode().splitlines())
 
 
-def read_tables(path: Path, manifest: Mapping[str, Any]) -> "dict[str, pd.DataFrame]":
-    import pandas as pd
+def publish(path: Path, manifest: Manifest, tables: Tables, files: Mapping[str, str]) -> None:
+    """Replace a run's results. Whenever this is stopped, the folder reads as wholly the old ones or wholly the new."""
+    staged, texts = path / _STAGED, tables.as_csv()
+    _move_staged(path)
+    for name, text in {**{f"tables/{name}.csv": text for name, text in texts.items()}, **files}.items():
+        write_atomically(staged / name, text.encode(errors="replace"))
+    facts = {
+        name: TableFacts(
+            text_columns=[column for column, kind in COLUMNS[name].items() if kind is str], digest=_table_digest(text)
+        )
+        for name, text in texts.items()
+    }
+    for stale in [path / PAGE, path / SUMMARY, *(path / FIGURES).glob("*.png")]:
+        insisting(functools.partial(stale.unlink, missing_ok=True))
+    write_model(staged / MANIFEST, manifest.model_copy(update={"tables": facts}))
+    _move_staged(path)
 
+
+def _move_staged(path: Path) -> None:
+    staged = path / _STAGED
+    if (staged / MANIFEST).exists():
+        files = [file for file in staged.rglob("[!.]*") if file.is_file()]
+        for file in sorted(files, key=lambda file: file.name == MANIFEST):
+            target = path / file.relative_to(staged)
+            target.parent.mkdir(exist_ok=True)
+            insisting(functools.partial(file.replace, target))
+    shutil.rmtree(staged, ignore_errors=True)
+
+
+def read_tables(path: Path, manifest: Manifest) -> "dict[str, pd.DataFrame]":
     tables = {}
-    for name, entry in manifest["tables"].items():
+    for name, facts in manifest.tables.items():
+        if name not in COLUMNS:
+            raise PakliError(f"{path} has a table '{name}' that this Pakli does not know. Upgrade Pakli.")
         try:
-            text = (path / "tables" / f"{name}.csv").read_text(encoding="utf-8-sig")
-            texts, intact = entry["text_columns"], _table_digest(text) == entry["digest"]
-        except (OSError, ValueError, KeyError, TypeError):
-            intact = False
-        if not intact:
-            raise damaged(path, f"tables/{name}.csv is missing or was changed")
-        plain = dict.fromkeys(texts, lambda cell: cell.removeprefix("'"))
-        blanks = {column: [""] for column in text.partition("\n")[0].split(",") if column not in texts}
-        tables[name] = pd.read_csv(io.StringIO(text), converters=plain, keep_default_na=False, na_values=blanks)
+            text = _current(path, f"tables/{name}.csv").read_text(encoding="utf-8-sig")
+        except (OSError, ValueError):
+            text = ""
+        if _table_digest(text) != facts.digest:
+            again = command_line("pakli", manifest.kind, path.absolute())
+            mend = f"Restore it from a copy, or play it again into a new folder: {again}"
+            raise Damaged(path, f"tables/{name}.csv is missing or was changed", mend)
+        tables[name] = frame_of(name, text)
     return tables
 
 
 def take_back(path: Path) -> None:
     """Remove what a run wrote before it failed with nothing played, so that the same folder can be used again."""
-    shutil.rmtree(path / "inputs", ignore_errors=True)
-    (path / MANIFEST).unlink(missing_ok=True)
+    for folder in (INPUTS, PROGRESS):
+        shutil.rmtree(path / folder, ignore_errors=True)
     with suppress(OSError):
-        (path / LOCK).unlink(missing_ok=True)
+        for name in (MANIFEST, IDENTITY, LOCK):
+            (path / name).unlink(missing_ok=True)
         path.rmdir()

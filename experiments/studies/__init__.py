@@ -1,1 +1,1 @@
-"""One module per study. Each plays what it needs through the runner, and returns tables."""
+"""One module or folder for each study. `protocol` says what a study is, and `registry` lists them."""

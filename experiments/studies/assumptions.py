@@ -1,18 +1,34 @@
 """Plays the other readings of every assumed rule, and ranks the rules by how much they move the results."""
 
-from experiments.planning.plan import Plan, label_of
-from experiments.running.runner import Runner, cell_of
+from experiments.planning.config import AnyLineup, Share
+from experiments.planning.plan import Plan
+from experiments.planning.variants import label_of
+from experiments.running.runner import Runner
 from experiments.statistics.comparing import compare
-from experiments.statistics.rows import Tables
+from experiments.statistics.metrics import Metric
+from experiments.stored.manifest import Role
+from experiments.stored.tables import UNFINISHED_METRIC, Tables
+from experiments.studies.protocol import Outcome
+from simulator.files.documents import Shape
 from simulator.files.errors import PakliError
 from simulator.files.values import show
 
-WATCHED = ("turns", "rounds", "choices", "comebacks", "ending_unfinished")
+
+class AssumptionsOptions(Shape):
+    games: Share = "25%"
+    lineup: AnyLineup | None = None
+
+
+def _is_watched(metric: Metric) -> bool:
+    if metric.role in (Role.SEAT, Role.SEAT_GAP, Role.STRATEGY):
+        return True
+    return metric.role != Role.EVENT and metric.name in ("turns", "rounds", "choices", "comebacks", UNFINISHED_METRIC)
 
 
 class Assumptions:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, options, self.readings = plan, plan.config.assumptions, []
+    def __init__(self, plan: Plan, options: AssumptionsOptions) -> None:
+        self.plan, self.readings = plan, []
+        self.notes: list[str] = []
         self.lineup = plan.study_lineup(options.lineup, options.games)
         for rule in plan.game.rules:
             for value in rule.plausible if rule.source == "assumed" and rule.name != "players" else ():
@@ -20,21 +36,21 @@ class Assumptions:
                     try:
                         self.readings.append((rule.name, value, plan.baseline.changed({rule.name: value})))
                     except PakliError as error:
-                        plan.notes.append(f"The reading {label_of({rule.name: value})} is left out: {error}")
+                        self.notes.append(f"The reading {label_of({rule.name: value})} is left out: {error}")
         if not self.readings:
-            plan.notes.append("The assumptions study has nothing to play: no assumed rule has another reading.")
+            self.notes.append("The assumptions study has nothing to play: no assumed rule has another reading.")
 
-    def run(self, runner: Runner, tables: Tables) -> None:
-        plan, lineup = self.plan, self.lineup
+    def run(self, runner: Runner) -> Outcome:
+        plan, lineup, tables, rows = self.plan, self.lineup, Tables(), []
         if not self.readings:
-            return
+            return Outcome(tables)
         jobs = [plan.job(setup, lineup) for setup in (plan.baseline, *(setup for *_, setup in self.readings))]
         runner.play(jobs, "Assumptions")
-        baseline, metrics = cell_of(runner, jobs[0]), plan.metrics_of(plan.baseline.players, [lineup])
-        watched = [m for name, m in metrics.items() if name in WATCHED or name.startswith(("seat_", "win_"))]
+        baseline, metrics = runner.cell(jobs[0]), plan.metrics_of(plan.baseline.players, [lineup])
+        watched = list(filter(_is_watched, metrics.values()))
         impacts = dict.fromkeys((rule for rule, *_ in self.readings), 0.0)
         for (rule, value, _), job in zip(self.readings, jobs[1:], strict=True):
-            cell = cell_of(runner, job)
+            cell = runner.cell(job)
             same = cell.same_games(baseline)
             for metric in watched:
                 if row := compare(metric, baseline, cell, len(watched) * len(self.readings), plan.tolerance):
@@ -42,7 +58,8 @@ class Assumptions:
                     impact = max(0, row["adjusted_low"], -row["adjusted_high"]) / (row["tolerance"] or 0.01)
                     impacts[rule] = max(impacts[rule], impact)
                     extra = {"rule": rule, "reading": show(value), "impact": impact, "same_games": same}
-                    tables.add("assumptions", label_of({rule: value}), lineup.label, cell.games, **row, **extra)
-        for row in tables["assumptions"]:
-            row["rank"] = 1 + sum(impact > impacts[row["rule"]] for impact in impacts.values())
-        tables["assumptions"].sort(key=lambda row: row["rank"])
+                    rows.append({"variant": label_of({rule: value}), "games": cell.games, **row, **extra})
+        ranks = {rule: 1 + sum(other > own for other in impacts.values()) for rule, own in impacts.items()}
+        for row in sorted(rows, key=lambda row: ranks[row["rule"]]):
+            tables.add("assumptions", lineup=lineup.label, rank=ranks[row["rule"]], **row)
+        return Outcome(tables)

@@ -1,13 +1,20 @@
 """The heart of a run: every variant under every line-up, to a count or to a precision, and their tables."""
 
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from experiments.planning.jobs import Job
-from experiments.planning.plan import BASELINE, Lineup, Plan
-from experiments.running.runner import Runner, cell_of
-from experiments.statistics.comparing import comparable, compare, mark_agreement, pairing
+from experiments.planning.plan import Lineup, Plan
+from experiments.running.runner import Runner
+from experiments.statistics.comparing import comparable, compare, pairing, with_agreement
 from experiments.statistics.metrics import Cell
-from experiments.statistics.rows import Tables, standard_rows
+from experiments.statistics.rows import standard_rows
+from experiments.stored.folder import CHECKS
+from experiments.stored.tables import BASELINE, Row, Tables
+from experiments.studies.protocol import Outcome
 
 FIRST_STAGE = 1024  # deals
 
@@ -19,71 +26,91 @@ def widest_margin(cell: Cell) -> float:
 
 
 class Balance:
-    """`stages[lineup, variant]` lists the jobs that make up a cell: one, or several when playing to a precision."""
+    """The study that every run has. Unlike the others, it can also give its outcome after a stop.
 
-    def __init__(self, plan: Plan, runner: Runner) -> None:
-        self.plan, self.runner = plan, runner
+    `stages[lineup, variant]` lists the jobs that make up a cell: one, or several when playing to a precision.
+    """
+
+    notes: Sequence[str] = ()
+
+    def __init__(self, plan: Plan, options: None = None) -> None:
+        self.plan = plan
         self.stages: dict[tuple[str, str], list[Job]] = {}
+        self._stops: list[str] = []
 
-    def play(self) -> None:
+    def run(self, runner: Runner) -> Outcome:
         plan = self.plan
         whole = {(x.label, name): plan.job(setup, x) for x in plan.lineups for name, setup in plan.variants.items()}
         if plan.config.precision is None:
             self.stages = {key: [job] for key, job in whole.items()}
-            self.runner.play(list(whole.values()))
-            return
-        for lineup in plan.lineups:
-            jobs = {key: job for key, job in whole.items() if key[0] == lineup.label}
-            if not self._play_to_precision(jobs, plan.config.precision):
-                plan.notes.append(
-                    f"{lineup.label} reached its cap of {lineup.games:,} games before a precision of "
-                    f"{plan.config.precision:g}. Raise games to get there."
-                )
+            runner.play(list(whole.values()))
+        else:
+            for lineup in plan.lineups:
+                jobs = {key: job for key, job in whole.items() if key[0] == lineup.label}
+                self._play_to_precision(runner, lineup, jobs, plan.config.precision)
+        return self._outcome(runner.cell)
 
-    def _play_to_precision(self, jobs: dict[tuple[str, str], Job], precision: float) -> bool:
+    def so_far(self, runner: Runner, seconds: float) -> Outcome:
+        """What was played before a stop, or as much of it as can be tabled in so many seconds."""
+        deadline = time.monotonic() + seconds
+        return self._outcome(lambda jobs: runner.cell(jobs, finish=False) if time.monotonic() < deadline else None)
+
+    def _play_to_precision(
+        self, runner: Runner, lineup: Lineup, jobs: dict[tuple[str, str], Job], precision: float
+    ) -> None:
         """All variants go on together, so they stay paired. The stages depend on the tallies alone."""
         done, goal, cap = 0, FIRST_STAGE, max(len(job.deals) for job in jobs.values())
         while done < cap:
             stage = {key: replace(job, deals=job.deals[done:goal]) for key, job in jobs.items()}
             for key, job in stage.items():
                 self.stages.setdefault(key, []).append(job)
-            self.runner.play(list(stage.values()), "Playing to the precision")
-            widest = max(widest_margin(cell_of(self.runner, self.stages[key])) for key in jobs)
+            runner.play(list(stage.values()), "Playing to the precision")
+            widest = max(widest_margin(runner.cell(self.stages[key])) for key in jobs)
             if widest <= precision:
-                return True
+                if goal < cap:
+                    games = runner.cell(self.stages[lineup.label, BASELINE]).games
+                    self._stops.append(
+                        f"{lineup.label} stopped early, after {games:,} of its {lineup.games:,} games: its win rates "
+                        f"had reached the precision of {precision:g}."
+                    )
+                return
             done, goal = goal, int(goal * min(16, max(1.1, 1.02 * (widest / precision) ** 2)))
-        return False
+        self._stops.append(
+            f"{lineup.label} reached its cap of {lineup.games:,} games before a precision of {precision:g}: its win "
+            f"rates are known to within {widest:.2g}. Raise games to get there."
+        )
 
-    def cell(self, lineup: Lineup, variant: str) -> Cell | None:
-        """None if a stop came before any of its games."""
-        jobs = self.stages.get((lineup.label, variant))
-        cell = cell_of(self.runner, jobs) if jobs else None
-        return cell if cell and cell.games else None
-
-    def add_tables(self, tables: Tables) -> dict[str, dict[str, list[int]]]:
-        """Add the rows, one cell at a time. Returns each cell's checksums by block, by which a replay is verified."""
-        plan, players = self.plan, self.plan.baseline.players
+    def _outcome(self, cell_of: Callable[[list[Job]], Cell | None]) -> Outcome:
+        """Made one cell at a time. Its file holds each cell's checksums by block, by which a replay is verified."""
+        plan, players, tables = self.plan, self.plan.baseline.players, Tables()
         checks: dict[str, dict[str, list[int]]] = {}
-        others = [setup.players for name, setup in plan.variants.items() if name != BASELINE]
-        family = sum(len(comparable(plan.metrics_of(n, [x]), players, n)) for x in plan.lineups for n in others)
+        comparisons: list[Row] = []
+        others = Counter(setup.players for name, setup in plan.variants.items() if name != BASELINE)
+        family = sum(
+            times * len(comparable(plan.metrics_of(count, [lineup]), players, count))
+            for lineup in plan.lineups
+            for count, times in others.items()
+        )
         for lineup in plan.lineups:
-            baseline = self.cell(lineup, BASELINE)
+            baseline = None
             for name, setup in plan.variants.items():
-                if not (cell := self.cell(lineup, name)):
+                jobs = self.stages.get((lineup.label, name))
+                if not (jobs and (cell := cell_of(jobs)) and cell.games):
                     continue
-                place, metrics = (name, lineup.label, cell.games), plan.metrics_of(setup.players, [lineup])
-                checks.setdefault(lineup.label, {})[name] = [
-                    cell.deals,
-                    *(cell.tally.blocks["checksum"] % 2**24).tolist(),
-                ]
+                place: Row = {"variant": name, "lineup": lineup.label, "games": cell.games}
+                metrics = plan.metrics_of(setup.players, [lineup])
+                checksums = (cell.tally.blocks["checksum"] % 2**24).tolist()
+                checks.setdefault(lineup.label, {})[name] = [cell.deals, *checksums]
                 for table, row in standard_rows(setup, cell, metrics):
-                    tables.add(table, *place, **row)
-                if name == BASELINE or not baseline:
-                    continue
-                for metric in comparable(metrics, players, setup.players):
-                    if difference := compare(metric, baseline, cell, family, plan.tolerance):
-                        tables.add("comparisons", *place, **difference)
-                for row in pairing(baseline, cell):
-                    tables.add("pairing", *place, **row)
-        mark_agreement(tables["comparisons"])
-        return checks
+                    tables.add(table, **place, **row)
+                if name == BASELINE:
+                    baseline = cell
+                elif baseline:
+                    for metric in comparable(metrics, players, setup.players):
+                        if difference := compare(metric, baseline, cell, family, plan.tolerance):
+                            comparisons.append(place | difference)
+                    for row in pairing(baseline, cell):
+                        tables.add("pairing", **place, **row)
+        for row in with_agreement(comparisons):
+            tables.add("comparisons", **row)
+        return Outcome(tables, self._stops, {CHECKS: json.dumps(checks, separators=(",", ":"))} if checks else {})

@@ -1,18 +1,28 @@
 """What each kind of card is worth, how it is used, and what the game would be without it or with twice as many."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from experiments.planning.plan import BASELINE, Lineup, Plan, label_of
-from experiments.running.runner import Runner, cell_of
+from experiments.planning.config import AnyLineup, Share
+from experiments.planning.plan import Lineup, Plan
+from experiments.planning.variants import label_of
+from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows, value_rows
 from experiments.statistics.comparing import compare
 from experiments.statistics.intervals import figures, ratio
-from experiments.statistics.metrics import Cell, Metric
-from experiments.statistics.rows import Row, Tables
+from experiments.statistics.metrics import RATE, Cell, Metric
+from experiments.stored.manifest import Role
+from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
+from experiments.studies.protocol import Outcome
+from simulator.contract.game import Game
 from simulator.contract.setup import Setup
+from simulator.engine.seating import Ban, KindBan, MoveBan
 from simulator.engine.tally import STAGES
+from simulator.files.documents import Shape
 from simulator.files.errors import PakliError
+from simulator.files.names import unused
 
 # The study's games are divided by these for its dearer parts.
 SWAP_SHARE, BAN_SHARE, DECK_SHARE = 8, 5, 10
@@ -21,32 +31,61 @@ DOMINANT_VALUE, DOMINANT_LEAD = 0.03, 1.5
 DEAD_PLAYED, DEAD_WASTED = 0.05, 0.5
 
 
+class CardsOptions(Shape):
+    games: Share = "100%"
+    lineup: AnyLineup | None = None
+
+
+def _bans(game: Game, kinds: Sequence[str]) -> dict[str, Ban]:
+    """By label. A move that shares its name with a kind or another banned move is told apart by its decision."""
+    bans: dict[str, Ban] = {kind: KindBan(kind) for kind in kinds}
+    moves = [MoveBan(number, move) for number, decision in enumerate(game.decisions) for move in decision.bans]
+    names = Counter([*game.kinds, *(ban.move for ban in moves)])
+    for ban in moves:
+        label = ban.move if names[ban.move] == 1 else f"{ban.move} ({game.decisions[ban.decision].name})"
+        bans[unused(label, bans)] = ban
+    return bans
+
+
 class Cards:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, options = plan, plan.config.cards
+    def __init__(self, plan: Plan, options: CardsOptions) -> None:
+        self.plan = plan
+        self.notes: list[str] = []
         self.lineup = plan.study_lineup(options.lineup, options.games)
         self.kinds = [kind for kind, copies in plan.baseline.copies.items() if copies]
+        self.bans = _bans(plan.game, self.kinds)
+        if not self.kinds:
+            self.notes.append(f"{plan.game.title} has no cards, so the cards study has none to measure.")
         self.decks: list[tuple[str, str, str, Setup]] = []
         for kind in self.kinds:
-            rule = f"deck.{kind}"
-            for change, factor in (("removed", 0), ("doubled", 2)) if rule in plan.game.rule else ():
+            if not (rule := plan.game.deck_rule(kind)):
+                continue
+            for change, factor in (("removed", 0), ("doubled", 2)):
                 changes = {rule: factor * plan.baseline.values[rule]}
                 try:
                     self.decks.append((label_of(changes), kind, change, plan.baseline.changed(changes)))
                 except PakliError as error:
-                    plan.notes.append(f"The deck with {kind} {change} is left out, as the rules forbid it ({error})")
+                    self.notes.append(f"The deck with {kind} {change} is left out, as the rules forbid it ({error})")
         self.can_swap = all(strategy.compiled for strategy in self.lineup.strategies)
         if not self.can_swap:
-            plan.notes.append("The 'swapped' card values are left out: they need compiled strategies, not NumPy ones.")
+            self.notes.append("The 'swapped' card values are left out: they need compiled strategies, not NumPy ones.")
 
     def _share(self, lineup: Lineup, divisor: int) -> Lineup:
         return replace(lineup, games=math.ceil(self.lineup.games / divisor))
 
-    def run(self, runner: Runner, tables: Tables) -> None:
+    def run(self, runner: Runner) -> Outcome:
+        tables = Tables()
+        if self.kinds:
+            self._measure_cards(runner, tables)
+        elif self.bans:
+            self._banned(runner, tables)
+        return Outcome(tables)
+
+    def _measure_cards(self, runner: Runner, tables: Tables) -> None:
         plan, setup = self.plan, self.plan.baseline
         job = replace(plan.job(setup, self.lineup), usage=True)
         runner.play([job], "Cards in use")
-        cell = cell_of(runner, job)
+        cell = runner.cell(job)
         rows = dealt_rows(setup, cell, "dealt")
         if self.lineup.label not in [lineup.label for lineup in plan.lineups]:
             self._add(tables, self.lineup, cell, rows)
@@ -71,7 +110,7 @@ class Cards:
         job = self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
         job = replace(job, swap_rate=SWAPS_PER_GAME / max(turns, SWAPS_PER_GAME))
         runner.play([job], "Swapping cards")
-        cell = cell_of(runner, job)
+        cell = runner.cell(job)
         parts = {"all": slice(None)} | {
             stage: slice(n, n + 1) for n, stage in enumerate(STAGES) if self.plan.game.progress
         }
@@ -84,15 +123,15 @@ class Cards:
 
     def _banned(self, runner: Runner, tables: Tables) -> None:
         plan, free = self.plan, self.lineup.strategies[0]
-        bans = [*self.kinds, *(ban for decision in plan.game.decisions for ban in decision.bans)]
+        bans = list(self.bans)
         games = self._share(self.lineup, BAN_SHARE).games
-        bound = {ban: replace(free, name=f"{free.name} without {ban}", ban=ban) for ban in bans}
+        bound = {ban: replace(free, name=f"{free.name} without {ban}", ban=self.bans[ban]) for ban in bans}
         jobs = {ban: plan.job(plan.baseline, Lineup.of(bound[ban], free, games=games)) for ban in bans}
         equals = Lineup.of(free, games=len(jobs[bans[0]].deals))  # the same deals; rotating equals would repeat them
         unrestricted = plan.job(plan.baseline, equals)
         runner.play([unrestricted, *jobs.values()], "Banning cards")
-        usual = cell_of(runner, unrestricted).strategy(free.name)
-        cells = {ban: cell_of(runner, job) for ban, job in jobs.items()}
+        usual = runner.cell(unrestricted).strategy(free.name)
+        cells = {ban: runner.cell(job) for ban, job in jobs.items()}
         values = {ban: usual - cell.strategy(bound[ban].name) for ban, cell in cells.items()}
         self._add(tables, equals, cells[bans[0]], value_rows("banned", values))
 
@@ -150,14 +189,15 @@ class Cards:
         watched = [(usual, metrics["seat_gap"]), (usual, metrics["turns"])]
         if skilled.name != "random":
             label = f"{skilled.name}'s win rate against random"
-            skill = Metric("skill", label, "rate", lambda cell: cell.strategy(skilled.name))
+            skill = Metric("skill", Role.STRATEGY, label, RATE, lambda cell: cell.strategy(skilled.name))
             watched.append((Lineup.of(skilled, plan.catalogue["random"], games=usual.games), skill))
         setups = [plan.baseline, *(setup for *_, setup in self.decks)] if self.decks else []
         runner.play([plan.job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")
         for variant, kind, change, setup in self.decks:
             for lineup, metric in watched:
-                before, after = (cell_of(runner, plan.job(s, lineup)) for s in (plan.baseline, setup))
-                if after["endings"][0, -1] >= 0.01 * after.games and metric.name != "turns":
+                before, after = (runner.cell(plan.job(s, lineup)) for s in (plan.baseline, setup))
+                if after["endings"][0, -1] >= MOST_UNFINISHED * after.games and metric.name != "turns":
                     continue  # games that nobody wins would pass for fair ones
-                if row := compare(metric, before, after, len(self.decks) * len(watched), plan.tolerance):
+                tolerance = plan.tolerance if metric in metrics.values() else {}  # an event may be called skill too
+                if row := compare(metric, before, after, len(self.decks) * len(watched), tolerance):
                     tables.add("deck_changes", variant, lineup.label, after.games, card=kind, change=change, **row)

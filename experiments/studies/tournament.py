@@ -2,11 +2,16 @@
 
 import itertools
 
+from pydantic import Field
+
+from experiments.planning.config import Share
 from experiments.planning.jobs import Job
-from experiments.planning.plan import BASELINE, Lineup, Plan
-from experiments.running.runner import Runner, cell_of
+from experiments.planning.plan import Lineup, Plan
+from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA, Estimate, average, figures
-from experiments.statistics.rows import Tables
+from experiments.stored.tables import BASELINE, Tables
+from experiments.studies.protocol import Outcome
+from simulator.files.documents import Names, Shape
 from simulator.files.errors import PakliError
 from strategies.catalogue import LADDER
 
@@ -16,20 +21,27 @@ FEWEST_DEALS = 10
 Pair = tuple[str, str]
 
 
+class TournamentOptions(Shape):
+    games: Share = "5%"
+    search_games: Share = "0.2%"
+    strategies: Names | None = Field(default=None, min_length=2, max_length=30)
+
+
 class Tournament:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, options, catalogue = plan, plan.config.tournament, plan.catalogue
+    def __init__(self, plan: Plan, options: TournamentOptions) -> None:
+        self.plan, self.options, catalogue = plan, options, plan.catalogue
+        self.notes: list[str] = []
         everyone = [*catalogue.names, *(strategy.name for lineup in plan.lineups for strategy in lineup.strategies)]
         self.strategies = {catalogue[name].name: catalogue[name] for name in options.strategies or everyone}
         if len(self.strategies) < 2:
             raise PakliError("a tournament needs two different strategies. Name them under [tournament] strategies.")
         if not plan.game.resample and not options.strategies:
-            plan.notes.append(f"The tournament goes without search: {plan.game.title} has no resample verb.")
+            self.notes.append(f"The tournament goes without search: {plan.game.title} has no resample verb.")
         self.steps = list(itertools.pairwise(name for name in LADDER if name in self.strategies))
         self.quick = [name for name, strategy in self.strategies.items() if not strategy.search]
 
     def _job(self, one: str, field: str) -> Job:
-        plan, options = self.plan, self.plan.config.tournament
+        plan, options = self.plan, self.options
         games = plan.config.count(options.games)
         if one not in self.quick or field not in self.quick:
             duel = plan.baseline.players == 2
@@ -41,7 +53,8 @@ class Tournament:
         pair = sorted((one, field)) if plan.baseline.players == 2 else (one, field)  # a duel serves both sides
         return plan.job(plan.baseline, Lineup.of(*(self.strategies[name] for name in pair), games=games))
 
-    def run(self, runner: Runner, tables: Tables) -> None:
+    def run(self, runner: Runner) -> Outcome:
+        tables = Tables()
         pairs = [*itertools.permutations(self.strategies, 2), *((name, name) for name in self.quick)]
         jobs = {pair: self._job(*pair) for pair in pairs}
         runner.play(list(jobs.values()), "Tournament")
@@ -49,7 +62,7 @@ class Tournament:
         games: dict[Pair, int] = {}
         fairs: dict[Pair, Estimate] = {}
         for pair, job in jobs.items():
-            cell = cell_of(runner, job)
+            cell = runner.cell(job)
             rates[pair], games[pair], fairs[pair] = cell.strategy(pair[0]), cell.games, cell.fair()
 
         verdicts = {}
@@ -78,6 +91,7 @@ class Tournament:
                 fewest = min(games[a, b], games[b, c], games[c, a])
                 tables.add("cycles", BASELINE, f"{a},{b},{c}", fewest, first=a, second=b, third=c)
         self._rank(tables, rates, games, beats)
+        return Outcome(tables)
 
     def _rank(self, tables: Tables, rates: dict[Pair, Estimate], games: dict[Pair, int], beats: set[Pair]) -> None:
         """By the mean win rate over the same fields for all. Fields of search have too few games to be among them."""

@@ -1,30 +1,39 @@
 """Fits a strategy file's parameters to a field and a set of rules with CMA-ES, and checks the gain on fresh deals."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
+from experiments.planning.config import Range, Seats, Share
 from experiments.planning.jobs import Job
-from experiments.planning.plan import BASELINE, FRESH_DEALS, Lineup, Plan
-from experiments.running.runner import Runner, cell_of
-from experiments.running.store import Store
+from experiments.planning.plan import FRESH_DEALS, Lineup, Plan
+from experiments.running.runner import Runner
 from experiments.statistics.intervals import figures
-from experiments.statistics.rows import Tables
+from experiments.stored.tables import BASELINE, Tables
+from experiments.studies.protocol import Outcome
+from simulator.files.documents import Shape, Whole
 from simulator.files.errors import PakliError, within
-from simulator.files.names import find
+from simulator.files.names import find, unused
 from strategies.catalogue import Strategy
 
-TRAINED = "trained strategy"
+
+class TrainOptions(Shape):
+    strategy: str
+    field: Seats | None = None
+    trials: Whole = Field(default=400, ge=10, le=100_000)
+    games: Share = "5%"
+    search: dict[str, Range] = Field(default={})
 
 
 class Training:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, options = plan, plan.config.train
-        if options is None:
-            raise PakliError("the config has no [train] table. Add one that names a strategy: see docs/tuning.md.")
+    notes: Sequence[str] = ()
+
+    def __init__(self, plan: Plan, options: TrainOptions) -> None:
+        self.plan, self.pupil = plan, unused("trained strategy", plan.catalogue.names)  # a name that no rival has
         with within("strategy"):
             self.start = plan.catalogue[options.strategy]
             if not self.start.file or not self.start.file.parameters:
@@ -45,8 +54,8 @@ class Training:
                 self.ranges[name] = (span.min, span.max)
         self.ranges = {name: self.ranges[name] for name in given or values}
 
-    def _player(self, name: str, parameters: Mapping[str, float]) -> Strategy:
-        return replace(self.start, name=name, file=self.file.with_parameters(parameters))
+    def _player(self, parameters: Mapping[str, float]) -> Strategy:
+        return replace(self.start, name=self.pupil, file=self.file.with_parameters(parameters))
 
     def _job(self, player: Strategy, field: list[Strategy], games: int, first_deal: int) -> Job:
         return self.plan.job(self.plan.baseline, Lineup.of(player, *field, games=games), first_deal)
@@ -67,27 +76,23 @@ class Training:
         generations = self.trials // size
         for generation in range(generations):
             asked = [study.ask(space) for _ in range(size)]
-            jobs = [
-                self._job(self._player(TRAINED, t.params), self.field, self.games, generation * self.games)
-                for t in asked
-            ]
-            scratch = Runner(Store(), runner.workers, runner.watcher, runner.remote)
+            jobs = [self._job(self._player(t.params), self.field, self.games, generation * self.games) for t in asked]
+            scratch = runner.scratch()
             scratch.play(jobs, f"Generation {generation + 1} of {generations}")
-            runner.games |= scratch.games
-            rates = [cell_of(scratch, job).strategy(TRAINED).value for job in jobs]
+            rates = [scratch.cell(job).strategy(self.pupil).value for job in jobs]
             for trial, rate in zip(asked, rates, strict=True):
                 study.tell(trial, rate)
         better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]
         return {name: float(f"{np.mean([params[name] for params in better]):.3g}") for name in space}
 
-    def run(self, runner: Runner, tables: Tables) -> dict[str, str]:
-        plan, parameters = self.plan, self._search(runner)
-        players = {"before": self._player("untrained strategy", {}), "after": self._player(TRAINED, parameters)}
+    def run(self, runner: Runner) -> Outcome:
+        plan, parameters, tables = self.plan, self._search(runner), Tables()
+        players = {"before": self._player({}), "after": self._player(parameters)}
         fields = [self.field, *([[plan.catalogue["expert"]]] if "expert" in plan.catalogue.names else [])]
         for label, field in {",".join(s.name for s in field): field for field in fields}.items():
             jobs = {when: self._job(player, field, plan.config.games, FRESH_DEALS) for when, player in players.items()}
             runner.play(list(jobs.values()), "Confirming on fresh deals")
-            cells = {when: cell_of(runner, job) for when, job in jobs.items()}
+            cells = {when: runner.cell(job) for when, job in jobs.items()}
             rates = {when: cells[when].strategy(player.name) for when, player in players.items()}
             for measure, estimate in (rates | {"gain": rates["after"] - rates["before"]}).items():
                 columns: dict[str, Any] = {
@@ -102,4 +107,5 @@ class Training:
             place = BASELINE, self.start.name, self.games
             tables.add("parameters", *place, parameter=name, before=self.file.parameters[name], after=value)
         about = f"{self.start.name}, trained against {','.join(s.name for s in self.field)}."
-        return {"trained.toml": self.file.with_parameters(parameters).model_copy(update={"about": about}).to_toml()}
+        trained = self.file.with_parameters(parameters).model_copy(update={"about": about})
+        return Outcome(tables, files={"trained.toml": trained.to_toml()})

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from reports.parts import BASELINE, Chart, Finding, Point, Run, Section, Table, sample, samples
+from experiments.stored.tables import BASELINE
+from reports.parts import Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"

@@ -14,8 +14,8 @@ def causes(run: Run, metric: str) -> str:
     """Sentences on what at least halves a metric that is too high."""
     mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(run, row)]
     guessed = {row.rule for row in run.rows("assumptions", metric=metric) if _undoes(run, row)}
-    assumed = {rule["rule"] for rule in run.manifest["game"]["rules"] if rule["source"] == "assumed"}
-    changes = [set(run.manifest["variants"][row.variant]) for row in mends]
+    assumed = {rule.rule for rule in run.manifest.game.rules if rule.source == "assumed"}
+    changes = [set(run.manifest.variants[row.variant]) for row in mends]
     guessed |= {rule for rules in changes if len(rules) == 1 for rule in rules & assumed}
     text = ""
     if mends:

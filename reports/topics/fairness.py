@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from reports.parts import BASELINE, MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
+from experiments.stored.tables import BASELINE
+from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.topics.causes import causes
-from reports.words import capital, count, fair_share, figure, listed, short, span
+from reports.words import capital, count, ends, fair_share, figure, listed, short
 
 MATTERS = 0.01
 
@@ -14,7 +15,7 @@ def _seat(row: Any, seats: int) -> str:
 
 
 def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
-    gap, lineup = run.metric("seat_gap"), run.manifest["lineups"][0]
+    gap, lineup = run.metric("seat_gap"), run.manifest.lineups[0]
     if run.nobody_won:
         return "Nobody won a game", None
     best, worst = (pick(seats, key=lambda row: row.win_rate) for pick in (max, min))
@@ -24,22 +25,22 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
             f"{capital(_seat(best, len(seats)))} wins {short(best, 'rate', 'win_rate')} of games and "
             f"{_seat(worst, len(seats))} wins {short(worst, 'rate', 'win_rate')}; fair is {fair_share(best.fair)}"
         )
-        pinned = " Different strategies hold these seats." if lineup["mixed"] and not lineup["rotate"] else ""
+        pinned = " Different strategies hold these seats." if lineup.mixed and not lineup.rotate else ""
         return title, Finding(f"{title}.{pinned}{causes(run, 'seat_gap')}", evidence, "seats", 60 + 100 * gap.low)
     if run.stalls(BASELINE):
         return "Too many games are unfinished to tell whether the seats are fair", None
     if gap.high <= MATTERS:
         title = "The seats are fair: no two win rates are as much as 1 point apart"
     else:
-        most = span(gap.low, gap.high, "points").partition(" to ")[2]
+        most = ends(gap.low, gap.high, "points")[1]
         title = f"No seat is clearly ahead, but the gap could be up to {most} points"
     return title, Finding(f"{title}.", evidence, "seats", 55)
 
 
 def _mixed(run: Run, section: Section) -> None:
-    for number, lineup in enumerate(run.manifest["lineups"]):
-        rows = run.rows("strategies", variant=BASELINE, lineup=lineup["label"])
-        if lineup["mixed"] and any(row.win_rate for row in rows):
+    for number, lineup in enumerate(run.manifest.lineups):
+        rows = run.rows("strategies", variant=BASELINE, lineup=lineup.label)
+        if lineup.mixed and any(row.win_rate for row in rows):
             wins = listed(f"{row.strategy} wins {short(row, 'rate', 'win_rate')}" for row in rows)
             title, name = f"Per seat, {wins}; fair is {fair_share(rows[0].fair)}", f"lineup-{number + 1}"
             points = [Point.of(row.strategy, row, "win_rate") for row in rows]

@@ -1,10 +1,11 @@
 """How the game feels: choices, swings, events, and deals worth reading."""
 
-import shlex
-
-from reports.parts import BASELINE, MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
+from experiments.stored.manifest import Role
+from experiments.stored.tables import BASELINE
+from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.topics.causes import causes
 from reports.words import capital, count, figure, listed, short
+from simulator.files.names import command_line
 
 FEEL = ("choices", "forced_turns", "lead_changes", "comebacks", "margin")
 SHARES = {"forced_turns": "turns with no choice", "comebacks": "winners who trailed at half time"}
@@ -12,13 +13,13 @@ ENOUGH_TO_MISS = 1000  # games, before something that never happened is worth a 
 
 
 def _never(run: Run, games: int) -> list[str]:
-    game = run.manifest["game"]
+    game = run.manifest.game
     never = [
-        what
-        for name, what in game["events"].items()
-        if (row := run.metric(f"event_{name}") or run.metric(name)) and row.value == 0
+        str(game.events[facts.event])
+        for name, facts in run.manifest.metrics.items()
+        if facts.role == Role.EVENT and (row := run.metric(name)) and row.value == 0
     ]
-    never += [f"games where {game['endings'][row.ending]}" for row in run.headline("endings")[:-1] if row.share == 0]
+    never += [f"games where {game.endings[row.ending]}" for row in run.headline("endings")[:-1] if row.share == 0]
     return (
         [f"Never came into play in {count(games)} of {run.lineups[0]} play: {listed(never)}."]
         if never and games >= ENOUGH_TO_MISS
@@ -30,9 +31,8 @@ def _deals(run: Run) -> Table:
     rows = []
     for row in run.headline("deals"):
         what = f"{row.amount} behind at half time" if row.reason == "biggest comeback" else count(row.amount, "turn")
-        command = f"pakli replay {shlex.quote(run.folder)} --deal {row.deal}" + f" --rotation {row.rotation}" * (
-            row.rotation > 0
-        )
+        rotation = ["--rotation", row.rotation] if row.rotation else []
+        command = command_line("pakli", "replay", run.folder, "--deal", row.deal, *rotation)
         rows.append((capital(row.reason), what, command))
     return Table("Deals worth reading", ["Game", "Why", "To read it"], rows)
 
@@ -41,7 +41,7 @@ def section(run: Run) -> Section | None:
     forced, choices, comebacks = (run.metric(name) for name in ("forced_turns", "choices", "comebacks"))
     if not forced:
         return None
-    result, game = Section("feel", "Feel"), run.manifest["game"]
+    result, game = Section("feel", "Feel"), run.manifest.game
     title = f"{short(forced, 'rate')} of turns leave the player no choice"
     if forced.low > 0.5:
         text = f"{title}: a whole game has {short(choices, 'number')} real choices.{causes(run, 'forced_turns')}"
@@ -73,15 +73,14 @@ def section(run: Run) -> Section | None:
         Chart("shares", run.by_headline(title), reading, samples(shares), "dots", points, "rate", "Share")
     )
     result.paragraphs += _never(run, forced.games)
-    wanted = {*FEEL, *game["events"], *(f"event_{name}" for name in game["events"])}
     cells = [
         (capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}")
         for row in rows
-        if row.metric in wanted
+        if row.metric in FEEL or run.role(row.metric) == Role.EVENT
     ]
     note = (
         "Numbers are per game. A real choice is a decision with more than one legal move. The margin is in"
-        f" {game['standing_unit']}."
+        f" {game.standing_unit}."
     )
     result.tables += [
         Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note),

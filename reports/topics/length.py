@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from reports.parts import BASELINE, Chart, Finding, Point, Run, Section, Table, sample
+from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC
+from reports.parts import Chart, Finding, Point, Run, Section, Table, sample
 from reports.topics.causes import causes
 from reports.words import count, figure, short
 
@@ -28,10 +29,10 @@ def _unfinished(run: Run) -> Finding | None:
     rows = [row for row in run.rows("endings", ending="unfinished") if row.share > 0]
     if not rows:
         return None
-    own = [row for row in run.headline("endings", ending="unfinished") if row.share >= 0.01]
+    own = [row for row in run.headline("endings", ending="unfinished") if row.share >= MOST_UNFINISHED]
     row: Any = own[0] if own else max(rows, key=lambda row: row.share)
     where = "" if row.variant == BASELINE else f" of the variant {row.variant}"
-    share, loud = "Every one" if row.share == 1 else short(row, "rate", "share"), row.share >= 0.01
+    share, loud = "Every one" if row.share == 1 else short(row, "rate", "share"), row.share >= MOST_UNFINISHED
     text = f"{share} of the games{where} stopped unfinished, with no winner."
     if loud:
         text += (
@@ -39,7 +40,7 @@ def _unfinished(run: Run) -> Finding | None:
         )
     evidence = f"Unfinished: {figure(row, 'rate', 'share')}; {sample(row)}."
     return Finding(
-        text + causes(run, "ending_unfinished") * bool(own), evidence, "endings", 1000 if loud else 25, alarm=loud
+        text + causes(run, UNFINISHED_METRIC) * bool(own), evidence, "endings", 1000 if loud else 25, alarm=loud
     )
 
 
@@ -48,9 +49,9 @@ def section(run: Run) -> Section | None:
     if not lengths:
         return None
     result, main, minutes = Section("length", "Length"), lengths[-1], run.metric("minutes")
-    pace = f"{run.manifest['seconds_per_turn']:g} seconds a turn"
+    pace = f"{run.manifest.seconds_per_turn:g} seconds a turn"
     endings = run.headline("endings")
-    if endings[-1].share >= 0.01:
+    if endings[-1].share >= MOST_UNFINISHED:
         title = f"Games end or are stopped after {short(main, 'number', 'mean')} {main.unit} on average"
     else:
         title = f"A game takes {short(main, 'number', 'mean')} {main.unit} on average"
@@ -67,7 +68,7 @@ def section(run: Run) -> Section | None:
               f"Length in {main.unit}", reference=main.mean)
     )  # fmt: skip
 
-    meanings = {**run.manifest["game"]["endings"], "unfinished": "stopped with no result"}
+    meanings = {**run.manifest.game.endings, "unfinished": "stopped with no result"}
     usual = max(endings, key=lambda row: row.share)
     title = f"In {short(usual, 'rate', 'share')} of games the ending is '{usual.ending}': {meanings[usual.ending]}"
     points = [Point.of(row.ending, row, "share") for row in endings]

@@ -8,17 +8,18 @@ def section(run: Run) -> Section | None:
     gains = run.rows("training", measure="gain")
     if not gains:
         return None
-    result = Section("training", "Training")
+    result, titles = Section("training", "Training"), []
     for gain in gains:
         before, after = (run.rows("training", field=gain.field, measure=when)[0] for when in ("before", "after"))
         verb = "lifts" if gain.low > 0 else "lowers" if gain.high < 0 else "does not clearly change"
         standing = (
             "beats" if after.low > after.fair else "loses to" if after.high < after.fair else "does not clearly beat"
         )
-        text = (
+        titles.append(
             f"Against {gain.field}, training {verb} the win rate of {gain.strategy}: {short(before, 'rate')} before, "
-            f"{short(after, 'rate')} after. Fair is {fair_share(after.fair)}, so it {standing} a field of {gain.field}."
+            f"{short(after, 'rate')} after"
         )
+        text = f"{titles[-1]}. Fair is {fair_share(after.fair)}, so it {standing} a field of {gain.field}."
         evidence = (
             f"After {figure(after, 'rate')}; gain {figure(gain, 'points', signed=True)}; {count(gain.games)} on fresh"
             " deals."
@@ -26,10 +27,7 @@ def section(run: Run) -> Section | None:
         result.findings.append(Finding(text, evidence, "trained", 300))
     rates = [row for row in run.rows("training") if row.measure != "gain"]
     points = [Point.of(f"against {row.field}", row, series=row.measure) for row in rates]
-    title, reading = (
-        result.findings[0].text.partition(". ")[0],
-        "Right of the dashed line, the strategy wins more than its share.",
-    )
+    title, reading = titles[0], "Right of the dashed line, the strategy wins more than its share."
     result.charts.append(
         Chart("trained", title, reading, samples(rates), "dots", points, "rate", "Games won", reference=gains[0].fair)
     )

@@ -4,10 +4,9 @@ import math
 from collections import Counter
 from typing import Any
 
-from reports.parts import BASELINE, Chart, Finding, Point, Run, Section, Table, samples
+from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
+from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
 from reports.words import capital, count, figure, listed, short
-
-UNFINISHED = "ending_unfinished"
 
 
 def _goal(row: Any) -> str:
@@ -78,7 +77,9 @@ def section(run: Run) -> Section | None:
         return None
     result, best = Section("tuning", "Tuning"), after[0]
     metrics = [
-        m for m in dict.fromkeys(row.metric for row in after) if m != UNFINISHED or not _worst(after + before, m).met
+        m
+        for m in dict.fromkeys(row.metric for row in after)
+        if m != UNFINISHED_METRIC or not _worst(after + before, m).met
     ]
     result.charts += filter(None, (_goal_chart(metric, before, after) for metric in metrics))
     links = {chart.name for chart in result.charts}

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from experiments.stored.manifest import Role
+from experiments.stored.tables import UNFINISHED_METRIC
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import (
     before_and_after,
@@ -34,31 +36,35 @@ def moved(row: Any) -> bool:
     return row.verdict in ("higher", "lower")
 
 
-def _is_main(metric: str) -> bool:
-    return metric in ("seat_gap", "turns") or metric.startswith(("win_", "edge_"))
+def _says_who_wins(run: Run, metric: str) -> bool:
+    return run.role(metric) in (Role.SEAT_GAP, Role.STRATEGY, Role.STRATEGY_EDGE)
 
 
-def _interest(row: Any) -> tuple[bool, bool, float]:
+def _is_main(run: Run, metric: str) -> bool:
+    return metric == "turns" or _says_who_wins(run, metric)
+
+
+def _interest(run: Run, row: Any) -> tuple[bool, bool, float]:
     """Who wins comes before length and choices, and those before all else. Within a group, the largest change."""
     size = abs(row.difference) / (row.tolerance or 0.01)
-    who = row.metric == "seat_gap" or row.metric.startswith(("win_", "edge_"))
-    return who and size > 1, row.metric in ("turns", "choices", "ending_unfinished") and size > 1, size
+    who = _says_who_wins(run, row.metric)
+    return who and size > 1, row.metric in ("turns", "choices", UNFINISHED_METRIC) and size > 1, size
 
 
-def _finding(variant: str, rows: list[Any], weight: float) -> Finding:
+def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
     movers, unclear = (
-        sorted(filter(moved, rows), key=_interest, reverse=True),
+        sorted(filter(moved, rows), key=lambda row: _interest(run, row), reverse=True),
         [r for r in rows if r.verdict == "unclear"],
     )
     top = movers[0] if movers else next(row for row in rows if row.metric == "seat_gap")
     evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
     if movers:
-        also = [row for row in movers[1:] if row.metric in ("turns", "choices", "seat_gap", "ending_unfinished")][:1]
+        also = [row for row in movers[1:] if row.metric in ("turns", "choices", "seat_gap", UNFINISHED_METRIC)][:1]
         text = f"With {variant}, {movement(top)}.{AGREEMENT.get(top.across_lineups, '')}"
         for row in also:
             text += f" {capital(movement(row))}."
             evidence = f"Change in {top.label}: {change(top)}; in {row.label}: {change(row)}; {sample(top)}."
-        return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(top)[2] / 10))
+        return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(run, top)[2] / 10))
     if unclear:
         text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
         if top.verdict == "unclear" and top.games_to_settle > 0:
@@ -107,7 +113,7 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
 
 
 def _sweep_chart(run: Run, metric: str) -> Chart | None:
-    rules, changes = list(run.manifest["sweep"]), run.manifest["variants"]
+    rules, changes = list(run.manifest.sweep), run.manifest.variants
     swept = {
         name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)
     }
@@ -166,7 +172,7 @@ def _evenest(run: Run, weight: float) -> list[Finding]:
     """For a mixed headline line-up: the variant that comes nearest to an even game."""
     rows = [row for row in run.rows("strategies", lineup=run.lineups[0]) if not run.stalls(row.variant)]
     rows = [row for row in rows if row.strategy == rows[0].strategy]
-    if not (rows and run.manifest["lineups"][0]["mixed"]):
+    if not (rows and run.manifest.lineups[0].mixed):
         return []
     best = min(rows, key=lambda row: abs(row.win_rate - row.fair))
     if best.high - best.low > 0.1:
@@ -201,11 +207,13 @@ def section(run: Run) -> Section | None:
     for row in rows:
         if row.lineup == rows[0].lineup:
             by_variant[row.variant].append(row)
-    asked = not run.manifest["config"].get("studies")  # then the variants are the question, and not a side dish
-    findings = sorted((_finding(*item, 200 if asked else 30) for item in by_variant.items()), key=lambda f: -f.weight)
+    asked = not run.manifest.config.get("studies")  # then the variants are the question, and not a side dish
+    findings = sorted(
+        (_finding(run, *item, 200 if asked else 30) for item in by_variant.items()), key=lambda f: -f.weight
+    )
     result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in findings[:MOST_TOLD]]
     result.findings += findings[: 4 if asked else 1] + _evenest(run, 250 if asked else 31)
-    if flips := [row for row in rows if row.across_lineups == "flips" and _is_main(row.metric)]:
+    if flips := [row for row in rows if row.across_lineups == "flips" and _is_main(run, row.metric)]:
         pair = [r for r in flips if (r.variant, r.metric) == (flips[0].variant, flips[0].metric) and moved(r)]
         evidence = "; ".join(f"{row.lineup} {change(row)}" for row in pair)
         text = f"The effect of {pair[0].variant} on {pair[0].label} flips with the players' skill."
@@ -215,13 +223,14 @@ def section(run: Run) -> Section | None:
     result.remarks += _pairing(run)
     result.paragraphs += [*result.remarks, VERDICTS]
 
-    linked = {finding.link.removeprefix("change-") for finding in result.findings}
+    links = {finding.link for finding in result.findings}
+    linked = {row.metric for row in rows if f"change-{row.metric}" in links}
     reading = "Each dot is a variant's difference from the baseline. Inside the green band it is too small to matter."
     for metric in dict.fromkeys(row.metric for row in rows):
-        if _is_main(metric) and run.manifest["sweep"] and (chart := _sweep_chart(run, metric)):
+        if _is_main(run, metric) and run.manifest.sweep and (chart := _sweep_chart(run, metric)):
             result.charts.append(chart)
-        if _is_main(metric) or metric in linked:
+        if _is_main(run, metric) or metric in linked:
             result.charts.append(forest(f"change-{metric}", [row for row in rows if row.metric == metric], reading))
-    main = [row for row in rows if _is_main(row.metric) or row.metric in linked]
+    main = [row for row in rows if _is_main(run, row.metric) or row.metric in linked]
     result.tables += [verdict_table("Verdicts", main, folded=len(main) > 18), verdict_table("Every measure", rows)]
     return result

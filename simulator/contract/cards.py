@@ -5,25 +5,33 @@ A pile has no order: a card is chosen at random when it is drawn, which comes to
 
 from typing import Any
 
-from simulator.contract.records import SPARE, Rules, State, View
+from simulator.contract.records import SPARE, Hand, Rules, State, View
 from simulator.contract.streams import Stream, below, spare_stream
 from simulator.jit.compiling import compiled_as, kernel, macro
-from simulator.jit.machine import copy, rarely
+from simulator.jit.layout import compiled_type
+from simulator.jit.machine import checking, copy, rarely
 from simulator.jit.masks import MAX_MOVES, Mask, bits, load, only, store, when
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
 UNFINISHED = -1
+MAX_HELD = 127  # copies of one card in a hand
+
+
+class Misdeal(Exception):
+    """A card was moved in a way that would leave the hands or piles wrong."""
 
 
 def hand_of(state: State, seat: int) -> Any:
     """A seat's hand: on the table in a game with open hands, or else with the seat."""
-    return state.table.hands[seat] if "hands" in dir(state.table) else state.seats[seat].hand
+    on_table = "hands" in dir(state.table) and state.table.array.dtype["hands"].base == Hand
+    return state.table.hands[seat] if on_table else state.seats[seat].hand
 
 
 @compiled_as(hand_of)
 def _hand_of(state: Any, seat: Any) -> Any:
-    if "hands" in state.typeof("table").fields:
+    table = state.typeof("table")
+    if "hands" in table.fields and getattr(table.typeof("hands"), "dtype", None) == compiled_type(Hand):
         return lambda state, seat: state.table.hands[seat]
     return lambda state, seat: state.seats[seat].hand
 
@@ -41,6 +49,10 @@ def held(hand: Any) -> Mask:
 
 @kernel
 def _hold(hand: Any, card: int) -> None:
+    if checking() and rarely(card == NO_CARD):
+        raise Misdeal("NO_CARD was given to a seat: check what pull() returned")
+    if checking() and rarely(hand.counts[card] == MAX_HELD):
+        raise Misdeal("a hand was given more than 127 copies of one card")
     hand.counts[card] += 1
     if rarely(card >= 64):
         store(hand.held, held(hand) | only(card))
@@ -60,6 +72,8 @@ def take(state: State, seat: int, card: int) -> None:
     """Take one copy of a card out of a seat's hand."""
     hand = hand_of(state, seat)
     left = hand.counts[card] - 1
+    if checking() and rarely(left < 0):
+        raise Misdeal("a card was taken from a hand that does not hold it")
     hand.counts[card] = left
     if rarely(card >= 64):
         store(hand.held, held(hand) - when(left == 0, only(card)))
@@ -94,6 +108,8 @@ def random_card(state: State, seat: int, stream: Stream) -> int:
 @kernel
 def put(pile: Any, card: int) -> None:
     """Add a card to a pile."""
+    if checking() and rarely(not 0 <= card < NO_CARD):
+        raise Misdeal("something that is no card was put on a pile: check what pull() or draw() returned")
     size = pile.size
     pile.cards[size] = card
     pile.size = size + 1
@@ -232,6 +248,7 @@ def end_round(state: State, winners: Mask) -> None:
 @kernel
 def finish(state: State, ending: int, winner: int) -> None:
     """End the game with one of its declared endings, or UNFINISHED, and a winning seat, or NOBODY."""
+    state.notes.finished_twice = state.table.over
     state.table.over = True
     state.table.ending = ending
     state.table.winner = winner

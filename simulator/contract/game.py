@@ -3,21 +3,23 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from simulator.contract.records import Hand, Pile, record
-from simulator.contract.rules import Rule
+from simulator.contract.rules import Rule, settle
 from simulator.contract.streams import STREAM
-from simulator.files.disk import digest
 from simulator.files.errors import PakliError
-from simulator.files.names import find
-from simulator.jit.compiling import Kernel, fingerprint, kernel
+from simulator.files.names import find, match
+from simulator.files.programs import Program, explain, running
+from simulator.files.values import as_list
+from simulator.jit.compiling import Kernel, kernel
+from simulator.jit.fingerprints import Fingerprint, fingerprint
 from simulator.jit.masks import WIDTH
 
-MAX_PLAYERS = 12
+MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES = 12, 128, 63
 DECISION_SORTS = ("turn", "play", "option", "card", "other")
 
 
@@ -49,9 +51,9 @@ class Decision:
     per_player: bool = False
 
     def __post_init__(self) -> None:
-        find(self.sort, DECISION_SORTS, "sort of decision")
-        for ban in self.bans:
-            find(ban, self.move_names(1), "move")
+        settle(self, sort=find(self.sort, DECISION_SORTS, "sort of decision"))
+        settle(self, moves=int(self.moves) if isinstance(self.moves, int | np.integer) else tuple(self.moves))
+        settle(self, bans=tuple(dict.fromkeys(find(ban, self.move_names(1), "move") for ban in as_list(self.bans))))
 
     @property
     def picks_card(self) -> bool:
@@ -132,23 +134,45 @@ class Game:
     say_position: Callable[[Any, Any], Sequence[str]] | None = None
     say_result: Callable[[Any, Any, Any], Sequence[str]] | None = None
 
+    program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it
+    checked: bool = field(init=False, default=True)  # only the built-in games are compiled without index checks
+
     def __post_init__(self) -> None:
-        for verb in VERBS:
-            if inspect.isfunction(getattr(self, verb)):
-                object.__setattr__(self, verb, kernel(getattr(self, verb)))
+        settle(self, **{verb: kernel(getattr(self, verb)) for verb in VERBS if inspect.isfunction(getattr(self, verb))})
         words = [word if isinstance(word, Word) else Word(word) for word in self.words]
         for word in words:
             if not isinstance(word.function, Kernel) or not 1 <= word.arity <= 3:
                 raise PakliError(f"the word '{word.name}' must be a @kernel of (view), (view, card) or all three.")
-        object.__setattr__(self, "words", words)
-        object.__setattr__(self, "title", self.title or self.name)
+        settle(self, words=words, title=self.title or self.name, rules=[self._linked(rule) for rule in self.rules])
         if not 2 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [2])) < 2:
             raise PakliError(f"a game has 2 to {MAX_PLAYERS} players.")
+        if len(self.kinds) > MAX_KINDS or len(self.decisions) > MAX_DECISION_TYPES:
+            raise PakliError(f"a game has at most {MAX_KINDS} kinds of card and {MAX_DECISION_TYPES} decisions.")
         if not any(decision.sort == "turn" for decision in self.decisions):
             raise PakliError("one of the decisions must be of the sort 'turn'.")
         if "unfinished" in self.endings:
             raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
         _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game
+
+    def _linked(self, rule: Rule) -> Rule:
+        """A rule with those that it replaces under their proper names."""
+        names = [other.name for other in self.rules]
+        return replace(rule, replaces=[match(name, names) or name for name in rule.replaces]) if rule.replaces else rule
+
+    def call(self, function: Callable[..., Any] | None, *arguments: Any) -> Any:
+        """Call one of the game's Python functions, if it has it. An exception is blamed on the line that raised it."""
+        if function is None:
+            return None
+        try:
+            return self.program.call(function, *arguments) if self.program else function(*arguments)
+        except PakliError:
+            raise
+        except Exception as error:
+            raise PakliError(explain(error, self.program.name if self.program else self.title)) from error
+
+    def deck_rule(self, kind: str) -> str | None:
+        """The rule that says how many cards of a kind there are."""
+        return match(f"deck.{kind}", self.rule)
 
     @functools.cached_property
     def rule(self) -> dict[str, Rule]:
@@ -176,7 +200,7 @@ class Game:
                 "seats": (record({"card": int}, own_hand, self.private), seats),
                 "hidden": record({"pile": Pile}, self.hidden),
                 "luck": luck,
-                "notes": record(notes, {"first_round": (np.int8, seats), "usage": bool}),
+                "notes": record(notes, {"first_round": (np.int8, seats), "usage": bool, "finished_twice": bool}),
             }
         )
 
@@ -191,8 +215,10 @@ class Game:
         )
 
     @functools.cached_property
-    def key(self) -> str:
+    def key(self) -> Fingerprint:
         """Names all that the compiled engine freezes of this game."""
         code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
         shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
-        return digest(code, shapes, self.apply.py_func.__module__, [(w.name, w.values) for w in self.words])
+        counts = (len(self.kinds), len(self.events), "players" in self.rule)
+        texts = self.program.code_digest if self.program else ""  # compiled code holds their line numbers
+        return code.including(shapes, counts, texts, [(word.name, word.values) for word in self.words])

@@ -7,9 +7,15 @@ from typing import Any
 
 from simulator.files.errors import PakliError
 from simulator.files.names import find, fold
-from simulator.files.values import show, truth, whole_number
+from simulator.files.values import as_list, show, truth, whole_number
 
 SOURCES = ("printed", "assumed", "house")
+
+
+def settle(declaration: object, **fields: Any) -> None:
+    """While a frozen declaration is made: put its fields into the one form that all later code relies on."""
+    for name, value in fields.items():
+        object.__setattr__(declaration, name, value)
 
 
 @dataclass(frozen=True)
@@ -35,14 +41,16 @@ class Rule:
     limits: str = ""
 
     def __post_init__(self) -> None:
-        find(self.source, SOURCES, f"source of rule '{self.name}'")
+        settle(self, source=find(self.source, SOURCES, f"source of rule '{self.name}'"))
+        settle(self, choices=tuple(self.choices), replaces=tuple(as_list(self.replaces)))
         if not (self.parse or self.choices or isinstance(self.default, bool)):
             if self.low is None or self.high is None:
                 raise PakliError(f"rule '{self.name}' needs its range: give low= and high=, or choices=.")
             if max(-self.low, self.high) >= 2**31:
                 raise PakliError(f"the range of rule '{self.name}' is too wide: keep it within two billion.")
-        for value in (self.default, *(self.readings or ())):
-            self.read(value)
+        default, *readings = map(self.read, (self.default, *(self.readings or ())))
+        if not self.parse:  # a rule's own parser is given what users type, and its default is taken as it stands
+            settle(self, default=default, readings=None if self.readings is None else tuple(readings))
 
     @property
     def field(self) -> str:

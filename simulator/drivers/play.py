@@ -11,7 +11,7 @@ from simulator.engine.narration import explaining
 from simulator.engine.scoring import scorer
 from simulator.engine.seating import Seating
 from simulator.engine.tally import BLOCKS, MAX_TURNS, ROW, Tally, block_type
-from simulator.jit.compiling import Entry
+from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, int64, tuple_of
 
 NO_ROWS = np.zeros(0, ROW)
@@ -25,7 +25,7 @@ def common_arguments(engine: Engine) -> tuple[Any, ...]:
 
 
 @functools.cache
-def play_entry(engine: Engine) -> Entry:
+def play_entry(engine: Engine) -> Compiled:
     call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine)
 
     def play(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any, job: Any) -> int:
@@ -55,4 +55,4 @@ def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarr
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):
         call(states, traces, setup.record, seating.records, tally.blocks, out, job)
-    return tally.trimmed()
+    return seating.add_applied(tally.trimmed())

@@ -1,5 +1,6 @@
 """The `step` driver: a whole batch of games, advanced by arrays of moves."""
 
+import contextlib
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -17,8 +18,8 @@ from simulator.engine.scoring import scorer
 from simulator.engine.seating import Player, Seating
 from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, block_type
 from simulator.files.errors import PakliError
-from simulator.files.sources import explain
-from simulator.jit.compiling import Entry
+from simulator.files.programs import explain
+from simulator.jit.compiling import Compiled
 from simulator.jit.machine import copy
 from simulator.jit.signatures import array_of, int64, tuple_of
 
@@ -27,7 +28,7 @@ _INTS = array_of(np.int64)
 
 
 @functools.cache
-def _advance_entry(engine: Engine) -> Entry:
+def _advance_entry(engine: Engine) -> Compiled:
     call_start, call_play_on = engine.call_start, engine.call_play_on
 
     def advance(states: Any, traces: Any, records: Any, seatings: Any, which: Any, given: Any, job: Any) -> int:
@@ -48,13 +49,13 @@ def _advance_entry(engine: Engine) -> Entry:
 
 
 @functools.cache
-def _observe_entry(engine: Engine) -> Entry:
+def _observe_entry(engine: Engine) -> Compiled:
     legal_moves, state_type = engine.game.legal, engine.game.state_type
 
     def observe(states: Any, traces: Any, records: Any, seatings: Any, which: Any, out: Any) -> int:
-        tables, mes, legal, luck = out
+        tables, mes, legal, luck, in_hand = out
         for n, i in enumerate(which):
-            state = states[i]
+            state, in_hand[0] = states[i], i
             seat = state.table.seat
             copy(tables[n], state.table)
             copy(mes[n], state.seats[seat])
@@ -69,21 +70,22 @@ def _observe_entry(engine: Engine) -> Entry:
         return 0
 
     out = [array_of(state_type["table"]), array_of(state_type["seats"].base), array_of(bool, 2), array_of(float)]
-    return engine.compile(observe, (*common_arguments(engine), _INTS, tuple_of(*out)))
+    return engine.compile(observe, (*common_arguments(engine), _INTS, tuple_of(*out, _INTS)))
 
 
 @functools.cache
-def _score_entry(engine: Engine) -> Entry:
+def _score_entry(engine: Engine) -> Compiled:
     score = scorer(engine)
 
-    def score_all(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any) -> int:
+    def score_all(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, out: Any, at: Any) -> int:
         for i in range(len(states)):
+            at[0] = i
             deal, rotation = traces[i].counts.deal, traces[i].counts.rotation
             number = deal * len(seatings) + rotation
             score(blocks[deal % BLOCKS], out, states[i], traces[i], records[0], seatings[rotation], number)
         return 0
 
-    return engine.compile(score_all, (*common_arguments(engine), array_of(block_type(engine.game)), OUT))
+    return engine.compile(score_all, (*common_arguments(engine), array_of(block_type(engine.game)), OUT, _INTS))
 
 
 class Batch:
@@ -102,10 +104,13 @@ class Batch:
     def _common(self) -> tuple[np.ndarray, ...]:
         return self.states, self.traces, self.setup.record, self.seating.records
 
+    def explaining(self) -> contextlib.AbstractContextManager[np.ndarray]:
+        return explaining(self.setup, self.seating, self.states, self.traces)
+
     def _advance(self, which: np.ndarray, given: Any, steps: int, start: int = 0) -> None:
         call = _advance_entry(self.engine).call
         job = (start, self.engine.play_on.address, self.seed, steps, self.waiting)
-        with explaining(self.setup, self.seating, self.states, self.traces) as in_hand:
+        with self.explaining() as in_hand:
             call(*self._common, which, np.ascontiguousarray(given, np.int64), (*job, in_hand))
 
     def play_on(self, steps: int = NEVER) -> None:
@@ -118,7 +123,9 @@ class Batch:
         state_type, count = self.setup.game.state_type, len(which)
         tables, mes = np.empty(count, state_type["table"]), np.empty(count, state_type["seats"].base)
         legal, luck = np.zeros((count, self.setup.moves), bool), np.empty(count * lucky)
-        _observe_entry(self.engine).call(*self._common, which, (tables, mes, legal, luck))
+        call = _observe_entry(self.engine).call
+        with self.explaining() as in_hand:
+            call(*self._common, which, (tables, mes, legal, luck, in_hand))
         hands = _open_hands(tables) if self.setup.game.open_hands else mes["hand"]
         rules = np.frombuffer(self.setup.record.tobytes(), self.setup.record.dtype)[0]
         return View(Fields(tables), Fields(mes), Fields(hands), Fields(rules)), legal, luck
@@ -163,6 +170,12 @@ class Batch:
                 asked = True
         return asked
 
+    def score(self, blocks: np.ndarray, out: tuple[Any, ...]) -> None:
+        """Add the games, which must be over, to a tally."""
+        call = _score_entry(self.engine).call
+        with self.explaining() as in_hand:
+            call(*self._common, blocks, out, in_hand)
+
     def _first_to_raise(self, function: Any, which: np.ndarray, luck: np.ndarray) -> int:
         for n in range(len(which)):
             try:
@@ -183,11 +196,15 @@ def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows:
     tally = Tally.empty(setup.game, MAX_TURNS + 1)
     out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
     per_batch = BATCH // seating.rotations
+    if not deals:  # it is asked only to compile
+        batch = Batch(setup, seed, [], seating)
+        batch.observe()
+        batch.score(tally.blocks, out)
     for first in range(0, len(deals), per_batch):
         numbers = np.array(deals[first : first + per_batch])[:, None] * seating.rotations + np.arange(seating.rotations)
         batch = Batch(setup, seed, numbers.ravel(), seating)
         batch.play_on()
         while batch.answer():
             pass
-        _score_entry(batch.engine).call(*batch._common, tally.blocks, out)
-    return tally.trimmed()
+        batch.score(tally.blocks, out)
+    return seating.add_applied(tally.trimmed())

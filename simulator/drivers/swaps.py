@@ -14,7 +14,7 @@ from simulator.engine.moves import ASK, NEVER, Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Seating
 from simulator.engine.tally import BLOCKS, STAGES, Tally, block_type
-from simulator.jit.compiling import Entry, kernel
+from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.machine import copy
 from simulator.jit.masks import load, stored
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
@@ -33,7 +33,7 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
 
 
 @functools.cache
-def _entry(engine: Engine) -> Entry:
+def _entry(engine: Engine) -> Compiled:
     game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
     progress, swapped, opens_turn = game.progress or _no_progress, game.swapped or _nothing_to_mend, engine.sort("turn")
 
@@ -87,4 +87,4 @@ def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: fl
     call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
     with explaining(setup, seating, states, traces) as in_hand:
         call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
-    return tally
+    return seating.add_applied(tally)

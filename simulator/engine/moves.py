@@ -9,10 +9,11 @@ from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, 
 from simulator.contract.game import Game
 from simulator.contract.records import Hand, Rules, State, View, record
 from simulator.contract.streams import STREAM, begin, mix, pick
-from simulator.engine.tally import MAX_TURNS
-from simulator.jit.compiling import Entry, entry, kernel
+from simulator.engine.tally import MAX_ENTRIES, MAX_TURNS
+from simulator.jit.compiling import Compiled, entry, kernel
+from simulator.jit.guards import MAX_LAPS
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import caller, clear, copy, either, local, rarely, viewer
+from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
 from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
 from simulator.jit.signatures import int64, named_tuple_of
 
@@ -34,6 +35,14 @@ class Stuck(Exception):
 
 class NoLegalMove(Exception):
     pass
+
+
+class NoSuchMover(Exception):
+    pass
+
+
+class Halted(Exception):
+    """The run was stopped from outside."""
 
 
 @kernel
@@ -61,7 +70,8 @@ class Engine:
         self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
         self.player_type = record(
             dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
-            {"restricted": bool, "banned": (Mask, len(game.decisions)), "parameters": (float, MAX_PARAMETERS)},
+            {"restricted": bool, "halted": bool, "banned": (Mask, len(game.decisions))},
+            {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         )
         self.seating_type = record({"seats": (self.player_type, seats), "plain": bool, "usage": bool})
 
@@ -82,8 +92,9 @@ class Engine:
         self._follow = self._follower()
         self.choose, self.make = self._chooser(), self._mover()
 
-    def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Entry:
-        return entry(function, arguments, self.game.key, *key, from_python=from_python)
+    def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
+        most_laps = MAX_LAPS if self.game.checked else 0
+        return entry(function, arguments, self.game.key, *key, from_python=from_python, most_laps=most_laps)
 
     def _reseed(self) -> Any:
         streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
@@ -124,7 +135,7 @@ class Engine:
         return follow
 
     @functools.cached_property
-    def start(self) -> Entry:
+    def start(self) -> Compiled:
         deal, reseed, follow = self.game.deal, self.reseed, self._follow
 
         def start(state: State, trace: Any, rules: Rules, seed: int, number: int) -> int:
@@ -145,6 +156,7 @@ class Engine:
 
     def _chooser(self) -> Any:
         legal_moves, call_strategy = self.game.legal, self.call_strategy
+        players, decisions = self.players, len(self.game.decisions)
         opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
 
         @kernel
@@ -154,6 +166,8 @@ class Engine:
                 return lowest(offered)
             if player.address == RANDOM:
                 return pick(stream, offered)
+            if rarely(player.halted):
+                raise Halted
             if player.address == OUTSIDE:
                 return ASK
             counts.choosing = True
@@ -167,6 +181,8 @@ class Engine:
         def choose(state: State, counts: Any, rules: Rules, seating: Any, plain: bool, move: int) -> int:
             """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
             table, seat = state.table, state.table.seat
+            if checking() and rarely(not (0 <= seat < players(rules) and 0 <= table.decision < decisions)):
+                raise NoSuchMover
             view, stream = view_of(state, rules, seat), state.luck.seats[seat]
             legal = low_word(legal_moves(view)) if plain else legal_moves(view)
             if len(legal) <= 1:
@@ -219,7 +235,7 @@ class Engine:
         return make
 
     @functools.cached_property
-    def play_out(self) -> Entry:
+    def play_out(self) -> Compiled:
         choose, make = self.choose, self.make
 
         def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
@@ -233,7 +249,7 @@ class Engine:
         return self.compile(play_out, self._play_out_arguments, from_python=False)
 
     @functools.cached_property
-    def play_on(self) -> Entry:
+    def play_on(self) -> Compiled:
         choose, make = self.choose, self.make
 
         def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:

@@ -6,16 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NOBODY, hand_of
+from simulator.contract.cards import NOBODY, Misdeal, hand_of
 from simulator.contract.records import Fields
-from simulator.contract.setup import Setup, game_code
-from simulator.engine.moves import IllegalMove, NoLegalMove, Stuck
+from simulator.contract.setup import Setup
+from simulator.engine.moves import Halted, IllegalMove, NoLegalMove, NoSuchMover, Stuck
 from simulator.engine.scoring import BadResult
 from simulator.engine.seating import Seating
 from simulator.files.errors import PakliError
+from simulator.files.programs import place_of, quote_line
+from simulator.files.values import show
+from simulator.jit.guards import EndlessLoop, take_failed_line
 
 _FAULTS: dict[type, str] = {
     NoLegalMove: "no move is legal, and yet the game is not over",
+    NoSuchMover: "table.seat is not one of the players, or table.decision not one of the decisions",
+    EndlessLoop: "this loop, or one around it, never ends",
     Stuck: "play goes round and round without a new turn",
     BadResult: "finish() was given an ending or a winner that the game does not have",
 }
@@ -29,31 +34,27 @@ def cards_in(counts: np.ndarray) -> list[int]:
     return np.repeat(np.arange(len(counts)), np.maximum(counts, 0)).tolist()
 
 
-def _hook(function: Any, *arguments: Any) -> Any:
-    with game_code(function):
-        return function(*arguments) if function else None
-
-
 def say_position(setup: Setup, state: Any) -> list[str]:
     hands = [cards_in(hand_of(state, seat).counts[: len(setup.cards)]) for seat in range(setup.players)]
     lines = [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
-    return lines + list(_hook(setup.game.say_position, setup, state) or ())
+    return lines + list(setup.game.call(setup.game.say_position, setup.as_declared, state) or ())
 
 
 def say_move(setup: Setup, state: Any, move: int) -> str:
     """What the seat to move does, such as "plays blue 1"."""
     decision = setup.game.decisions[state.table.decision]
     other = move - setup.first_other_move(decision)
-    if told := _hook(setup.game.say_move, setup, state, move):
+    if told := setup.game.call(setup.game.say_move, setup.as_declared, state, move):
         return str(told)
     if other >= 0:
-        return f"chooses {decision.move_names(setup.players)[other]}"
+        named = decision.move_names(setup.players)
+        return f"chooses {named[other]}" if other < len(named) else f"makes move {move}"
     return f"{'plays' if decision.plays_card else 'chooses'} {setup.cards[move].name}"
 
 
 def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
     """What came of a move: whatever the game tells, and the cards that changed hands."""
-    lines = list(_hook(setup.game.say_result, setup, before, after) or ())
+    lines = list(setup.game.call(setup.game.say_result, setup.as_declared, before, after) or ())
     picked = move if setup.game.decisions[before.table.decision].picks_card else before.seats[before.table.seat].card
     for seat in range(setup.players):
         change = hand_of(after, seat).counts.astype(int) - hand_of(before, seat).counts
@@ -79,18 +80,24 @@ def _where(setup: Setup, state: Any, trace: Any) -> str:
     try:
         asked = f"seat {table['seat'] + 1} is to decide '{setup.game.decisions[table['decision']].name}'"
         position = "".join(f"\n  {line}" for line in say_position(setup, Fields(state)))
-    except (IndexError, PakliError):  # the position itself is what is broken
+    except (IndexError, TypeError, PakliError):  # the position, or the game's way of telling it, is what is broken
         asked, position = f"table.seat is {table['seat']} and table.decision is {table['decision']}", ""
-    return f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}.{position}"
+    rules = ", ".join(f"{name}={show(value)}" for name, value in setup.given.items())
+    game = f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}.{position}"
+    return f"{game}\nRules: {rules}" if rules else game
 
 
-def stopped_by(setup: Setup, seating: Seating, state: Any, trace: Any, problem: str) -> PakliError:
+def stopped_by(
+    setup: Setup, seating: Seating, state: Any, trace: Any, problem: str, line: tuple[str, int] | None = None
+) -> PakliError:
     player = seating.player(trace["counts"]["rotation"], state["table"]["seat"])
-    return PakliError(f"strategy '{player.name}' {problem}.\n{_where(setup, state, trace)}")
+    with_line = f"{place_of(*line)}: " if line else ""
+    return PakliError(f"{with_line}strategy '{player.name}' {problem}.\n{_where(setup, state, trace)}")
 
 
-def game_fault(setup: Setup, state: Any, trace: Any, problem: str) -> PakliError:
-    return PakliError(f"in the game {setup.game.title}, {problem}.\n{_where(setup, state, trace)}")
+def game_fault(setup: Setup, state: Any, trace: Any, problem: str, line: tuple[str, int] | None = None) -> PakliError:
+    text = f"in the game {setup.game.title}, {problem}."
+    return PakliError(f"{quote_line(*line, text) if line else text}\n{_where(setup, state, trace)}")
 
 
 @contextmanager
@@ -100,13 +107,17 @@ def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.nd
     The compiled code keeps the place of the game in hand in the array that this yields.
     """
     in_hand = np.zeros(1, np.int64)
+    take_failed_line()
     try:
         yield in_hand
+    except (Halted, PakliError):
+        raise
     except Exception as error:
-        state, trace, raised = states[in_hand[0]], traces[in_hand[0]], f"raised {type(error).__name__}: {error}"
-        if trace["counts"]["choosing"]:
-            illegal = f"chose move {trace['counts']['move']}, which is not legal"
-            raise stopped_by(
-                setup, seating, state, trace, illegal if isinstance(error, IllegalMove) else raised
-            ) from error
-        raise game_fault(setup, state, trace, _FAULTS.get(type(error), f"the code {raised}")) from error
+        state, trace, line = states[in_hand[0]], traces[in_hand[0]], take_failed_line()
+        known = str(error) if isinstance(error, Misdeal) else _FAULTS.get(type(error))
+        raised = f"raised {type(error).__name__}: {error}"
+        if not trace["counts"]["choosing"]:
+            raise game_fault(setup, state, trace, known or f"the code {raised}", line) from error
+        if isinstance(error, IllegalMove):
+            raised = f"chose move {trace['counts']['move']}, which is not legal"
+        raise stopped_by(setup, seating, state, trace, f"was stopped: {known}" if known else raised, line) from error

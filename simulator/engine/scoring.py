@@ -67,6 +67,7 @@ def scorer(engine: Engine) -> Any:
         block.deals += counts.rotation == 0
         block.games += 1
         block.endings[ending] += 1
+        block.finished_twice += state.notes.finished_twice
         block.turns += table.turns
         block.rounds += table.rounds
         block.choices += counts.choices
@@ -92,6 +93,7 @@ def scorer(engine: Engine) -> Any:
             for kind in range(kinds):
                 block.dealt_won[winner, kind] += counts.dealt[winner, kind]
             block.margin += margin
+            block.trailing_winners += margin < 0
             block.comebacks += behind > 0
             examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)
         add_deal(block, state, counts, rules)

@@ -8,7 +8,36 @@ import numpy as np
 
 from simulator.contract.setup import Setup
 from simulator.engine.moves import RANDOM, engine_for
+from simulator.engine.tally import Tally
 from simulator.jit.masks import stored
+
+
+@dataclass(frozen=True)
+class KindBan:
+    """Never to play a kind of card while there is another move."""
+
+    kind: str
+
+    def moves(self, setup: Setup, decision: int) -> list[int]:
+        plays = setup.game.decisions[decision].plays_card
+        return [number for number, card in enumerate(setup.cards) if plays and card.kind == self.kind]
+
+
+@dataclass(frozen=True)
+class MoveBan:
+    """Never to make one named move of one decision, given by its number, while there is another."""
+
+    decision: int
+    move: str
+
+    def moves(self, setup: Setup, decision: int) -> list[int]:
+        if decision != self.decision:
+            return []
+        declared = setup.game.decisions[decision]
+        return [setup.first_other_move(declared) + list(declared.move_names(setup.players)).index(self.move)]
+
+
+Ban = KindBan | MoveBan
 
 
 @dataclass(frozen=True)
@@ -21,20 +50,7 @@ class Player:
     settings: Mapping[str, int] = field(default_factory=dict)
     batch_function: Callable[..., Any] | None = None
     file: str = ""
-    ban: str = ""
-
-
-def banned_moves(setup: Setup, ban: str) -> list[list[int]]:
-    """For each decision, the moves ruled out by banning a kind of card or a declared option."""
-    return [
-        [n for n, card in enumerate(setup.cards) if card.kind == ban and decision.plays_card]
-        + [
-            setup.first_other_move(decision) + n
-            for n, name in enumerate(decision.move_names(setup.players))
-            if name == ban
-        ]
-        for decision in setup.game.decisions
-    ]
+    ban: Ban | None = None
 
 
 class Seating:
@@ -57,7 +73,18 @@ class Seating:
                 for key, value in player.settings.items():
                     slot[key] = value
                 if player.ban:
-                    slot["restricted"], slot["banned"] = True, [stored(m) for m in banned_moves(setup, player.ban)]
+                    slot["restricted"] = True
+                    slot["banned"] = [stored(player.ban.moves(setup, n)) for n in range(len(setup.game.decisions))]
+
+    def halt(self) -> None:
+        """From any thread: make the games in play raise Halted at a strategy's next decision."""
+        self.records["seats"]["halted"] = True
+
+    def add_applied(self, tally: Tally) -> Tally:
+        """Add to a tally which entries of their files the players have used."""
+        seats = self.records["seats"][:, : len(self.players)]
+        np.logical_or.at(tally.applied, seats["strategy"], seats["applied"] != 0)
+        return tally
 
     def player(self, rotation: int, seat: int) -> Player:
         return self.players[(seat - rotation) % len(self.players)]

@@ -1,16 +1,22 @@
-"""Hashes, the cache folder, and writing a file whole or not at all."""
+"""Hashes, and writing a file whole or not at all."""
 
 import functools
 import hashlib
-import os
+import time
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
+PATIENCE_SECONDS = 5
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:20]
+
+
+def digest_of_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
 
 
 @functools.cache
@@ -21,8 +27,17 @@ def program_digest(*packages: str) -> str:
     return digest([(p.relative_to(root).as_posix(), p.read_text(encoding="utf-8")) for p in files])
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("PAKLI_CACHE") or platformdirs.user_cache_dir("pakli"))
+def insisting(action: Callable[[], object]) -> None:
+    """Windows cannot replace or remove a file that a virus scanner or a backup has open, so wait that out."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            action()
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -31,6 +46,29 @@ def write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        insisting(lambda: draft.replace(path))
+    except OSError as error:
+        error.filename = str(path)
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_sealed(path: Path, data: bytes) -> None:
+    """Write a file that ends with a hash of its name and contents."""
+    write_atomically(path, data + _seal(path, data))
+
+
+def read_sealed(path: Path) -> bytes | None:
+    """None if the file is missing, or is not exactly what was written under that name."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    data, seal = stored[:-32], stored[-32:]
+    return data if seal == _seal(path, data) else None
+
+
+def _seal(path: Path, data: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + data).digest()

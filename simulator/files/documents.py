@@ -12,7 +12,7 @@ from simulator.files.names import find
 from simulator.files.sources import Source
 from simulator.files.values import as_list, real_number, truth, whole_number
 
-S = TypeVar("S", bound="Section")
+S = TypeVar("S", bound="Shape")
 _EXPECTED = {
     "string_type": "should be text in quotes",
     "list_type": "should be a list in square brackets",
@@ -32,6 +32,8 @@ def parse_toml(source: Source) -> dict[str, Any]:
             mend = "Use straight quotes, not curly ones."
         elif "\xa0" in line or line.startswith("```"):
             mend = "This looks pasted from a web page. Use plain spaces, and take out any ``` lines."
+        elif re.search(r'"[^"]*\\', line):
+            mend = "In \"double quotes\" a backslash has a special meaning. Write paths with /, or in 'single quotes'."
         elif re.search("twice|overwrite", str(error)):
             mend = "A key or table may stand only once: rename or remove one."
         else:
@@ -60,7 +62,7 @@ Truth = Annotated[bool, reading(truth)]
 Names = Annotated[list[str], reading(as_list)]
 
 
-class Section(BaseModel):
+class Shape(BaseModel):
     """A table with known keys, in any letter case."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)

@@ -1,9 +1,9 @@
 """Puts numba's pages of compile errors into a sentence, with the file and line of the user's code."""
 
-import linecache
+import os
 import re
 
-from simulator.files.sources import user_files
+from simulator.files.programs import quote_line, user_files
 
 _PLAIN = [
     (
@@ -42,6 +42,6 @@ def explain_compile_error(error: Exception) -> str:
     )
     for match in re.finditer(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)\)', text):
         file, line = match[1] or match[3], int(match[2] or match[4])
-        if file := next((name for name in user_files if file.endswith(name.lstrip("./"))), ""):
-            return f"{file}, line {line}: cannot be compiled: {reason}\n  {linecache.getline(file, line).strip()}"
+        if os.path.abspath(file) in user_files:
+            return quote_line(os.path.abspath(file), line, f"cannot be compiled: {reason}")
     return f"the code cannot be compiled: {reason}"

@@ -86,6 +86,12 @@ def rarely(typing: Any, condition: Any) -> Any:
 
 
 @intrinsic
+def checking(typing: Any) -> Any:
+    """A constant: true in code that is compiled with index checks. What hangs on it costs other code nothing."""
+    return types.boolean(), lambda context, builder, sig, args: _NO.type(bool(context.enable_boundscheck))
+
+
+@intrinsic
 def clear(typing: Any, record: Any) -> Any:
     """Set a whole record to zero."""
 

@@ -14,7 +14,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, make_attribute_wrapper, models, overload, register_model
 
 from simulator.jit.compiling import INLINED, kernel
-from simulator.jit.machine import WORD, count_bits, either, lowest_bit, nth_bit, rarely
+from simulator.jit.machine import WORD, checking, count_bits, either, lowest_bit, nth_bit, rarely
 
 WIDTH = 192
 MAX_MOVES = WIDTH - 1
@@ -147,6 +147,8 @@ def _contains(a: Any, b: Any) -> bool:
 @_means(operator.getitem, operands=(_MaskType, types.Integer))
 def _nth(a: Any, b: Any) -> int:
     n = b + either(b < 0, len(a), 0)
+    if checking() and rarely(not 0 <= n < len(a)):
+        raise IndexError("the mask has no such member")
     if not rarely((a.middle | a.high) != 0) or n < count_bits(a.low):
         return nth_bit(a.low, n)
     n -= count_bits(a.low)

@@ -11,8 +11,8 @@ from simulator.engine.moves import engine_for
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import either, rarely
 from simulator.jit.masks import Mask, bits, only, when
-from strategies.written.expressions import Code, vocabulary
-from strategies.written.files import PLAY, Entry, StrategyFile, translated
+from strategies.written.expressions import Code, move_word, vocabulary
+from strategies.written.files import PLAY, StrategyFile, Term, translated
 
 _ARGUMENTS = ("", "view", "view, card", "view, card, option")
 _VIEW, _CARD, _OPTION = 1, 2, 3  # a word's level: how much of a move it needs to know
@@ -45,11 +45,16 @@ def _block(head: str, body: str) -> str:
     return f"{head}:\n{textwrap.indent(body, '    ')}"
 
 
-class _Section:
+class _Scoring:
     """The code for the entries about one decision. It works each thing out in the outermost loop that can have it."""
 
-    def __init__(self, game: Game, entries: Sequence[Entry]) -> None:
+    def __init__(self, game: Game, entries: Sequence[Term], watched_from: int) -> None:
+        self.watched_from = watched_from
         self.levels = [word.arity for word in vocabulary(game).values()]
+        self.calls = [
+            f"word{number}({'view, card, move' if word is move_word(game) else _ARGUMENTS[word.arity]})"
+            for number, word in enumerate(vocabulary(game).values())
+        ]
         self.by_card = [entry for entry in entries if self._level(*entry.conditions, entry.score) <= _CARD]
         self.by_option = [entry for entry in entries if entry not in self.by_card]
         self.known: set[int] = set()
@@ -58,22 +63,22 @@ class _Section:
         return max((self.levels[word] for code in codes for word in code.words), default=_VIEW)
 
     def _text(self, *codes: Code) -> str:
-        calls = {
-            f"w{w}": f"w{w}" if w in self.known else f"word{w}({_ARGUMENTS[n]})" for w, n in enumerate(self.levels)
-        }
+        calls = {f"w{word}": f"w{word}" if word in self.known else call for word, call in enumerate(self.calls)}
         return " and ".join(code.text for code in codes).format(**calls) or "True"
 
-    def _ahead(self, level: int, entries: Sequence[Entry]) -> str:
+    def _ahead(self, level: int, entries: Sequence[Term]) -> str:
         """Work out the words of a level once. Those behind an `and` wait until they are needed."""
         used = {word for entry in entries for word in entry.conditions[0].words | entry.score.words}
         words = sorted(word for word in used - self.known if self.levels[word] == level)
         self.known |= set(words)
-        return "".join(f"w{word} = word{word}({_ARGUMENTS[level]})\n" for word in words)
+        return "".join(f"w{word} = {self.calls[word]}\n" for word in words)
 
-    def _add(self, entries: Sequence[Entry], total: str) -> str:
-        return "".join(
-            _block(f"if {self._text(*e.conditions)}", f"{total} += {self._text(e.score)}\n") for e in entries
-        )
+    def _add(self, entries: Sequence[Term], total: str) -> str:
+        code = ""
+        for entry in entries:
+            mark = f"player.applied[{entry.place}] = 1\n" if entry.place >= self.watched_from else ""
+            code += _block(f"if {self._text(*entry.conditions)}", f"{total} += {self._text(entry.score)}\n{mark}")
+        return code
 
     def _guard(self) -> str:
         """True for a card whose options any entry could care about."""
@@ -103,25 +108,27 @@ class _Section:
         return ahead + _block("for move in legal", each + _KEEP_THE_BEST)
 
 
-def source_of(strategy: StrategyFile, game: Game) -> str:
+def source_of(strategy: StrategyFile, game: Game, watched_from: int) -> str:
     entries = translated(strategy, game)
     cases: dict[str, list[int]] = {}
     for number, decision in enumerate(game.decisions):
         about = (decision.name, PLAY) if decision.plays_card or decision.sort == "option" else (decision.name,)
-        section = _Section(game, [entry for entry in entries if entry.decision in about])
+        scoring = _Scoring(game, [entry for entry in entries if entry.decision in about], watched_from)
         if decision.picks_card:
-            code = section.for_cards("options(view, card)" if decision.plays_card and game.options else "bits(0)")
+            code = scoring.for_cards("options(view, card)" if decision.plays_card and game.options else "bits(0)")
         else:
-            code = section.for_options("view.me.card + 0" if decision.sort == "option" else "NO_CARD")
+            code = scoring.for_options("view.me.card + 0" if decision.sort == "option" else "NO_CARD")
         cases.setdefault(code, []).append(number)
-    tests = (" or ".join(f"decision == {n}" for n in numbers) for numbers in cases.values())
-    body = "el".join(_block(f"if {test}", code) for test, code in zip(tests, cases, strict=True))
+    body = ""
+    for code, numbers in cases.items():
+        test = " or ".join(f"decision == {number}" for number in numbers)
+        body += _block(f"elif {test}" if body else f"if {test}", code)
     return _HEAD + textwrap.indent(body + _TAIL, "    ")
 
 
-def compile_strategy(strategy: StrategyFile, game: Game) -> int:
-    """The address of the strategy's compiled code."""
-    source, engine = source_of(strategy, game), engine_for(game)
+def compile_strategy(strategy: StrategyFile, game: Game, watched_from: int) -> int:
+    """The address of the strategy's compiled code. Entries from that place on note when they apply."""
+    source, engine = source_of(strategy, game, watched_from), engine_for(game)
     names: dict[str, Any] = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)}
     names |= {f"word{number}": word.function for number, word in enumerate(vocabulary(game).values())}
     names |= {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}

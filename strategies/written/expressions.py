@@ -8,13 +8,16 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from simulator.contract.game import Game, Word
 from simulator.contract.records import View
 from simulator.files.errors import PakliError
-from simulator.files.names import find
+from simulator.files.names import find, match
 from simulator.jit.compiling import kernel
 
 MAX_LENGTH, MAX_DEPTH = 400, 40
+MOVE = "move"
 _ARITHMETIC = {ast.Add: "({} + {})", ast.Sub: "({} - {})", ast.Mult: "({} * {})", ast.Div: "divide({}, {})"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _FUNCTIONS = {"min": range(2, 9), "max": range(2, 9), "abs": range(1, 2)}
@@ -40,9 +43,33 @@ def round_(view: View) -> int:
 
 
 @functools.cache
-def vocabulary(game: Game) -> dict[str, Word]:
+def move_word(game: Game) -> Word | None:
+    """`move`, for a game whose decisions name moves that are no cards. In place of an option it is given the move."""
+    named = [() if isinstance(decision.moves, int) else decision.moves for decision in game.decisions]
+    names = list(dict.fromkeys(name for moves in named for name in moves))
+    if not names:
+        return None
+    most = max(map(len, named))
+    places = np.array([[*map(names.index, moves), *[-1] * (most - len(moves))] for moves in named])
+    picks_card = np.array([decision.picks_card for decision in game.decisions])
+
+    @kernel
+    def move(view: View, card: int, number: int) -> int:
+        """The name of a move that is no card."""
+        other = number - view.rules.cards if picks_card[view.table.decision] else number
+        return places[view.table.decision, other] if 0 <= other < most else -1
+
+    return Word(move, tuple(names))
+
+
+@functools.cache
+def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
+    """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
-    return {word.name: word for word in (*common, *game.words)}
+    words = {word.name: word for word in (*common, *game.words)}
+    if (move := move_word(game)) and not match(MOVE, [*words, *parameters]):
+        words[MOVE] = move
+    return words
 
 
 @dataclass(frozen=True)
@@ -55,7 +82,7 @@ class Code:
 
 class _Writer:
     def __init__(self, game: Game, parameters: Sequence[str]) -> None:
-        self.vocabulary, self.parameters = vocabulary(game), list(parameters)
+        self.vocabulary, self.parameters = vocabulary(game, tuple(parameters)), list(parameters)
         self.used: set[int] = set()
 
     def name(self, node: ast.Name) -> str:

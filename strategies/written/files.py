@@ -9,25 +9,25 @@ from pydantic import Field
 
 from simulator.contract.game import Game
 from simulator.engine.moves import MAX_PARAMETERS
-from simulator.files.documents import Real, Section, parse_toml, reading, validate
+from simulator.engine.tally import MAX_ENTRIES
+from simulator.files.documents import Real, Shape, parse_toml, reading, validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold
 from simulator.files.sources import Source, read_source
 from simulator.files.values import as_list, real_number, show
-from strategies.written.expressions import Code, translate_condition, translate_score, vocabulary
+from strategies.written.expressions import MOVE, Code, translate_condition, translate_score, vocabulary
 
 PLAY = "play"
-MAX_ENTRIES = 100
 Expression = Annotated[str, reading(show)]
 
 
-class Preference(Section):
+class Preference(Shape):
     decision: str = PLAY
     when: Expression = "true"
     score: Expression
 
 
-class StrategyFile(Section):
+class StrategyFile(Shape):
     about: str = ""
     based_on: str = ""
     mistakes: Real = Field(default=0.0, ge=0, le=1)
@@ -60,13 +60,16 @@ def decisions(game: Game) -> list[str]:
     return list(dict.fromkeys([PLAY, *(decision.name for decision in game.decisions if not decision.plays_card)]))
 
 
-class Entry(NamedTuple):
+class Term(NamedTuple):
+    """An entry as code. `place` counts from 0."""
+
+    place: int
     decision: str
     conditions: tuple[Code, ...]
     score: Code
 
 
-def translated(strategy: StrategyFile, game: Game) -> list[Entry]:
+def translated(strategy: StrategyFile, game: Game) -> list[Term]:
     entries, names = [], list(strategy.parameters)
     for number, entry in enumerate(strategy.prefer, 1):
         with within(f"prefer, entry {number}"):
@@ -74,25 +77,26 @@ def translated(strategy: StrategyFile, game: Game) -> list[Entry]:
             with within("when"):
                 conditions = translate_condition(entry.when, game, names)
             with within("score"):
-                entries.append(Entry(decision, conditions, translate_score(entry.score, game, names)))
+                entries.append(Term(number - 1, decision, conditions, translate_score(entry.score, game, names)))
     return entries
 
 
-def read_strategy(source: Source, game: Game) -> StrategyFile:
-    """A checked strategy, with all that it takes from the one it is based on."""
+def read_strategy(source: Source, game: Game) -> tuple[StrategyFile, int]:
+    """A checked strategy, with all that it takes from the one it is based on, and how many entries that is."""
     data = parse_toml(source)
     with within(source.name):
         own = validate(StrategyFile, data)
         if not (own.prefer or own.based_on or own.mistakes):
             raise PakliError("it prefers nothing. Add a [[prefer]] entry with a score, or name the strategy random.")
+        taken = vocabulary(game, (MOVE,))  # a parameter may be called move, and then that is what the name means
         for name in own.parameters:
-            if fold(name) in (*vocabulary(game), "mistakes", "based_on", "true", "false") or not name.isidentifier():
+            if fold(name) in (*taken, "mistakes", "based_on", "true", "false") or not name.isidentifier():
                 raise PakliError(f"parameters: '{name}' is taken, or is not a single word. Choose another name.")
         base = StrategyFile()
         if own.based_on:
             with within("based_on"):
                 path = built_in(game)[find(own.based_on, built_in(game), "built-in strategy file")]
-            base = read_strategy(read_source(path, path.name), game)
+            base, _ = read_strategy(read_source(path, path.name), game)
         parameters = base.parameters | own.parameters
         translated(own.model_copy(update={"parameters": parameters}), game)
         mistakes = (own if "mistakes" in own.model_fields_set else base).mistakes
@@ -103,4 +107,4 @@ def read_strategy(source: Source, game: Game) -> StrategyFile:
             if f"parameters[{number}]" not in used:
                 hint = f" Those of {own.based_on} are: {', '.join(base.parameters)}." if base.parameters else ""
                 raise PakliError(f"parameters: no entry uses '{name}'. Use it or remove it.{hint}")
-        return strategy
+        return strategy, len(base.prefer)

@@ -14,7 +14,8 @@ from pathlib import Path
 import pyspiel
 
 from experiments.planning.request import Request
-from experiments.running.runner import Runner, cell_of
+from experiments.running.runner import Runner
+from experiments.studies.registry import WHOLE_CONFIG
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 EIGHTS = str(EXAMPLES / "crazy_eights.py")
@@ -32,10 +33,15 @@ def say(what, value, note="", at_least=None, at_most=None):
 
 
 def job_for(game, lineup, games):
-    plan = Request("run", {"game": game, "lineups": [lineup], "games": games}).plan()
+    plan = Request("run", {"game": game, "lineups": [lineup], "games": games}).plan(WHOLE_CONFIG)
     job = plan.job(plan.baseline, plan.lineups[0])
     job.play(range(1))
     return job
+
+
+def played(job, jobs=None):
+    with Runner(jobs=jobs) as runner:
+        return runner.cell(job)
 
 
 def turns(job):
@@ -70,9 +76,7 @@ def spiel_sample(games=100_000):
 
 
 def agreement():
-    theirs, job, runner = list(zip(*spiel_sample(), strict=True)), job_for(EIGHTS, "random", 2_000_000), Runner()
-    runner.play([job])
-    cell = cell_of(runner, job)
+    theirs, cell = list(zip(*spiel_sample(), strict=True)), played(job_for(EIGHTS, "random", 2_000_000))
     ours = [cell.mean(cell["turns"] + cell["events"][:, 0]), cell.seat(0), cell.seat(1)]
     for name, values, estimate in zip(("decisions", "first goes out", "second goes out"), theirs, ours, strict=True):
         mean, error = statistics.fmean(values), statistics.stdev(map(float, values)) / math.sqrt(len(values))
@@ -105,7 +109,7 @@ def scaling():
     job = job_for("deka", "random", 5_000_000)
 
     def on(jobs):
-        return lambda: Runner(jobs=jobs).play([job]) or len(job.deals)
+        return lambda: played(job, jobs).games
 
     say("deka: two jobs over one", *race(on(2), on(1), 5), 1.8)
 

@@ -28,20 +28,12 @@ def coverage(estimates, truth):
     return np.mean([low <= truth <= high for low, high in (estimate.interval() for estimate in estimates)])
 
 
-@pytest.mark.parametrize("lineup", ["random", "expert,random"])
-def test_plain_and_paired_intervals_cover(lineup):
+@pytest.mark.parametrize(("lineup", "own_metrics"), [("random", []), ("expert,random", ["win_expert"])])
+def test_plain_and_paired_intervals_cover(lineup, own_metrics):
     plan = plan_of("deka", lineups=[lineup])
     truths = cell("deka", lineup, 1_500_000), cell("deka", lineup, 1_500_000, rules={"die_sides": 7})
     before, after = small_runs(lineup), small_runs(lineup, die_sides=7)
-    for name in {
-        "seat_1",
-        "win_expert",
-        "turns",
-        "choices",
-        "forced_turns",
-        "comebacks",
-        "margin",
-    } & plan.metrics.keys():
+    for name in ["seat_1", "turns", "choices", "forced_turns", "comebacks", "margin", *own_metrics]:
         of = plan.metrics[name].of
         assert ABOUT_95[0] <= coverage(map(of, before), of(truths[0]).value) <= ABOUT_95[1], name
         differences = [of(b) - of(a) for a, b in zip(before, after, strict=True)]
@@ -83,10 +75,10 @@ def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
 def test_intervals_cover_after_a_precision_stop():
     plan, cells = plan_of("deka", lineups=["random"], precision=0.025), []
     for seed in range(RUNS):
-        plan.config = plan.config.model_copy(update={"seed": seed})
-        balance = Balance(plan, Runner(jobs=1))
-        balance.play()
-        cells.append(balance.cell(plan.lineups[0], "baseline"))
+        balance = Balance(replace(plan, config=plan.config.model_copy(update={"seed": seed})))
+        with Runner(jobs=1) as runner:
+            balance.run(runner)
+            cells.append(runner.cell(balance.stages["random", "baseline"]))
     assert all(widest_margin(c) <= 0.025 and 1024 < c.games < 2500 for c in cells)
     assert ABOUT_95[0] <= coverage([c.seat(0) for c in cells], 0.525386) <= ABOUT_95[1]
 

@@ -5,24 +5,16 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import pakli
-from experiments.running.cluster import cluster
-from tests.support import EXAMPLES, PAKLI, ROOT, run, table_bytes, write
+from experiments.running import cluster
+from tests.support import EXAMPLES, PAKLI, ROOT, run, table_bytes, wait_until, write
 
 CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
 WORKER = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.fixture

@@ -5,9 +5,7 @@ import pytest
 
 import pakli
 from experiments.planning.inputs import BUNDLED
-from experiments.planning.request import Request
-from simulator.jit.compiling import on_compile
-from tests.support import plan_of, run, write
+from tests.support import plan_of, planned, run, write
 
 TUNE = "[tune.search]\ntarget = [8, 9]\n[tune.goals]\n"
 GOAL = "\n[tune.goals]\nturns = { max = 9 }"
@@ -58,7 +56,7 @@ def test_bad_input_is_refused_before_any_play_with_file_key_and_mend(text, messa
 def test_files_open_as_people_save_them(encoding):
     text = 'Title = "Őrült kutyák"\r\nGAME = "Kutyavilág"\r\n[Rules]\r\nStarter = "Rotate"\r\n'
     Path("my.toml").write_bytes(text.encode(encoding))
-    plan = Request("run", "my.toml").plan()
+    plan = planned("my.toml")
     assert (plan.config.title, plan.game.name, plan.baseline.given) == (
         "Őrült kutyák",
         "kutyavilag",
@@ -77,14 +75,14 @@ def test_a_variant_that_equals_the_baseline_is_pointed_out():
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_configs_are_sound(name):
-    assert Request("run", name).plan().config.title
+    assert planned(name).config.title
 
 
 @pytest.mark.parametrize("game", ["deka", "kutyavilag"])
 def test_a_starter_config_holds_the_defaults_and_is_never_overwritten(game):
     path = pakli.new(game)
     path.write_text(re.sub(r"^# (?=[\w.]+ = |\[)", "", path.read_text(), flags=re.M))
-    plan = Request("run", path).plan()
+    plan = planned(path)
     assert plan.baseline.values == {rule.name: rule.default for rule in plan.game.rules}
     assert len(plan.baseline.given) == len(pakli.rules(game))
     with pytest.raises(pakli.PakliError, match="already exists"):
@@ -97,6 +95,5 @@ def test_a_sweep_of_200_variants_compiles_nothing(monkeypatch):
     result = run(
         {"game": "deka", "games": 50, "sweep": {"target": [*range(6, 26)], "deck.die": [*range(10)]}}, report=True
     )
-    on_compile.set(lambda: None)
     assert result.comparisons.variant.nunique() == 200
     assert (result.path / "figures" / "sweep-turns.png").exists()

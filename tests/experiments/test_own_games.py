@@ -4,13 +4,9 @@ from pathlib import Path
 import pytest
 
 import pakli
-from tests.support import EXAMPLES, ROOT, row, run, write
+from tests.support import EXAMPLES, ROOT, line_of, row, run, write
 
 PIRATES = (EXAMPLES / "pirates.py").read_text()
-
-
-def line_of(text, fragment):
-    return text[: text.index(fragment)].count("\n") + 1
 
 
 def test_the_tutorial_is_short_passes_its_check_and_gets_every_study():

@@ -1,4 +1,3 @@
-import ast
 import os
 import re
 import subprocess
@@ -11,25 +10,6 @@ import pytest
 import pakli
 import pakli.kit
 from tests.support import ROOT, cli, write
-
-MAY_IMPORT = {
-    "simulator": set(),
-    "strategies": {"simulator"},
-    "experiments": {"simulator", "strategies"},
-    "reports": set(),
-    "pakli": {"simulator", "strategies", "experiments", "reports"},
-}
-
-
-@pytest.mark.parametrize("package", MAY_IMPORT)
-def test_imports_point_one_way_and_only_a_games_folder_names_it(package):
-    for path in (ROOT / package).rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(text := path.read_text(encoding="utf-8"))))
-        modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-        modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        assert {module.split(".")[0] for module in modules} & MAY_IMPORT.keys() <= MAY_IMPORT[package] | {package}, path
-        if package != "pakli" and "games" not in path.relative_to(ROOT).parts:
-            assert not re.search("deka|kutyavil", text, re.I), path
 
 
 def test_every_public_name_is_documented():

@@ -12,6 +12,7 @@ import numpy as np
 from simulator.contract.records import Fields
 from simulator.contract.setup import Setup
 from simulator.drivers import invariants
+from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
 from simulator.games import deka, kutyavilag
 from simulator.games.deka.play import NO_REQUEST
@@ -171,7 +172,7 @@ class Position:
 
     def worlds(self, seat, count=30):
         """Games that this seat cannot tell from the real one, as a search would make them up."""
-        worlds = [self._with(invariants.imagined(self.batch, [seat - 1], key), key) for key in range(count)]
+        worlds = [self._with(imagined(self.batch, [seat - 1], key), key) for key in range(count)]
         for world in worlds:
             world._check()
         return worlds

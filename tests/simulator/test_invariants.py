@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from experiments.commands.checking import talker
 from experiments.commands.listings import game_named
 from simulator.contract.setup import Setup
-from simulator.drivers.invariants import check_drivers_agree, check_invariants, imagined
+from simulator.drivers.hooks import imagined, probes
+from simulator.drivers.invariants import check_invariants, check_repeatable
 from simulator.drivers.step import Batch
+from simulator.engine.seating import Player
 from simulator.files.errors import PakliError
 from tests.support import EXAMPLES, PLANTED, cell
 
@@ -26,7 +28,7 @@ def rule_sets(game):
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: name.rpartition("/")[2])
 @settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data(), seed=st.integers(0, 2**62))
-def test_cards_are_conserved_games_end_and_a_move_is_always_legal(name, data, seed):
+def test_cards_are_conserved_games_repeat_and_a_move_is_always_legal(name, data, seed):
     assert numba.config.BOUNDSCHECK
     game = game_named(name)[1]
     rules = data.draw(rule_sets(game))
@@ -36,10 +38,16 @@ def test_cards_are_conserved_games_end_and_a_move_is_always_legal(name, data, se
         setup = Setup(game, rules)
     except PakliError:
         assume(False)
-    states = check_invariants(setup, 4, seed)
-    assert states["table"]["over"].all()
-    check_drivers_agree(setup, states, seed)
+    check_invariants(setup, 4, seed, probes=probes(game).values())
+    check_repeatable(setup, 4, seed, Player("random"), both_drivers=True)
     check_invariants(setup, 2, seed, [talker(game)] * setup.players)
+
+
+@pytest.mark.parametrize("name", GAMES, ids=lambda name: name.rpartition("/")[2])
+def test_games_end_by_their_own_rules_and_not_because_they_were_stopped(name):
+    played = cell(name, games=2000)
+    assert played["endings"][0, -1] == 0
+    assert played["finished_twice"][0] == 0
 
 
 @pytest.mark.parametrize("name", [name for name in GAMES if name != PLANTED], ids=lambda name: name.rpartition("/")[2])

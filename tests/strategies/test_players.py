@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from simulator.drivers.invariants import faults, imagined
+from simulator.drivers.hooks import imagined
+from simulator.drivers.invariants import faults
 from simulator.drivers.step import Batch
 from simulator.engine.seating import Seating
 from tests.simulator.positions import Deka, Kutyavilag

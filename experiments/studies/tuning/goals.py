@@ -8,13 +8,13 @@ from typing import Any
 from experiments.planning.config import Range
 from experiments.planning.jobs import Job
 from experiments.planning.plan import Plan
-from experiments.running.runner import Runner, cell_of
+from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
 from experiments.statistics.metrics import NUMBER, Metric
+from experiments.stored.tables import MOST_UNFINISHED, UNFINISHED_METRIC
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 
-UNFINISHED, MOST_UNFINISHED = "ending_unfinished", 0.01
 Cells = dict[tuple[str, str], list[Job]]
 
 
@@ -45,8 +45,8 @@ def read_goals(plan: Plan, ranges: Mapping[str, Range]) -> list[Goal]:
             if metric.unit != NUMBER and any(1 < abs(limit) < math.inf for limit in (least, most)):
                 raise PakliError("this is a share between 0 and 1. Write 2 points as 0.02.")
             goals[metric.name] = Goal(metric, least, most)
-    own = goals.get(UNFINISHED, Goal(metrics[UNFINISHED], -math.inf, MOST_UNFINISHED))
-    goals[UNFINISHED] = replace(own, most=min(own.most, MOST_UNFINISHED))
+    own = goals.get(UNFINISHED_METRIC, Goal(metrics[UNFINISHED_METRIC], -math.inf, MOST_UNFINISHED))
+    goals[UNFINISHED_METRIC] = replace(own, most=min(own.most, MOST_UNFINISHED))
     return list(goals.values())
 
 
@@ -81,7 +81,7 @@ def cells_for(plan: Plan, changes: Mapping[str, Any], share: float, first_deal: 
 def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: float = ALPHA) -> list[Reading]:
     """A goal applies wherever its metric exists, such as seat 5 with five players. If that is nowhere, it is missed."""
     readings, nothing = [], (math.nan, (math.nan, math.nan), (math.nan, math.nan))
-    played = {key: cell_of(runner, jobs) for key, jobs in cells.items()}
+    played = {key: runner.cell(jobs) for key, jobs in cells.items()}
     for goal in goals:
         for (variant, label), cell in played.items():
             known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])

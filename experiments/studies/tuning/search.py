@@ -2,19 +2,24 @@
 
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import tomli_w
+from pydantic import Field
 
-from experiments.planning.plan import FRESH_DEALS, Plan, label_of
+from experiments.planning.config import Keys, Range
+from experiments.planning.copies import copies_of
+from experiments.planning.plan import FRESH_DEALS, Plan
+from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
-from experiments.statistics.rows import Tables
-from experiments.stored.folder import input_names
+from experiments.stored.tables import Tables
+from experiments.studies.protocol import Outcome
 from experiments.studies.tuning.goals import Cells, Reading, cells_for, measure, read_goals
 from experiments.studies.tuning.space import Changes, Space
+from simulator.files.documents import Shape, Whole
 from simulator.files.errors import PakliError, within
 
 RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end of each stage
@@ -40,11 +45,17 @@ class Trial:
         return OUTCOMES.index(self.outcome), sum(self.misses), self.cost
 
 
+class TuneOptions(Shape):
+    trials: Whole = Field(default=80, ge=1, le=5000)
+    search: Keys
+    goals: dict[str, Range]
+
+
 class Tuning:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, options = plan, plan.config.tune
-        if options is None:
-            raise PakliError("the config has no [tune] table. Add [tune.search] and [tune.goals]: see docs/tuning.md.")
+    notes: Sequence[str] = ()
+
+    def __init__(self, plan: Plan, options: TuneOptions) -> None:
+        self.plan = plan
         with within("search"):
             self.space = Space(plan.baseline, options.search)
             for name, own in plan.changes.items():
@@ -156,9 +167,9 @@ class Tuning:
         misses = self._misses(readings)
         return sum(map(bool, misses)), sum(misses), self.space.cost(changes)
 
-    def run(self, runner: Runner, tables: Tables) -> dict[str, str]:
+    def run(self, runner: Runner) -> Outcome:
         self._search(runner)
-        finalists = self._finalists()
+        finalists, tables = self._finalists(), Tables()
         if not finalists:
             raise PakliError("every rule set that was tried is impossible. Check tune.search against the other rules.")
         alpha = ALPHA / (len(finalists) + max(map(len, finalists)))
@@ -203,7 +214,7 @@ class Tuning:
                 )
         for label, trial in self.trials.items():
             tables.add("trials", "all", "all", trial.games, rules=label, outcome=trial.outcome)
-        return {"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))}
+        return Outcome(tables, files={"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))})
 
     def _config(self, best: Changes, met: bool) -> str:
         plan = self.plan
@@ -211,16 +222,18 @@ class Tuning:
         config |= {"rules": plan.baseline.changed(best).given, "games": CONFIRMING_SHARE * plan.config.games}
         config["seed"] = plan.config.seed
         verdict = "These rules met every goal." if met else "No rules met every goal. These came closest."
-        return f"# {verdict} Changed: {label_of(best) or 'nothing'}\n" + tomli_w.dumps(_portable(config, plan))
+        return f"# {verdict} Changed: {label_of(best) or 'nothing'}\n" + tomli_w.dumps(
+            _portable(config, copies_of(plan.inputs).names)
+        )
 
 
-def _portable(value: Any, plan: Plan) -> Any:
+def _portable(value: Any, copies: Mapping[str, str]) -> Any:
     """A config as TOML can hold it, with its files named by their copies in the run folder."""
     if isinstance(value, dict):
-        return {_portable(key, plan): _portable(item, plan) for key, item in value.items() if item is not None}
+        return {_portable(key, copies): _portable(item, copies) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [_portable(item, plan) for item in value]
-    for name, copy in input_names(plan.inputs.sources).items():
+        return [_portable(item, copies) for item in value]
+    for name, copy in copies.items():
         if isinstance(value, str) and (value == name or value.startswith(f"{name}:")):
             return f"inputs/{copy}{value.removeprefix(name)}"
     return value

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from simulator.contract.setup import Setup
-from simulator.files.documents import Section, Whole, validate
+from simulator.files.documents import Shape, Whole, validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold
 
 Changes = dict[str, Any]
 
 
-class Span(Section):
+class Span(Shape):
     min: Whole
     max: Whole
     step: Whole = 1

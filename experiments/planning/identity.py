@@ -1,0 +1,79 @@
+"""What a run is made of, as hashes: a resume must match them all."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from experiments.planning.config import Config
+from experiments.planning.inputs import Inputs
+from experiments.planning.plan import Plan
+from experiments.stored.manifest import Identity
+from simulator.files.disk import digest, digest_of_bytes, program_digest
+from simulator.files.errors import PakliError
+from simulator.files.programs import Program
+from strategies.plugins import plug_in_key
+
+_PARTS = {
+    "game": "the game's code or data has changed",
+    "rules": "the rules or variants have changed",
+    "strategies": "the strategies or line-ups have changed",
+    "seed": "the seed has changed",
+    "games": "the number of games or the precision has changed",
+    "options": "the studies or their options have changed",
+    "program": "Pakli itself has changed",
+}
+
+
+def identity(plan: Plan, kind: str) -> dict[str, str]:
+    config, found, origin = plan.config, plan.catalogue.named, plan.origin
+    options = {"studies", *(type(config).model_fields.keys() - Config.model_fields.keys())}
+    plug_ins = [strategy.plug_in for strategy in found if strategy.plug_in]
+    code = [(plug_in_key(program, name).digest, program.contents_digest) for program, name in plug_ins]
+    decks = [(setup.cards, setup.record.tobytes()) for setup in plan.variants.values()]
+    return {
+        "command": kind,
+        "game": digest(origin if isinstance(origin, str) else (plan.game.key.digest, origin.contents_digest)),
+        "rules": digest([(name, setup.values) for name, setup in plan.variants.items()], decks),
+        "strategies": digest([(x.label, x.rotate) for x in plan.lineups], sorted(map(repr, found)), sorted(code)),
+        "seed": digest(config.seed),
+        "games": digest([lineup.games for lineup in plan.lineups], config.games, config.precision),
+        "options": digest(config.model_dump(include=options)),
+        "program": program_digest("simulator", "strategies", "experiments"),
+    }
+
+
+def _from_home(path: Path, program: Program) -> str:
+    return Path(os.path.relpath(path, program.folder) if path.anchor == program.folder.anchor else path).as_posix()
+
+
+def file_digests(inputs: Inputs) -> dict[str, dict[str, str]]:
+    return {
+        name: {_from_home(path, program): digest_of_bytes(data) for path, data in dict(program.files).items()}
+        for name, program in inputs.programs.items()
+    }
+
+
+def changed_files(stored: Identity, inputs: Inputs) -> Iterator[str]:
+    """Those that are as they were join their program, since the part of the run that read them may not come again."""
+    for name, program in inputs.programs.items():
+        for file, before in stored.files.get(name, {}).items():
+            path = Path(os.path.normpath(program.folder / file))
+            data = program.files.get(path)
+            if data is None and path.is_file():
+                data = path.read_bytes()
+            if data is None or digest_of_bytes(data) != before:
+                yield Path(os.path.normpath(Path(name).parent / file)).as_posix()
+            else:
+                program.adopt({path: data}, None)
+
+
+def check_same_run(stored: Identity, wanted: Mapping[str, str], inputs: Inputs) -> None:
+    if (kind := stored.parts.get("command")) != wanted["command"]:
+        raise PakliError(f"cannot resume: it was started by pakli {kind}. Use that command.")
+    changed = [part for part in _PARTS if stored.parts.get(part) != wanted[part]]
+    if files := list(changed_files(stored, inputs)):
+        reasons = [f"{file} has changed" for file in files]
+    else:
+        reasons = [_PARTS[part] for part in changed]
+    if reasons:
+        raise PakliError(f"cannot resume: {' and '.join(reasons)}. Put that back as it was, or start a new run.")

@@ -1,0 +1,186 @@
+"""Who plays the chunks on this machine: threads for compiled code, and processes for Python, which needs them."""
+
+import contextvars
+import os
+import queue
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, cast
+
+from experiments.planning.jobs import Job
+from experiments.running.parcels import Parcel, Post
+from simulator.engine.moves import Halted
+from simulator.engine.seating import Seating
+from simulator.engine.tally import Tally
+from simulator.files.errors import Interrupted
+
+T = TypeVar("T")
+WAKE_SECONDS = 0.1  # a wait without end cannot be interrupted on Windows
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """What comes back. `read` has the files and the working folder of each of the job's programs that read more."""
+
+    tally: Tally
+    seconds: float
+    read: Mapping[int, tuple[dict[Path, bytes], Path | None]] = field(default_factory=dict)
+
+
+class Crew(Protocol):
+    """`size` is how many chunks it can play at once."""
+
+    size: int
+
+    def submit(self, job: Job, deals: range) -> "Future[Any]": ...
+
+    def collect(self, future: "Future[Any]") -> Chunk:
+        """The result of a future that is done."""
+
+    def check(self) -> None:
+        """Called while waiting. Raises Interrupted if the wait is in vain."""
+
+    def close(self) -> None:
+        """Stop all play at once."""
+
+
+def _settle(future: "Future[T]", function: Callable[[], T]) -> None:
+    try:
+        future.set_result(function())
+    except BaseException as error:
+        future.set_exception(error)
+
+
+def patiently(function: Callable[[], T]) -> T:
+    """Call a function on another thread, so that this one hears Ctrl-C even while that one is in compiled code."""
+    future: Future[T] = Future()
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(_settle, future, function), daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(WAKE_SECONDS)
+    return future.result()
+
+
+def _timed(job: Job, deals: range, seating: Seating) -> Chunk:
+    began = time.perf_counter()
+    tally = job.play(deals, seating=seating)
+    return Chunk(tally, time.perf_counter() - began)
+
+
+class Threads:
+    """They are daemons, unlike those of Python's own pool, so a game that is slow to halt keeps nobody waiting."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self._closed = size, False
+        self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._seatings: dict[int, Seating] = {}  # by thread
+        for _ in range(size):
+            threading.Thread(target=contextvars.copy_context().run, args=(self._work,), daemon=True).start()
+
+    def _work(self) -> None:
+        while task := self._tasks.get():
+            task()
+
+    def _play(self, job: Job, deals: range) -> Chunk:
+        seating = self._seatings[threading.get_ident()] = job.seating()
+        if self._closed:
+            raise Halted
+        return _timed(job, deals, seating)
+
+    def submit(self, job: Job, deals: range) -> "Future[Chunk]":
+        future: Future[Chunk] = Future()
+        self._tasks.put(lambda: _settle(future, lambda: self._play(job, deals)))
+        return future
+
+    def collect(self, future: "Future[Chunk]") -> Chunk:
+        return future.result()
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._closed = True
+        for seating in list(self._seatings.values()):
+            seating.halt()
+        for _ in range(self.size):
+            self._tasks.put(None)
+
+
+def _start_worker(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(WAKE_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Processes started in the block hear no Ctrl-C while they load, which would fill the screen with tracebacks."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def play_parcel(parcel: Parcel, deals: range, programs: Sequence[bytes | Path]) -> Chunk:
+    """What a worker in another process runs."""
+    job = parcel.open(programs)
+    known = [len(program.files) for program in job.programs]
+    chunk = _timed(job, deals, job.seating())
+    grown = (n for n, program in enumerate(job.programs) if len(program.files) > known[n])
+    return replace(chunk, read={n: (job.programs[n].files, job.programs[n].workdir) for n in grown})
+
+
+class Processes:
+    def __init__(self, size: int) -> None:
+        from joblib.externals import loky
+
+        self.size = size
+        self._pool = loky.ProcessPoolExecutor(size, initializer=_start_worker, initargs=(os.getpid(),))
+        self._folder = tempfile.TemporaryDirectory(prefix="pakli-", ignore_cleanup_errors=True)
+        self._post = Post(self._leave)
+
+    def _leave(self, key: str, data: bytes) -> Path:
+        path = Path(self._folder.name, key)
+        path.write_bytes(data)
+        return path
+
+    def submit(self, job: Job, deals: range) -> "Future[Chunk]":
+        parcel, programs = self._post.pack(job)
+        with self._alive(), _deaf_children():
+            return cast("Future[Chunk]", self._pool.submit(play_parcel, parcel, deals, programs))
+
+    def collect(self, future: "Future[Chunk]") -> Chunk:
+        with self._alive():
+            return future.result()
+
+    @contextmanager
+    def _alive(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor:
+            raise Interrupted("a worker process died, perhaps for lack of memory.") from None
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+        self._folder.cleanup()

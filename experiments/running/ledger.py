@@ -1,0 +1,71 @@
+"""What is noticed across all the jobs of a run: how much was played, and signs of a mistake in a user's file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from experiments.planning.jobs import Job
+from simulator.engine.tally import Tally
+from strategies.written.files import Preference
+
+_COUNTS = ("games", "decided", "trailing_winners", "finished_twice")
+FEWEST_WINNERS = 30  # before it means anything that most of them trail
+
+
+def oddities(counts: Mapping[str, int]) -> Iterator[str]:
+    """Signs that a game's code does not do what its author meant, from the sums of a tally's fields."""
+    if counts["finished_twice"]:
+        yield (
+            f"The game was finished twice in {counts['finished_twice']:,} of {counts['games']:,} games. Only the last "
+            "call of finish() counts, and a game has one winner at most, so the win rates may be wrong."
+        )
+    if counts["decided"] >= FEWEST_WINNERS and counts["trailing_winners"] > counts["decided"] / 2:
+        yield (
+            f"Winners usually trail: in {counts['trailing_winners']:,} of {counts['decided']:,} games that were won, "
+            "another seat had a higher standing at the end. standing() must be higher for the seat that is ahead, or "
+            "the margin, comebacks and lead changes are wrong."
+        )
+
+
+def sums(tally: Tally) -> dict[str, int]:
+    return {name: int(tally.blocks[name].sum()) for name in _COUNTS}
+
+
+@dataclass
+class _Use:
+    """Of one strategy file: the games in which it sat, by job, and its own entries that have yet to apply."""
+
+    games: dict[str, int]
+    idle: dict[int, Preference]
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._counts: dict[str, dict[str, int]] = {}
+        self._files: dict[str, _Use] = {}
+
+    def record(self, job: Job, tally: Tally) -> None:
+        """All that has been played of a job so far."""
+        self._counts[job.key] = sums(tally)
+        for number, strategy in enumerate({strategy.name: strategy for strategy in job.seats}.values()):
+            if strategy.written_in and strategy.file:
+                own = dict(enumerate(strategy.file.prefer[strategy.inherited :]))
+                use = self._files.setdefault(strategy.written_in, _Use({}, own))
+                use.games[job.key] = tally.games
+                applied = tally.applied[number, strategy.inherited :]
+                use.idle = {place: entry for place, entry in use.idle.items() if not applied[place]}
+
+    def _total(self, name: str) -> int:
+        return sum(counts[name] for counts in self._counts.values())
+
+    @property
+    def games(self) -> int:
+        return self._total("games")
+
+    def warnings(self) -> Iterator[str]:
+        yield from oddities({name: self._total(name) for name in _COUNTS})
+        for file, use in self._files.items():
+            for place, entry in use.idle.items():
+                yield (
+                    f'{file}: entry {place + 1} (when = "{entry.when}") never applied in {sum(use.games.values()):,} '
+                    "games, so it changed no move. Check its when and its decision."
+                )

@@ -1,0 +1,121 @@
+"""The manifest: all that a report needs besides the tables, and all that is needed to play the run again."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1  # fields with a default here may be missing from a folder of this format
+
+
+class Role(StrEnum):
+    """What a metric is about. Code asks this, and never reads it off a name, which may be a user's."""
+
+    SEAT = "seat"
+    SEAT_EDGE = "seat_edge"
+    SEAT_GAP = "seat_gap"
+    STRATEGY = "strategy"
+    STRATEGY_EDGE = "strategy_edge"
+    LENGTH = "length"
+    PERCENTILE = "percentile"
+    ENDING = "ending"
+    FEEL = "feel"
+    EVENT = "event"
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class RuleFacts(_Part):
+    rule: str
+    default: str
+    range: str
+    source: str
+    meaning: str | None
+    value: str
+
+
+class GameFacts(_Part):
+    title: str
+    kinds: dict[str, str | None]
+    copies: dict[str, int]
+    endings: dict[str, str | None]
+    events: dict[str, str | None]
+    standing_unit: str
+    rules: list[RuleFacts]
+
+
+class LineupFacts(_Part):
+    label: str
+    mixed: bool
+    rotate: bool
+
+
+class MetricFacts(_Part):
+    """`event` is the game's own name for the event that it counts."""
+
+    role: Role
+    event: str = ""
+
+
+class ProgramFacts(_Part):
+    """The folders under inputs/ that a user's Python file imports from, and the one it reads its data in."""
+
+    roots: list[str]
+    workdir: str | None
+
+
+class TableFacts(_Part):
+    text_columns: list[str]
+    digest: str
+
+
+class Manifest(_Part):
+    """`inputs` gives the copy under inputs/ of each file that the config names. `warnings` are the weightier notes."""
+
+    format: int
+    version: str
+    kind: str
+    complete: bool
+    title: str
+    command: str
+    seed: int
+    games_played: int
+    seconds_per_turn: float
+    config: dict[str, Any]
+    inputs: dict[str, str]
+    programs: dict[str, ProgramFacts] = {}
+    identity: dict[str, str]
+    game: GameFacts
+    variants: dict[str, dict[str, str]]
+    sweep: dict[str, list[str]]
+    lineups: list[LineupFacts]
+    metrics: dict[str, MetricFacts] = {}
+    notes: list[str]
+    warnings: list[str] = []
+    tables: dict[str, TableFacts]
+
+    def with_roles(self, metrics: Collection[str], strategies: Collection[str]) -> "Manifest":
+        """Pakli 1.0 stored no roles. Those that reports ask for follow from how it named its metrics."""
+        if self.metrics:
+            return self
+        roles = {"seat_gap": MetricFacts(role=Role.SEAT_GAP)}
+        roles |= {f"win_{name}": MetricFacts(role=Role.STRATEGY) for name in strategies}
+        roles |= {f"edge_{name}": MetricFacts(role=Role.STRATEGY_EDGE) for name in strategies}
+        for event in self.game.events:
+            roles[f"event_{event}" if f"event_{event}" in metrics else event] = MetricFacts(
+                role=Role.EVENT, event=event
+            )
+        return self.model_copy(update={"metrics": roles})
+
+
+class Identity(_Part):
+    """What a resume must match. It is kept apart from the manifest, so that a damaged one can be rebuilt.
+
+    `files` has, for each of the user's programs, a hash of each file that it read, by its path from the program.
+    """
+
+    parts: dict[str, str]
+    files: dict[str, dict[str, str]] = {}

@@ -1,0 +1,118 @@
+"""Every table's columns and their types, and a table as CSV."""
+
+import csv
+import io
+import math
+import operator
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BASELINE = "baseline"
+UNFINISHED_METRIC = "ending_unfinished"
+MOST_UNFINISHED = 0.01  # from this share of unfinished games on, a rule set's other figures flatter it
+
+Row = dict[str, Any]
+_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def _figure(name: str) -> dict[str, type]:
+    return {name: float, "low": float, "high": float}
+
+
+_COMPARISON: dict[str, type] = {
+    "metric": str, "baseline": float, "value": float, **_figure("difference"), "verdict": str, "adjusted_low": float,
+    "adjusted_high": float, "tolerance": float, "games_to_settle": float, "label": str, "unit": str,
+}  # fmt: skip
+_OWN_COLUMNS: dict[str, dict[str, type]] = {
+    "seats": {"seat": int, **_figure("win_rate"), "fair": float},
+    "strategies": {"strategy": str, **_figure("win_rate"), "fair": float},
+    "endings": {"ending": str, **_figure("share")},
+    "length": {"unit": str, **_figure("mean"), "p5": int, "median": int, "p95": int},
+    "length_counts": {"unit": str, "length": int, "times": int},
+    "cards": {
+        "card": str, "method": str, "stage": str, **_figure("value"), "verdict": str, "causal": bool, "against": str,
+    },
+    "metrics": {"metric": str, **_figure("value"), "label": str, "unit": str},
+    "deals": {"reason": str, "deal": int, "rotation": int, "amount": int},
+    "comparisons": {**_COMPARISON, "across_lineups": str},
+    "pairing": {**_figure("factor"), "games_saved": int, "same_games": bool},
+    "usage": {"card": str, "measure": str, **_figure("value")},
+    "card_flags": {"card": str, **_figure("value"), "flag": str, "basis": str},
+    "deck_changes": {"card": str, "change": str, **_COMPARISON},
+    "tournament": {"strategy": str, "field": str, **_figure("win_rate"), "fair": float, "verdict": str},
+    "ladder": {"weaker": str, "stronger": str, "alone": str, **_figure("win_rate"), "fair": float},
+    "cycles": {"first": str, "second": str, "third": str},
+    "ranking": {
+        "strategy": str, "rank": int, **_figure("win_rate"), "beats": int, "dominant": bool, "style": bool,
+        "about": str,
+    },
+    "assumptions": {**_COMPARISON, "rule": str, "reading": str, "impact": float, "same_games": bool, "rank": int},
+    "tuning": {
+        "rules": str, "role": str, "undone": str, "changes": int, "metric": str, **_figure("value"), "goal_min": float,
+        "goal_max": float, "adjusted_low": float, "adjusted_high": float, "met": bool, "all_met": bool, "label": str,
+        "unit": str,
+    },
+    "trials": {"rules": str, "outcome": str},
+    "training": {"strategy": str, "field": str, "measure": str, **_figure("value"), "fair": float},
+    "parameters": {"parameter": str, "before": float, "after": float},
+}  # fmt: skip
+COLUMNS = {name: {"variant": str, "lineup": str, "games": int, **own} for name, own in _OWN_COLUMNS.items()}
+
+
+def columns_of(table: str) -> dict[str, type]:
+    if table not in COLUMNS:
+        raise KeyError(f"no table '{table}' is declared")
+    return COLUMNS[table]
+
+
+class Tables:
+    """Rows by table. A row has exactly its table's columns; a float column may hold None."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+
+    def add(self, table: str, variant: str, lineup: str, games: int, **columns: Any) -> None:
+        row = {"variant": variant, "lineup": lineup, "games": games, **columns}
+        if odd := row.keys() ^ columns_of(table).keys():
+            raise KeyError(f"a row of '{table}' lacks or adds the columns {sorted(odd)}")
+        self._rows[table].append(row)
+
+    def __getitem__(self, table: str) -> list[Row]:
+        return self._rows[table]
+
+    def extend(self, other: "Tables") -> None:
+        for name, rows in other._rows.items():
+            self._rows[name] += rows
+
+    def as_csv(self) -> dict[str, str]:
+        """The tables that have rows."""
+        return {name: _csv(COLUMNS[name], rows) for name, rows in self._rows.items() if rows}
+
+
+def _cell(value: Any, kind: type) -> str:
+    if kind is str:  # a leading apostrophe keeps a spreadsheet from running the text as a formula
+        return f"'{value}" if value.startswith(_FORMULA) else str(value)
+    if kind is float:
+        return "" if value is None or math.isnan(value) else f"{value:.10g}"
+    return str(operator.index(value) if kind is int else bool(value))
+
+
+def _csv(columns: Mapping[str, type], rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(row[name], kind) for name, kind in columns.items()] for row in rows)
+    return text.getvalue()
+
+
+def frame_of(table: str, text: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = columns_of(table)
+    texts = {name: lambda cell: cell.removeprefix("'") for name, kind in columns.items() if kind is str}
+    others = {name: kind for name, kind in columns.items() if kind is not str}
+    blanks = {name: [""] for name in others}
+    return pd.read_csv(io.StringIO(text), converters=texts, dtype=others, keep_default_na=False, na_values=blanks)

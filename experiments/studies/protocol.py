@@ -1,0 +1,30 @@
+"""What a study is. It changes nothing that it is given: all that it finds, it returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from experiments.planning.plan import Plan
+from experiments.running.runner import Runner
+from experiments.stored.tables import Tables
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`notes` are what the reader must be told, and `files` the texts to put in the run folder, by name."""
+
+    tables: Tables
+    notes: Sequence[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+
+
+class Study(Protocol):
+    """Making one checks its options, and plays nothing."""
+
+    def __init__(self, plan: Plan, options: Any) -> None: ...
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What it will have to leave out, to be said before play."""
+
+    def run(self, runner: Runner) -> Outcome: ...

@@ -1,0 +1,91 @@
+"""What is added to users' code as it is compiled: each failure notes its line, and no loop can run for ever."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import llvmlite.binding
+from llvmlite import ir
+from numba.core import cgutils, lowering
+from numba.core import ir as numba_ir
+
+from simulator.files.programs import user_files
+
+MAX_LAPS = 50_000_000  # of one loop in one call
+_SYMBOL = "pakli_failed_at"
+_WORD = ir.IntType(64)
+_failure = threading.local()
+
+
+class EndlessLoop(Exception):
+    pass
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
+def _failed_at(tag: int, line: int) -> None:
+    """Each of the user's functions that an exception passes through calls this. The innermost is the one to blame."""
+    vars(_failure).setdefault("place", (tag, line))
+
+
+llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_failed_at, ctypes.c_void_p).value)
+
+
+def take_failed_line() -> tuple[str, int] | None:
+    """The user's file and line where compiled code last failed in this thread. It is then forgotten."""
+    tag, line = vars(_failure).pop("place", (None, 0))
+    return next(((path, line) for path, file in reversed(user_files.items()) if file.tag == tag), None)
+
+
+def _goes_back(lower: Any, instruction: Any) -> bool:
+    """Every loop has a jump to a block that is numbered no higher than its own."""
+    if not isinstance(instruction, numba_ir.Jump | numba_ir.Branch):
+        return False
+    own = next(label for label, block in lower.blocks.items() if block.terminator is instruction)
+    return bool(min(instruction.get_targets()) <= own)
+
+
+def _count_lap(lower: Any, most: int) -> None:
+    builder = lower.builder
+    with builder.goto_entry_block():
+        laps = builder.alloca(_WORD)
+        builder.store(_WORD(0), laps)
+    count = builder.add(builder.load(laps), _WORD(1))
+    builder.store(count, laps)
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", count, _WORD(most))):
+        lower.call_conv.return_user_exc(builder, EndlessLoop, ())
+
+
+def _note_line(block: Any, tag: int, line: int) -> None:
+    note = cgutils.get_or_insert_function(block.module, ir.FunctionType(ir.VoidType(), [_WORD, _WORD]), _SYMBOL)
+    note.attributes.add("cold")
+    builder = ir.IRBuilder(block)
+    builder.position_before(block.terminator)
+    builder.call(note, [_WORD(tag), _WORD(line)])
+
+
+@contextmanager
+def guarding(most_laps: int) -> Iterator[None]:
+    """For one compilation. The notes lie on the paths of failures alone, so they cost nothing until one comes."""
+    plain = lowering.Lower.lower_inst
+
+    def guarded(lower: Any, instruction: Any) -> None:
+        file = user_files.get(instruction.loc.filename)
+        if file is None or isinstance(instruction, numba_ir.Return):
+            plain(lower, instruction)
+            return
+        blocks, first = lower.builder.function.blocks, lower.builder.block
+        known = len(blocks)
+        if _goes_back(lower, instruction):
+            _count_lap(lower, most_laps)
+        plain(lower, instruction)
+        for block in [first, *blocks[known:]]:
+            if isinstance(block.terminator, ir.Ret):
+                _note_line(block, file.tag, instruction.loc.line)
+
+    lowering.Lower.lower_inst = guarded
+    try:
+        yield
+    finally:
+        lowering.Lower.lower_inst = plain
