@@ -80,7 +80,7 @@ class ProgressBar:
         self.task = self.bar.add_task(label, total=games, rate="")
 
     def advance(self, games: int) -> None:
-        task = self.bar.tasks[-1]
+        (task,) = self.bar.tasks
         done = task.completed + games
         rate = done / max(task.elapsed or 0, 1e-3)
         text = f"{done / (task.total or 1):.0%}, {rate:,.0f} games/s"

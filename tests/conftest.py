@@ -1,4 +1,4 @@
-"""Every test, and every process that a test starts, runs with numba's bounds checks on and a cache of its own."""
+"""Tests have a cache of their own, and index checks in the built-in games too. test_slips.py runs without those."""
 
 import os
 from pathlib import Path

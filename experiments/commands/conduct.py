@@ -1,7 +1,6 @@
 """Sees a request through: checks it, claims a folder, plays, and saves the results, even after a stop."""
 
 import contextlib
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -160,7 +159,7 @@ class _Run:
             self._publish(path, command, outcomes, runner.ledger, complete=True)
         if options.report:
             report(typed, True)
-        shutil.rmtree(path / folder.PROGRESS, ignore_errors=True)
+        folder.clear_progress(path)
 
     def _publish(self, path: Path, command: str, outcomes: Sequence[Outcome], ledger: Ledger, complete: bool) -> None:
         tables, files = Tables(), dict[str, str]()

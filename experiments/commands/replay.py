@@ -14,7 +14,7 @@ from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
 from experiments.planning.plan import make_plan
-from experiments.stored.folder import CHECKS, INPUTS, Damaged, read_identity, read_json, read_manifest
+from experiments.stored.folder import CHECKS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.records import Fields
@@ -35,11 +35,8 @@ class Replayer:
         self.path, self.manifest = path, read_manifest(path)
         if "seats" not in self.manifest.tables:
             raise PakliError(f"{path} has no games to replay. Replay works on the folder of a run or a comparison.")
-        stored = read_identity(path)
         with within(str(path)):
             self.plan = make_plan(validate(WHOLE_CONFIG, self.manifest.config), stored_inputs(path, self.manifest))
-        for file in changed_files(stored, self.plan.inputs) if stored else ():
-            raise Damaged(path, f"its copy of {file} under {INPUTS}/ has changed, so its deals no longer play the same")
         try:
             self.checks = _CHECKS.validate_python(read_json(path, CHECKS))
         except ValidationError:
@@ -54,11 +51,15 @@ class Replayer:
         return replace(job, deals=range(deals)), checksums
 
     def verify(self, tally: Tally, checksums: list[int], blocks: Any) -> None:
-        if (tally.blocks["checksum"][blocks] % 2**24 != np.array(checksums)[blocks]).any():
-            raise PakliError(
-                f"the program or a file in {self.path} has changed since that run (Pakli {self.manifest.version}), "
-                "and its deals no longer play the same. Replay with that version, or run it again."
-            )
+        if (tally.blocks["checksum"][blocks] % 2**24 == np.array(checksums)[blocks]).all():
+            return
+        stored = read_identity(self.path)
+        for file in changed_files(stored, self.plan.inputs) if stored else ():
+            raise PakliError(f"{file} has changed since that run, and its deals no longer play the same. Put it back.")
+        raise PakliError(
+            f"the program or a file that {self.path} reads has changed since that run (Pakli {self.manifest.version}), "
+            "and its deals no longer play the same. Replay with that version, or run it again."
+        )
 
     def games(self, variant: str, lineup: str | None) -> pd.DataFrame:
         job, checksums = self.job(variant, lineup)

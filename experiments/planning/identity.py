@@ -62,7 +62,7 @@ def changed_files(stored: Identity, inputs: Inputs) -> Iterator[str]:
             if data is None and path.is_file():
                 data = path.read_bytes()
             if data is None or digest_of_bytes(data) != before:
-                yield Path(os.path.normpath(Path(name).parent / file)).as_posix()
+                yield (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
             else:
                 program.adopt({path: data}, None)
 

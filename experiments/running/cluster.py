@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import simulator
 from experiments.planning.jobs import Job
-from experiments.running.crews import Chunk
+from experiments.running.crews import Chunk, fulfil
 from experiments.running.parcels import Post
 from simulator.files.disk import program_digest
 from simulator.files.errors import Interrupted, PakliError
@@ -66,11 +66,12 @@ class Cluster:
             import distributed
         except ImportError:
             raise PakliError('--scheduler needs Dask. In a copy of Pakli, run: pip install ".[dask]"') from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):  # they would add tracebacks to what is said here
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         self.address, self.size, self._say, self._dask = address, 1, say, distributed
         self._version, self._errand = (simulator.__version__, program_digest(*_PACKAGES)), _errand()
         self._client = _connect(distributed, address)
-        self._executor = self._client.get_executor(pure=False)
+        self._out: set[Any] = set()  # Dask cancels a task whose future nobody holds
         # A task, and not scattered data, so that the scheduler can make it again when its worker dies.
         self._post = Post(lambda key, data: self._client.submit(bytes, data, key=f"pakli-program-{key}"))
         self._asked = self._staffed = time.monotonic()
@@ -129,7 +130,17 @@ class Cluster:
         with self._connected():
             parcel, programs = self._post.pack(job)
             work = pickle.dumps((parcel, deals))
-            return cast("Future[Any]", self._executor.submit(self._errand, self._version, _PACKAGES, work, *programs))
+            task = self._client.submit(self._errand, self._version, _PACKAGES, work, *programs, pure=False)
+        future: Future[Any] = Future()
+
+        def fetch(task: Any) -> None:
+            fulfil(future, task.result)
+            self._out.discard(task)
+
+        self._out.add(task)
+        # Fetching waits for ever if the worker has died meanwhile, so it is kept off Dask's one callback thread.
+        task.add_done_callback(lambda task: threading.Thread(target=fetch, args=(task,), daemon=True).start())
+        return future
 
     def collect(self, future: "Future[Any]") -> Chunk:
         with self._connected():

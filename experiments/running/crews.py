@@ -52,7 +52,7 @@ class Crew(Protocol):
         """Stop all play at once."""
 
 
-def _settle(future: "Future[T]", function: Callable[[], T]) -> None:
+def fulfil(future: "Future[T]", function: Callable[[], T]) -> None:
     try:
         future.set_result(function())
     except BaseException as error:
@@ -62,7 +62,7 @@ def _settle(future: "Future[T]", function: Callable[[], T]) -> None:
 def patiently(function: Callable[[], T]) -> T:
     """Call a function on another thread, so that this one hears Ctrl-C even while that one is in compiled code."""
     future: Future[T] = Future()
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(_settle, future, function), daemon=True)
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(fulfil, future, function), daemon=True)
     thread.start()
     while thread.is_alive():
         thread.join(WAKE_SECONDS)
@@ -97,7 +97,7 @@ class Threads:
 
     def submit(self, job: Job, deals: range) -> "Future[Chunk]":
         future: Future[Chunk] = Future()
-        self._tasks.put(lambda: _settle(future, lambda: self._play(job, deals)))
+        self._tasks.put(lambda: fulfil(future, lambda: self._play(job, deals)))
         return future
 
     def collect(self, future: "Future[Chunk]") -> Chunk:

@@ -159,6 +159,11 @@ def publish(path: Path, manifest: Manifest, tables: Tables, files: Mapping[str, 
     _move_staged(path)
 
 
+def clear_progress(path: Path) -> None:
+    _move_staged(path)
+    shutil.rmtree(path / PROGRESS, ignore_errors=True)
+
+
 def _move_staged(path: Path) -> None:
     staged = path / _STAGED
     if (staged / MANIFEST).exists():

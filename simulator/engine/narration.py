@@ -34,10 +34,13 @@ def cards_in(counts: np.ndarray) -> list[int]:
     return np.repeat(np.arange(len(counts)), np.maximum(counts, 0)).tolist()
 
 
-def say_position(setup: Setup, state: Any) -> list[str]:
+def _say_hands(setup: Setup, state: Any) -> list[str]:
     hands = [cards_in(hand_of(state, seat).counts[: len(setup.cards)]) for seat in range(setup.players)]
-    lines = [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
-    return lines + list(setup.game.call(setup.game.say_position, setup.as_declared, state) or ())
+    return [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
+
+
+def say_position(setup: Setup, state: Any) -> list[str]:
+    return _say_hands(setup, state) + list(setup.game.call(setup.game.say_position, setup.as_declared, state) or ())
 
 
 def say_move(setup: Setup, state: Any, move: int) -> str:
@@ -76,15 +79,19 @@ def say_ending(setup: Setup, state: Any) -> str:
 
 
 def _where(setup: Setup, state: Any, trace: Any) -> str:
-    table, counts = state["table"], trace["counts"]
+    table, counts, decisions = state["table"], trace["counts"], setup.game.decisions
+    asked = f"table.seat is {table['seat']} and table.decision is {table['decision']}"
+    if table["seat"] in range(setup.players) and table["decision"] in range(len(decisions)):
+        asked = f"seat {table['seat'] + 1} is to decide '{decisions[table['decision']].name}'"
     try:
-        asked = f"seat {table['seat'] + 1} is to decide '{setup.game.decisions[table['decision']].name}'"
-        position = "".join(f"\n  {line}" for line in say_position(setup, Fields(state)))
-    except (IndexError, TypeError, PakliError):  # the position, or the game's way of telling it, is what is broken
-        asked, position = f"table.seat is {table['seat']} and table.decision is {table['decision']}", ""
-    rules = ", ".join(f"{name}={show(value)}" for name, value in setup.given.items())
-    game = f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}.{position}"
-    return f"{game}\nRules: {rules}" if rules else game
+        position = say_position(setup, Fields(state))
+    except (TypeError, PakliError):  # the game's way of telling it is broken too
+        position = _say_hands(setup, Fields(state))
+    lines = [f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}."]
+    lines += [f"  {line}" for line in position]
+    if setup.given:
+        lines.append(f"Rules: {', '.join(f'{name}={show(value)}' for name, value in setup.given.items())}")
+    return "\n".join(lines)
 
 
 def stopped_by(

@@ -1,5 +1,6 @@
 """Users' text files, however an editor saved them."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def read_source(path: Path, name: str) -> Source:
         raise PakliError(f"cannot read {path}: {reason}. Check the name and the folder.") from None
     if len(data) > MAX_FILE_BYTES:
         raise PakliError(f"{name} is over the limit of {MAX_FILE_BYTES:,} bytes. Is it the right file?")
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     # The best come first, but a lone accent can make UTF-8 look second best, and what is valid UTF-8 is meant as such.
     match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
     if match is None or "\0" in (text := str(match)):

@@ -13,9 +13,11 @@ from pathlib import Path
 
 import pyspiel
 
+import pakli
 from experiments.planning.request import Request
 from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
+from simulator.contract.rules import settle
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 EIGHTS = str(EXAMPLES / "crazy_eights.py")
@@ -32,8 +34,10 @@ def say(what, value, note="", at_least=None, at_most=None):
     print(f"{what:<66}{value:>8.2f}  {target:<11}{'' if not target else 'ok' if met else 'SHORT':<6}{note}", flush=True)
 
 
-def job_for(game, lineup, games):
+def job_for(game, lineup, games, checked=True):
     plan = Request("run", {"game": game, "lineups": [lineup], "games": games}).plan(WHOLE_CONFIG)
+    if not checked:
+        settle(plan.game, checked=False)
     job = plan.job(plan.baseline, plan.lineups[0])
     job.play(range(1))
     return job
@@ -105,6 +109,20 @@ def speeds(decisions):
     say("kutyavilag: NumPy plug-in, million turns/s", float(note.split()[-1][:-3]), f"{ratio:.2f} of random's", 1.5)
 
 
+def index_checks():
+    """A user's game against the same file compiled as the built-in games are."""
+    with tempfile.TemporaryDirectory() as folder:
+        deka, kutyavilag = (
+            str(pakli.new(name, Path(folder, f"{name}.py"), code=True)) for name in ("deka", "kutyavilag")
+        )
+        pirates = str(EXAMPLES / "pirates.py")
+        cases = [(pirates, "random", 100_000), (EIGHTS, "random", 30_000), (deka, "random", 100_000)]
+        cases += [(deka, "expert", 50_000), (kutyavilag, "random", 5000), (kutyavilag, "expert", 2000)]
+        for game, lineup, games in cases:
+            ratio, note = race(turns(job_for(game, lineup, games)), turns(job_for(game, lineup, games, checked=False)))
+            say(f"{Path(game).name}, {lineup}: % of speed lost to index checks", 100 * (1 - ratio), note, at_most=15)
+
+
 def scaling():
     job = job_for("deka", "random", 5_000_000)
 
@@ -142,6 +160,7 @@ def whole_commands():
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 speeds(agreement())
+index_checks()
 scaling()
 whole_commands()
 sys.exit(f"Short of target: {'; '.join(missed)}" if missed else 0)

@@ -1,5 +1,6 @@
 """Over many small runs, 95% intervals must hold the truth about 95% of the time."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -88,7 +89,20 @@ def test_a_precision_stop_is_the_same_for_any_jobs_and_respects_its_cap():
     assert table_bytes(run(config, jobs=1).path) == table_bytes(run(config, jobs=3).path)
     capped = run(config, games=5000)
     assert set(capped.seats.games) == {5000}
-    assert "reached its cap" in capped.manifest["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"games": 100_000}, r"random stopped early, after 2,\d+ of its 100,000 games"),
+        ({"games": 500}, "random reached its cap of 500 games"),
+        ({"games": 500, "studies": ["assumptions"]}, "ignored by the assumptions study"),
+    ],
+)
+def test_the_terminal_and_the_summary_say_what_the_precision_did(changes, words):
+    result = run({"game": "deka", "lineups": "random", "precision": 0.02, **changes}, report=True)
+    assert re.search(words, repr(result))
+    assert re.search(words, (result.path / "summary.md").read_text())
 
 
 @pytest.mark.parametrize(

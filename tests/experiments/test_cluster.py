@@ -1,5 +1,6 @@
 """A real Dask scheduler and workers on loopback, in a folder of their own."""
 
+import itertools
 import json
 import shutil
 import socket
@@ -7,21 +8,37 @@ import subprocess
 import sys
 from pathlib import Path
 
+import distributed
 import pytest
 
 import pakli
 from experiments.running import cluster
+from reports.terminal import ProgressBar
+from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
 from tests.support import EXAMPLES, PAKLI, ROOT, run, table_bytes, wait_until, write
 
 CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
 WORKER = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
 
 
+def other_version():
+    shutil.copytree(ROOT / "simulator", "other/simulator")
+    write("other/simulator/__init__.py", "__version__ = '0.1'")
+    return "other"
+
+
+def once(monkeypatch, moment, action, after=0):
+    """Do something in the middle of a run: when a stage begins, or when a chunk has come in."""
+    calls, usual = itertools.count(), getattr(ProgressBar, moment)
+    monkeypatch.setattr(ProgressBar, moment, lambda *given: (usual(*given), next(calls) == after and action()))
+
+
 @pytest.fixture
-def dask():
-    """The scheduler's address, and a function that starts a worker."""
+def dask(monkeypatch):
+    """The scheduler's address and process, and a function that starts a worker and waits for it."""
     folder, processes = Path("elsewhere").absolute(), []
     folder.mkdir()
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "1")
 
     def start(*arguments, cwd=folder):
         processes.append(
@@ -40,7 +57,15 @@ def dask():
     try:
         wait_until(lambda: (folder / "at.json").exists() and (folder / "at.json").read_text().strip().endswith("}"))
         address = json.loads((folder / "at.json").read_text())["address"]
-        yield address, lambda **options: start("worker", address, *WORKER, "--dashboard-address=127.0.0.1:0", **options)
+        with distributed.Client(address, set_as_default=False) as client:
+
+            def start_worker(**options):
+                known = set(client.nthreads())
+                worker = start("worker", address, *WORKER, "--dashboard-address=127.0.0.1:0", **options)
+                wait_until(lambda: set(client.nthreads()) - known)
+                return worker
+
+            yield address, processes[0], start_worker
     finally:
         for process in processes:
             process.kill()
@@ -48,15 +73,11 @@ def dask():
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_tables(dask):
-    import distributed
-
-    address, start_worker = dask
+    address, _, start_worker = dask
     workers = [start_worker(), start_worker()]
     for name in ("pirates.py", "pirates-greedy.toml"):
         shutil.copy(EXAMPLES / name, name)
     local = table_bytes(run(write("my.toml", CONFIG)).path)
-    with distributed.Client(address) as client:
-        client.wait_for_workers(2, timeout=60)
     command = [*PAKLI, "run", "my.toml", "--out=far", "--no-report", f"--scheduler={address}"]
     with subprocess.Popen(command) as process:
         wait_until(lambda: list(Path("far").glob("progress/*.npz")) or process.poll() is not None)
@@ -67,10 +88,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(dask):
 
 
 def test_a_worker_with_another_version_is_refused(dask):
-    address, start_worker = dask
-    shutil.copytree(ROOT / "simulator", "other/simulator")
-    write("other/simulator/__init__.py", "__version__ = '0.1'")
-    start_worker(cwd="other")
+    address, _, start_worker = dask
+    start_worker(cwd=other_version())
     with pytest.raises(pakli.PakliError, match=r"has Pakli 0\.1 .* Install the same version"):
         run({"game": "deka"}, scheduler=address)
 
@@ -83,3 +102,54 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch):
     ):
         run({"game": "deka"}, scheduler=f"127.0.0.1:{silent.getsockname()[1]}")
     assert not Path("runs").exists()
+
+
+def test_one_thread_is_used_and_gets_every_file_without_a_shared_disk(dask, monkeypatch):
+    address, _, start_worker = dask
+    start_worker()
+    tattle = "\nimport os\nopen(f'played-by-{os.getpid()}', 'w').close()\n"
+    lay_out(FILES | LAZY_FILES | {"sides.py": LAZY_FILES["sides.py"] + tattle})
+    config = {"game": "game/dash.py", "games": 500, "lineups": "game/lazy.py:lazy,random"}
+    local = table_bytes(run(config, jobs=1).path)
+    once(monkeypatch, "stage", lambda: shutil.rmtree("game"))
+    assert table_bytes(run(config, scheduler=address).path) == local
+    assert len(list(Path("elsewhere").glob("played-by-*"))) == 1
+
+
+def test_a_late_worker_with_another_version_is_refused(dask, monkeypatch):
+    address, _, start_worker = dask
+    start_worker()
+    once(monkeypatch, "advance", lambda: start_worker(cwd=other_version()))
+    with pytest.raises(pakli.PakliError, match=r"(?s)joined the cluster has Pakli 0\.1 .*--resume"):
+        run({"game": "deka", "games": "1B"}, scheduler=address)
+
+
+def test_a_cluster_that_loses_every_worker_between_stages_is_waited_for_and_then_given_up(dask, monkeypatch):
+    address, _, start_worker = dask
+    config, worker = {"game": "deka", "games": 2000, "studies": "assumptions"}, start_worker()
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    once(monkeypatch, "stage", worker.kill, after=1)
+    with pytest.raises(pakli.PakliError, match=r"(?s)has lost all its workers.*pakli run cut --resume"):
+        run(config, scheduler=address, out="cut")
+    assert table_bytes(run("cut", resume=True).path) == table_bytes(run(config).path)
+
+
+def test_a_chunk_that_kills_its_workers_ends_the_run(dask):
+    address, _, start_worker = dask
+    for _ in range(3):
+        start_worker()
+    write("p.py", "import os\nfrom pakli.kit import *\n@batch_strategy\ndef fatal(view, legal, luck):\n    os._exit(1)")
+    with pytest.raises(pakli.PakliError, match="the same games killed 2 workers"):
+        run({"game": "deka", "games": 1, "lineups": "p.py:fatal"}, scheduler=address)
+
+
+def test_a_lost_scheduler_is_a_clear_error(dask):
+    address, scheduler, start_worker = dask
+    start_worker()
+    command = [*PAKLI, "run", "deka", "--games=1B", "--out=cut", f"--scheduler={address}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: list(Path("cut").glob("progress/*.npz")) or process.poll() is not None)
+        scheduler.kill()
+        said = process.communicate(timeout=120)[1]
+    assert process.returncode == 2 and "Traceback" not in said
+    assert said.endswith("no longer answers.\nWhat was played is kept. To go on: pakli run cut --resume\n")

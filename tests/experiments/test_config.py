@@ -2,9 +2,12 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import pakli
 from experiments.planning.inputs import BUNDLED
+from simulator.files.sources import Source, read_source
 from tests.support import plan_of, planned, run, write
 
 TUNE = "[tune.search]\ntarget = [8, 9]\n[tune.goals]\n"
@@ -35,6 +38,9 @@ GOAL = "\n[tune.goals]\nturns = { max = 9 }"
         (f"[sweep]\ntarget = {[*range(5, 31)]}\ndeck.number = {[*range(1, 21)]}", "520 variants; the limit is 500"),
         ("[tolerance]\nturnz = 1", "Did you mean 'turns'?"),
         ("[strategies.expert]\ngroww = 1", "strategies.expert: unknown parameter 'groww'. Did you mean 'grow'?"),
+        ('title = "C:\\Users"', "Write paths with /, or in 'single quotes'"),
+        ('[variants."a\\nb"]\ntarget = 8', r"the variant 'a\nb' has a control character"),
+        ('[strategies."a\\u001b"]\nbased_on = "expert"', "has a control character"),
         ("#" * 1_000_001, "over the limit"),
         (TUNE + "seatgap = { max = 0.1 }", "goals: unknown metric 'seatgap'. Did you mean 'seat_gap'?"),
         (TUNE + "turns = { min = 9, max = 7 }", "empty or reversed"),
@@ -62,6 +68,19 @@ def test_files_open_as_people_save_them(encoding):
         "kutyavilag",
         {"starter": "rotate"},
     )
+    assert len(plan.inputs.notes) == (encoding == "cp1250")
+
+
+def test_an_assumed_code_page_is_named():
+    Path("my.toml").write_bytes('title = "Crème"\ngame = "deka"\ngames = 10'.encode("cp1252"))
+    assert "my.toml is not in Unicode, so it was read as Windows-1250" in repr(run("my.toml"))
+
+
+@given(st.text("aeéáőűÁÉ→½„” ", max_size=12), st.sampled_from(["", "game = 'deka'\n" * 40]))
+@settings(max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+def test_utf_8_is_never_taken_for_another_encoding(title, rest):
+    text = f'title = "{title}"\n{rest}'
+    assert read_source(Path(write("my.toml", text)), "my.toml") == Source("my.toml", text)
 
 
 @pytest.mark.parametrize("games", [1e6, "1,000,000", "1M", "1 000 000", "1000k"])

@@ -1,23 +1,17 @@
-"""Run folders: never overwritten, opened again, replayed, and resumed after any kind of stop."""
+"""Run folders: never overwritten, opened again, and replayed."""
 
-import errno
-import json
 import os
 import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 import pakli
-from experiments.running.store import Store
-from tests.support import PAKLI, cli, row, run, table_bytes, write
+from experiments.stored.tables import Tables
+from tests.support import ROOT, plan_of, row, run, write
 
 HERE = Path(__file__).parent
 SMALL = {"game": "deka", "games": 500, "lineups": ["expert,random"], "variants": {"=long": {"target": 12}}}
-LONG = "game = 'deka'\ngames = '1M'\nlineups = ['mine.toml']\n[sweep]\ntarget = [8, 9, 11]\n"
 
 
 def test_nothing_is_overwritten():
@@ -58,14 +52,6 @@ def test_a_recorded_playthrough(game, rules):
     assert story + "\n" == (HERE / f"{game}.txt").read_text(encoding="utf-8")
 
 
-def test_a_folder_of_format_1_opens_reports_replays_and_reruns():
-    shutil.copytree(HERE / "format-1", "old")
-    assert len(pakli.load("old").comparisons) > 10
-    assert pakli.report("old").stat().st_size > 50_000
-    assert " wins after " in pakli.replay("old", 3)
-    assert run("old").seats.equals(pakli.load("old").seats)
-
-
 @pytest.mark.parametrize(
     ("file", "text", "message"),
     [
@@ -76,84 +62,32 @@ def test_a_folder_of_format_1_opens_reports_replays_and_reruns():
     ],
 )
 def test_a_damaged_or_newer_folder_gets_a_clear_message(file, text, message):
-    shutil.copytree(HERE / "format-1", "old")
+    shutil.copytree(ROOT / "tests" / "releases" / "1.0.0" / "built-in-game", "old")
     write(f"old/{file}", text)
     with pytest.raises(pakli.PakliError, match=message):
         pakli.report("old")
 
 
-@pytest.fixture
-def unbroken():
-    write("mine.toml", "[[prefer]]\nscore = 'gain'")
-    return table_bytes(run(write("long.toml", LONG), out="whole").path)
+def test_tables_are_declared():
+    tables = Tables()
+    for wrong in (
+        lambda: tables.add("seets", "v", "l", 1),
+        lambda: tables["seets"],
+        lambda: tables.add("trials", "v", "l", 1),
+    ):
+        with pytest.raises(KeyError):
+            wrong()
+    stored = run(SMALL)._contents.run
+    assert stored.rows("tuning") == []
+    with pytest.raises(KeyError, match="seets"):
+        stored.rows("seets")
 
 
-def started():
-    command = [*PAKLI, "run", "long.toml", "--out=cut", "--jobs=1", "--no-report"]
-    process, deadline = subprocess.Popen(command, stdout=subprocess.PIPE, text=True), time.monotonic() + 120
-    while not list(Path("cut").glob("progress/*.npz")):
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.01)
-    return process
-
-
-def test_a_killed_run_resumes_to_the_same_tables_but_only_as_it_was(unbroken):
-    process = started()
-    process.send_signal(signal.SIGSTOP)
-    with pytest.raises(pakli.PakliError, match="another Pakli process"):
-        run("long.toml", out="cut", resume=True)
-    process.kill()
-    process.communicate()
-    assert not json.loads(Path("cut/manifest.json").read_text())["complete"]
-    with pytest.raises(pakli.PakliError, match="the rules or variants have changed"):
-        run("long.toml", out="cut", resume=True, rules={"die_sides": 7})
-    write("mine.toml", "[[prefer]]\nscore = '-gain'")
-    with pytest.raises(pakli.PakliError, match="the strategies or line-ups have changed"):
-        run("long.toml", out="cut", resume=True)
-    assert cli("run", "cut", "--resume", "--no-report").returncode == 0
-    assert table_bytes("cut") == unbroken
-
-
-def test_ctrl_c_reports_what_is_finished_as_partial(unbroken):
-    process = started()
-    process.send_signal(signal.SIGINT)
-    assert "This run is partial" in process.communicate()[0]
-    assert process.returncode == 130
-    assert 0 < pakli.load("cut").manifest["games_played"] < 4_000_000
-    assert table_bytes(run("long.toml", out="cut", resume=True).path) == unbroken
-
-
-def test_a_full_disk_and_a_damaged_checkpoint_lose_nothing(unbroken, monkeypatch):
-    save = Store.__setitem__
-
-    def save_two(store, job, tally):
-        if len(list(store.folder.glob("*.npz"))) >= 2:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        save(store, job, tally)
-
-    with monkeypatch.context() as patch, pytest.raises(pakli.PakliError, match=r"(?s)No space left.*--resume"):
-        patch.setattr(Store, "__setitem__", save_two)
-        run("long.toml")
-    next(Path("runs").glob("*/progress/*.npz")).write_bytes(b"PK broken")
-    assert table_bytes(run("long.toml", resume=True).path) == unbroken
-
-
-DYING = """
-import os
-from pakli.kit import batch_strategy
-
-@batch_strategy
-def first(view, legal, luck):
-    if os.path.exists({flag!r}) and any(name.endswith(".npz") for *_, names in os.walk({out!r}) for name in names):
-        os._exit(1)
-    return legal.argmax(1)
-"""
-
-
-def test_a_dead_worker_loses_nothing():
-    write("p.py", DYING.format(flag=os.path.abspath(write("doom", "")), out=os.path.abspath("cut")))
-    config = {"game": "deka", "games": 30_000, "lineups": "p.py:first", "sweep": {"target": [8, 9, 11, 12]}}
-    with pytest.raises(pakli.PakliError, match=r"(?s)worker process died.*--resume"):
-        run(config, out="cut", jobs=2)
-    os.remove("doom")
-    assert table_bytes(run(config, out="cut", jobs=2, resume=True).path) == table_bytes(run(config, jobs=1).path)
+def test_a_plan_cannot_be_changed():
+    plan = plan_of("deka")
+    with pytest.raises(AttributeError):
+        plan.notes.append("late")
+    with pytest.raises(AttributeError):
+        plan.lineups = ()
+    with pytest.raises(TypeError):
+        plan.variants["late"] = plan.baseline

@@ -49,9 +49,10 @@ def test_a_users_file_that_hides_a_package_is_named():
     assert "strategies.py hides Pakli's own 'strategies' package" in python("import pakli").stderr
 
 
-def test_the_wheel_holds_all_that_a_run_needs():
+def test_the_wheel_writes_a_full_report():
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", os.getcwd()], cwd=ROOT, check=True)
     zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
-    done = cli("run", "deka", "--games=100", "--no-studies", "--out=../out", cwd="site")
+    done = cli("run", "kutyavilag", "--games=200", "--out=../out", cwd="site")  # the working folder is searched first
     assert done.returncode == 0, done.stderr
-    assert Path("out/report.html").exists()
+    page = Path("out/report.html").read_text()
+    assert all(f'<section id="{name}">' in page for name in ("fairness", "cards", "skill", "variants", "assumptions"))

@@ -1,0 +1,52 @@
+"""What release 1.0.0 played and wrote. The files beside this one were made by it, and are never made again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import pakli
+from tests.support import run, table_bytes
+
+MADE = Path(__file__).parent / "1.0.0"
+FIGURES = json.loads((MADE / "figures.json").read_text())
+
+
+def figures(game, lineup, games):
+    rows = run({"game": game, "games": games, "seed": 7, "lineups": [lineup]}).games()
+    sums = {column: rows[column].sum() for column in ("turns", "choices", "lead_changes", "margin")}
+    return {"games": len(rows), "first_seat_wins": (rows.winner == 1).sum(), **sums}
+
+
+@pytest.mark.parametrize(("game", "lineup"), [(game, lineup) for game in FIGURES for lineup in FIGURES[game]])
+def test_every_built_in_strategy_plays_the_same_games(game, lineup):
+    assert figures(game, lineup, FIGURES[game][lineup]["games"]) == FIGURES[game][lineup]
+
+
+def test_its_copy_of_a_game_plays_the_same_games():
+    shutil.copy(MADE / "my_deka.py.txt", "my_deka.py")
+    for lineup in ("random", "expert"):
+        assert figures("my_deka.py", lineup, 1000) == FIGURES["deka"][lineup]
+
+
+@pytest.mark.parametrize("name", ["built-in-game", "own-game"])
+def test_its_folders_open_draw_replay_and_play_again(name):
+    shutil.copytree(MADE / name, "old")
+    assert len(pakli.load("old").comparisons) > 10
+    assert pakli.load("old").manifest == json.loads(Path("old/manifest.json").read_text())
+    assert pakli.report("old").stat().st_size > 50_000
+    assert " wins after " in pakli.replay("old", 3)
+    assert run("old").seats.equals(pakli.load("old").seats)
+
+
+def test_its_tables_are_written_again_byte_for_byte():
+    shutil.copytree(MADE / "own-game", "old")
+    assert table_bytes(run("old").path) == table_bytes("old")
+
+
+def test_a_deal_of_a_users_game_is_told_as_it_was_and_its_event_is_no_win_rate():
+    shutil.copytree(MADE / "own-game", "old")
+    assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
+    stored = pakli.load("old")._contents.run
+    assert (stored.role("win_streak"), stored.role("win_acer.toml")) == ("event", "strategy")
