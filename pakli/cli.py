@@ -1,6 +1,8 @@
 """The command line. Exit status 0 on success, 2 on bad input, 130 after Ctrl-C and 143 after SIGTERM."""
 
+import atexit
 import functools
+import gc
 import io
 import os
 import signal
@@ -192,6 +194,9 @@ def _options(
 
 
 def main() -> None:
+    # The libraries load many objects that live to the end. Searching them for garbage slows a small run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

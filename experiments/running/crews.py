@@ -1,5 +1,6 @@
 """Who plays the chunks on this machine: threads for compiled code, and processes for Python, which needs them."""
 
+import atexit
 import contextvars
 import os
 import queue
@@ -24,6 +25,7 @@ from simulator.files.errors import Interrupted
 
 T = TypeVar("T")
 WAKE_SECONDS = 0.1  # a wait without end cannot be interrupted on Windows
+_THREAD_NAME = "pakli player"
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,15 @@ def _timed(job: Job, deals: range, seating: Seating) -> Chunk:
     return Chunk(tally, time.perf_counter() - began)
 
 
+@atexit.register
+def _wait_for_chunks() -> None:
+    """Python frees compiled code as it exits, which would crash a thread that is still finishing its last chunk."""
+    deadline = time.monotonic() + 10
+    for thread in threading.enumerate():
+        if thread.name == _THREAD_NAME:
+            thread.join(max(0, deadline - time.monotonic()))
+
+
 class Threads:
     """They are daemons, unlike those of Python's own pool, so a game that is slow to halt keeps nobody waiting."""
 
@@ -83,7 +94,8 @@ class Threads:
         self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._seatings: dict[int, Seating] = {}  # by thread
         for _ in range(size):
-            threading.Thread(target=contextvars.copy_context().run, args=(self._work,), daemon=True).start()
+            context = contextvars.copy_context()
+            threading.Thread(target=context.run, args=(self._work,), name=_THREAD_NAME, daemon=True).start()
 
     def _work(self) -> None:
         while task := self._tasks.get():

@@ -8,7 +8,7 @@ from typing import Any
 
 import llvmlite.binding
 from llvmlite import ir
-from numba.core import cgutils, lowering
+from numba.core import cgutils, lowering, types
 from numba.core import ir as numba_ir
 
 from simulator.files.programs import user_files
@@ -38,12 +38,46 @@ def take_failed_line() -> tuple[str, int] | None:
     return next(((path, line) for path, file in reversed(user_files.items()) if file.tag == tag), None)
 
 
-def _goes_back(lower: Any, instruction: Any) -> bool:
-    """Every loop has a jump to a block that is numbered no higher than its own."""
+def _iterator(instruction: Any, operation: str) -> Any:
+    """The variable that holds the iterator which an instruction makes ("getiter") or advances ("iternext"), if any."""
+    if isinstance(instruction, numba_ir.Assign) and getattr(instruction.value, "op", None) == operation:
+        return instruction.target if operation == "getiter" else instruction.value.value
+    return None
+
+
+def _repeats_while(lower: Any, instruction: Any) -> bool:
+    """Every loop has a jump to a block that is numbered no higher than its own. A `for` jumps to its iterator."""
     if not isinstance(instruction, numba_ir.Jump | numba_ir.Branch):
         return False
     own = next(label for label, block in lower.blocks.items() if block.terminator is instruction)
-    return bool(min(instruction.get_targets()) <= own)
+    earlier = [lower.blocks[label] for label in instruction.get_targets() if label <= own]
+    return any(not any(block.find_exprs("iternext")) for block in earlier)
+
+
+def _range_in(lower: Any, variable: Any) -> Any:
+    if variable is None or not isinstance(kind := lower.typeof(variable.name), types.RangeIteratorType):
+        return None
+    return lower.context.make_helper(lower.builder, kind, lower.loadvar(variable.name))
+
+
+def _limit_ranges(lower: Any, instruction: Any, most: int) -> None:
+    """A vast range is cut short as it begins, and fails if it runs out early. Unlike counting, that costs no lap."""
+    builder = lower.builder
+    if (made := _range_in(lower, _iterator(instruction, "getiter"))) is not None:
+        laps = builder.load(made.count)
+        builder.store(
+            builder.select(builder.icmp_signed(">", laps, laps.type(most)), laps.type(most), laps), made.count
+        )
+    if (used := _range_in(lower, _iterator(instruction, "iternext"))) is not None:
+        pair = instruction.target.name
+        goes_on = lower.context.pair_second(builder, lower.loadvar(pair), lower.typeof(pair))
+        with builder.if_then(builder.not_(goes_on)):
+            here, rising = builder.load(used.iter), builder.icmp_signed(">", used.step, used.step.type(0))
+            short = builder.select(
+                rising, builder.icmp_signed("<", here, used.stop), builder.icmp_signed(">", here, used.stop)
+            )
+            with cgutils.if_unlikely(builder, short):
+                lower.call_conv.return_user_exc(builder, EndlessLoop, ())
 
 
 def _count_lap(lower: Any, most: int) -> None:
@@ -77,9 +111,10 @@ def guarding(most_laps: int) -> Iterator[None]:
             return
         blocks, first = lower.builder.function.blocks, lower.builder.block
         known = len(blocks)
-        if _goes_back(lower, instruction):
+        if _repeats_while(lower, instruction):
             _count_lap(lower, most_laps)
         plain(lower, instruction)
+        _limit_ranges(lower, instruction, most_laps)
         for block in [first, *blocks[known:]]:
             if isinstance(block.terminator, ir.Ret):
                 _note_line(block, file.tag, instruction.loc.line)

@@ -87,12 +87,14 @@ def _locate(context: Any, builder: Any, sig: Any, args: Any) -> tuple[Any, int]:
     if not all(isinstance(kind, types.Integer) for kind in kinds):
         return None, 0
     places = [context.cast(builder, value, kind, types.intp) for value, kind in zip(values, kinds, strict=True)]
+    if context.enable_boundscheck:
+        for place, length in zip(places, field.shape, strict=False):  # unsigned, so one comparison checks both ends
+            with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", place, cgutils.intp_t(length))):
+                context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
     left = field.ndim - len(places)
     places += [cgutils.intp_t(0)] * left
     array = context.make_array(field)(context, builder, args[0])
-    return cgutils.get_item_pointer(
-        context, builder, field, array, places, boundscheck=context.enable_boundscheck
-    ), left
+    return cgutils.get_item_pointer(context, builder, field, array, places), left
 
 
 @lower_builtin(operator.getitem, Field, types.Integer)

@@ -129,7 +129,7 @@ def scaling():
     def on(jobs):
         return lambda: played(job, jobs).games
 
-    say("deka: two jobs over one", *race(on(2), on(1), 5), 1.8)
+    say("deka: two jobs over one", *race(on(2), on(1), 11), 1.8)
 
 
 def command(folder, *arguments):
