@@ -66,7 +66,8 @@ def _stopping(command: Callable[..., None]) -> Callable[..., None]:
             command(**arguments)
         except Stopped as stop:
             with suppress(pakli.PakliError, KeyboardInterrupt):
-                _summarise(pakli.load(stop.path))
+                if (result := pakli.load(stop.path)).manifest["games_played"]:
+                    _summarise(result)
             print(f"Stopped. To go on: {stop.command}", file=sys.stderr)
             _leave(128 + heard[-1])
         except KeyboardInterrupt:

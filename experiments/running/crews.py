@@ -2,8 +2,11 @@
 
 import atexit
 import contextvars
+import itertools
 import os
+import pickle
 import queue
+import shutil
 import signal
 import sys
 import tempfile
@@ -11,7 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
@@ -26,6 +29,7 @@ from simulator.files.errors import Interrupted
 T = TypeVar("T")
 WAKE_SECONDS = 0.1  # a wait without end cannot be interrupted on Windows
 _THREAD_NAME = "pakli player"
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Crew(Protocol):
     def submit(self, job: Job, deals: range) -> "Future[Any]": ...
 
     def collect(self, future: "Future[Any]") -> Chunk:
-        """The result of a future that is done."""
+        """The result of a future that is done. It is asked for once."""
 
     def check(self) -> None:
         """Called while waiting. Raises Interrupted if the wait is in vain."""
@@ -126,13 +130,15 @@ class Threads:
             self._tasks.put(None)
 
 
-def _start_worker(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(parent: int, folder: str) -> None:
+    """A worker leaves stopping to its parent, and does not outlive it."""
+    for stop in _STOPS:
+        signal.signal(stop, signal.SIG_IGN)
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(WAKE_SECONDS)
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -144,7 +150,7 @@ def _deaf_children() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
     try:
         yield
     finally:
@@ -160,28 +166,40 @@ def play_parcel(parcel: Parcel, deals: range, programs: Sequence[bytes | Path]) 
     return replace(chunk, read={n: (job.programs[n].files, job.programs[n].workdir) for n in grown})
 
 
+def _play_to_file(file: Path, parcel: Parcel, deals: range, programs: Sequence[Path]) -> Path:
+    """The pool would wait for ever for the rest of a long answer from a worker that died while giving it."""
+    file.write_bytes(pickle.dumps(play_parcel(parcel, deals, programs)))
+    return file
+
+
 class Processes:
     def __init__(self, size: int) -> None:
         from joblib.externals import loky
 
         self.size = size
-        self._pool = loky.ProcessPoolExecutor(size, initializer=_start_worker, initargs=(os.getpid(),))
         self._folder = tempfile.TemporaryDirectory(prefix="pakli-", ignore_cleanup_errors=True)
-        self._post = Post(self._leave)
+        self._pool = loky.ProcessPoolExecutor(
+            size, initializer=_start_worker, initargs=(os.getpid(), self._folder.name)
+        )
+        self._post, self._numbers = Post(self._leave), itertools.count()
 
     def _leave(self, key: str, data: bytes) -> Path:
         path = Path(self._folder.name, key)
         path.write_bytes(data)
         return path
 
-    def submit(self, job: Job, deals: range) -> "Future[Chunk]":
-        parcel, programs = self._post.pack(job)
+    def submit(self, job: Job, deals: range) -> "Future[Path]":
+        (parcel, programs), file = self._post.pack(job), Path(self._folder.name, str(next(self._numbers)))
         with self._alive(), _deaf_children():
-            return cast("Future[Chunk]", self._pool.submit(play_parcel, parcel, deals, programs))
+            return cast("Future[Path]", self._pool.submit(_play_to_file, file, parcel, deals, programs))
 
-    def collect(self, future: "Future[Chunk]") -> Chunk:
+    def collect(self, future: "Future[Path]") -> Chunk:
         with self._alive():
-            return future.result()
+            file = future.result()
+        chunk: Chunk = pickle.loads(file.read_bytes())
+        with suppress(OSError):
+            file.unlink()
+        return chunk
 
     @contextmanager
     def _alive(self) -> Iterator[None]:

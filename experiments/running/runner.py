@@ -11,7 +11,6 @@ import math
 import operator
 import queue
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -25,7 +24,7 @@ from experiments.running.ledger import Ledger
 from experiments.running.store import Store
 from experiments.statistics.metrics import Cell
 from simulator.engine.tally import Tally
-from simulator.files.errors import PakliError
+from simulator.files.errors import Interrupted, PakliError
 from simulator.files.programs import Program
 
 CHUNK_SECONDS = 0.15
@@ -69,29 +68,32 @@ def _results(left: Sequence[tuple[Job, range]], crew: Crew) -> Iterator[tuple[Jo
     """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
     paces: dict[str, float] = {}
     chunks = _chunks(left, crew, paces)
-    window: deque[Future[Any]] = deque()
-    jobs: dict[Future[Any], Job] = {}
-    in_play: set[Future[Any]] = set()
+    window: dict[Future[Any], Job] = {}  # in the order in which they were handed out
+    arrived: dict[Future[Any], Chunk | PakliError] = {}
     done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
     while True:
-        room = min(IN_PLAY * crew.size - len(in_play), IN_WINDOW * crew.size - len(window))
+        room = min(IN_PLAY * crew.size - (len(window) - len(arrived)), IN_WINDOW * crew.size - len(window))
         for job, deals in itertools.islice(chunks, max(0, room)):
-            future = crew.submit(job, deals)
-            jobs[future] = job
-            window.append(future)
-            in_play.add(future)
+            window[future := crew.submit(job, deals)] = job
             future.add_done_callback(done.put)
         if not window:
             return
         crew.check()
-        with suppress(queue.Empty, PakliError):  # an error is raised when its turn comes
+        try:
             future = done.get(timeout=WAKE_SECONDS)
-            in_play.remove(future)
-            chunk = crew.collect(future)
-            paces[jobs[future].key] = max(chunk.seconds, 1e-6) / chunk.tally.deals
-        while window and window[0] not in in_play:
-            future = window.popleft()
-            yield jobs.pop(future), crew.collect(future)
+            chunk = arrived[future] = crew.collect(future)
+            paces[window[future].key] = max(chunk.seconds, 1e-6) / chunk.tally.deals
+        except queue.Empty:
+            continue
+        except Interrupted:
+            raise
+        except PakliError as error:
+            arrived[future] = error
+        while (first := next(iter(window), None)) and first in arrived:
+            result = arrived.pop(first)
+            if isinstance(result, PakliError):
+                raise result
+            yield window.pop(first), result
 
 
 class Runner:
