@@ -3,14 +3,13 @@
 A strategy holds all that it came from, so it can be hashed and sent to another machine.
 """
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from pydantic import Field
 
-from simulator.contract.game import Game
+from simulator.contract.game import Game, kept_with_first
 from simulator.engine.moves import engine_for
 from simulator.engine.seating import Ban, Player
 from simulator.files.documents import Shape, Whole, validate
@@ -75,15 +74,15 @@ class Strategy:
             address = _file_address(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
             player = Player(self.name, address, parameters)
         else:
-            player = _plug_in_player(self.name, *self.plug_in, game) if self.plug_in else Player(self.name)
+            player = _plug_in_player(*self.plug_in, self.name, game) if self.plug_in else Player(self.name)
         return replace(player, ban=self.ban)
 
 
-_search_address = functools.cache(compile_search)
-_plug_in_player = functools.cache(plug_in_player)
+_search_address = kept_with_first(compile_search)
+_plug_in_player = kept_with_first(plug_in_player)
 
 
-@functools.lru_cache(256)
+@kept_with_first
 def _file_address(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...], watched_from: int) -> int:
     return compile_strategy(
         StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0)),

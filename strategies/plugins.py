@@ -58,7 +58,7 @@ def plug_in_key(program: Program, name: str) -> Fingerprint:
     return fingerprint(plug_in.function if plug_in.compiled else None).including(name, program.code_digest)
 
 
-def plug_in_player(label: str, program: Program, name: str, game: Game) -> Player:
+def plug_in_player(program: Program, name: str, label: str, game: Game) -> Player:
     plug_in = find_plug_in(program, name)
     if not plug_in.compiled:
         return Player(

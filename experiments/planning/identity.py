@@ -20,7 +20,6 @@ _PARTS = {
     "seed": "the seed has changed",
     "games": "the number of games or the precision has changed",
     "options": "the studies or their options have changed",
-    "program": "Pakli itself has changed",
 }
 
 
@@ -70,6 +69,10 @@ def changed_files(stored: Identity, inputs: Inputs) -> Iterator[str]:
 def check_same_run(stored: Identity, wanted: Mapping[str, str], inputs: Inputs) -> None:
     if (kind := stored.parts.get("command")) != wanted["command"]:
         raise PakliError(f"cannot resume: it was started by pakli {kind}. Use that command.")
+    if stored.parts.get("program") != wanted["program"]:  # then the other hashes may be made another way
+        raise PakliError(
+            "cannot resume: Pakli itself has changed. Use the version that started it, or start a new run."
+        )
     changed = [part for part in _PARTS if stored.parts.get(part) != wanted[part]]
     if files := list(changed_files(stored, inputs)):
         reasons = [f"{file} has changed" for file in files]

@@ -20,7 +20,7 @@ from simulator.files.programs import Program
 from strategies.catalogue import Strategy
 
 
-@functools.lru_cache(64)
+@functools.lru_cache(16)
 def _setup(origin: GameOrigin, rules: str) -> Setup:
     return Setup(load_game(origin), json.loads(rules))
 

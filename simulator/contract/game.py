@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from simulator.jit.fingerprints import Fingerprint, fingerprint
 from simulator.jit.masks import WIDTH
 
 MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES = 12, 128, 63
+F = TypeVar("F", bound=Callable[..., Any])
 DECISION_SORTS = ("turn", "play", "option", "card", "other")
 
 
@@ -90,6 +91,19 @@ class Word:
     @property
     def arity(self) -> int:
         return len(inspect.signature(self.function.py_func).parameters)
+
+
+def kept_with_first(function: F) -> F:
+    """Like `functools.cache`, but the results go when the first argument does: each command loads its game anew."""
+
+    @functools.wraps(function)
+    def cached(owner: Any, *arguments: Any) -> Any:
+        kept = vars(owner).setdefault("_kept", {})
+        if (function, *arguments) not in kept:
+            kept.setdefault((function, *arguments), function(owner, *arguments))
+        return kept[function, *arguments]
+
+    return cast(F, cached)
 
 
 VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress", "swapped")

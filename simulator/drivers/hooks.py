@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.cards import view_of
-from simulator.contract.game import Game
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Fields
 from simulator.contract.streams import mix
 from simulator.drivers.invariants import faults
@@ -20,7 +20,7 @@ from simulator.jit.signatures import array_of, int64
 Probe = Callable[[Batch, np.ndarray | None, int], None]  # a batch, its states one move ago if known, and the step
 
 
-@functools.cache
+@kept_with_first
 def _imagine_entry(engine: Engine) -> Compiled:
     imagine, states = engine.imagine, array_of(engine.game.state_type)
 
@@ -61,7 +61,7 @@ def _resample(batch: Batch, before: np.ndarray | None, step: int) -> None:
         raise game_fault(setup, states[i], batch.traces[i], problem)
 
 
-@functools.cache
+@kept_with_first
 def _at_turns_entry(engine: Engine, verb: str) -> Compiled:
     """Calls `progress` or `swapped` where the cards study would: as a turn opens."""
     hook, opens_turn = getattr(engine.game, verb), engine.sort("turn")

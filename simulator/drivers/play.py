@@ -1,10 +1,10 @@
 """The `play` driver: whole games inside compiled code, straight into a tally."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
+from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
@@ -24,7 +24,7 @@ def common_arguments(engine: Engine) -> tuple[Any, ...]:
     return tuple(map(array_of, (game.state_type, engine.trace_type, game.rules_type, engine.seating_type)))
 
 
-@functools.cache
+@kept_with_first
 def play_entry(engine: Engine) -> Compiled:
     call_start, call_play_out, score = engine.call_start, engine.call_play_out, scorer(engine)
 

@@ -1,13 +1,13 @@
 """The `step` driver: a whole batch of games, advanced by arrays of moves."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from simulator.contract.cards import view_of
+from simulator.contract.game import kept_with_first
 from simulator.contract.records import Fields, View
 from simulator.contract.setup import Setup
 from simulator.contract.streams import chance
@@ -27,7 +27,7 @@ BATCH = 2048
 _INTS = array_of(np.int64)
 
 
-@functools.cache
+@kept_with_first
 def _advance_entry(engine: Engine) -> Compiled:
     call_start, call_play_on = engine.call_start, engine.call_play_on
 
@@ -48,7 +48,7 @@ def _advance_entry(engine: Engine) -> Compiled:
     return engine.compile(advance, (*common_arguments(engine), _INTS, _INTS, tuple_of(*[int64] * 4, _INTS, _INTS)))
 
 
-@functools.cache
+@kept_with_first
 def _observe_entry(engine: Engine) -> Compiled:
     legal_moves, state_type = engine.game.legal, engine.game.state_type
 
@@ -73,7 +73,7 @@ def _observe_entry(engine: Engine) -> Compiled:
     return engine.compile(observe, (*common_arguments(engine), _INTS, tuple_of(*out, _INTS)))
 
 
-@functools.cache
+@kept_with_first
 def _score_entry(engine: Engine) -> Compiled:
     score = scorer(engine)
 

@@ -1,11 +1,11 @@
 """Paired futures: at random turns, swap a card of the mover's for one from the draw pile, and see who then wins."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
 from simulator.contract.cards import give, place_among, random_card, take
+from simulator.contract.game import kept_with_first
 from simulator.contract.records import Rules, State
 from simulator.contract.setup import Setup
 from simulator.contract.streams import begin, chance, mix, spare_stream
@@ -32,7 +32,7 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
     pass
 
 
-@functools.cache
+@kept_with_first
 def _entry(engine: Engine) -> Compiled:
     game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
     progress, swapped, opens_turn = game.progress or _no_progress, game.swapped or _nothing_to_mend, engine.sort("turn")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
-from simulator.contract.game import Game
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Rules, State, View, record
 from simulator.contract.streams import STREAM, begin, mix, pick
 from simulator.engine.tally import MAX_ENTRIES, MAX_TURNS
@@ -295,6 +295,6 @@ class Engine:
         return imagine
 
 
-@functools.cache
+@kept_with_first
 def engine_for(game: Game) -> Engine:
     return Engine(game)

@@ -6,6 +6,7 @@ each have a `cards.py`, and an edit is never hidden by a module or a .pyc file f
 
 import builtins
 import contextlib
+import functools
 import importlib.util
 import linecache
 import os
@@ -85,6 +86,7 @@ class Program:
         self._written: set[Path] = set()
         self._modules: dict[str, ModuleType] = {}
         self._own: dict[str, bool] = {}
+        _install_hooks()
         importlib.invalidate_caches()
         try:
             self.module = self.call(self._run)
@@ -228,5 +230,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         program.opened(os.fsdecode(arguments[0]), bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
 
 
-sys.meta_path.insert(0, _Finder())
-sys.addaudithook(_audit)
+@functools.cache
+def _install_hooks() -> None:
+    """They stay for the life of the process, so one that runs no user's file goes without."""
+    sys.meta_path.insert(0, _Finder())
+    sys.addaudithook(_audit)

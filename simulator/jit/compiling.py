@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import bytecode, compiler, config, errors, registry, serialize, types
+from numba.core import bytecode, compiler, config, registry, serialize, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.extending import overload
@@ -145,7 +145,7 @@ def _compile(name: str, function: Any, arguments: tuple[Any, ...], from_python: 
     dispatcher = registry.CPUDispatcher(function, targetoptions=options)
     try:
         dispatcher.compile(types.int64(*arguments))
-    except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError, RuntimeError) as error:
+    except Exception as error:  # numba raises many sorts, and they differ between its versions
         raise PakliError(explain_compile_error(error)) from error
     (result,) = dispatcher.overloads.values()
     return result

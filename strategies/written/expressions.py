@@ -4,13 +4,12 @@ Nothing that the user typed reaches that code: words and parameters become numbe
 """
 
 import ast
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.contract.game import Game, Word
+from simulator.contract.game import Game, Word, kept_with_first
 from simulator.contract.records import View
 from simulator.files.errors import PakliError
 from simulator.files.names import find, match
@@ -42,7 +41,7 @@ def round_(view: View) -> int:
     return view.table.rounds + 1
 
 
-@functools.cache
+@kept_with_first
 def move_word(game: Game) -> Word | None:
     """`move`, for a game whose decisions name moves that are no cards. In place of an option it is given the move."""
     named = [() if isinstance(decision.moves, int) else decision.moves for decision in game.decisions]
@@ -62,7 +61,7 @@ def move_word(game: Game) -> Word | None:
     return Word(move, tuple(names))
 
 
-@functools.cache
+@kept_with_first
 def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
     """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]

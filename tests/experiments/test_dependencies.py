@@ -1,6 +1,7 @@
 """All that a user's code imports or reads is found, counted by content, and kept with the run."""
 
 import enum
+import gc
 import re
 import shutil
 import sys
@@ -14,7 +15,7 @@ import pakli
 from simulator.files.programs import Program
 from simulator.jit.compiling import entry, kernel
 from simulator.jit.fingerprints import fingerprint
-from tests.support import run, table_bytes, write
+from tests.support import cell, run, table_bytes, write
 
 DASH = """
 import csv
@@ -206,3 +207,11 @@ def test_what_cannot_be_hashed_by_content_is_never_cached(monkeypatch):
     assert not Path("cache").exists()
     entry(lambda: 7, (), key_of(str(Path.cwd())))
     assert len(list(Path("cache/compiled").iterdir())) == 1
+
+
+def test_a_notebook_does_not_keep_every_reading_of_a_game():
+    lay_out(FILES)
+    for _ in range(40):
+        cell("game/dash.py", games=1)
+    gc.collect()
+    assert sum(type(thing) is Program and thing.folder == Path("game").resolve() for thing in gc.get_objects()) < 25
