@@ -76,7 +76,7 @@ def plug_in_player(program: Program, name: str, label: str, game: Game) -> Playe
         copy(rules, view.rules)
         return choose(View(table, me, hand, rules), legal, stream) | 0  # compiles for whole numbers only
 
-    key = plug_in_key(program, name)
-    return Player(
-        label, entry(plugged, engine.strategy_arguments, game.key, key, from_python=False, most_laps=_MAX_LAPS).address
-    )
+    keys = game.key, plug_in_key(program, name)
+    with program.modules.importable():
+        compiled = entry(plugged, engine.strategy_arguments, *keys, from_python=False, most_laps=_MAX_LAPS)
+    return Player(label, compiled.address)

@@ -122,8 +122,8 @@ def check_game(origin: GameOrigin) -> str:
     Setup(game).check_names()
     checker = patiently(lambda: _Checker(game, {}, thorough=True))
     lines = [f"Warning: {warning}" for warning in checker.warnings]
-    if isinstance(origin, Program) and origin.source.note:
-        lines.append(f"Note: {origin.source.note}")
+    if isinstance(origin, Program):
+        lines += [f"Note: {note}" for note in origin.notes]
     if checker.faults:
         faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]
         raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))

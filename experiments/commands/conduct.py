@@ -2,13 +2,13 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from experiments.commands.checking import check_if_new
 from experiments.commands.describing import new_manifest
 from experiments.planning.copies import copies_of
-from experiments.planning.identity import check_same_run, file_digests, identity
+from experiments.planning.identity import check_same_run, identity, with_files
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request, RunOptions
 from experiments.running.cluster import Cluster
@@ -32,16 +32,18 @@ Reporter = Callable[[Path, bool], object]  # writes a folder's report, with char
 
 
 def _to_resume(request: Request, wanted: Mapping[str, str]) -> Path:
+    """The unfinished run that is most like the one asked for, and the latest of those. Its check says what differs."""
     if isinstance(request.config, str | Path) and folder.is_run(Path(request.config)):
         return Path(request.config)
-    for file in sorted(folder.RUNS.glob(f"*/{folder.IDENTITY}"), key=lambda file: -file.stat().st_mtime):
-        stored = folder.read_identity(file.parent)
-        if stored and stored.parts == wanted and not folder.is_finished(file.parent):
-            return file.parent
-    raise PakliError(
-        f"no unfinished run under {folder.RUNS}/ has these rules, strategies, code and data. Name its folder with "
-        "--out to see what differs, or leave out --resume to start a new run."
-    )
+    likeness = {}
+    for file in folder.RUNS.glob(f"*/{folder.IDENTITY}"):
+        if (stored := folder.read_identity(file.parent)) and not folder.is_finished(file.parent):
+            likeness[file.parent] = len(stored.parts.items() & wanted.items()), file.stat().st_mtime
+    if not likeness:
+        raise PakliError(
+            f"there is no unfinished run under {folder.RUNS}/. Name its folder with --out, or leave out --resume."
+        )
+    return max(likeness, key=likeness.__getitem__)
 
 
 def _earlier_manifest(path: Path) -> Manifest | None:
@@ -127,8 +129,11 @@ class _Run:
         """Again whenever a user's code has read another file."""
         inputs = self.plan.inputs
         if (files := sum(len(program.files) for program in inputs.programs.values())) != self._files_saved:
-            copies_of(inputs).write(path / folder.INPUTS)
-            folder.write_model(path / folder.IDENTITY, Identity(parts=self.identity, files=file_digests(inputs)))
+            copies = copies_of(inputs)
+            copies.write(path / folder.INPUTS)
+            folder.write_model(path / folder.IDENTITY, with_files(self.identity, inputs))
+            with suppress(folder.Damaged):  # at the start there is none yet
+                folder.update_manifest(path, inputs=copies.names, programs=copies.programs)
             self._files_saved = files
 
     def _manifest(self, command: str) -> Manifest:
@@ -138,6 +143,8 @@ class _Run:
         path = typed.absolute()  # a user's code may be run in a folder of its own meanwhile
         earlier = _earlier_manifest(path) if options.resume else None
         command = earlier.command if earlier else command
+        if not folder.read_identity(path):  # nothing then says which files its games were played with
+            folder.clear_progress(path)
         self._save_inputs(path)
         if not earlier:
             folder.write_model(path / folder.MANIFEST, self._manifest(command))
@@ -145,7 +152,7 @@ class _Run:
             store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
             runner = Runner(store, options.jobs, self.watcher, cluster, lambda: self._save_inputs(path))
             try:
-                with runner:
+                with contextlib.chdir(Path.cwd()), runner:  # a player that is left behind may be in its own folder
                     for study in filter(None, [self.balance, *self.studies]):
                         outcomes.append(study.run(runner))
             except KeyboardInterrupt:

@@ -27,11 +27,11 @@ def identity(plan: Plan, kind: str) -> dict[str, str]:
     config, found, origin = plan.config, plan.catalogue.named, plan.origin
     options = {"studies", *(type(config).model_fields.keys() - Config.model_fields.keys())}
     plug_ins = [strategy.plug_in for strategy in found if strategy.plug_in]
-    code = [(plug_in_key(program, name).digest, program.contents_digest) for program, name in plug_ins]
+    code = [plug_in_key(program, name).digest for program, name in plug_ins]
     decks = [(setup.cards, setup.record.tobytes()) for setup in plan.variants.values()]
     return {
         "command": kind,
-        "game": digest(origin if isinstance(origin, str) else (plan.game.key.digest, origin.contents_digest)),
+        "game": digest(origin if isinstance(origin, str) else plan.game.key.digest),
         "rules": digest([(name, setup.values) for name, setup in plan.variants.items()], decks),
         "strategies": digest([(x.label, x.rotate) for x in plan.lineups], sorted(map(repr, found)), sorted(code)),
         "seed": digest(config.seed),
@@ -45,25 +45,30 @@ def _from_home(path: Path, program: Program) -> str:
     return Path(os.path.relpath(path, program.folder) if path.anchor == program.folder.anchor else path).as_posix()
 
 
-def file_digests(inputs: Inputs) -> dict[str, dict[str, str]]:
-    return {
-        name: {_from_home(path, program): digest_of_bytes(data) for path, data in dict(program.files).items()}
-        for name, program in inputs.programs.items()
-    }
+def with_files(parts: Mapping[str, str], inputs: Inputs) -> Identity:
+    files, places = [], dict[str, str]()
+    for program in inputs.programs.values():
+        hashes = {path: digest_of_bytes(data) for path, data in dict(program.files).items()}
+        files.append({_from_home(path, program): contents for path, contents in hashes.items()})
+        places |= {**program.earlier, **{digest(str(path)): contents for path, contents in hashes.items()}}
+    return Identity(parts=dict(parts), files=files, places=places)
 
 
 def changed_files(stored: Identity, inputs: Inputs) -> Iterator[str]:
     """Those that are as they were join their program, since the part of the run that read them may not come again."""
-    for name, program in inputs.programs.items():
-        for file, before in stored.files.get(name, {}).items():
-            path = Path(os.path.normpath(program.folder / file))
-            data = program.files.get(path)
-            if data is None and path.is_file():
-                data = path.read_bytes()
+    for program, files in zip(inputs.programs.values(), stored.files, strict=False):
+        read = dict(program.files)
+        wanted = {Path(os.path.normpath(program.folder / file)): contents for file, contents in files.items()}
+        by_full_path = {path: stored.places[key] for path in read if (key := digest(str(path))) in stored.places}
+        for path, before in (by_full_path | wanted).items():
+            data = read[path] if path in read else path.read_bytes() if path.is_file() else None
             if data is None or digest_of_bytes(data) != before:
                 yield (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
-            else:
+            elif path in wanted:
                 program.adopt({path: data}, None)
+            else:
+                del program.files[path]  # the original of a copy that it has
+        program.earlier = stored.places
 
 
 def check_same_run(stored: Identity, wanted: Mapping[str, str], inputs: Inputs) -> None:

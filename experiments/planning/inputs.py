@@ -30,12 +30,12 @@ GameOrigin = str | Program  # the name of a built-in game, or a user's file
 class Inputs:
     """Reads the files named in a config, each once. `paths` overrides where a name is found.
 
-    `stored` is the manifest of the run folder whose copies they are, if they are.
+    `stored` says that the config is a run folder's.
     """
 
     base: Path = Path()
     paths: dict[str, Path] = field(default_factory=dict)
-    stored: Manifest | None = None
+    stored: bool = False
     sources: dict[str, Source] = field(default_factory=dict)
     programs: dict[str, Program] = field(default_factory=dict)
 
@@ -44,19 +44,25 @@ class Inputs:
 
     def program(self, name: str) -> Program:
         if name not in self.programs:
-            path, facts = self._path(name), self.stored.programs.get(name) if self.stored else None
-            if facts and path.is_relative_to(self.base):
-                workdir = None if facts.workdir is None else _inside(self.base, facts.workdir).resolve()
-                self.programs[name] = Program(name, path, [_inside(self.base, root) for root in facts.roots], workdir)
-            else:
-                self.programs[name] = Program(name, path)
+            self.programs[name] = self._load(name, self._path(name))
         return self.programs[name]
+
+    def _load(self, name: str, path: Path) -> Program:
+        """A copy in a run folder runs among the other copies, as that folder's manifest says."""
+        for base in (parent for parent in path.parents if parent.name == INPUTS and is_run(parent.parent)):
+            manifest = read_manifest(base.parent)
+            for original in (key for key, copy in manifest.inputs.items() if _inside(base, copy) == path):
+                if not (facts := manifest.programs.get(original)):  # Pakli 1.0 copied no data: it is read where it was
+                    return Program(name, path, known_as=original)
+                workdir = None if facts.workdir is None else _inside(base, facts.workdir).resolve()
+                return Program(name, path, [_inside(base, root) for root in facts.roots], workdir)
+        return Program(name, path)
 
     @property
     def notes(self) -> list[str]:
         """What had to be assumed in reading the files."""
-        sources = [*self.sources.values(), *(program.source for program in self.programs.values())]
-        return [source.note for source in sources if source.note]
+        texts = [source.note for source in self.sources.values() if source.note]
+        return texts + [note for program in self.programs.values() for note in program.notes]
 
     def read(self, name: str) -> Source:
         if name not in self.sources:
@@ -79,7 +85,7 @@ def _inside(folder: Path, relative: str) -> Path:
 
 def stored_inputs(folder: Path, manifest: Manifest) -> Inputs:
     base = folder / INPUTS
-    return Inputs(base, {name: _inside(base, file) for name, file in manifest.inputs.items()}, manifest)
+    return Inputs(base, {name: _inside(base, file) for name, file in manifest.inputs.items()}, stored=True)
 
 
 def open_config(

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
 import simulator
@@ -147,7 +146,7 @@ class Cluster:
             answer = future.result()
         if not isinstance(answer, Chunk):
             raise self._refusal("a worker that joined the cluster", *answer)
-        return replace(answer, read={})  # those are the paths of another machine
+        return answer
 
     def check(self) -> None:
         """Also follows the cluster's size."""

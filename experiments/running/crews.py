@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
 from experiments.planning.jobs import Job
-from experiments.running.parcels import Parcel, Post
+from experiments.running.parcels import Parcel, Post, read_since
 from simulator.engine.moves import Halted
 from simulator.engine.seating import Seating
 from simulator.engine.tally import Tally
@@ -160,10 +160,8 @@ def _deaf_children() -> Iterator[None]:
 def play_parcel(parcel: Parcel, deals: range, programs: Sequence[bytes | Path]) -> Chunk:
     """What a worker in another process runs."""
     job = parcel.open(programs)
-    known = [len(program.files) for program in job.programs]
     chunk = _timed(job, deals, job.seating())
-    grown = (n for n, program in enumerate(job.programs) if len(program.files) > known[n])
-    return replace(chunk, read={n: (job.programs[n].files, job.programs[n].workdir) for n in grown})
+    return replace(chunk, read={number: news for number, key in enumerate(parcel.keys) if (news := read_since(key))})
 
 
 def _play_to_file(file: Path, parcel: Parcel, deals: range, programs: Sequence[Path]) -> Path:

@@ -34,7 +34,7 @@ class Parcel:
         return cast(Job, Unpacker(io.BytesIO(self.job)).load())
 
 
-_programs: dict[str, Program] = {}
+_programs: dict[str, tuple[Program, Bundle]] = {}
 _receiving = threading.Lock()
 
 
@@ -42,8 +42,17 @@ def _received(key: str, sent: bytes | Path) -> Program:
     with _receiving:
         if key not in _programs:
             bundle: Bundle = pickle.loads(sent.read_bytes() if isinstance(sent, Path) else sent)
-            _programs[key] = bundle.run()
-        return _programs[key]
+            _programs[key] = bundle.run(), bundle
+        return _programs[key][0]
+
+
+def read_since(key: str) -> tuple[dict[Path, bytes], Path | None] | None:
+    """The further files that a program has read on this worker, and where, if it lies there as it does at home."""
+    program, bundle = _programs[key]
+    if program.path != Path(bundle.origin, bundle.main) or len(program.files) == len(bundle.files):
+        return None
+    sent = {Path(bundle.origin, name) for name in bundle.files}
+    return {path: data for path, data in dict(program.files).items() if path not in sent}, program.workdir
 
 
 class Post(Generic[T]):

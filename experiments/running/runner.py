@@ -3,7 +3,6 @@
 A chunk's size follows the measured speed. That cannot change a result, since tallies merge in any order.
 """
 
-import contextlib
 import copy
 import functools
 import itertools
@@ -13,7 +12,7 @@ import queue
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Protocol
 
 import joblib
@@ -25,7 +24,6 @@ from experiments.running.store import Store
 from experiments.statistics.metrics import Cell
 from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
-from simulator.files.programs import Program
 
 CHUNK_SECONDS = 0.15
 SAVE_SECONDS = 1.0
@@ -110,7 +108,7 @@ class Runner:
         self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
         self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
         self._crews: dict[type, Crew] = {}
-        self._tried: set[Program] = set()
+        self._tried: set[str] = set()
 
     def __enter__(self) -> "Runner":
         return self
@@ -153,24 +151,27 @@ class Runner:
 
     def _crew_for(self, jobs: Sequence[Job]) -> Crew:
         if self._cluster:
-            for job in jobs:
-                self._find_files(job)
+            self._find_files(jobs)
             return self._cluster
         for job in {(job.swap_rate, *(strategy.name for strategy in job.seats)): job for job in jobs}.values():
             patiently(functools.partial(job.play, range(0)))  # compiles here, once, before any worker needs it
-        kind = Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes
-        if kind not in self._crews:
-            self._crews[kind] = kind(self._size)
-        return self._crews[kind]
+        return self._local(Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes)
 
-    def _find_files(self, job: Job) -> None:
-        """A NumPy plug-in may read its data only when first asked. A deal played on this machine shows what to send."""
-        if job.compiled or self._tried.issuperset(job.programs):
-            return
-        self._tried.update(job.programs)
-        with contextlib.closing(Processes(1)) as crew, suppress(PakliError):  # the cluster will meet any fault too
-            for _, chunk in _results([(job, job.deals[:1])], crew):
-                _adopt(job, chunk)
+    def _find_files(self, jobs: Sequence[Job]) -> None:
+        """A NumPy plug-in may read its data only when it is asked. A deal played on this machine shows what to send."""
+        trials = {replace(job, deals=range(1)).key: job for job in jobs if not job.compiled}
+        for key in trials.keys() - self._tried:
+            self._tried.add(key)
+            try:
+                for job, chunk in _results([(trials[key], range(1))], self._local(Processes)):
+                    _adopt(job, chunk)
+            except PakliError:  # the cluster will meet the same fault, and say so
+                self._crews.pop(Processes).close()
+
+    def _local(self, kind: type[Threads | Processes]) -> Crew:
+        if kind not in self._crews:
+            self._crews[kind] = kind(1 if self._cluster else self._size)
+        return self._crews[kind]
 
     def _merge(self, results: Iterator[tuple[Job, Chunk]], begun: Mapping[str, Tally]) -> None:
         so_far: tuple[Job, Tally] | None = None  # of a job that is not yet finished and saved

@@ -137,6 +137,12 @@ def write_model(file: Path, model: Manifest | Identity) -> None:
     write_atomically(file, json.dumps(model.model_dump(), indent=1, ensure_ascii=False).encode(errors="replace"))
 
 
+def update_manifest(path: Path, **changes: Any) -> None:
+    before = read_manifest(path)
+    if (after := before.model_copy(update=changes)) != before:
+        write_model(_current(path, MANIFEST), after)
+
+
 def _table_digest(text: str) -> str:
     return digest(text.encode(errors="replace").decode().splitlines())
 

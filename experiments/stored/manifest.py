@@ -114,8 +114,10 @@ class Manifest(_Part):
 class Identity(_Part):
     """What a resume must match. It is kept apart from the manifest, so that a damaged one can be rebuilt.
 
-    `files` has, for each of the user's programs, a hash of each file that it read, by its path from the program.
+    `files` has, for each of the user's programs in turn, a hash of each file that it read, by its path from the
+    program. `places` has the same by a hash of the file's full path.
     """
 
     parts: dict[str, str]
-    files: dict[str, dict[str, str]] = {}
+    files: list[dict[str, str]] = []
+    places: dict[str, str] = {}

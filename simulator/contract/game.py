@@ -1,5 +1,6 @@
 """The game contract: what a game declares, and the verbs it writes."""
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -12,8 +13,9 @@ from simulator.contract.records import Hand, Pile, record
 from simulator.contract.rules import Rule, settle
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
+from simulator.files.modules import explain
 from simulator.files.names import find, match
-from simulator.files.programs import Program, explain, running
+from simulator.files.programs import Program, running
 from simulator.files.values import as_list
 from simulator.jit.compiling import Kernel, kernel
 from simulator.jit.fingerprints import Fingerprint, fingerprint
@@ -183,6 +185,10 @@ class Game:
             raise
         except Exception as error:
             raise PakliError(explain(error, self.program.name if self.program else self.title)) from error
+
+    def importable(self) -> contextlib.AbstractContextManager[None]:
+        """While the game is compiled, its modules must be found by name."""
+        return self.program.modules.importable() if self.program else contextlib.nullcontext()
 
     def deck_rule(self, kind: str) -> str | None:
         """The rule that says how many cards of a kind there are."""

@@ -18,7 +18,7 @@ from simulator.engine.scoring import scorer
 from simulator.engine.seating import Player, Seating
 from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, block_type
 from simulator.files.errors import PakliError
-from simulator.files.programs import explain
+from simulator.files.modules import explain
 from simulator.jit.compiling import Compiled
 from simulator.jit.machine import copy
 from simulator.jit.signatures import array_of, int64, tuple_of

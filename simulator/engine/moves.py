@@ -94,7 +94,8 @@ class Engine:
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
         most_laps = MAX_LAPS if self.game.checked else 0
-        return entry(function, arguments, self.game.key, *key, from_python=from_python, most_laps=most_laps)
+        with self.game.importable():
+            return entry(function, arguments, self.game.key, *key, from_python=from_python, most_laps=most_laps)
 
     def _reseed(self) -> Any:
         streams = self.game.state_type["luck"].itemsize // STREAM.itemsize

@@ -13,14 +13,15 @@ from simulator.engine.moves import Halted, IllegalMove, NoLegalMove, NoSuchMover
 from simulator.engine.scoring import BadResult
 from simulator.engine.seating import Seating
 from simulator.files.errors import PakliError
-from simulator.files.programs import place_of, quote_line
+from simulator.files.modules import place_of, quote_line
 from simulator.files.values import show
-from simulator.jit.guards import EndlessLoop, take_failed_line
+from simulator.jit.guards import EndlessLoop, EndlessRecursion, take_failed_line
 
 _FAULTS: dict[type, str] = {
     NoLegalMove: "no move is legal, and yet the game is not over",
     NoSuchMover: "table.seat is not one of the players, or table.decision not one of the decisions",
     EndlessLoop: "this loop, or one around it, never ends",
+    EndlessRecursion: "this function calls itself without end",
     Stuck: "play goes round and round without a new turn",
     BadResult: "finish() was given an ending or a winner that the game does not have",
 }

@@ -28,7 +28,7 @@ class Bundle:
     @classmethod
     def of(cls, program: Program) -> "Bundle":
         files = dict(program.files)
-        folders = [*(path.parent for path in files), *program.roots, program.workdir or program.folder]
+        folders = [*(path.parent for path in files), *program.modules.roots, program.workdir or program.folder]
         origin = Path(os.path.commonpath([folder for folder in folders if folder.anchor == program.folder.anchor]))
 
         def relative(path: Path) -> str:
@@ -39,7 +39,12 @@ class Bundle:
         contents = {relative(path): data for path, data in files.items()}
         workdir = relative(program.workdir) if program.workdir else None
         return cls(
-            program.name, str(origin), relative(program.path), contents, [*map(relative, program.roots)], workdir
+            program.name,
+            str(origin),
+            relative(program.path),
+            contents,
+            [*map(relative, program.modules.roots)],
+            workdir,
         )
 
     def _lies_in(self, folder: Path) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from simulator.files.errors import PakliError
+
 _PAKLI = Path(__file__).resolve().parents[2]
 _PRIVATE = ("simulator", "strategies", "experiments", "reports")
 _SYSTEM = [Path(folder) for folder in ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib", "/System")]
@@ -52,7 +54,9 @@ def is_own_module(name: str, folders: Sequence[str]) -> bool:
     elsewhere = [entry for entry in sys.path if str(Path(entry).resolve()) not in folders]
     if spec.origin is None and any(getattr(PathFinder.find_spec(name, [e]), "origin", None) for e in elsewhere):
         return False  # a plain folder that only shares a package's name
-    return name in _PRIVATE or not PathFinder.find_spec(name, list(map(str, _libraries(tuple(sys.path)))))
+    if name in _PRIVATE:
+        raise PakliError(f"{spec.origin} has the name of one of Pakli's own packages, '{name}'. Rename it.")
+    return not PathFinder.find_spec(name, list(map(str, _libraries(tuple(sys.path)))))
 
 
 def is_own_data(path: Path, home: Path) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from simulator.files.programs import quote_line, user_files
+from simulator.files.modules import quote_line, user_files
 
 _PLAIN = [
     (

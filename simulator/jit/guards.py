@@ -1,4 +1,4 @@
-"""What is added to users' code as it is compiled: each failure notes its line, and no loop can run for ever."""
+"""What is added to users' code as it is compiled: each failure notes its line, and nothing goes on for ever."""
 
 import ctypes
 import threading
@@ -8,18 +8,23 @@ from typing import Any
 
 import llvmlite.binding
 from llvmlite import ir
-from numba.core import cgutils, lowering, types
+from numba.core import cgutils, lowering, registry, types
 from numba.core import ir as numba_ir
 
-from simulator.files.programs import user_files
+from simulator.files.modules import user_files
 
 MAX_LAPS = 50_000_000  # of one loop in one call
-_SYMBOL = "pakli_failed_at"
+MAX_STACK_BYTES = 800_000  # for a function that calls itself
+_SYMBOL, _SLOT = "pakli_failed_at", "pakli_stack_top"
 _WORD = ir.IntType(64)
 _failure = threading.local()
 
 
 class EndlessLoop(Exception):
+    pass
+
+
+class EndlessRecursion(Exception):
     pass
 
 
@@ -30,6 +35,9 @@ def _failed_at(tag: int, line: int) -> None:
 
 
 llvmlite.binding.add_symbol(_SYMBOL, ctypes.cast(_failed_at, ctypes.c_void_p).value)
+_slot = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_tss_alloc", ctypes.pythonapi))()  # a word for each thread
+ctypes.pythonapi.PyThread_tss_create(ctypes.c_void_p(_slot))
+llvmlite.binding.add_symbol(_SLOT, _slot)
 
 
 def take_failed_line() -> tuple[str, int] | None:
@@ -91,6 +99,43 @@ def _count_lap(lower: Any, most: int) -> None:
         lower.call_conv.return_user_exc(builder, EndlessLoop, ())
 
 
+def _is_recursive_call(lower: Any, instruction: Any) -> bool:
+    if not (isinstance(instruction, numba_ir.Assign) and getattr(instruction.value, "op", None) == "call"):
+        return False
+    return isinstance(lower.typeof(instruction.value.func.name), types.RecursiveCall)
+
+
+def _limit_stack(lower: Any) -> None:
+    """Each thread remembers the shallowest place on its stack at which a function has called itself."""
+    builder, pointer = lower.builder, cgutils.voidptr_t
+    get = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, [pointer]), "PyThread_tss_get")
+    put = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(ir.IntType(32), [pointer, _WORD]), "PyThread_tss_set"
+    )
+    slot = builder.module.globals.get(_SLOT) or ir.GlobalVariable(builder.module, pointer.pointee, _SLOT)
+    here, top = builder.ptrtoint(cgutils.alloca_once(builder, _WORD), _WORD), builder.call(get, [slot])
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", here, top)):
+        builder.call(put, [slot, here])
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", builder.sub(top, here), _WORD(MAX_STACK_BYTES))):
+        lower.call_conv.return_user_exc(builder, EndlessRecursion, ())
+
+
+def _twin_type(dispatcher: Any) -> Any:
+    """A user's own `@njit` function may hold code without checks, or have it on disk, so a twin is called instead."""
+    if dispatcher.py_func.__code__.co_filename not in user_files:
+        return types.Dispatcher(dispatcher)
+    if "_twin" not in vars(dispatcher):
+        twin = type(dispatcher)(
+            dispatcher.py_func, dispatcher.locals, {**dispatcher.targetoptions, "boundscheck": True}
+        )
+        dispatcher._twin = twin._twin = twin
+        if not dispatcher._can_compile:  # it was declared with its signatures
+            for signature in dispatcher.nopython_signatures:
+                twin.compile(signature)
+            twin.disable_compile()
+    return types.Dispatcher(dispatcher._twin)
+
+
 def _note_line(block: Any, tag: int, line: int) -> None:
     note = cgutils.get_or_insert_function(block.module, ir.FunctionType(ir.VoidType(), [_WORD, _WORD]), _SYMBOL)
     note.attributes.add("cold")
@@ -113,14 +158,17 @@ def guarding(most_laps: int) -> Iterator[None]:
         known = len(blocks)
         if _repeats_while(lower, instruction):
             _count_lap(lower, most_laps)
+        if _is_recursive_call(lower, instruction):
+            _limit_stack(lower)
         plain(lower, instruction)
         _limit_ranges(lower, instruction, most_laps)
         for block in [first, *blocks[known:]]:
             if isinstance(block.terminator, ir.Ret):
                 _note_line(block, file.tag, instruction.loc.line)
 
-    lowering.Lower.lower_inst = guarded
+    lowering.Lower.lower_inst, registry.CPUDispatcher._numba_type_ = guarded, property(_twin_type)
     try:
         yield
     finally:
         lowering.Lower.lower_inst = plain
+        del registry.CPUDispatcher._numba_type_

@@ -2,6 +2,7 @@
 
 import enum
 import gc
+import importlib
 import re
 import shutil
 import sys
@@ -12,10 +13,11 @@ import numpy as np
 import pytest
 
 import pakli
+from experiments.running.store import Store
 from simulator.files.programs import Program
 from simulator.jit.compiling import entry, kernel
 from simulator.jit.fingerprints import fingerprint
-from tests.support import cell, run, table_bytes, write
+from tests.support import cell, cli, run, table_bytes, write
 
 DASH = """
 import csv
@@ -215,3 +217,101 @@ def test_a_notebook_does_not_keep_every_reading_of_a_game():
         cell("game/dash.py", games=1)
     gc.collect()
     assert sum(type(thing) is Program and thing.folder == Path("game").resolve() for thing in gc.get_objects()) < 25
+
+
+def test_a_resume_without_a_folder_names_the_changed_file_too_and_any_spelling_finds_the_saved_games(monkeypatch):
+    lay_out(FILES)
+    stop_at_the_end(monkeypatch, "game/dash.py", games=500)
+    edit("game/prices.py", "= 0", "= 1")
+    with pytest.raises(pakli.PakliError, match=r"cannot resume: game/prices\.py has changed"):
+        run("game/dash.py", games=500, resume=True)
+    edit("game/prices.py", "= 1", "= 0")
+    monkeypatch.setattr(Store, "__setitem__", lambda *_: pytest.fail("it played"))
+    assert run("./game/dash.py", games=500, resume=True).manifest["complete"]
+
+
+def stop_at_the_end(monkeypatch, config, **options):
+    """Like a kill after the last save: no results are written."""
+
+    def kill(*_):
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("experiments.stored.folder.publish", kill)
+        run(config, **options)
+
+
+def plug_in(side):
+    return {**LAZY_FILES, "lazy.py": LAZY.replace('Path(__file__).with_name("side.txt").read_text()', side)}
+
+
+LAZY_RUN = {"game": "deka", "games": 300, "lineups": "game/lazy.py:lazy"}
+
+
+def test_a_resume_from_the_folder_reads_its_copies_and_not_the_edited_originals(monkeypatch):
+    lay_out(plug_in("open('game/side.txt').read()"))
+    whole = table_bytes(run(LAZY_RUN, jobs=1).path)
+    stop_at_the_end(monkeypatch, LAZY_RUN, out="cut", jobs=1)
+    next(Path("cut/progress").iterdir()).unlink()
+    write("game/side.txt", "high")
+    assert table_bytes(run("cut", resume=True, jobs=1).path) == whole != table_bytes(run(LAZY_RUN, jobs=1).path)
+
+
+def test_a_file_that_is_named_by_its_full_path_is_held_to_what_it_was(monkeypatch):
+    lay_out(plug_in(f"open({str(Path('game/side.txt').absolute())!r}).read()"))
+    stop_at_the_end(monkeypatch, LAZY_RUN, out="cut", jobs=1)
+    next(Path("cut/progress").iterdir()).unlink()
+    write("game/side.txt", "high")
+    with pytest.raises(pakli.PakliError, match=r"game/side\.txt has changed"):
+        run("cut", resume=True, jobs=1)
+    write("game/side.txt", "low")
+    assert copied(run("cut", resume=True, jobs=1)).keys() == LAZY_FILES.keys()
+
+
+def test_a_tuned_config_plays_the_copies_of_the_data():
+    lay_out(FILES | {"dash.py": DASH.replace("rules=[]", "rules=[Rule('idle', False, '')]")}, ".")
+    tune = {"search": {"idle": [False]}, "goals": {"turns": {"max": 99}}}
+    tuned = run({"game": "dash.py", "games": 500, "tune": tune}, pakli.tune).path / "tuned.toml"
+    before = table_bytes(run(tuned).path)
+    write("goal.txt", "3")
+    assert table_bytes(run(tuned).path) == before
+
+
+def test_modules_have_their_own_names_for_pickles_and_importlib_and_leave_none_behind():
+    text = (
+        "import importlib, pickle\nNET = pickle.loads(b'cbrain\\nNet\\n.')\nSAME = importlib.import_module('brain').Net"
+    )
+    lay_out({"p.py": text, "brain.py": "class Net: pass"})
+    program = Program("p.py", Path("game/p.py"))
+    assert program.module.NET is program.module.SAME
+    assert [path.name for path in program.files] == ["p.py", "brain.py"]
+    assert "brain" not in sys.modules
+
+
+def test_a_file_that_is_quietly_missed_in_the_working_folder_is_found_beside_the_program():
+    lay_out({"p.py": "import configparser\nREAD = configparser.ConfigParser().read('s.ini')", "s.ini": ""})
+    assert Program("p.py", Path("game/p.py")).module.READ == ["s.ini"]
+
+
+def test_a_module_that_the_caller_has_imported_is_used_as_it_stands_until_it_is_edited(monkeypatch):
+    lay_out({"p.py": "from agent import LEVEL", "agent.py": "LEVEL = 1"})
+    monkeypatch.syspath_prepend("game")
+    agent = importlib.import_module("agent")
+    monkeypatch.setitem(sys.modules, "agent", sys.modules.pop("agent"))  # so that it goes when the test ends
+    agent.LEVEL = 2
+    program = Program("p.py", Path("game/p.py"))
+    assert program.module.LEVEL == 2 and "as your own program has it in memory" in program.notes[0]
+    write("game/agent.py", "LEVEL = 3")
+    assert Program("p.py", Path("game/p.py")).module.LEVEL == 3
+    assert sys.modules["agent"] is agent
+
+
+def test_a_compiled_helper_is_checked_whatever_its_options_and_loads_again_from_the_cache():
+    helper = (
+        "import numba, numpy\nA = numpy.arange(3)\n@numba.njit('int64(int64)', cache=True)\ndef at(n):\n    return A[n]"
+    )
+    body = "@compiled_strategy\ndef f(view, legal, rng):\n    return legal[0 * at(view.table.turns)]"
+    lay_out({"p.py": f"from pakli.kit import *\nfrom table import at\n{body}", "table.py": helper})
+    for _ in ("compiled", "loaded"):
+        said = cli("run", "deka", "--lineup=game/p.py:f", "--no-studies", "--games=50").stderr
+        assert re.search(r"table\.py, line 5: strategy 'game/p\.py:f' raised IndexError", said)

@@ -14,6 +14,12 @@ SLIPPERY = """
 from pakli.kit import *
 
 @kernel
+def depth(n):
+    if n == 0:
+        return 0
+    return 1 + depth(n - 1) % 1000
+
+@kernel
 def spoil(state, rules, seat):
     table = state.table
     if rules.slip == 1:
@@ -39,6 +45,8 @@ def spoil(state, rules, seat):
                 table.score[other] = below(state.luck.dice, 3)
             if table.score[0] == 3:
                 break
+    elif rules.slip == 10:
+        table.score[seat] = depth(-1)
 
 @kernel
 def apply(state, rules, move):
@@ -52,12 +60,13 @@ def apply(state, rules, move):
 
 @kernel
 def deal(state, rules):
+    state.table.spare[1] = depth(3)
     for _ in range(10**15):  # a vast range is no fault, so long as it is left
         state.table.spare[0] = below(state.luck.dice, 300)
         if state.table.spare[0] != 1:
             break
 
-GAME = Game("slippery", rules=[Rule("slip", 0, "the mistake", low=0, high=9)], kinds={"a": "", "b": ""},
+GAME = Game("slippery", rules=[Rule("slip", 0, "the mistake", low=0, high=10)], kinds={"a": "", "b": ""},
     cards=lambda rules: [Card("a", "a", 1), Card("b", "b", 1)], table={"spare": (int, 2), "score": (int, 2)},
     streams=["dice"], endings={"done": ""}, decisions=[Decision("go", "turn", ["on"])], deal=deal,
     legal=lambda view: only(2), apply=apply, standing=lambda state, rules, seat: state.table.score[seat])
@@ -80,6 +89,7 @@ def unchecked(monkeypatch):
         (6, "table.score[seat] = pick(state.luck.dice, bits(0))", "no such member"),
         (8, "for _ in range(10**15, 0, -3):", "never ends"),
         (9, "while True:", "never ends"),
+        (10, "return 1 + depth(n - 1) % 1000", "calls itself without end"),
     ],
 )
 def test_a_rare_slip_stops_the_run_with_its_line_and_deal(slip, code, problem):
@@ -108,7 +118,7 @@ pakli.run("my.py", games="10M", rules={"slip": 5})
 
 
 def test_the_check_warns_of_games_that_never_end():
-    text = SLIPPERY.replace('"slip", 0, "the mistake", low=0, high=9', '"slip", 7, "the mistake", low=7, high=7')
+    text = SLIPPERY.replace('"slip", 0, "the mistake", low=0, high=10', '"slip", 7, "the mistake", low=7, high=7')
     said = pakli.check(write("my.py", text))
     assert re.search(r"passed, with warnings.*Some games never end: under random play, \d+ of [\d,]+ ", said, re.S)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import pakli
-from tests.support import run, table_bytes
+from tests.support import run, table_bytes, write
 
 MADE = Path(__file__).parent / "1.0.0"
 FIGURES = json.loads((MADE / "figures.json").read_text())
@@ -50,3 +50,11 @@ def test_a_deal_of_a_users_game_is_told_as_it_was_and_its_event_is_no_win_rate()
     assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
     stored = pakli.load("old")._contents.run
     assert (stored.role("win_streak"), stored.role("win_acer.toml")) == ("event", "strategy")
+
+
+def test_its_folder_still_replays_a_game_whose_data_it_did_not_copy():
+    shutil.copytree(MADE / "own-game", "old")
+    game = Path("old/inputs/duel.py")
+    game.write_text(game.read_text().replace("ACE = 0", 'ACE = int(open(__file__.replace(".py", ".txt")).read())'))
+    write("duel.txt", "0")
+    assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
