@@ -133,6 +133,7 @@ def report(folder: RunFolder) -> None:
 
 
 @app.command()
+@_stopping
 def replay(
     folder: RunFolder,
     deal: Annotated[int, Option(metavar="N", help="The deal's number, from 0.")],

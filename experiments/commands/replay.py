@@ -14,6 +14,7 @@ from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
 from experiments.planning.plan import make_plan
+from experiments.running.crews import patiently
 from experiments.stored.folder import CHECKS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
@@ -114,7 +115,7 @@ def tell(job: Job, deal: int, rotation: int) -> list[str]:
 def replay(path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int) -> str:
     run = Replayer(path)
     names = list(variants) or [BASELINE]
-    stories = [run.story(name, lineup, deal, rotation) for name in names]
+    stories = patiently(lambda: [run.story(name, lineup, deal, rotation) for name in names])
     title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"
     if len(stories) == 1:
         return "\n".join([title, *stories[0]])

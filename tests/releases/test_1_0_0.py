@@ -4,10 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import pakli
-from tests.support import run, table_bytes, write
+from tests.support import run, write
 
 MADE = Path(__file__).parent / "1.0.0"
 FIGURES = json.loads((MADE / "figures.json").read_text())
@@ -40,9 +41,12 @@ def test_its_folders_open_draw_replay_and_play_again(name):
     assert run("old").seats.equals(pakli.load("old").seats)
 
 
-def test_its_tables_are_written_again_byte_for_byte():
+def test_its_tables_are_written_again_with_the_same_columns_and_figures():
     shutil.copytree(MADE / "own-game", "old")
-    assert table_bytes(run("old").path) == table_bytes("old")
+    old, new = pakli.load("old").tables, run("old").tables
+    assert old.keys() == new.keys()
+    for name in old:  # an interval's tenth digit depends on SciPy's version
+        pd.testing.assert_frame_equal(new[name], old[name], rtol=1e-8, atol=0)
 
 
 def test_a_deal_of_a_users_game_is_told_as_it_was_and_its_event_is_no_win_rate():
