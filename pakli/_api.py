@@ -1,11 +1,13 @@
 """The public functions. Each imports what it needs when called, so that `import pakli` is quick."""
 
+import functools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pakli._result import Result
-from simulator.files.errors import disk_errors
+from simulator.files.errors import PakliError, Stopped, disk_errors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,14 +20,22 @@ Config = str | Path | Mapping[str, Any]
 def _conduct(kind: str, config: Config, **keywords: Any) -> Result:
     from experiments.commands.conduct import conduct
     from experiments.planning.request import read_keywords
-    from reports.contents import read_contents  # now, since a run that is stopped has no time to load these
-    from reports.page import write_report
+    from reports.page import write_report  # now, since a run that is stopped has no time to load it
     from reports.terminal import ProgressBar
 
     request, options = read_keywords(kind, config, keywords)
-    with disk_errors(), ProgressBar(quiet=not options.progress) as watcher:
-        path = conduct(request, options, watcher, lambda path, charts: write_report(read_contents(path), path, charts))
-    return Result(path)
+    result_in = functools.cache(Result)  # first asked for when the tables are final
+
+    def report(path: Path, with_charts: bool) -> None:
+        write_report(result_in(path)._contents, path, with_charts)
+
+    try:
+        with disk_errors(), ProgressBar(quiet=not options.progress) as watcher:
+            return result_in(conduct(request, options, watcher, report))
+    except Stopped as stop:
+        with suppress(PakliError):
+            stop.result = result_in(stop.path)
+        raise
 
 
 def run(config: Config, **options: Any) -> Result:
@@ -60,14 +70,13 @@ def load(folder: str | Path) -> Result:
 def report(folder: str | Path) -> Path:
     """Draw a stored run's report again, without playing, and give the page's path."""
     from experiments.stored.folder import locked, read_manifest
-    from reports.contents import read_contents
     from reports.page import write_report
 
     path = Path(folder)
     with disk_errors():
         read_manifest(path)  # before a lock is put into what may be no run folder
         with locked(path):
-            return write_report(read_contents(path), path.absolute())
+            return write_report(Result(path)._contents, path.absolute())
 
 
 def replay(

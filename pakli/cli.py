@@ -65,9 +65,9 @@ def _stopping(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**arguments)
         except Stopped as stop:
-            with suppress(pakli.PakliError, KeyboardInterrupt):
-                if (result := pakli.load(stop.path)).manifest["games_played"]:
-                    _summarise(result)
+            if stop.result and stop.result.manifest["games_played"]:
+                with suppress(pakli.PakliError, KeyboardInterrupt):
+                    _summarise(stop.result)
             print(f"Stopped. To go on: {stop.command}", file=sys.stderr)
             _leave(128 + heard[-1])
         except KeyboardInterrupt:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.stored.folder import Damaged, read_manifest, read_tables
+from experiments.stored.folder import Damaged
 from reports.parts import Finding, Run, Section
 from reports.topics import assumptions, cards, fairness, feel, length, skill, training, tuning, variants
 from reports.words import count
@@ -47,8 +47,3 @@ def contents_of(run: Run) -> Contents:
     if run.headline("seats") and run.nobody_won:  # then the rest describes games that were cut short
         findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
     return Contents(run, sections, findings[:MOST_FINDINGS])
-
-
-def read_contents(path: Path) -> Contents:
-    manifest = read_manifest(path)
-    return contents_of(Run.of(manifest, read_tables(path, manifest), path.as_posix()))

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 class PakliError(Exception):
@@ -44,7 +45,9 @@ class Interrupted(PakliError):
 
 
 class Stopped(KeyboardInterrupt):
-    """Ctrl-C ended a run. `command` carries it on."""
+    """Ctrl-C ended a run. `command` carries it on, and `result` holds what was finished."""
+
+    result: Any = None
 
     def __init__(self, path: Path, command: str) -> None:
         super().__init__(f"stopped early; what was finished is in {path}. To go on: {command}")

@@ -174,9 +174,13 @@ def stopped_while(monkeypatch, owner, name, after, **options):
             raise KeyboardInterrupt
         return function(*arguments)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="To go on: pakli run cut --resume"):
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(KeyboardInterrupt, match="To go on: pakli run cut --resume") as stop,
+    ):
         patch.setattr(owner, name, or_stop)
         run("long.toml", out="cut", **options)
+    assert stop.value.result.manifest == pakli.load("cut").manifest
 
 
 @pytest.mark.parametrize(("step", "complete"), [("write_atomically", False), ("insisting", True)])
