@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.stored.folder import Damaged
+from experiments.stored.folder import Damaged, resume_command
 from reports.parts import Finding, Run, Section
 from reports.topics import assumptions, cards, fairness, feel, length, skill, training, tuning, variants
 from reports.words import count
-from simulator.files.names import command_line
 
 MOST_FINDINGS = 7
 ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
@@ -34,7 +33,7 @@ class Contents:
     def warning(self) -> str:
         if self.run.manifest.complete:
             return ""
-        command = command_line("pakli", self.run.manifest.kind, self.run.folder, "--resume")
+        command = resume_command(self.run.manifest.kind, self.run.folder)
         return f"This run is partial: it was stopped early. To finish it: {command}"
 
 

@@ -22,6 +22,8 @@ class Run:
     @classmethod
     def of(cls, manifest: Manifest, tables: Mapping[str, pd.DataFrame], folder: str) -> "Run":
         run = cls(manifest, tables, folder)
+        if manifest.metrics:
+            return run
         metrics = {row.metric for row in run.rows("metrics", variant=BASELINE)}
         mixed = {lineup.label for lineup in manifest.lineups if lineup.mixed}
         rivals = {row.strategy for row in run.rows("strategies", variant=BASELINE) if row.lineup in mixed}

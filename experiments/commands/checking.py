@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from experiments.planning.identity import PLAYING_PACKAGES
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.variants import label_of
 from experiments.running.crews import patiently
@@ -139,9 +140,7 @@ def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher)
     if isinstance(origin, str):
         return []
     game = load_game(origin)
-    name = digest(
-        origin.name, origin.contents_digest, game.key, program_digest("simulator", "strategies", "experiments")
-    )
+    name = digest(origin.name, origin.contents_digest, game.key, program_digest(*PLAYING_PACKAGES))
     if stored := recall("checked", name):
         return list(json.loads(stored))
     watcher.say(f"Checking {origin.name}, which is new or edited.")

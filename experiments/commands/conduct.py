@@ -23,7 +23,6 @@ from experiments.studies.balance import Balance
 from experiments.studies.protocol import Outcome
 from experiments.studies.registry import COMMANDS, WHOLE_CONFIG, idle_precision, idle_tables, studies_for
 from simulator.files.errors import Interrupted, PakliError, Stopped, disk_errors, within
-from simulator.files.names import command_line
 from simulator.jit.compiling import on_compile
 
 SECONDS_FOR_TABLES = 0.4  # after a stop
@@ -91,7 +90,7 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
 @contextmanager
 def _advising(path: Path, kind: str, resumed: bool) -> Iterator[None]:
     """Say how to go on, where going on can help. A new folder in which nothing was played is given back."""
-    command = command_line("pakli", kind, f"./{path}" if str(path).startswith("-") else path, "--resume")
+    command = folder.resume_command(kind, path)
     try:
         with disk_errors():
             yield

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from experiments.planning.inputs import Inputs
 from experiments.stored.manifest import ProgramFacts
-from simulator.files.bundles import Bundle
-from simulator.files.disk import write_atomically
+from simulator.files.bundles import Bundle, write_files
 
 
 @dataclass(frozen=True)
@@ -20,10 +19,7 @@ class Copies:
     contents: dict[str, bytes]
 
     def write(self, folder: Path) -> None:
-        for name, data in self.contents.items():
-            write_atomically(folder / name, data)
-        for facts in self.programs.values():
-            (folder / (facts.workdir or "")).mkdir(parents=True, exist_ok=True)
+        write_files(folder, self.contents, [facts.workdir for facts in self.programs.values()])
 
 
 def copies_of(inputs: Inputs) -> Copies:

@@ -13,6 +13,7 @@ from simulator.files.errors import PakliError
 from simulator.files.programs import Program
 from strategies.plugins import plug_in_key
 
+PLAYING_PACKAGES = ("simulator", "strategies", "experiments")  # those whose code can change a table
 _PARTS = {
     "game": "the game's code or data has changed",
     "rules": "the rules or variants have changed",
@@ -37,7 +38,7 @@ def identity(plan: Plan, kind: str) -> dict[str, str]:
         "seed": digest(config.seed),
         "games": digest([lineup.games for lineup in plan.lineups], config.games, config.precision),
         "options": digest(config.model_dump(include=options)),
-        "program": program_digest("simulator", "strategies", "experiments"),
+        "program": program_digest(*PLAYING_PACKAGES),
     }
 
 

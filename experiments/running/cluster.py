@@ -1,5 +1,6 @@
 """A Dask cluster as a crew. Users' files travel with the work, so workers need only Pakli installed."""
 
+import functools
 import logging
 import pickle
 import threading
@@ -10,6 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import simulator
+from experiments.planning.identity import PLAYING_PACKAGES
 from experiments.planning.jobs import Job
 from experiments.running.crews import Chunk, fulfil
 from experiments.running.parcels import Post
@@ -18,7 +20,6 @@ from simulator.files.errors import Interrupted, PakliError
 
 TIMEOUT_SECONDS = 10  # for a scheduler to answer, and for its first worker
 PATIENCE_SECONDS = 60  # for a cluster that has lost every worker, or has gone quiet, in mid-run
-_PACKAGES = ("simulator", "strategies", "experiments")
 
 
 def _errand() -> Callable[..., Any]:
@@ -43,20 +44,19 @@ def _errand() -> Callable[..., Any]:
     return errand
 
 
+def _attempt(function: Callable[[], Any], seconds: float) -> Any:
+    """A call's result, or None if it fails or takes longer. Dask's own timeouts do not cover a silent peer."""
+    future: Future[Any] = Future()
+    threading.Thread(target=fulfil, args=(future, function), daemon=True).start()
+    with suppress(Exception):
+        return future.result(seconds)
+
+
 def _connect(distributed: Any, address: str) -> Any:
-    """Dask's own timeout does not cover a port that accepts and then says nothing, so a thread does the waiting."""
-    clients = []
-
-    def connect() -> None:
-        with suppress(Exception):
-            clients.append(distributed.Client(address, timeout=TIMEOUT_SECONDS, set_as_default=False))
-
-    thread = threading.Thread(target=connect, daemon=True)
-    thread.start()
-    thread.join(TIMEOUT_SECONDS + 1)
-    if not clients:
+    connect = functools.partial(distributed.Client, address, timeout=TIMEOUT_SECONDS, set_as_default=False)
+    if (client := _attempt(connect, TIMEOUT_SECONDS + 1)) is None:
         raise PakliError(f"no Dask scheduler answers at {address}. Check the address, and that it runs.")
-    return clients[0]
+    return client
 
 
 class Cluster:
@@ -68,7 +68,7 @@ class Cluster:
         for logger in ("distributed", "distributed.client"):  # they would add tracebacks to what is said here
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         self.address, self.size, self._say, self._dask = address, 1, say, distributed
-        self._version, self._errand = (simulator.__version__, program_digest(*_PACKAGES)), _errand()
+        self._version, self._errand = (simulator.__version__, program_digest(*PLAYING_PACKAGES)), _errand()
         self._client = _connect(distributed, address)
         self._out: set[Any] = set()  # Dask cancels a task whose future nobody holds
         # A task, and not scattered data, so that the scheduler can make it again when its worker dies.
@@ -90,7 +90,7 @@ class Cluster:
                 raise PakliError(
                     f"the scheduler at {address} has no workers. Start one: dask worker {address}"
                 ) from None
-            answers = self._client.run(self._errand, self._version, _PACKAGES, on_error="ignore")
+            answers = self._client.run(self._errand, self._version, PLAYING_PACKAGES, on_error="ignore")
             self.size = max(1, self._threads())
         for worker, version in answers.items():
             if version:
@@ -129,7 +129,7 @@ class Cluster:
         with self._connected():
             parcel, programs = self._post.pack(job)
             work = pickle.dumps((parcel, deals))
-            task = self._client.submit(self._errand, self._version, _PACKAGES, work, *programs, pure=False)
+            task = self._client.submit(self._errand, self._version, PLAYING_PACKAGES, work, *programs, pure=False)
         future: Future[Any] = Future()
 
         def fetch(task: Any) -> None:
@@ -170,10 +170,4 @@ class Cluster:
 
     def close(self) -> None:
         """The scheduler drops the tasks of a client that has gone. One that is lost is not waited for."""
-        thread = threading.Thread(target=self._leave, daemon=True)
-        thread.start()
-        thread.join(0.3)
-
-    def _leave(self) -> None:
-        with suppress(Exception):
-            self._client.close()
+        _attempt(self._client.close, 0.3)

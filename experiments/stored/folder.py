@@ -84,6 +84,10 @@ def check_empty(path: Path) -> None:
         raise PakliError(f"{problem} Choose a new folder with --out.")
 
 
+def resume_command(kind: str, path: str | Path) -> str:
+    return command_line("pakli", kind, f"./{path}" if str(path).startswith("-") else path, "--resume")
+
+
 def is_finished(path: Path) -> bool:
     """Progress is cleared last of all, so a run that has some may still lack its report."""
     try:

@@ -99,8 +99,6 @@ class Manifest(_Part):
 
     def with_roles(self, metrics: Collection[str], strategies: Collection[str]) -> "Manifest":
         """Pakli 1.0 stored no roles. Those that reports ask for follow from how it named its metrics."""
-        if self.metrics:
-            return self
         roles = {"seat_gap": MetricFacts(role=Role.SEAT_GAP)}
         roles |= {f"win_{name}": MetricFacts(role=Role.STRATEGY) for name in strategies}
         roles |= {f"edge_{name}": MetricFacts(role=Role.STRATEGY_EDGE) for name in strategies}

@@ -4,7 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +12,14 @@ from simulator.files.disk import write_atomically
 from simulator.files.errors import PakliError
 from simulator.files.programs import Program
 from simulator.files.sources import read_source
+
+
+def write_files(folder: Path, files: Mapping[str, bytes], workdirs: Iterable[str | None]) -> None:
+    """A working folder must be there to run in, even if it holds no file."""
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+    for workdir in workdirs:
+        (folder / (workdir or "")).mkdir(parents=True, exist_ok=True)
 
 
 @dataclass(frozen=True)
@@ -60,9 +68,7 @@ class Bundle:
         if not (folder.is_absolute() and self._lies_in(folder)):
             folder = Path(tempfile.mkdtemp(prefix="pakli-")).resolve()
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            for name, data in self.files.items():
-                write_atomically(folder / name, data)
-            (folder / (self.workdir or "")).mkdir(parents=True, exist_ok=True)
+            write_files(folder, self.files, [self.workdir])
         workdir = None if self.workdir is None else folder / self.workdir
         program = Program(self.name, folder / self.main, [folder / root for root in self.roots], workdir)
         program.adopt({folder / name: data for name, data in self.files.items()}, workdir)

@@ -5,7 +5,6 @@ a hash of everything that went into it, so an edit is always a miss and two proc
 """
 
 import contextlib
-import functools
 import itertools
 import pickle
 import secrets
@@ -28,7 +27,7 @@ from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
 from simulator.jit.fingerprints import Fingerprint
-from simulator.jit.guards import guarding
+from simulator.jit.guards import checked_twin, guarding
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -49,16 +48,9 @@ class Kernel(registry.CPUDispatcher):
         plain = [types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args]
         return super().get_call_template(tuple(plain), kws)
 
-    @functools.cached_property
-    def _checked(self) -> "Kernel":
-        return Kernel(self.py_func, targetoptions={**self.targetoptions, "boundscheck": True})
-
     @property
     def _numba_type_(self) -> Any:
-        """Code with index checks calls a twin, so that it never gets what was compiled without them."""
-        return types.Dispatcher(
-            self._checked if config.BOUNDSCHECK and "boundscheck" not in self.targetoptions else self
-        )
+        return types.Dispatcher(checked_twin(self) if config.BOUNDSCHECK else self)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         raise TypeError(f"{self.py_func.__name__} is a kernel: only other kernels can call it")

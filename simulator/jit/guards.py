@@ -46,9 +46,13 @@ def take_failed_line() -> tuple[str, int] | None:
     return next(((path, line) for path, file in reversed(user_files.items()) if file.tag == tag), None)
 
 
+def _does(instruction: Any, operation: str) -> bool:
+    return isinstance(instruction, numba_ir.Assign) and getattr(instruction.value, "op", None) == operation
+
+
 def _iterator(instruction: Any, operation: str) -> Any:
     """The variable that holds the iterator which an instruction makes ("getiter") or advances ("iternext"), if any."""
-    if isinstance(instruction, numba_ir.Assign) and getattr(instruction.value, "op", None) == operation:
+    if _does(instruction, operation):
         return instruction.target if operation == "getiter" else instruction.value.value
     return None
 
@@ -100,9 +104,7 @@ def _count_lap(lower: Any, most: int) -> None:
 
 
 def _is_recursive_call(lower: Any, instruction: Any) -> bool:
-    if not (isinstance(instruction, numba_ir.Assign) and getattr(instruction.value, "op", None) == "call"):
-        return False
-    return isinstance(lower.typeof(instruction.value.func.name), types.RecursiveCall)
+    return _does(instruction, "call") and isinstance(lower.typeof(instruction.value.func.name), types.RecursiveCall)
 
 
 def _limit_stack(lower: Any) -> None:
@@ -120,20 +122,23 @@ def _limit_stack(lower: Any) -> None:
         lower.call_conv.return_user_exc(builder, EndlessRecursion, ())
 
 
-def _twin_type(dispatcher: Any) -> Any:
-    """A user's own `@njit` function may hold code without checks, or have it on disk, so a twin is called instead."""
-    if dispatcher.py_func.__code__.co_filename not in user_files:
-        return types.Dispatcher(dispatcher)
+def checked_twin(dispatcher: Any) -> Any:
+    """A copy for code with index checks to call, since the original may hold code without them, or have it on disk."""
     if "_twin" not in vars(dispatcher):
-        twin = type(dispatcher)(
-            dispatcher.py_func, dispatcher.locals, {**dispatcher.targetoptions, "boundscheck": True}
-        )
+        options = {**dispatcher.targetoptions, "boundscheck": True}
+        twin = type(dispatcher)(dispatcher.py_func, dispatcher.locals, options)
         dispatcher._twin = twin._twin = twin
         if not dispatcher._can_compile:  # it was declared with its signatures
             for signature in dispatcher.nopython_signatures:
                 twin.compile(signature)
             twin.disable_compile()
-    return types.Dispatcher(dispatcher._twin)
+    return dispatcher._twin
+
+
+def _twin_type(dispatcher: Any) -> Any:
+    """Users' own `@njit` functions get a twin, as kernels do."""
+    own = dispatcher.py_func.__code__.co_filename in user_files
+    return types.Dispatcher(checked_twin(dispatcher) if own else dispatcher)
 
 
 def _note_line(block: Any, tag: int, line: int) -> None:
