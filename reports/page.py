@@ -46,7 +46,7 @@ def markdown(contents: Contents) -> str:
 
     lines = [f"**{text(contents.title)}**", "", f"{text(contents.subtitle)}. {contents.warning}".strip(), ""]
     lines += [f"{n}. {text(f.text)} *{text(f.evidence)}*" for n, f in enumerate(contents.findings, 1)]
-    for note in contents.run.manifest.notes:
+    for note in [*contents.run.manifest.notes, *(note for section in contents.sections for note in section.cautions)]:
         lines += ["", f"Note: {text(note)}"]
     command = " ".join(contents.run.manifest.command.splitlines())
     return "\n".join([*lines, "", f"{BRACKETS} Simulated with Pakli:", "", f"    {command}", ""])

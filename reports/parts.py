@@ -1,12 +1,13 @@
 """What a report is made from and of: a stored run, and sections with findings, charts and tables."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from experiments.stored.manifest import Manifest, Role
+from experiments.stored.manifest import LineupFacts, Manifest, Role
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC, columns_of
 from reports.words import count
 
@@ -44,12 +45,35 @@ class Run:
             frame = frame[frame[column] == value]
         return list(frame.itertuples(index=False))
 
+    @functools.cached_property
+    def leading(self) -> LineupFacts:
+        """The line-up that findings speak of: the strongest table that was played, unless a mixed one comes first.
+
+        A table is passed over if a challenger clearly did better against it than against another.
+        """
+        first, gains = self.manifest.lineups[0], {row.lineup: row for row in self.rows("challenge")}
+        best = min((row.high for row in gains.values()), default=0)
+        played = {row.lineup for row in self.rows("seats", variant=BASELINE)}
+        tables = [
+            x
+            for x in self.manifest.lineups
+            if x.label in played and not (x.label in gains and gains[x.label].low > best)
+        ]
+        return first if first.mixed else max(tables, key=lambda lineup: lineup.skill, default=first)
+
     @property
     def lineups(self) -> list[str]:
-        return [lineup.label for lineup in self.manifest.lineups]
+        """The leading one first."""
+        return list(dict.fromkeys(lineup.label for lineup in (self.leading, *self.manifest.lineups)))
+
+    @property
+    def weaker(self) -> list[str]:
+        """The other tables of one strategy, the strongest first. None if a mixed line-up leads."""
+        tables = sorted(self.manifest.lineups, key=lambda lineup: -lineup.skill)
+        return [x.label for x in tables if x.skill and self.leading.skill and x is not self.leading]
 
     def headline(self, table: str, **equal: Any) -> list[Any]:
-        """The rows of the baseline under the first line-up."""
+        """The rows of the baseline under the leading line-up."""
         return self.rows(table, variant=BASELINE, lineup=self.lineups[0], **equal)
 
     def metric(self, name: str) -> Any:
@@ -145,6 +169,7 @@ class Section:
     title: str
     findings: list[Finding] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # also for the terminal
+    cautions: list[str] = field(default_factory=list)  # also for the terminal and summary.md
     paragraphs: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

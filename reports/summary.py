@@ -25,6 +25,7 @@ def _lines(contents: Contents) -> Iterator[tuple[str, str]]:
         yield f"- {'WARNING: ' * finding.alarm}{finding.text}", "bold red" if finding.alarm else ""
         yield f"  {finding.evidence}", "dim"
     for section in contents.sections:
+        yield from ((f"Note: {caution}", "bold") for caution in section.cautions)
         yield from ((remark, "") for remark in section.remarks)
     if contents.findings:
         yield BRACKETS, "dim"

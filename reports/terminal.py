@@ -74,17 +74,17 @@ class ProgressBar:
             self.say("Compiling. This takes some seconds, and is kept for next time.")
         self.warned = True
 
-    def stage(self, label: str, games: int) -> None:
+    def stage(self, label: str, total: float, of_games: bool = True) -> None:
         if self.task is not None:
             self.bar.remove_task(self.task)
-        self.task = self.bar.add_task(label, total=games, rate="")
+        self.task = self.bar.add_task(label, total=total, rate="", of_games=of_games)
 
-    def advance(self, games: int) -> None:
+    def advance(self, amount: float) -> None:
         (task,) = self.bar.tasks
-        done = task.completed + games
+        done = task.completed + amount
         rate = done / max(task.elapsed or 0, 1e-3)
-        text = f"{done / (task.total or 1):.0%}, {rate:,.0f} games/s"
-        self.bar.update(task.id, advance=games, rate=text)
+        text = f"{done / (task.total or 1):.0%}" + (f", {rate:,.0f} games/s" if task.fields["of_games"] else "")
+        self.bar.update(task.id, advance=amount, rate=text)
         if not self.live and time.monotonic() > self.logged + LOG_SECONDS:
             self.logged = time.monotonic()
             self.say(f"{task.description}: {text}, {((task.total or 0) - done) / rate:,.0f} s left")

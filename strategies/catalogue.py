@@ -5,6 +5,7 @@ A strategy holds all that it came from, so it can be hashed and sent to another 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Any, Protocol
 
 from pydantic import Field
@@ -12,20 +13,26 @@ from pydantic import Field
 from simulator.contract.game import Game, kept_with_first
 from simulator.engine.moves import engine_for
 from simulator.engine.seating import Ban, Player
-from simulator.files.documents import Shape, Whole, validate
+from simulator.engine.tally import BLOCKS
+from simulator.files.documents import Real, Shape, Whole, validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold
 from simulator.files.programs import Program
 from simulator.files.sources import Source, read_source
+from strategies.learned.choosing import learned_player
+from strategies.learned.network import Team
 from strategies.plugins import find_plug_in, plug_in_player
 from strategies.search import compile_search
 from strategies.written.code import compile_strategy
 from strategies.written.files import Preference, StrategyFile, built_in, read_strategy
 
 LADDER = ("random", "casual", "expert", "search")
+LEARNED = "learned"
+MAX_TRAININGS = BLOCKS // 2
 _ABOUT = {
     "random": "Picks uniformly among the legal moves.",
-    "search": "Tries each move in many made-up continuations. Slow, and the strongest.",
+    "search": "Tries each move in many made-up continuations. Slow, and strong.",
+    LEARNED: "Teaches itself by playing against itself, under the very rules that it will play.",
 }
 
 
@@ -35,11 +42,29 @@ class SearchOptions(Shape):
     horizon: Whole = Field(default=1, ge=0, le=1000)
 
 
+class LearnedOptions(Shape):
+    effort: Real = Field(default=1.0, ge=0.001, le=1000)
+    trainings: Whole = Field(default=8, ge=2, le=MAX_TRAININGS)
+    mistakes: Real = Field(default=0.0, ge=0, le=1)
+
+
+class Skill(IntEnum):
+    """How strong a strategy is taken to be where nothing was measured. Manifests store these numbers."""
+
+    RANDOM = 1
+    CASUAL = 2
+    WRITTEN = 3
+    SEARCH = 4
+    LEARNED = 5
+    LEARNED_SEARCH = 6
+
+
 @dataclass(frozen=True)
 class Strategy:
-    """Random play, unless it has a `file`, a `plug_in` (a program and a name in it) or `search` options.
+    """Random play, unless it has a `file`, a `plug_in` (a program and a name in it), or `search` or `learned` options.
 
-    `written_in` is a user's file, whose entries follow the first `inherited` ones.
+    `written_in` is a user's file, whose entries follow the first `inherited` ones. A learner with a `rival` goes on
+    from its self-play to train against a table of that.
     """
 
     name: str
@@ -50,6 +75,21 @@ class Strategy:
     ban: Ban | None = None
     written_in: str = ""
     inherited: int = 0
+    learned: LearnedOptions | None = None
+    rival: "Strategy | None" = None
+
+    @property
+    def learner(self) -> "Strategy | None":
+        """Itself or its rollout, if that has to be trained before it can play."""
+        return self if self.learned else self.rollout.learner if self.rollout else None
+
+    @property
+    def skill(self) -> Skill:
+        if self.search:
+            return Skill.LEARNED_SEARCH if self.learner else Skill.SEARCH
+        if options := self.learned or self.file:
+            return Skill.CASUAL if options.mistakes else Skill.LEARNED if self.learned else Skill.WRITTEN
+        return Skill.WRITTEN if self.plug_in else Skill.RANDOM
 
     @property
     def compiled(self) -> bool:
@@ -59,15 +99,20 @@ class Strategy:
     def about(self) -> str:
         if self.plug_in:
             return " ".join((find_plug_in(*self.plug_in).function.__doc__ or "A plug-in.").split())
-        return self.file.about if self.file else _ABOUT["search" if self.search else "random"]
+        return (
+            self.file.about if self.file else _ABOUT["search" if self.search else LEARNED if self.learned else "random"]
+        )
 
-    def player(self, game: Game) -> Player:
-        """Compiles the strategy if need be."""
-        if self.search and self.rollout:
-            inner = self.rollout.player(game)
-            settings = {"rollout": inner.address, "play_on": engine_for(game).play_on.address}
+    def player(self, game: Game, team: Team | None = None) -> Player:
+        """Compiles the strategy if need be. Its `learner` needs the team that was trained for it."""
+        if self.learned:
+            assert team
+            player = learned_player(game, team, self.name, self.learned.mistakes)
+        elif self.search and self.rollout:
+            inner = self.rollout.player(game, team)
+            settings = {**inner.settings, "rollout": inner.address, "play_on": engine_for(game).play_on.address}
             settings |= {"rollouts": self.search.rollouts, "horizon": self.search.horizon}
-            player = Player(self.name, _search_address(game), inner.parameters, settings)
+            player = replace(inner, name=self.name, address=_search_address(game), settings=settings)
         elif self.file:
             parameters = (self.file.mistakes, *self.file.parameters.values())
             watched_from = self.inherited if self.written_in else len(self.file.prefer)
@@ -104,7 +149,10 @@ class Catalogue:
     def __init__(self, game: Game, reader: Reader, tables: Mapping[str, Mapping[str, Any]] | None = None) -> None:
         self.game, self._reader = game, reader
         standard = {"random", *built_in(game), *(["search"] if game.resample else [])}
-        self.standard = [name for name in LADDER if name in standard] + sorted(standard - set(LADDER))
+        if not any(_takes_the_name(name, table) for name, table in (tables or {}).items()):
+            standard.add(LEARNED)
+        ladder = (*LADDER, LEARNED)
+        self.standard = [name for name in ladder if name in standard] + sorted(standard - set(ladder))
         self.default = "expert" if "expert" in standard else "random"
         self._tables = {fold(name) if fold(name) in standard else name: table for name, table in (tables or {}).items()}
         self._found: dict[str, Strategy] = {}
@@ -114,6 +162,16 @@ class Catalogue:
             if not name.strip() or "," in name:
                 raise PakliError(f"strategies: '{name}' is blank or has a comma. Choose another name.")
             self[name]
+
+    @property
+    def ready(self) -> list[str]:
+        """The names of all but `learned`, which costs a training and so plays only where a config mentions it."""
+        return [name for name in self.names if name != LEARNED or name in self._tables]
+
+    @property
+    def learning(self) -> LearnedOptions:
+        """The options of `learned`, or its defaults if a user's own strategy has that name."""
+        return (self[LEARNED].learned if LEARNED in self.standard else None) or LearnedOptions()
 
     @property
     def named(self) -> list[Strategy]:
@@ -153,6 +211,8 @@ class Catalogue:
             strategy = Strategy(name)
         elif name == "search":
             strategy = Strategy(name, search=SearchOptions())
+        elif name == LEARNED:
+            strategy = Strategy(name, learned=LearnedOptions())
         elif file.lower().endswith(".py"):
             strategy = Strategy(name, plug_in=(self._reader.program(file), function))
             find_plug_in(self._reader.program(file), function)
@@ -171,13 +231,21 @@ class Catalogue:
             with within("rollout"):
                 rollout = self[search.rollout or self.default]
                 if rollout.search or not rollout.compiled:
-                    raise PakliError("rollouts need random, a strategy file or a compiled plug-in.")
+                    raise PakliError("rollouts need random, learned, a strategy file or a compiled plug-in.")
             return replace(strategy, search=search, rollout=rollout)
+        if strategy.learned:
+            return replace(strategy, learned=validate(LearnedOptions, strategy.learned.model_dump() | dict(options)))
         if strategy.file:
             return replace(strategy, file=strategy.file.with_parameters(options))
         if options:
             raise PakliError(f"'{strategy.name}' has no parameters. Remove {', '.join(options)}.")
         return strategy
+
+
+def _takes_the_name(name: str, table: Mapping[str, Any]) -> bool:
+    """A user's own strategy called `learned` is based on another. A table of options for ours is not."""
+    bases = [fold(str(value)) for key, value in table.items() if fold(key) == "based_on"]
+    return fold(name) == LEARNED and any(base != LEARNED for base in bases)
 
 
 def _is_file(name: str) -> bool:

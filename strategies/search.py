@@ -78,6 +78,7 @@ def compile_search(game: Game) -> int:
                     move = usual if n < 0 else challengers[n]
                     copy(rollout, world)
                     clear(trace.counts)
+                    trace.counts.deal = player.block  # which decides the training of a rollout that taught itself
                     call_play_on(player.play_on, rollout, trace, rules, seating, move, last_round, NEVER)
                     worth = value(rollout, rules, seat, by_standing)
                     baseline = worth if n < 0 else baseline

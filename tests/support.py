@@ -13,6 +13,7 @@ from experiments.studies.registry import WHOLE_CONFIG
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"
 PLANTED = str(ROOT / "tests" / "planted.py")
+WAGERS = str(ROOT / "tests" / "wagers.py")
 PAKLI = [sys.executable, "-m", "pakli"]
 
 

@@ -1,6 +1,7 @@
 """Sees a request through: checks it, claims a folder, plays, and saves the results, even after a stop."""
 
 import contextlib
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from experiments.running.crews import Crew
 from experiments.running.ledger import Ledger
 from experiments.running.runner import Runner, Watcher
 from experiments.running.store import Store
+from experiments.running.teaching import Library
 from experiments.stored import folder
 from experiments.stored.manifest import Identity, Manifest
 from experiments.stored.tables import Tables
@@ -100,7 +102,7 @@ def _advising(path: Path, kind: str, resumed: bool) -> Iterator[None]:
             raise
         raise Stopped(path, command) from None
     except PakliError as error:
-        if not resumed and not any((path / folder.PROGRESS).glob("*.npz")):
+        if not resumed and not any(any((path / part).glob("*.npz")) for part in (folder.PROGRESS, folder.PLAYERS)):
             folder.take_back(path)
         elif isinstance(error, Interrupted):
             raise Interrupted(f"{error}\nWhat was played is kept. To go on: {command}") from error
@@ -144,12 +146,15 @@ class _Run:
         command = earlier.command if earlier else command
         if not folder.read_identity(path):  # nothing then says which files its games were played with
             folder.clear_progress(path)
+            if not (earlier and earlier.complete):
+                shutil.rmtree(path / folder.PLAYERS, ignore_errors=True)
         self._save_inputs(path)
         if not earlier:
             folder.write_model(path / folder.MANIFEST, self._manifest(command))
         if not (earlier and earlier.complete):
             store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
-            runner = Runner(store, options.jobs, self.watcher, cluster, lambda: self._save_inputs(path))
+            library = Library(path / folder.PLAYERS)
+            runner = Runner(store, options.jobs, self.watcher, cluster, lambda: self._save_inputs(path), library)
             try:
                 with contextlib.chdir(Path.cwd()), runner:  # a player that is left behind may be in its own folder
                     for study in filter(None, [self.balance, *self.studies]):

@@ -37,11 +37,15 @@ def new_manifest(
             endings=dict(game.endings),
             events=dict(game.events),
             standing_unit=game.standing_unit,
+            has_rounds=game.has_rounds,
             rules=rules,
         ),
         variants={name: {rule: show(v) for rule, v in changes.items()} for name, changes in plan.changes.items()},
         sweep={rule: list(map(show, values)) for rule, values in plan.sweep.items()},
-        lineups=[LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate) for x in plan.lineups],
+        lineups=[
+            LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate, skill=x.skill, trainings=x.trainings)
+            for x in plan.lineups
+        ],
         metrics={name: MetricFacts(role=metric.role, event=metric.event) for name, metric in plan.metrics.items()},
         notes=[*notes, *warnings],
         warnings=list(warnings),

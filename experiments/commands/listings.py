@@ -32,6 +32,8 @@ def strategy_rows(game: Game) -> list[dict[str, str]]:
             settings["mistakes"] = strategy.file.mistakes
         if strategy.search and strategy.rollout:
             settings = strategy.search.model_dump() | {"rollout": strategy.rollout.name}
+        if strategy.learned:
+            settings = strategy.learned.model_dump()
         values = ", ".join(f"{key}={value}" for key, value in settings.items())
         rows.append({"kind": "strategy", "name": name, "meaning": strategy.about, "values": values})
     for name, word in vocabulary(game).items():

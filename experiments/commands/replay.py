@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, TypeAdapter, ValidationError
 
+from experiments.planning.courses import Course
 from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
 from experiments.planning.plan import make_plan
 from experiments.running.crews import patiently
-from experiments.stored.folder import CHECKS, Damaged, read_identity, read_json, read_manifest
+from experiments.running.store import Shelf
+from experiments.stored.folder import CHECKS, PLAYERS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.records import Fields
@@ -49,7 +51,12 @@ class Replayer:
         name = find(variant, self.checks[label], "variant")
         deals, *checksums = self.checks[label][name]
         job = self.plan.job(self.plan.variants[name], next(x for x in self.plan.lineups if x.label == label))
-        return replace(job, deals=range(deals)), checksums
+        return replace(job, deals=range(deals)).with_networks(self._network), checksums
+
+    def _network(self, course: Course) -> bytes:
+        if network := Shelf(self.path / PLAYERS)[course.name]:
+            return network
+        raise Damaged(self.path, f"{PLAYERS}/{course.name}.npz is missing or was changed")
 
     def verify(self, tally: Tally, checksums: list[int], blocks: Any) -> None:
         if (tally.blocks["checksum"][blocks] % 2**24 == np.array(checksums)[blocks]).all():

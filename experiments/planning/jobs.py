@@ -1,15 +1,16 @@
 """A job is some deals under one set of rules and one seating. It is plain data, so any worker can play part of it."""
 
 import functools
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from experiments.planning.courses import Course, Lesson, programs_of, setup_of, team_of
 from experiments.planning.inputs import GameOrigin, load_game
 from simulator.contract.setup import Setup
+from simulator.drivers.habits import play_habits
 from simulator.drivers.play import NO_ROWS, play
 from simulator.drivers.step import play_by_steps
 from simulator.drivers.swaps import play_swaps
@@ -20,14 +21,14 @@ from simulator.files.programs import Program
 from strategies.catalogue import Strategy
 
 
-@functools.lru_cache(16)
-def _setup(origin: GameOrigin, rules: str) -> Setup:
-    return Setup(load_game(origin), json.loads(rules))
-
-
 @dataclass(frozen=True)
 class Job:
-    """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead."""
+    """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
+    `habits` it counts only what its players choose.
+
+    Its learners are trained under its `rules`, unless it is `taught_under` others. It can be played once it has the
+    `networks` of its courses, by their names.
+    """
 
     game: GameOrigin
     rules: Mapping[str, Any]
@@ -37,16 +38,35 @@ class Job:
     deals: range
     usage: bool = False
     swap_rate: float = 0.0
+    habits: bool = False
+    taught_under: Mapping[str, Any] | None = None
+    networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
     def setup(self) -> Setup:
-        return _setup(self.game, json.dumps(self.rules))
+        return setup_of(self.game, self.rules)
 
     @functools.cached_property
     def key(self) -> str:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
-        return digest(self.game, rules, self.seats, self.rotate, self.seed, self.deals, self.usage, self.swap_rate)
+        counted = (self.usage, self.swap_rate, self.habits)
+        return digest(self.game, rules, self.seats, self.rotate, self.seed, self.deals, counted, self.taught_under)
+
+    @functools.cached_property
+    def courses(self) -> dict[str, list[Course]]:
+        """For each strategy that has a learner, by name. Where they differ in their trainings, the fewest count."""
+        learners = {seat.name: (x.learned, x.rival) for seat in self.seats if (x := seat.learner) and x.learned}
+        trainings = min((options.trainings for options, _ in learners.values()), default=0)
+        rules = self.rules if self.taught_under is None else self.taught_under
+        return {
+            name: [Course(self.game, rules, options.effort, self.seed, number, rival) for number in range(trainings)]
+            for name, (options, rival) in learners.items()
+        }
+
+    def with_networks(self, network_of: Callable[[Course], bytes]) -> "Job":
+        networks = {course.name: network_of(course) for own in self.courses.values() for course in own}
+        return replace(self, networks=networks) if networks else self
 
     @property
     def rotations(self) -> int:
@@ -58,14 +78,13 @@ class Job:
 
     @property
     def programs(self) -> list[Program]:
-        """The users' Python files that it runs."""
-        players = [*self.seats, *(strategy.rollout for strategy in self.seats if strategy.rollout)]
-        found = [self.game, *(player.plug_in[0] for player in players if player.plug_in)]
-        return [program for program in dict.fromkeys(found) if isinstance(program, Program)]
+        return programs_of(self.game, [*self.seats, *(seat.rival for seat in self.seats if seat.rival)])
 
     def play(self, deals: range, rows: np.ndarray = NO_ROWS, seating: Seating | None = None) -> Tally:
         """A caller that may want to halt the games gives the seating."""
         seating = seating or self.seating()
+        if self.habits:
+            return play_habits(self.setup, seating, self.seed, deals)
         if self.swap_rate:
             return play_swaps(self.setup, seating, self.seed, deals, self.swap_rate)
         return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
@@ -73,5 +92,25 @@ class Job:
     def seating(self) -> Seating:
         setup = self.setup
         players = {strategy.name: strategy for strategy in self.seats}
-        ready = {name: strategy.player(setup.game) for name, strategy in players.items()}
+        teams = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
+        ready = {name: strategy.player(setup.game, teams.get(name)) for name, strategy in players.items()}
         return Seating(setup, [ready[strategy.name] for strategy in self.seats], self.rotate, self.usage)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some of a job's deals, for one worker."""
+
+    job: Job
+    deals: range
+
+    @property
+    def programs(self) -> list[Program]:
+        return self.job.programs
+
+    def do(self, watch: Callable[[Seating], None]) -> Tally:
+        watch(seating := self.job.seating())
+        return self.job.play(self.deals, seating=seating)
+
+
+Work = Stretch | Lesson  # `do` shows each seating to `watch` before it plays, so that the games can be halted

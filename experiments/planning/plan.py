@@ -42,6 +42,16 @@ class Lineup:
     def mixed(self) -> bool:
         return len({strategy.name for strategy in self.strategies}) > 1
 
+    @property
+    def skill(self) -> int:
+        """0 for a mixed one."""
+        return 0 if self.mixed else int(self.strategies[0].skill)
+
+    @property
+    def trainings(self) -> int:
+        """0 if nobody in it is trained."""
+        return min((x.learned.trainings for s in self.strategies if (x := s.learner) and x.learned), default=0)
+
     def seats(self, players: int) -> tuple[Strategy, ...]:
         if len(self.strategies) > players:
             raise PakliError(f"the line-up {self.label} has more strategies than the {players} players. Shorten it.")

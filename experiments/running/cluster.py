@@ -12,7 +12,7 @@ from typing import Any
 
 import simulator
 from experiments.planning.identity import PLAYING_PACKAGES
-from experiments.planning.jobs import Job
+from experiments.planning.jobs import Work
 from experiments.running.crews import Chunk, fulfil
 from experiments.running.parcels import Post
 from simulator.files.disk import program_digest
@@ -39,7 +39,7 @@ def _errand() -> Callable[..., Any]:
             return version, code
         if not work:
             return None
-        return importlib.import_module("experiments.running.crews").play_parcel(*pickle.loads(work), programs)
+        return importlib.import_module("experiments.running.crews").play_parcel(pickle.loads(work), programs)
 
     return errand
 
@@ -125,11 +125,11 @@ class Cluster:
     def _lost(self) -> Interrupted:
         return Interrupted(f"the scheduler at {self.address} no longer answers.")
 
-    def submit(self, job: Job, deals: range) -> "Future[Any]":
+    def submit(self, work: Work) -> "Future[Any]":
         with self._connected():
-            parcel, programs = self._post.pack(job)
-            work = pickle.dumps((parcel, deals))
-            task = self._client.submit(self._errand, self._version, PLAYING_PACKAGES, work, *programs, pure=False)
+            parcel, programs = self._post.pack(work)
+            sent = pickle.dumps(parcel)
+            task = self._client.submit(self._errand, self._version, PLAYING_PACKAGES, sent, *programs, pure=False)
         future: Future[Any] = Future()
 
         def fetch(task: Any) -> None:

@@ -19,11 +19,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
-from experiments.planning.jobs import Job
+from experiments.planning.jobs import Work
 from experiments.running.parcels import Parcel, Post, read_since
 from simulator.engine.moves import Halted
 from simulator.engine.seating import Seating
-from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted
 
 T = TypeVar("T")
@@ -34,9 +33,9 @@ _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 @dataclass(frozen=True)
 class Chunk:
-    """What comes back. `read` has the files and the working folder of each of the job's programs that read more."""
+    """What comes of some work. `read` has the files and the working folder of each of its programs that read more."""
 
-    tally: Tally
+    result: Any
     seconds: float
     read: Mapping[int, tuple[dict[Path, bytes], Path | None]] = field(default_factory=dict)
 
@@ -46,7 +45,7 @@ class Crew(Protocol):
 
     size: int
 
-    def submit(self, job: Job, deals: range) -> "Future[Any]": ...
+    def submit(self, work: Work) -> "Future[Any]": ...
 
     def collect(self, future: "Future[Any]") -> Chunk:
         """The result of a future that is done. It is asked for once."""
@@ -75,10 +74,15 @@ def patiently(function: Callable[[], T]) -> T:
     return future.result()
 
 
-def _timed(job: Job, deals: range, seating: Seating) -> Chunk:
-    began = time.perf_counter()
-    tally = job.play(deals, seating=seating)
-    return Chunk(tally, time.perf_counter() - began)
+def _timed(work: Work, watch: Callable[[Seating], None] = lambda seating: None) -> Chunk:
+    began = [time.perf_counter()]
+
+    def ready(seating: Seating) -> None:
+        watch(seating)
+        began.append(time.perf_counter())  # compiling and seating are no part of the pace
+
+    result = work.do(ready)
+    return Chunk(result, time.perf_counter() - began[-1])
 
 
 @atexit.register
@@ -105,15 +109,14 @@ class Threads:
         while task := self._tasks.get():
             task()
 
-    def _play(self, job: Job, deals: range) -> Chunk:
-        seating = self._seatings[threading.get_ident()] = job.seating()
+    def _watch(self, seating: Seating) -> None:
+        self._seatings[threading.get_ident()] = seating
         if self._closed:
             raise Halted
-        return _timed(job, deals, seating)
 
-    def submit(self, job: Job, deals: range) -> "Future[Chunk]":
+    def submit(self, work: Work) -> "Future[Chunk]":
         future: Future[Chunk] = Future()
-        self._tasks.put(lambda: fulfil(future, lambda: self._play(job, deals)))
+        self._tasks.put(lambda: fulfil(future, lambda: _timed(work, self._watch)))
         return future
 
     def collect(self, future: "Future[Chunk]") -> Chunk:
@@ -157,16 +160,15 @@ def _deaf_children() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def play_parcel(parcel: Parcel, deals: range, programs: Sequence[bytes | Path]) -> Chunk:
+def play_parcel(parcel: Parcel, programs: Sequence[bytes | Path]) -> Chunk:
     """What a worker in another process runs."""
-    job = parcel.open(programs)
-    chunk = _timed(job, deals, job.seating())
+    chunk = _timed(parcel.open(programs))
     return replace(chunk, read={number: news for number, key in enumerate(parcel.keys) if (news := read_since(key))})
 
 
-def _play_to_file(file: Path, parcel: Parcel, deals: range, programs: Sequence[Path]) -> Path:
+def _play_to_file(file: Path, parcel: Parcel, programs: Sequence[Path]) -> Path:
     """The pool would wait for ever for the rest of a long answer from a worker that died while giving it."""
-    file.write_bytes(pickle.dumps(play_parcel(parcel, deals, programs)))
+    file.write_bytes(pickle.dumps(play_parcel(parcel, programs)))
     return file
 
 
@@ -186,10 +188,10 @@ class Processes:
         path.write_bytes(data)
         return path
 
-    def submit(self, job: Job, deals: range) -> "Future[Path]":
-        (parcel, programs), file = self._post.pack(job), Path(self._folder.name, str(next(self._numbers)))
+    def submit(self, work: Work) -> "Future[Path]":
+        (parcel, programs), file = self._post.pack(work), Path(self._folder.name, str(next(self._numbers)))
         with self._alive(), _deaf_children():
-            return cast("Future[Path]", self._pool.submit(_play_to_file, file, parcel, deals, programs))
+            return cast("Future[Path]", self._pool.submit(_play_to_file, file, parcel, programs))
 
     def collect(self, future: "Future[Path]") -> Chunk:
         with self._alive():

@@ -1,4 +1,4 @@
-"""A job on its way to another process. Users' programs may be large, so each goes once, apart from the jobs."""
+"""Work on its way to another process. Users' programs may be large, so each goes once, apart from the work."""
 
 import io
 import pickle
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-from experiments.planning.jobs import Job
+from experiments.planning.jobs import Work
 from simulator.files.bundles import Bundle
 from simulator.files.disk import digest_of_bytes
 from simulator.files.programs import Program
@@ -18,12 +18,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Parcel:
-    """A pickled job in which each program is a number. `keys` names those programs."""
+    """Pickled work in which each program is a number. `keys` names those programs."""
 
-    job: bytes
+    work: bytes
     keys: tuple[str, ...]
 
-    def open(self, programs: Sequence[bytes | Path]) -> Job:
+    def open(self, programs: Sequence[bytes | Path]) -> Work:
         """On a worker. Each of `programs` is a pickled bundle, or the file that holds one."""
         loaded = [_received(key, program) for key, program in zip(self.keys, programs, strict=True)]
 
@@ -31,7 +31,7 @@ class Parcel:
             def persistent_load(self, number: int) -> Program:
                 return loaded[number]
 
-        return cast(Job, Unpacker(io.BytesIO(self.job)).load())
+        return cast(Work, Unpacker(io.BytesIO(self.work)).load())
 
 
 _programs: dict[str, tuple[Program, Bundle]] = {}
@@ -70,13 +70,13 @@ class Post(Generic[T]):
             self._sent[version] = key, self._send(key, data)
         return self._sent[version]
 
-    def pack(self, job: Job) -> tuple[Parcel, list[T]]:
-        programs, pickled = job.programs, io.BytesIO()
+    def pack(self, work: Work) -> tuple[Parcel, list[T]]:
+        programs, pickled = work.programs, io.BytesIO()
 
         class Packer(pickle.Pickler):
             def persistent_id(self, value: Any) -> int | None:
                 return programs.index(value) if isinstance(value, Program) else None
 
-        Packer(pickled).dump(job)
+        Packer(pickled).dump(work)
         shared = [self._share(program) for program in programs]
         return Parcel(pickled.getvalue(), tuple(key for key, _ in shared)), [handle for _, handle in shared]

@@ -17,10 +17,12 @@ from typing import Any, Protocol
 
 import joblib
 
-from experiments.planning.jobs import Job
+from experiments.planning.courses import Course
+from experiments.planning.jobs import Job, Stretch
 from experiments.running.crews import WAKE_SECONDS, Chunk, Crew, Processes, Threads, patiently
 from experiments.running.ledger import Ledger
 from experiments.running.store import Store
+from experiments.running.teaching import Library, lesson_of, teach
 from experiments.statistics.metrics import Cell
 from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
@@ -35,15 +37,15 @@ class Watcher(Protocol):
 
     def say(self, text: str) -> None: ...
     def compiling(self) -> None: ...
-    def stage(self, label: str, games: int) -> None: ...
-    def advance(self, games: int) -> None: ...
+    def stage(self, label: str, total: float, of_games: bool = True) -> None: ...
+    def advance(self, amount: float) -> None: ...
 
 
 class Silent:
     def say(self, text: str) -> None: ...
     def compiling(self) -> None: ...
-    def stage(self, label: str, games: int) -> None: ...
-    def advance(self, games: int) -> None: ...
+    def stage(self, label: str, total: float, of_games: bool = True) -> None: ...
+    def advance(self, amount: float) -> None: ...
 
 
 def _chunks(left: Sequence[tuple[Job, range]], crew: Crew, paces: Mapping[str, float]) -> Iterator[tuple[Job, range]]:
@@ -62,7 +64,7 @@ def _chunks(left: Sequence[tuple[Job, range]], crew: Crew, paces: Mapping[str, f
             deals = deals[size:]
 
 
-def _results(left: Sequence[tuple[Job, range]], crew: Crew) -> Iterator[tuple[Job, Chunk]]:
+def _results(left: Sequence[tuple[Job, range]], crew: Crew, library: Library) -> Iterator[tuple[Job, Chunk]]:
     """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
     paces: dict[str, float] = {}
     chunks = _chunks(left, crew, paces)
@@ -72,7 +74,7 @@ def _results(left: Sequence[tuple[Job, range]], crew: Crew) -> Iterator[tuple[Jo
     while True:
         room = min(IN_PLAY * crew.size - (len(window) - len(arrived)), IN_WINDOW * crew.size - len(window))
         for job, deals in itertools.islice(chunks, max(0, room)):
-            window[future := crew.submit(job, deals)] = job
+            window[future := crew.submit(Stretch(job.with_networks(library.__getitem__), deals))] = job
             future.add_done_callback(done.put)
         if not window:
             return
@@ -80,7 +82,7 @@ def _results(left: Sequence[tuple[Job, range]], crew: Crew) -> Iterator[tuple[Jo
         try:
             future = done.get(timeout=WAKE_SECONDS)
             chunk = arrived[future] = crew.collect(future)
-            paces[window[future].key] = max(chunk.seconds, 1e-6) / chunk.tally.deals
+            paces[window[future].key] = max(chunk.seconds, 1e-6) / chunk.result.deals
         except queue.Empty:
             continue
         except Interrupted:
@@ -104,7 +106,9 @@ class Runner:
         watcher: Watcher | None = None,
         cluster: Crew | None = None,
         before_saving: Callable[[], None] = lambda: None,
+        library: Library | None = None,
     ) -> None:
+        self.library = library or Library()
         self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
         self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
         self._crews: dict[type, Crew] = {}
@@ -117,10 +121,10 @@ class Runner:
         while self._crews:
             self._crews.popitem()[1].close()
 
-    def scratch(self) -> "Runner":
-        """The same runner, but for games that are not worth saving."""
+    def briefly(self) -> "Runner":
+        """The same runner, but for games that need no intervals, and so take little room to save."""
         other = copy.copy(self)
-        other.store = Store()
+        other.store = Store(self.store.shelf.folder, brief=True)
         return other
 
     def cell(self, jobs: Job | Sequence[Job], finish: bool = True) -> Cell:
@@ -145,16 +149,38 @@ class Runner:
             if 0 < tally.deals < len(job.deals):
                 begun[job.key] = tally
         if left:
+            self.train([course for job, _ in left for own in job.courses.values() for course in own])
             crew = self._crew_for([job for job, _ in left])
             self.watcher.stage(label, sum(len(deals) * job.rotations for job, deals in left))
-            self._merge(_results(left, crew), begun)
+            self._merge(_results(left, crew, self.library), begun)
+
+    def train(self, courses: Sequence[Course]) -> None:
+        """Finish these courses, and first any that they build on."""
+        missing = [course for course in {c.name: c for c in courses}.values() if not self.library.find(course)]
+        if not missing:
+            return
+        self.train([earlier for course in missing for earlier in course.earlier])
+        for course in (
+            {} if self._cluster else {course.rival and course.rival.name: course for course in missing}.values()
+        ):
+            patiently(lesson_of(course, self.library, self.store.shelf).school)  # compiles here, once
+        self.watcher.stage(
+            f"Training {len(missing)} {'challengers' if missing[0].rival else 'players'}", len(missing), False
+        )
+        crew = self._cluster or self._local(Threads)
+        for share in teach(missing, crew, self.library, self.store.shelf, self._before_saving):
+            self.watcher.advance(share)
 
     def _crew_for(self, jobs: Sequence[Job]) -> Crew:
         if self._cluster:
             self._find_files(jobs)
             return self._cluster
-        for job in {(job.swap_rate, *(strategy.name for strategy in job.seats)): job for job in jobs}.values():
-            patiently(functools.partial(job.play, range(0)))  # compiles here, once, before any worker needs it
+        for job in {
+            (job.swap_rate, job.habits, *(strategy.name for strategy in job.seats)): job for job in jobs
+        }.values():
+            patiently(
+                functools.partial(job.with_networks(self.library.__getitem__).play, range(0))
+            )  # compiles here, once
         return self._local(Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes)
 
     def _find_files(self, jobs: Sequence[Job]) -> None:
@@ -163,7 +189,7 @@ class Runner:
         for key in trials.keys() - self._tried:
             self._tried.add(key)
             try:
-                for job, chunk in _results([(trials[key], range(1))], self._local(Processes)):
+                for job, chunk in _results([(trials[key], range(1))], self._local(Processes), self.library):
                     _adopt(job, chunk)
             except PakliError:  # the cluster will meet the same fault, and say so
                 self._crews.pop(Processes).close()
@@ -180,14 +206,14 @@ class Runner:
             for job, chunk in results:
                 _adopt(job, chunk)
                 earlier = so_far[1] if so_far else begun.get(job.key)
-                total = earlier + chunk.tally if earlier else chunk.tally
+                total = earlier + chunk.result if earlier else chunk.result
                 so_far = job, total
                 if total.deals == len(job.deals) or time.monotonic() > saved_at + SAVE_SECONDS:
                     self._save(job, total)
                     saved_at = time.monotonic()
                 if total.deals == len(job.deals):
                     so_far = None
-                self.watcher.advance(chunk.tally.games)
+                self.watcher.advance(chunk.result.games)
         finally:
             if so_far:
                 self._save(*so_far)

@@ -1,36 +1,46 @@
-"""Where a run keeps the tally of each job so far: on disk, so that nothing is lost and memory stays flat."""
+"""Where a run keeps what it has so far: on disk, so that nothing is lost and memory stays flat."""
 
-import io
+from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
 
 from experiments.planning.inputs import load_game
 from experiments.planning.jobs import Job
 from simulator.engine.tally import Tally
-from simulator.files.disk import read_sealed, write_sealed
+from simulator.files.disk import packed, read_sealed, unpacked, write_sealed
 
 
-class Store:
-    """A job's tally always covers its first `tally.deals` deals. Without a folder, tallies stay in memory."""
+class Shelf:
+    """Packed arrays by name, in a folder or else in memory. One that is missing or damaged is None."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        self._kept: dict[str, Tally] = {}
+        self._kept: dict[str, bytes] = {}
+
+    def __getitem__(self, name: str) -> bytes | None:
+        return read_sealed(self.folder / f"{name}.npz") if self.folder else self._kept.get(name)
+
+    def __setitem__(self, name: str, data: bytes) -> None:
+        if self.folder:
+            write_sealed(self.folder / f"{name}.npz", data)
+        else:
+            self._kept[name] = data
+
+    def discard(self, name: str) -> None:
+        self._kept.pop(name, None)
+        if self.folder:
+            with suppress(OSError):
+                (self.folder / f"{name}.npz").unlink()
+
+
+class Store:
+    """A job's tally always covers its first `tally.deals` deals. A `brief` one is small, and gives no intervals."""
+
+    def __init__(self, folder: Path | None = None, brief: bool = False) -> None:
+        self.shelf, self._brief = Shelf(folder), brief
 
     def __getitem__(self, job: Job) -> Tally:
-        """A file that is missing or damaged counts as empty, so its deals are played again."""
-        if job.key in self._kept:
-            return self._kept[job.key]
-        if self.folder and (data := read_sealed(self.folder / f"{job.key}.npz")):
-            with np.load(io.BytesIO(data)) as arrays:
-                return Tally(**arrays)
-        return Tally.empty(load_game(job.game))
+        data = self.shelf[job.key]
+        return Tally(**unpacked(data)) if data else Tally.empty(load_game(job.game))
 
     def __setitem__(self, job: Job, tally: Tally) -> None:
-        if self.folder:
-            data = io.BytesIO()
-            np.savez(data, **vars(tally))
-            write_sealed(self.folder / f"{job.key}.npz", data.getvalue())
-        else:
-            self._kept[job.key] = tally
+        self.shelf[job.key] = packed(vars(tally.summed() if self._brief else tally), small=self._brief)

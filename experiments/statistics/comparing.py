@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from experiments.statistics.intervals import ALPHA, FEW, figures
+from experiments.statistics.intervals import ALPHA, FEW, Estimate, Quantile, figures, t_factor
 from experiments.statistics.metrics import Cell, Metric
 from experiments.stored.tables import Row
 from simulator.engine.tally import MAX_TURNS
@@ -27,6 +27,20 @@ def games_to_settle(games: int, low: float, high: float, tolerance: float) -> in
     return int(float(f"{2 * games * max(1.0, ((high - low) / 2 / tolerance) ** 2):.2g}"))
 
 
+def trainings_to_settle(estimate: Estimate | Quantile, alpha: float, tolerance: float) -> int | None:
+    """About the trainings at which their luck would leave half of the tolerance's room to that of the deals.
+
+    None if it does so already, and more games are what is needed.
+    """
+    margin, count, room = estimate.training_margin(alpha), estimate.trainings, tolerance / math.sqrt(2)
+    if not 0 < room < margin:
+        return None
+    spread = margin / t_factor(count, alpha) * math.sqrt(count)  # of one training
+    while t_factor(count, alpha) * spread / math.sqrt(count) > room:
+        count = int(float(f"{count * 1.1 + 1:.2g}"))
+    return count
+
+
 def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances: Mapping[str, float]) -> Row | None:
     """One row of a comparison table. `family` is the number of rows that the table is meant to have."""
     before, after = metric.of(baseline), metric.of(cell)
@@ -36,12 +50,13 @@ def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances:
     tolerance = tolerances.get(metric.name, metric.tolerance(before.value))
     low, high = change.interval(ALPHA / family)
     found = verdict(low, high, tolerance)
-    needed = games_to_settle(cell.games, low, high, tolerance) if found == "unclear" else None
+    trainings = trainings_to_settle(change, ALPHA / family, tolerance) if found == "unclear" else None
+    games = games_to_settle(cell.games, low, high, tolerance) if found == "unclear" and not trainings else None
     return {
         **{"metric": metric.name, "baseline": before.value, "value": after.value},
         **figures(change, "difference"),
         **{"verdict": found, "adjusted_low": low, "adjusted_high": high, "tolerance": tolerance},
-        **{"games_to_settle": needed, "label": metric.label, "unit": metric.unit},
+        **{"games_to_settle": games, "trainings_to_settle": trainings, "label": metric.label, "unit": metric.unit},
     }
 
 
@@ -68,7 +83,9 @@ def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
     before, after = baseline.seat(0), cell.seat(0)
     blocks = int((before.used & after.used).sum())
     apart = math.hypot(before.errors.item(), after.errors.item())
-    if blocks > FEW and apart > 0:
+    if (
+        blocks > FEW and apart > 0 and (not cell.trainings or cell.same_games(baseline))
+    ):  # no games buy off a training's luck
         factor = max(0.51, (apart / max((after - before).errors.item(), 1 / cell.deals)) ** 2)
         centre, spread = math.atanh(1 - 1 / factor), 1.96 / math.sqrt(blocks - 3)  # Fisher's interval for a correlation
         low, high = (1 / (1 - math.tanh(centre + sign * spread)) for sign in (-1, 1))

@@ -34,14 +34,12 @@ def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> It
         yield "strategies", {"strategy": name, **figures(cell.strategy(name), "win_rate"), "fair": fair}
     for ending in game.ending_names:
         yield "endings", {"ending": ending, **figures(metrics[f"ending_{ending}"].of(cell), "share")}
-    for column, unit in enumerate(["turns", "rounds"] if game.has_rounds else ["turns"]):
+    for unit in ["turns", "rounds"] if game.has_rounds else ["turns"]:
         spread = {name: int(cell.quantile(unit, q).value) for name, q in (("p5", 0.05), ("median", 0.5), ("p95", 0.95))}
         yield "length", {"unit": unit, **figures(metrics[unit].of(cell), "mean"), **spread}
-        for length in np.flatnonzero(cell.tally.lengths[:, column]):
-            yield (
-                "length_counts",
-                {"unit": unit, "length": int(length), "times": int(cell.tally.lengths[length, column])},
-            )
+        counts = cell.tally.histograms(unit).sum(1)
+        for length in np.flatnonzero(counts):
+            yield ("length_counts", {"unit": unit, "length": int(length), "times": int(counts[length])})
     for row in dealt_rows(setup, cell, "dealt"):
         yield "cards", row
     for metric in metrics.values():

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MANIFEST, IDENTITY, CHECKS, LOCK = "manifest.json", "identity.json", "checks.json", ".lock"
-INPUTS, PROGRESS = "inputs", "progress"
+INPUTS, PLAYERS, PROGRESS = "inputs", "players", "progress"
 PAGE, SUMMARY, FIGURES = "report.html", "summary.md", "figures"
 RUNS = Path("runs")
 _STAGED = Path(PROGRESS, "staged")
@@ -204,7 +204,7 @@ def read_tables(path: Path, manifest: Manifest) -> "dict[str, pd.DataFrame]":
 
 def take_back(path: Path) -> None:
     """Remove what a run wrote before it failed with nothing played, so that the same folder can be used again."""
-    for folder in (INPUTS, PROGRESS):
+    for folder in (INPUTS, PLAYERS, PROGRESS):
         shutil.rmtree(path / folder, ignore_errors=True)
     with suppress(OSError):
         for name in (MANIFEST, IDENTITY, LOCK):

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1  # fields with a default here may be missing from a folder of this format
+RANDOM_SKILL = 1
 
 
 class Role(StrEnum):
@@ -44,13 +45,18 @@ class GameFacts(_Part):
     endings: dict[str, str | None]
     events: dict[str, str | None]
     standing_unit: str
+    has_rounds: bool = False
     rules: list[RuleFacts]
 
 
 class LineupFacts(_Part):
+    """`skill` ranks the line-ups of one strategy, from RANDOM_SKILL up. It is 0 for a mixed one, or if unknown."""
+
     label: str
     mixed: bool
     rotate: bool
+    skill: int = 0
+    trainings: int = 0
 
 
 class MetricFacts(_Part):

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ UNFINISHED_METRIC = "ending_unfinished"
 MOST_UNFINISHED = 0.01  # from this share of unfinished games on, a rule set's other figures flatter it
 
 Row = dict[str, Any]
+OPTIONAL = ("trainings_to_settle",)  # written only if some row has a value
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -24,7 +25,8 @@ def _figure(name: str) -> dict[str, type]:
 
 _COMPARISON: dict[str, type] = {
     "metric": str, "baseline": float, "value": float, **_figure("difference"), "verdict": str, "adjusted_low": float,
-    "adjusted_high": float, "tolerance": float, "games_to_settle": float, "label": str, "unit": str,
+    "adjusted_high": float, "tolerance": float, "games_to_settle": float, "trainings_to_settle": float, "label": str,
+    "unit": str,
 }  # fmt: skip
 _OWN_COLUMNS: dict[str, dict[str, type]] = {
     "seats": {"seat": int, **_figure("win_rate"), "fair": float},
@@ -50,6 +52,13 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
         "about": str,
     },
     "assumptions": {**_COMPARISON, "rule": str, "reading": str, "impact": float, "same_games": bool, "rank": int},
+    "challenge": {
+        "strategy": str, **_figure("gain"), "win_rate": float, "fair": float, "verdict": str, "trained": bool,
+    },
+    "habits": {
+        "choice": str, "is_card": bool, "measure": str, "theirs": float, "challengers": float, **_figure("difference"),
+        "verdict": str,
+    },
     "tuning": {
         "rules": str, "role": str, "undone": str, "changes": int, "metric": str, **_figure("value"), "goal_min": float,
         "goal_max": float, "adjusted_low": float, "adjusted_high": float, "met": bool, "all_met": bool, "label": str,
@@ -100,7 +109,8 @@ def _cell(value: Any, kind: type) -> str:
     return str(operator.index(value) if kind is int else bool(value))
 
 
-def _csv(columns: Mapping[str, type], rows: Iterable[Row]) -> str:
+def _csv(columns: Mapping[str, type], rows: Sequence[Row]) -> str:
+    columns = {name: kind for name, kind in columns.items() if name not in OPTIONAL or any(row[name] for row in rows)}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)

@@ -9,20 +9,31 @@ from dataclasses import replace
 from experiments.planning.jobs import Job
 from experiments.planning.plan import Lineup, Plan
 from experiments.running.runner import Runner
-from experiments.statistics.comparing import comparable, compare, pairing, with_agreement
+from experiments.statistics.comparing import comparable, compare, pairing, trainings_to_settle, with_agreement
+from experiments.statistics.intervals import ALPHA, Estimate
 from experiments.statistics.metrics import Cell
 from experiments.statistics.rows import standard_rows
 from experiments.stored.folder import CHECKS
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.protocol import Outcome
+from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
 
 
+def _win_rates(cell: Cell) -> list[Estimate]:
+    return [*map(cell.seat, range(cell.players)), *map(cell.strategy, cell.strategies)]
+
+
+def _trainings_needed(cell: Cell, precision: float) -> int:
+    """0 unless the luck of training alone keeps some win rate from the precision."""
+    short = [rate for rate in _win_rates(cell) if rate.training_margin(ALPHA) > precision]
+    return max((trainings_to_settle(rate, ALPHA, precision) or 0 for rate in short), default=0)
+
+
 def widest_margin(cell: Cell) -> float:
     """The furthest that any seat's or strategy's interval reaches from its win rate."""
-    rates = [*map(cell.seat, range(cell.players)), *map(cell.strategy, cell.strategies)]
-    return max(abs(bound - rate.value) for rate in rates for bound in rate.interval())
+    return max(abs(bound - rate.value) for rate in _win_rates(cell) for bound in rate.interval())
 
 
 class Balance:
@@ -73,6 +84,18 @@ class Balance:
                         f"{lineup.label} stopped early, after {games:,} of its {lineup.games:,} games: its win rates "
                         f"had reached the precision of {precision:g}."
                     )
+                return
+            if lineup.trainings and (
+                needed := max(_trainings_needed(runner.cell(self.stages[key]), precision) for key in jobs)
+            ):
+                self._stops.append(
+                    f"{lineup.label} stopped short of a precision of {precision:g}: its win rates are known to within "
+                    f"{widest:.2g}, and more games cannot get there, since its {lineup.trainings} trainings"
+                    " differ too much. "
+                    f"That takes about {needed:,} trainings, of at most {MAX_TRAININGS}. Raise trainings or"
+                    " effort under "
+                    "[strategies.learned]."
+                )
                 return
             done, goal = goal, int(goal * min(16, max(1.1, 1.02 * (widest / precision) ** 2)))
         self._stops.append(

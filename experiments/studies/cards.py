@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from experiments.planning.config import AnyLineup, Share
@@ -36,15 +36,25 @@ class CardsOptions(Shape):
     lineup: AnyLineup | None = None
 
 
+def move_labels(game: Game, moves: Sequence[tuple[int, str]]) -> list[str]:
+    """A move that shares its name with a kind or another of these moves is told apart by its decision."""
+    names = Counter([*game.kinds, *(move for _, move in moves)])
+    return [move if names[move] == 1 else f"{move} ({game.decisions[number].name})" for number, move in moves]
+
+
 def _bans(game: Game, kinds: Sequence[str]) -> dict[str, Ban]:
-    """By label. A move that shares its name with a kind or another banned move is told apart by its decision."""
+    """By label."""
     bans: dict[str, Ban] = {kind: KindBan(kind) for kind in kinds}
-    moves = [MoveBan(number, move) for number, decision in enumerate(game.decisions) for move in decision.bans]
-    names = Counter([*game.kinds, *(ban.move for ban in moves)])
-    for ban in moves:
-        label = ban.move if names[ban.move] == 1 else f"{ban.move} ({game.decisions[ban.decision].name})"
-        bans[unused(label, bans)] = ban
+    moves = [(number, move) for number, decision in enumerate(game.decisions) for move in decision.bans]
+    for label, move in zip(move_labels(game, moves), moves, strict=True):
+        bans[unused(label, bans)] = MoveBan(*move)
     return bans
+
+
+def _looks_dead(usage: Row) -> bool:
+    if usage["measure"] == "played_per_draw":
+        return bool(usage["high"] < DEAD_PLAYED)
+    return bool(usage["measure"] == "no_effect" and usage["low"] > DEAD_WASTED)
 
 
 class Cards:
@@ -95,9 +105,22 @@ class Cards:
             self._swapped(runner, tables, cell["turns"][0] / cell.games)
         self._banned(runner, tables)
         self._played(tables, cell)
-        self._usage(tables, cell)
-        self._flags(tables, rows, cell.games)
+        strong = self._strongest(runner)
+        idle = {row["card"] for row in self._usage(strong[1] if strong else cell) if _looks_dead(row)}
+        self._use_and_flags(tables, self.lineup, cell, idle)
+        if strong and strong[0].trainings:
+            self._use_and_flags(tables, *strong, idle)
         self._deck_changes(runner, tables)
+
+    def _strongest(self, runner: Runner) -> tuple[Lineup, Cell] | None:
+        """The run's strongest table and how it uses the cards, if that is stronger than the study's."""
+        lineup = max(self.plan.lineups, key=lambda lineup: lineup.skill)
+        if lineup.skill <= max(strategy.skill for strategy in self.lineup.strategies):
+            return None
+        lineup = replace(lineup, games=min(lineup.games, self.lineup.games))
+        job = replace(self.plan.job(self.plan.baseline, lineup), usage=True)
+        runner.play([job], f"Cards in use by {lineup.label}")
+        return lineup, runner.cell(job)
 
     def _add(self, tables: Tables, lineup: Lineup, cell: Cell, rows: list[Row]) -> None:
         for row in rows:
@@ -141,7 +164,7 @@ class Cards:
         values = {kind: cell.estimate(lift[:, n], (-1, 1), played[0, n]) for n, kind in self._numbered()}
         self._add(tables, self.lineup, cell, value_rows("played", values))
 
-    def _usage(self, tables: Tables, cell: Cell) -> None:
+    def _usage(self, cell: Cell) -> Iterator[Row]:
         for n, kind in self._numbered():
             drawn, played, held, wasted = (cell[field][:, n] for field in ("drawn", "played", "held", "wasted"))
             estimates = {
@@ -150,24 +173,23 @@ class Cards:
             }
             for measure, estimate in estimates.items():
                 if not math.isnan(estimate.value):
-                    tables.add(
-                        "usage",
-                        BASELINE,
-                        self.lineup.label,
-                        cell.games,
-                        card=kind,
-                        measure=measure,
-                        **figures(estimate),
-                    )
+                    yield {"card": kind, "measure": measure, **figures(estimate)}
 
-    def _flags(self, tables: Tables, dealt: list[Row], games: int) -> None:
+    def _use_and_flags(self, tables: Tables, lineup: Lineup, cell: Cell, idle: set[str]) -> None:
+        """Only a card that is `idle` at the strongest table can be dead."""
+
         def flag(row: Row, name: str, basis: str) -> None:
             columns = {key: row[key] for key in ("card", "value", "low", "high")}
             tables.add(
-                "card_flags", BASELINE, self.lineup.label, row.get("games", games), **columns, flag=name, basis=basis
+                "card_flags", BASELINE, lineup.label, row.get("games", cell.games), **columns, flag=name, basis=basis
             )
 
-        swapped = [row for row in tables["cards"] if row["method"] == "swapped" and row["stage"] == "all"]
+        dealt = dealt_rows(self.plan.baseline, cell, "dealt")
+        swapped = [
+            row
+            for row in tables["cards"]
+            if (row["method"], row["stage"], row["lineup"]) == ("swapped", "all", lineup.label)
+        ]
         for values in (dealt, swapped):
             for row in values:
                 rivals = max((other["high"] for other in values if other is not row), default=math.inf)
@@ -176,9 +198,9 @@ class Cards:
         for row in dealt:
             if row["verdict"] == "hurts":
                 flag(row, "worse than average", "dealt")
-        for row in tables["usage"]:
-            idle = row["measure"] == "played_per_draw" and row["high"] < DEAD_PLAYED
-            if idle or (row["measure"] == "no_effect" and row["low"] > DEAD_WASTED):
+        for row in self._usage(cell):
+            tables.add("usage", BASELINE, lineup.label, cell.games, **row)
+            if _looks_dead(row) and row["card"] in idle:
                 flag(row, "dead", row["measure"])
 
     def _deck_changes(self, runner: Runner, tables: Tables) -> None:

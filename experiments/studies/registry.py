@@ -10,6 +10,7 @@ from experiments.planning.config import Config
 from experiments.planning.plan import Plan
 from experiments.studies.assumptions import Assumptions, AssumptionsOptions
 from experiments.studies.cards import Cards, CardsOptions
+from experiments.studies.challenge import Challenge, ChallengeOptions
 from experiments.studies.protocol import Study
 from experiments.studies.tournament import Tournament, TournamentOptions
 from experiments.studies.training import Training, TrainOptions
@@ -33,6 +34,7 @@ STUDIES = {
     "cards": Listing(Cards, CardsOptions),
     "tournament": Listing(Tournament, TournamentOptions),
     "assumptions": Listing(Assumptions, AssumptionsOptions),
+    "challenge": Listing(Challenge, ChallengeOptions),
     "tune": Listing(Tuning, TuneOptions, own_command=True),
     "train": Listing(Training, TrainOptions, own_command=True),
 }

@@ -13,7 +13,7 @@ from experiments.stored.tables import BASELINE, Tables
 from experiments.studies.protocol import Outcome
 from simulator.files.documents import Names, Shape
 from simulator.files.errors import PakliError
-from strategies.catalogue import LADDER
+from strategies.catalogue import LADDER, LEARNED
 
 OFF_LADDER_SHARE = 16  # search plays this many times fewer games against all but the strategy below it
 FEWEST_DEALS = 10
@@ -31,7 +31,7 @@ class Tournament:
     def __init__(self, plan: Plan, options: TournamentOptions) -> None:
         self.plan, self.options, catalogue = plan, options, plan.catalogue
         self.notes: list[str] = []
-        everyone = [*catalogue.names, *(strategy.name for lineup in plan.lineups for strategy in lineup.strategies)]
+        everyone = [*catalogue.ready, *(strategy.name for lineup in plan.lineups for strategy in lineup.strategies)]
         self.strategies = {catalogue[name].name: catalogue[name] for name in options.strategies or everyone}
         if len(self.strategies) < 2:
             raise PakliError("a tournament needs two different strategies. Name them under [tournament] strategies.")
@@ -39,6 +39,9 @@ class Tournament:
             self.notes.append(f"The tournament goes without search: {plan.game.title} has no resample verb.")
         self.steps = list(itertools.pairwise(name for name in LADDER if name in self.strategies))
         self.quick = [name for name, strategy in self.strategies.items() if not strategy.search]
+        self.fixed = [name for name in self.quick if not self.strategies[name].learned]
+        if LEARNED in catalogue.standard and LEARNED in self.strategies:
+            self.steps += [(name, LEARNED) for name in LADDER if name in self.fixed][-1:]
 
     def _job(self, one: str, field: str) -> Job:
         plan, options = self.plan, self.options
@@ -94,9 +97,13 @@ class Tournament:
         return Outcome(tables)
 
     def _rank(self, tables: Tables, rates: dict[Pair, Estimate], games: dict[Pair, int], beats: set[Pair]) -> None:
-        """By the mean win rate over the same fields for all. Fields of search have too few games to be among them."""
-        styles = [name for name in self.quick if name not in LADDER]
-        fields = {name: self.quick or [other for other in self.strategies if other != name] for name in self.strategies}
+        """By the mean win rate over the same fields for all. Those of search have too few games to be among them,
+        and those of learners would bring the luck of training into every figure."""
+        styles = [name for name in self.fixed if name not in LADDER]
+        fields = {
+            name: self.fixed or self.quick or [other for other in self.strategies if other != name]
+            for name in self.strategies
+        }
         means = {name: average([rates[name, field] for field in fields[name]]) for name in self.strategies}
         for rank, name in enumerate(sorted(means, key=lambda name: -means[name].value), 1):
             rivals = [other for other in styles if other != name]

@@ -77,9 +77,9 @@ class Training:
         for generation in range(generations):
             asked = [study.ask(space) for _ in range(size)]
             jobs = [self._job(self._player(t.params), self.field, self.games, generation * self.games) for t in asked]
-            scratch = runner.scratch()
-            scratch.play(jobs, f"Generation {generation + 1} of {generations}")
-            rates = [scratch.cell(job).strategy(self.pupil).value for job in jobs]
+            brief = runner.briefly()
+            brief.play(jobs, f"Generation {generation + 1} of {generations}")
+            rates = [brief.cell(job).strategy(self.pupil).value for job in jobs]
             for trial, rate in zip(asked, rates, strict=True):
                 study.tell(trial, rate)
         better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]

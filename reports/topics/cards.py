@@ -2,12 +2,20 @@
 
 from typing import Any
 
+from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.topics.causes import with_skill
 from reports.words import change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"
 AXIS = "Change in winning chance, in points"
+STRONGER = " A stronger player may find a use for it: try --lineup learned."
+ONLY_RANDOM = (
+    "Only random players played, so these card values may even have the wrong sign: a card that is good when"
+    " played well"
+    " can be bad when played blindly. Run it with --lineup learned."
+)
 # For each method: how a title puts the best card's worth, and how to read the chart.
 METHODS = {
     "dealt": ("Being dealt {card} adds {value} to the chance of winning",
@@ -90,8 +98,16 @@ def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
     )
 
 
+def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
+    """The cards study's rows for the leading line-up, if it watched that one, and otherwise those for its own."""
+    watched = [row.lineup for row in run.rows("usage")]
+    return run.rows(
+        table, lineup=run.leading.label if run.leading.label in watched else next(iter(watched), ""), **equal
+    )
+
+
 def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
-    findings, strong = [], run.rows("card_flags", flag="dominant")[:1]
+    findings, strong = [], _at_best_table(run, "card_flags", flag="dominant")[:1]
     for row in strong:
         text = METHODS[row.basis][0].format(card="it", value=short(row, "points"))
         evidence = f"{figure(row, 'points', signed=True)}; {sample(row)}."
@@ -103,7 +119,8 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
                 58,
             )
         )
-    for row in run.rows("card_flags", flag="dead")[:1]:
+    for row in _at_best_table(run, "card_flags", flag="dead")[:1]:
+        doubt = "" if run.leading.trainings else STRONGER
         how = (
             f"{short(row, 'rate')} of its plays do nothing"
             if row.basis == "no_effect"
@@ -111,7 +128,7 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
         )
         findings.append(
             Finding(
-                f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}.",
+                f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}.{doubt}",
                 f"{figure(row, 'rate')}; {sample(row)}.",
                 "cards",
                 45,
@@ -126,9 +143,18 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
             for row in ends
         )
         evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
+        changing = (
+            with_skill(
+                run,
+                f"the worth of {row.card}",
+                run.rows("cards", variant=BASELINE, method="dealt", card=row.card),
+                "points",
+            )
+            for row in ends
+        )
         findings.append(
             Finding(
-                f"Against an average card in the opening hand, {text} of winning chance.",
+                f"Against an average card in the opening hand, {text} of winning chance.{''.join(changing)}",
                 f"{evidence}; {sample(ends[0])}.",
                 "cards-dealt",
                 35 if strong else 42,
@@ -138,11 +164,13 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
 
 
 def _study_tables(run: Run, result: Section) -> None:
-    if not run.nobody_won and (flags := run.rows("card_flags")):
+    if not run.nobody_won and (flags := _at_best_table(run, "card_flags")):
         names = dict.fromkeys(row.flag for row in flags)
         cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
-        result.paragraphs.append(" ".join(f"{name.capitalize()}: {cards[name]}." for name in names))
-    if usage := run.rows("usage"):
+        result.paragraphs.append(
+            " ".join(f"{name.capitalize()} in {flags[0].lineup} play: {cards[name]}." for name in names)
+        )
+    if usage := _at_best_table(run, "usage"):
         cells = {
             (row.card, row.measure): figure(row, "rate" if row.measure == "no_effect" else "number") for row in usage
         }
@@ -195,15 +223,21 @@ def section(run: Run) -> Section | None:
         result.charts += [_value_chart(run, method, whole[method]) for method in METHODS if whole[method]]
         if stages := [row for row in studied if row.stage != "all"]:
             result.charts.append(_stage_chart(run, stages))
-        if whole["played"] and (causal := whole["swapped"] or dealt):
+        if whole["played"] and (
+            causal := whole["swapped"] or [row for row in dealt if row.lineup == whole["played"][0].lineup]
+        ):
             result.charts.append(_naive_chart(run, whole["played"], causal))
         result.findings += _findings(run, dealt)
+        if dealt and all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):
+            result.cautions.append(ONLY_RANDOM)
+            result.paragraphs.append(ONLY_RANDOM)
         rows = [
             (
                 run.card(r.card),
                 r.method + f", {r.stage}" * (r.stage != "all"),
                 figure(r, "points", signed=True),
                 r.verdict if r.causal else "no cause",
+                r.lineup,
                 f"{r.games:,}",
             )
             for r in dealt + studied
@@ -211,6 +245,8 @@ def section(run: Run) -> Section | None:
         note = " ".join(
             {row.method: f"'{row.method}' is measured against {row.against}." for row in dealt + studied}.values()
         )
-        result.tables.append(Table("Card values", ["Card", "Method", "Value", "Reading", "Games"], rows, note=note))
+        result.tables.append(
+            Table("Card values", ["Card", "Method", "Value", "Reading", "Players", "Games"], rows, note=note)
+        )
     _study_tables(run, result)
     return result

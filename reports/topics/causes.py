@@ -1,9 +1,11 @@
-"""What a run knows about the cause of a finding: a variant that mends it, and an assumed rule that it rests on."""
+"""What a run knows about the cause of a finding: a variant that mends it, an assumed rule, the players' skill."""
 
 from typing import Any
 
 from reports.parts import Run
-from reports.words import amount, listed, movement
+from reports.words import amount, capital, figure, listed, movement
+
+MARKEDLY = 1.5  # times as large
 
 
 def _undoes(run: Run, row: Any) -> bool:
@@ -28,3 +30,21 @@ def causes(run: Run, metric: str) -> str:
     if guessed:
         text += f" This rests on the assumed rule{'s' * (len(guessed) > 1)} {listed(sorted(guessed))}."
     return text
+
+
+def with_skill(run: Run, what: str, rows: list[Any], unit: str, column: str = "value") -> str:
+    """A sentence if a figure, which `rows` give for each line-up, is clearly another at a weaker table."""
+    by_lineup = {row.lineup: row for row in rows}
+    own = by_lineup.get(run.leading.label)
+    for other in (by_lineup[label] for label in run.weaker if own and label in by_lineup):
+        assert own
+        mine, theirs = abs(getattr(own, column)), abs(getattr(other, column))
+        if own.high < 0 < other.low or other.high < 0 < own.low:
+            verb = "flips"
+        elif (own.high < other.low or other.high < own.low) and max(mine, theirs) > MARKEDLY * min(mine, theirs):
+            verb = "shrinks" if mine < theirs else "grows"
+        else:
+            continue
+        there = figure(other, unit, column, signed=column != "value" or min(own.low, other.low) < 0)
+        return f" {capital(what)} {verb} with skill: in {other.lineup} play it is {there}."
+    return ""

@@ -4,7 +4,7 @@ from typing import Any
 
 from experiments.stored.tables import BASELINE
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.topics.causes import causes
+from reports.topics.causes import causes, with_skill
 from reports.words import capital, count, ends, fair_share, figure, listed, short
 
 MATTERS = 0.01
@@ -14,8 +14,16 @@ def _seat(row: Any, seats: int) -> str:
     return "the first seat" if row.seat == 1 else "the last seat" if row.seat == seats else f"seat {row.seat}"
 
 
+def _with_skill(run: Run, best: Any, worst: Any) -> str:
+    for label in run.weaker if best.low > worst.high else ():
+        rates = {row.seat: row for row in run.rows("seats", variant=BASELINE, lineup=label)}
+        if rates and rates[best.seat].high < rates[worst.seat].low:
+            return f" That flips with skill: in {label} play, seat {worst.seat} beats seat {best.seat}."
+    return with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric="seat_gap"), "points")
+
+
 def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
-    gap, lineup = run.metric("seat_gap"), run.manifest.lineups[0]
+    gap, lineup = run.metric("seat_gap"), run.leading
     if run.nobody_won:
         return "Nobody won a game", None
     best, worst = (pick(seats, key=lambda row: row.win_rate) for pick in (max, min))
@@ -26,7 +34,12 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
             f"{_seat(worst, len(seats))} wins {short(worst, 'rate', 'win_rate')}; fair is {fair_share(best.fair)}"
         )
         pinned = " Different strategies hold these seats." if lineup.mixed and not lineup.rotate else ""
-        return title, Finding(f"{title}.{pinned}{causes(run, 'seat_gap')}", evidence, "seats", 60 + 100 * gap.low)
+        return title, Finding(
+            f"{title}.{pinned}{_with_skill(run, best, worst)}{causes(run, 'seat_gap')}",
+            evidence,
+            "seats",
+            60 + 100 * gap.low,
+        )
     if run.stalls(BASELINE):
         return "Too many games are unfinished to tell whether the seats are fair", None
     if gap.high <= MATTERS:
@@ -34,7 +47,7 @@ def _seat_finding(run: Run, seats: list[Any]) -> tuple[str, Finding | None]:
     else:
         most = ends(gap.low, gap.high, "points")[1]
         title = f"No seat is clearly ahead, but the gap could be up to {most} points"
-    return title, Finding(f"{title}.", evidence, "seats", 55)
+    return title, Finding(f"{title}.{_with_skill(run, best, worst)}", evidence, "seats", 55)
 
 
 def _mixed(run: Run, section: Section) -> None:

@@ -93,6 +93,7 @@ def section(run: Run) -> Section | None:
         )
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml."
     result.findings.append(Finding(text, evidence, "tuning", 300, alarm=not best.all_met))
+    trained = {lineup.label for lineup in run.manifest.lineups if lineup.trainings}
     for metric in metrics:
         now = _worst(after, metric)
         then = _worst([row for row in before if _where(row) == _where(now) and row.metric == metric] or before, metric)
@@ -103,7 +104,7 @@ def section(run: Run) -> Section | None:
             else (
                 "unmet"
                 if math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
-                else "not confirmed: too close for this many games"
+                else f"not confirmed: too close for this many games{' and trainings' * (now.lineup in trained)}"
             )
         )
         text = f"{capital(now.label)} goes from {values[0]} to {values[1]}. The goal, {_goal(now)}, is {status}."
@@ -121,6 +122,11 @@ def section(run: Run) -> Section | None:
         ),
         *result.remarks,
     ]
+    if trained:
+        result.paragraphs.append(
+            "The search used players trained under the unchanged rules. For the figures here, they were"
+            " trained afresh under each rule set."
+        )
     finalists, rows = after + run.rows("tuning", role="finalist"), []
     for rules in dict.fromkeys(row.rules for row in finalists):
         own = [row for row in finalists if row.rules == rules]

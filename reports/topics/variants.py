@@ -6,6 +6,7 @@ from typing import Any
 from experiments.stored.manifest import Role
 from experiments.stored.tables import UNFINISHED_METRIC
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.topics.causes import with_skill
 from reports.words import (
     before_and_after,
     capital,
@@ -27,8 +28,8 @@ AGREEMENT = {
     "unclear": " Under another line-up it is unclear.",
 }
 VERDICTS = (
-    "Negligible: surely smaller than the tolerance. Higher or lower: surely a real change. Unclear: more games are "
-    "needed. Verdicts allow for the number of comparisons, so they are stricter than the intervals shown."
+    "Negligible: surely smaller than the tolerance. Higher or lower: surely a real change. Unclear: more games or "
+    "trainings are needed. Verdicts allow for the number of comparisons, so they are stricter than the intervals shown."
 )
 
 
@@ -51,6 +52,13 @@ def _interest(run: Run, row: Any) -> tuple[bool, bool, float]:
     return who and size > 1, row.metric in ("turns", "choices", UNFINISHED_METRIC) and size > 1, size
 
 
+def _needs(row: Any) -> str:
+    """What would settle an unclear comparison, if that is known."""
+    if getattr(row, "trainings_to_settle", 0) > 0:
+        return f"{count(int(row.trainings_to_settle), 'training')} (not more games)"
+    return count(int(row.games_to_settle)) if row.games_to_settle > 0 else ""
+
+
 def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
     movers, unclear = (
         sorted(filter(moved, rows), key=lambda row: _interest(run, row), reverse=True),
@@ -60,15 +68,17 @@ def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
     evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
     if movers:
         also = [row for row in movers[1:] if row.metric in ("turns", "choices", "seat_gap", UNFINISHED_METRIC)][:1]
-        text = f"With {variant}, {movement(top)}.{AGREEMENT.get(top.across_lineups, '')}"
+        everywhere = run.rows("comparisons", variant=variant, metric=top.metric)
+        skill = with_skill(run, "the effect", everywhere, change_unit(top.unit), "difference")
+        text = f"With {variant}, {movement(top)}.{skill or AGREEMENT.get(top.across_lineups, '')}"
         for row in also:
             text += f" {capital(movement(row))}."
             evidence = f"Change in {top.label}: {change(top)}; in {row.label}: {change(row)}; {sample(top)}."
         return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(run, top)[2] / 10))
     if unclear:
         text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
-        if top.verdict == "unclear" and top.games_to_settle > 0:
-            text += f" About {count(int(top.games_to_settle))} would settle the seat gap."
+        if needs := _needs(top):
+            text += f" About {needs} would settle the seat gap."
     else:
         agreement = next(
             (AGREEMENT[a] for a in ("varies", "unclear", "holds") if any(r.across_lineups == a for r in rows)), ""
@@ -150,8 +160,8 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
     cells = []
     for row in rows[:MOST_ROWS]:
         verdict = row.verdict + " (flips with skill)" * (getattr(row, "across_lineups", "") == "flips")
-        if row.verdict == "unclear" and row.games_to_settle > 0:
-            verdict += f": needs about {count(int(row.games_to_settle))}"
+        if needs := _needs(row):
+            verdict += f": needs about {needs}"
         before, after = before_and_after(row, bare=True)
         cells.append((row.variant, row.lineup, row.metric, f"{before} → {after}", change(row), verdict))
     cut = (
@@ -172,7 +182,7 @@ def _evenest(run: Run, weight: float) -> list[Finding]:
     """For a mixed headline line-up: the variant that comes nearest to an even game."""
     rows = [row for row in run.rows("strategies", lineup=run.lineups[0]) if not run.stalls(row.variant)]
     rows = [row for row in rows if row.strategy == rows[0].strategy]
-    if not (rows and run.manifest.lineups[0].mixed):
+    if not (rows and run.leading.mixed):
         return []
     best = min(rows, key=lambda row: abs(row.win_rate - row.fair))
     if best.high - best.low > 0.1:
@@ -200,7 +210,7 @@ def _pairing(run: Run) -> list[str]:
 
 
 def section(run: Run) -> Section | None:
-    rows = run.rows("comparisons")
+    rows = sorted(run.rows("comparisons"), key=lambda row: row.lineup != run.leading.label)
     if not rows:
         return None
     result, by_variant = Section("variants", "Variants"), defaultdict(list)

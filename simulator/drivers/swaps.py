@@ -81,7 +81,7 @@ def _entry(engine: Engine) -> Compiled:
 
 def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: float) -> Tally:
     """Each turn is a moment for swaps with the chance `rate`, whatever comes later in its game."""
-    engine, tally = engine_for(setup.game), Tally.empty(setup.game)
+    engine, tally = engine_for(setup.game), Tally.empty(setup.game, trainings=seating.trainings)
     states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, engine.trace_type)
     of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.game.kinds])
     call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)

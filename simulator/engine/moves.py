@@ -9,7 +9,7 @@ from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, 
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Rules, State, View, record
 from simulator.contract.streams import STREAM, begin, mix, pick
-from simulator.engine.tally import MAX_ENTRIES, MAX_TURNS
+from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
 from simulator.jit.compiling import Compiled, entry, kernel
 from simulator.jit.guards import MAX_LAPS
 from simulator.jit.layout import compiled_type
@@ -70,6 +70,7 @@ class Engine:
         self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
         self.player_type = record(
             dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
+            dict.fromkeys(("networks", "notebook", "block"), np.int64),  # for players that have taught themselves
             {"restricted": bool, "halted": bool, "banned": (Mask, len(game.decisions))},
             {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         )
@@ -171,7 +172,7 @@ class Engine:
                 raise Halted
             if player.address == OUTSIDE:
                 return ASK
-            counts.choosing = True
+            counts.choosing, player.block = True, counts.deal & (BLOCKS - 1)
             move = counts.move = call_strategy(player.address, view, offered, stream, player)
             if rarely(move not in offered):
                 raise IllegalMove

@@ -6,8 +6,9 @@ from simulator.contract.cards import NOBODY, UNFINISHED, hand_of, held
 from simulator.contract.records import Rules, State
 from simulator.contract.streams import mix
 from simulator.engine.moves import NEVER, Engine
-from simulator.engine.tally import MAX_GAME, MAX_TURNS
+from simulator.engine.tally import BLOCKS, MAX_GAME, MAX_TURNS
 from simulator.jit.compiling import kernel
+from simulator.jit.machine import rarely
 
 
 class BadResult(Exception):
@@ -76,8 +77,9 @@ def scorer(engine: Engine) -> Any:
         block.checksum += checksum(state, counts, rules)
         for event in range(events):
             block.events[event] += state.notes.events[event]
-        lengths[table.turns, 0] += 1
-        lengths[min(table.rounds, MAX_TURNS), 1] += 1
+        column = 2 * (counts.deal % BLOCKS) % lengths.shape[1] if rarely(lengths.shape[1] > 2) else 0
+        lengths[table.turns, column] += 1
+        lengths[min(table.rounds, MAX_TURNS), column + 1] += 1
         examples[table.turns, 0] = max(examples[table.turns, 0], MAX_GAME - number)
         if winner != NOBODY:
             half_time = ((counts.beats - 1) >> 1) >> counts.thinning

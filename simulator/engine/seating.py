@@ -42,7 +42,10 @@ Ban = KindBan | MoveBan
 
 @dataclass(frozen=True)
 class Player:
-    """A ready strategy: the address of compiled code, or OUTSIDE and a function that answers for a batch."""
+    """A ready strategy: the address of compiled code, or OUTSIDE and a function that answers for a batch.
+
+    One that was trained has a network from each of several `trainings`, in `memory` that must outlive its games.
+    """
 
     name: str
     address: int = RANDOM
@@ -51,6 +54,8 @@ class Player:
     batch_function: Callable[..., Any] | None = None
     file: str = ""
     ban: Ban | None = None
+    trainings: int = 1
+    memory: object = None
 
 
 class Seating:
@@ -59,6 +64,7 @@ class Seating:
     def __init__(self, setup: Setup, players: Sequence[Player], rotate: bool = False, usage: bool = False) -> None:
         self.players = list(players)
         self.rotations = len(players) if rotate else 1
+        self.trainings = max(player.trainings for player in players)
         self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         self.records["plain"] = (

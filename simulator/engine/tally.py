@@ -17,6 +17,12 @@ MAX_GAME = 2**46  # a game's number is `deal * rotations + rotation`
 ROW = record(dict.fromkeys(("winner", "ending", "turns", "rounds", "choices", "lead_changes", "margin"), int))
 
 
+def named_moves(game: Game) -> list[tuple[int, str]]:
+    """Each move that has a name of its own, after the number of its decision."""
+    named = ((number, d.moves) for number, d in enumerate(game.decisions) if not isinstance(d.moves, int))
+    return [(number, move) for number, moves in named for move in moves]
+
+
 def block_type(game: Game) -> np.dtype[Any]:
     """The sums over all deals whose number leaves the same remainder by BLOCKS."""
     seats, kinds = game.max_players, len(game.kinds)
@@ -29,18 +35,21 @@ def block_type(game: Game) -> np.dtype[Any]:
         **dict.fromkeys(("dealt", "dealt_squared", "dealt_won", "dealt_won_round"), (seats, kinds)),
         **dict.fromkeys(("drawn", "played", "played_won", "held", "wasted"), (kinds,)),
         **dict.fromkeys(("swaps", "swap_gain"), (len(STAGES), kinds)),
+        **dict.fromkeys(("uses", "use_turns"), (2, kinds + len(named_moves(game)))),
     }
     return record({name: (np.int64, *shape) for name, shape in shapes.items()})
 
 
 def _pad(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    length = max(len(a), len(b))
-    return np.pad(a, ((0, length - len(a)), (0, 0))), np.pad(b, ((0, length - len(b)), (0, 0)))
+    shape = np.maximum(a.shape, b.shape)
+    first, second = (np.pad(x, [(0, missing) for missing in shape - x.shape]) for x in (a, b))
+    return first, second
 
 
 @dataclass(eq=False)
 class Tally:
-    """`lengths[n]` counts the games of n turns and of n rounds.
+    """`lengths[n]` counts the games of n turns and of n rounds, in two columns for each training of the players.
+    Block b is played by training `b % trainings`, and players that were not trained count as one training.
 
     `examples[n]` is MAX_GAME less the number of the first game of n turns, and likewise for the first game won from
     n behind at half time. So the greater entry wins a merge, and zero means that there was none.
@@ -54,8 +63,8 @@ class Tally:
     applied: np.ndarray
 
     @classmethod
-    def empty(cls, game: Game, length: int = 0) -> "Tally":
-        lengths, examples = np.zeros((2, length, 2), np.int64)
+    def empty(cls, game: Game, length: int = 0, trainings: int = 1) -> "Tally":
+        lengths, examples = np.zeros((length, 2 * trainings), np.int64), np.zeros((length, 2), np.int64)
         return cls(
             np.zeros(BLOCKS, block_type(game)), lengths, examples, np.zeros((game.max_players, MAX_ENTRIES), bool)
         )
@@ -72,8 +81,22 @@ class Tally:
     def deals(self) -> int:
         return int(self.blocks["deals"].sum())
 
+    @property
+    def trainings(self) -> int:
+        return int(self.lengths.shape[1] // 2)
+
+    def histograms(self, unit: str) -> np.ndarray:
+        """The games of each length in turns or rounds, with a column for each training."""
+        return self.lengths[:, ("turns", "rounds").index(unit) :: 2]
+
+    def summed(self) -> "Tally":
+        """With all its deals in one block. It packs far smaller, and gives the same figures but no intervals."""
+        matrix = np.zeros_like(self.matrix)
+        matrix[0] = self.matrix.sum(0)
+        return replace(self, blocks=matrix.view(self.blocks.dtype).reshape(BLOCKS))
+
     def trimmed(self) -> "Tally":
-        length = max((np.flatnonzero(a.ravel()).max(initial=0) // 2 + 1) for a in (self.lengths, self.examples))
+        length = max(np.flatnonzero(a.ravel()).max(initial=0) // a.shape[1] + 1 for a in (self.lengths, self.examples))
         return replace(self, lengths=self.lengths[:length].copy(), examples=self.examples[:length].copy())
 
     def __add__(self, other: "Tally") -> "Tally":

@@ -2,11 +2,13 @@
 
 import functools
 import hashlib
+import io
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 PATIENCE_SECONDS = 5
 
@@ -72,3 +74,19 @@ def read_sealed(path: Path) -> bytes | None:
 
 def _seal(path: Path, data: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + data).digest()
+
+
+def packed(arrays: Mapping[str, Any], small: bool = False) -> bytes:
+    """Plain arrays as an .npz file."""
+    import numpy as np
+
+    data = io.BytesIO()
+    (np.savez_compressed if small else np.savez)(data, **arrays)
+    return data.getvalue()
+
+
+def unpacked(data: bytes) -> dict[str, Any]:
+    import numpy as np
+
+    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        return dict(arrays)

@@ -124,6 +124,30 @@ def viewer(dtype: np.dtype[Any]) -> Any:
     return view
 
 
+@intrinsic
+def word_at(typing: Any, record: Any, offset: Any) -> Any:
+    """The four bytes at an offset in a record, as a whole number. The offset is not checked."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        place = builder.gep(builder.bitcast(args[0], cgutils.voidptr_t), [args[1]])
+        return builder.zext(builder.load(builder.bitcast(place, ir.IntType(32).as_pointer()), align=1), WORD)
+
+    return types.int64(record, types.int64), emit
+
+
+def finder(dtype: np.dtype[Any]) -> Any:
+    """A function that gives a kernel the record at an address."""
+    record = compiled_type(dtype)
+
+    @intrinsic
+    def find(typing: Any, address: Any) -> Any:
+        return record(types.int64), lambda context, builder, sig, args: builder.inttoptr(
+            args[0], context.get_value_type(record)
+        )
+
+    return find
+
+
 def local(dtype: np.dtype[Any]) -> Any:
     """A function that gives a kernel a record on its stack, with whatever bytes lay there."""
     record = compiled_type(dtype)
@@ -133,7 +157,7 @@ def local(dtype: np.dtype[Any]) -> Any:
         def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
             with builder.goto_entry_block():
                 slot = builder.alloca(context.get_data_type(record))
-                slot.align = 32
+                slot.align = 64
             return slot
 
         return record(), emit

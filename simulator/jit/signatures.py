@@ -14,6 +14,10 @@ def array_of(dtype: Any, dimensions: int = 1) -> Any:
     return types.Array(compiled_type(np.dtype(dtype)), dimensions, "C")
 
 
+def is_real(kind: Any) -> bool:
+    return isinstance(kind, types.Float)
+
+
 def tuple_of(*members: Any) -> Any:
     return types.Tuple(members)
 

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from experiments.planning.config import Keys, Range
 from experiments.planning.copies import copies_of
+from experiments.planning.jobs import Job
 from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
@@ -21,6 +22,7 @@ from experiments.studies.tuning.goals import Cells, Reading, cells_for, measure,
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Whole
 from simulator.files.errors import PakliError, within
+from strategies.learned.inputs import looks_alike
 
 RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end of each stage
 RACE_ALPHA = 0.01
@@ -71,6 +73,11 @@ class Tuning:
 
         return tuple(max((miss(r) for r in readings if r.goal is goal), default=10.0) for goal in self.goals)
 
+    def _without_training(self, job: Job, variant: str) -> Job:
+        """The search cannot afford players for each rule set. It borrows those of the unchanged rules if they fit."""
+        home = self.plan.variants[variant]
+        return replace(job, taught_under=home.given) if job.courses and looks_alike(home, job.setup) else job
+
     def _race(self, runner: Runner, changes: Changes) -> Trial:
         """Play more and more games, until every goal is met or one is out of reach."""
         cost, stages, outcome = self.space.cost(changes), Cells(), "undecided"
@@ -81,7 +88,7 @@ class Tuning:
                 return Trial(changes, cost, "impossible", (100.0,) * len(self.goals))
             for key, job in jobs.items():
                 done = sum(len(earlier.deals) for earlier in stages.setdefault(key, []))
-                stages[key].append(replace(job, deals=job.deals[done:]))
+                stages[key].append(self._without_training(replace(job, deals=job.deals[done:]), variant=key[0]))
             runner.play([jobs[-1] for jobs in stages.values()], f"Trial {len(self.trials) + 1}")
             readings = measure(self.plan, runner, self.goals, stages, RACE_ALPHA)
             if any(reading.hopeless for reading in readings) or not any(self._misses(readings)):

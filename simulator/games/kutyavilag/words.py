@@ -268,12 +268,17 @@ def _scores_after(view: View, card: int, option: int) -> int:
     """Each pack's score after the move, a byte each, from all the dogs that I know."""
     table, rules, scores = view.table, view.rules, 0
     emptied, whistled = _rows_after(view, card, option)
-    staying = table.taken & ~emptied
-    for place in bits(staying):
-        known, earlier = _dog_at(view, place), 0
-        for other in bits(staying & row_of(place >> 3) & ((1 << place) - 1) * (known != NO_CARD)):
-            earlier += rules.breed[_dog_at(view, other)] == rules.breed[known]
-        scores += (_paws_at(view, place) + rules.bonus_step[earlier]) << (8 * (place >> 3))
+    gone, down = emptied & ~table.face_down, table.face_down & ~emptied
+    for seat in range(SEATS):
+        scores += (table.packs[seat].score + GUESS * len(bits(down & ~view.me.known & row_of(seat)))) << (8 * seat)
+    for place in bits(gone):
+        scores -= _loss_at(view, place) << (8 * (place >> 3))
+    for place in bits(down & view.me.known):
+        known = view.me.dogs[place]
+        others = kin(table.packs[place >> 3].breeds, rules.breed[known])
+        for other in bits(row_of(place >> 3) & (gone | (down & view.me.known & ((1 << place) - 1)))):
+            others += (rules.breed[_dog_at(view, other)] == rules.breed[known]) * (1 - 2 * has(gone, other))
+        scores += (rules.paws[known] + rules.bonus_step[others]) << (8 * (place >> 3))
     joining = _dog_at(view, whistled) if whistled >= 0 else card
     if dog(view, joining):
         return scores + (worth(_my_row(view)[1], rules, joining) << (8 * table.seat))

@@ -1,0 +1,60 @@
+"""Games played move by move, to count how often and when each side uses each kind of card and each named move."""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.game import kept_with_first
+from simulator.contract.setup import Setup
+from simulator.drivers.play import common_arguments
+from simulator.engine.moves import ASK, NEVER, Engine, engine_for
+from simulator.engine.narration import explaining
+from simulator.engine.seating import Ban, KindBan, MoveBan, Seating
+from simulator.engine.tally import BLOCKS, Tally, block_type, named_moves
+from simulator.jit.compiling import Compiled
+from simulator.jit.masks import WIDTH
+from simulator.jit.signatures import array_of, int64, tuple_of
+
+
+@kept_with_first
+def _entry(engine: Engine) -> Compiled:
+    call_start, call_play_on = engine.call_start, engine.call_play_on
+
+    def habits(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, items: Any, job: Any) -> int:
+        start, play_on, seed, first, stop = job
+        state, trace, rules, table = states[0], traces[0], records[0], states[0].table
+        for number in range(first * len(seatings), stop * len(seatings)):
+            deal, rotation = divmod(number, len(seatings))
+            block, seating, round_began = blocks[deal % BLOCKS], seatings[rotation], 0
+            block.deals += rotation == 0
+            block.games += 1
+            call_start(start, state, trace, rules, seed, deal)
+            trace.counts.rotation = rotation
+            while not table.over:
+                side, decision, rounds = min(1, seating.seats[table.seat].strategy), table.decision, table.rounds
+                item = items[decision, call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)]
+                if item >= 0:
+                    block.uses[side, item] += 1
+                    block.use_turns[side, item] += table.turns - round_began
+                if table.rounds != rounds:
+                    round_began = table.turns + 0
+        return 0
+
+    arguments = (array_of(block_type(engine.game)), array_of(np.int64, 2), tuple_of(*[int64] * 5))
+    return engine.compile(habits, (*common_arguments(engine), *arguments))
+
+
+def play_habits(setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
+    """The sides are the line-up's first strategy and the rest. Turns count from the start of the round, if any."""
+    game, engine = setup.game, engine_for(setup.game)
+    items = np.full((len(game.decisions), WIDTH), -1, np.int64)
+    choices: list[Ban] = [*map(KindBan, game.kinds), *(MoveBan(*move) for move in named_moves(game))]
+    for number, item in enumerate(choices):
+        for decision in range(len(game.decisions)):
+            items[decision, item.moves(setup, decision)] = number
+    states, traces = np.zeros(1, game.state_type), np.zeros(1, engine.trace_type)
+    tally, call = Tally.empty(game, trainings=seating.trainings), _entry(engine).call
+    job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop)
+    with explaining(setup, seating, states, traces):
+        call(states, traces, setup.record, seating.records, tally.blocks, items, job)
+    return seating.add_applied(tally)

@@ -1,0 +1,167 @@
+"""The compiled player: it scores each legal move with its network, in whole numbers, and adds a little noise.
+
+The very same code plays while it learns. It then also writes what it saw and did into a notebook.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.game import Game, kept_with_first
+from simulator.contract.records import View, record
+from simulator.contract.streams import Stream, below, chance, mix, pick
+from simulator.engine.moves import engine_for
+from simulator.engine.seating import Player
+from simulator.engine.tally import BLOCKS
+from simulator.jit.compiling import kernel
+from simulator.jit.machine import copy, finder, local, rarely, word_at
+from simulator.jit.masks import WIDTH, Mask, load
+from simulator.jit.vectors import Vector, at_least, at_most, dot, row_reader, write_row
+from strategies.learned.network import GROUP, LANES, LIMIT, MOUNTED, ONE, Team
+from strategies.learned.sight import sight_of
+
+MAX_STEPS, MAX_MOVES, MAX_NOTED = 2**12, 2**14, 2**20  # of one game; a longer one is learnt from its last stretch
+MAX_PART = 256  # inputs of one part
+SURVEYED, SURVEY_BYTES = 300, 2**27
+
+# The best of several scores plus Gumbel noise comes up with just the chance that a softmax gives it.
+_GUMBEL = np.array([round(-ONE * math.log(-math.log((n + 0.5) / 1024))) for n in range(1024)], np.int16)
+
+STEP = record(dict.fromkeys(("seat", "decision", "first_move", "moves", "chosen", "first_noted"), int))
+NOTEBOOK = record(
+    {"sums": (np.int16, MAX_MOVES, LANES), "scores": (int, MAX_MOVES), "noted": (np.uint16, MAX_NOTED)},
+    {"steps": (STEP, MAX_STEPS), **dict.fromkeys(("step", "move", "note"), np.int64)},
+    {"survey": np.int64, "surveyed": np.int64, "met": (np.int64, 64)},
+)
+
+read_row = row_reader(LANES)
+network_at, notebook_at = finder(MOUNTED), finder(NOTEBOOK)
+_team_at = finder(record({"addresses": (np.int64, BLOCKS)}))
+
+
+@kernel
+def _row(network: Any, sight: Any, number: int) -> int:
+    reading = network.readings[number]
+    return network.codes[(reading >> 32) + ((word_at(sight, (reading >> 8) & 0xFFFFFF) >> (reading & 63)) & 255)]
+
+
+@kernel
+def _add_rows(total: Vector, network: Any, sight: Any, first: int, count: int, notebook: Any, noting: bool) -> Vector:
+    """Add the rows of `count` readings from `first` on. Whole groups spare the processor many wrong guesses."""
+    done = 0
+    while True:
+        for number in range(GROUP):
+            row = _row(network, sight, first + done + number)
+            total = total + read_row(network.rows, row)
+            if noting:
+                notebook.noted[notebook.note + done + number] = row
+        done += GROUP
+        if done >= count:
+            break
+    if noting:
+        notebook.note += count
+    return total
+
+
+@kernel
+def _padded(count: int) -> int:
+    return (count + GROUP - 1) & -GROUP
+
+
+@kernel
+def output(total: Vector) -> Vector:
+    return at_most(at_least(total, 0), LIMIT)
+
+
+@kernel
+def _open_step(notebook: Any, view: View, moves: int) -> Any:
+    if rarely(
+        notebook.step == MAX_STEPS
+        or notebook.move + WIDTH + 1 > MAX_MOVES
+        or notebook.note + (WIDTH + 2) * MAX_PART > MAX_NOTED
+    ):
+        notebook.step = notebook.move = notebook.note = 0
+    step = notebook.steps[notebook.step]
+    notebook.step += 1
+    step.seat, step.decision, step.moves = view.table.seat, view.table.decision, moves
+    step.first_move, step.first_noted = notebook.move, notebook.note
+    return step
+
+
+@kernel
+def _note_score(notebook: Any, total: Vector, score: int) -> None:
+    write_row(notebook.sums, notebook.move, total)
+    notebook.scores[notebook.move] = score
+    notebook.move += 1
+
+
+@kernel
+def _judge(network: Any, sight: Any, seat: int, notebook: Any) -> None:
+    critic, head = network.parts[network.critic], read_row(network.rows, network.critic)
+    count = critic.middle - critic.first
+    total = _add_rows(head * 0, network, sight, critic.of_view + seat * _padded(count), count, notebook, True)
+    _note_score(notebook, total, dot(output(total), head))
+
+
+@kernel
+def _is_surveyed(notebook: Any, decision: int, size: int) -> bool:
+    """Every one of the first decisions of a sort is, and ever fewer of the later ones."""
+    met = notebook.met[decision] = notebook.met[decision] + 1
+    return (mix(decision, met) & 0xFFFFFFFF) % met < SURVEYED and notebook.surveyed + size <= SURVEY_BYTES
+
+
+@kept_with_first
+def player_address(game: Game) -> int:
+    engine, seeing = engine_for(game), sight_of(game)
+    (see_view, see_move), size = seeing.kernels(), seeing.type.itemsize
+    new_sight, sight_at = local(seeing.type), finder(seeing.type)
+
+    def learned(view: View, legal: Mask, stream: Stream, player: Any) -> int:
+        if player.parameters[0] > 0 and chance(stream) < player.parameters[0]:
+            return pick(stream, legal)
+        network, notebook = network_at(_team_at(player.networks).addresses[player.block]), notebook_at(player.notebook)
+        seat, decision, sight, learning = view.table.seat, view.table.decision, new_sight(), player.notebook != 0
+        part, head = network.parts[decision], read_row(network.rows, decision)
+        copy(sight.table, view.table)
+        copy(sight.me, view.me)
+        sight.nothing, surveyed = -1, False
+        see_view(sight, view, load(part.view_pieces), network.profiles)
+        count = part.middle - part.first
+        if learning:
+            _open_step(notebook, view, len(legal))
+            _judge(network, sight, seat, notebook)
+            seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, True)
+            surveyed = notebook.survey != 0 and _is_surveyed(notebook, decision, size * len(legal))
+        else:
+            seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, False)
+        best, place, count = -(2**62), 0, part.stop - part.middle
+        for move in legal:
+            if rarely(move >= network.moves):
+                raise IndexError("a legal move is beyond the moves that its decision declares")
+            sight.move, first = move, part.of_move + (seat * network.moves + move) * _padded(count)
+            see_move(sight, view, load(part.move_pieces), move)
+            if learning:
+                total = _add_rows(seen, network, sight, first, count, notebook, True)
+            else:
+                total = _add_rows(seen, network, sight, first, count, notebook, False)
+            score = dot(output(total), head)
+            best = max(best, (score + network.noise * _GUMBEL[below(stream, 1024)]) << 16 | place << 8 | move)
+            if learning:
+                _note_score(notebook, total, score)
+                if rarely(surveyed):
+                    sight.place = place
+                    copy(sight_at(notebook.survey + notebook.surveyed), sight)
+                    notebook.surveyed += size
+            place += 1  # noqa: SIM113 - a mask cannot be enumerated
+        if learning:
+            notebook.steps[notebook.step - 1].chosen = (best >> 8) & 255
+        return best & 255
+
+    return engine.compile(learned, engine.strategy_arguments, seeing.source, from_python=False).address
+
+
+def learned_player(game: Game, team: Team, name: str, mistakes: float = 0.0, notebook: int = 0) -> Player:
+    """With the address of a notebook, it writes into that."""
+    settings = {"networks": team.addresses.ctypes.data, "notebook": notebook}
+    return Player(name, player_address(game), (mistakes,), settings, trainings=len(team.mounted), memory=team)

@@ -1,0 +1,178 @@
+"""The games of one training: practice that is learnt from, surveys, and matches. All of it is compiled play."""
+
+import math
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.contract.cards import NOBODY, UNFINISHED
+from simulator.contract.game import kept_with_first
+from simulator.contract.records import Rules, State, record
+from simulator.contract.setup import Setup
+from simulator.drivers.play import common_arguments, play, play_entry
+from simulator.engine.moves import Engine, engine_for
+from simulator.engine.narration import explaining
+from simulator.engine.seating import Player, Seating
+from simulator.engine.tally import BLOCKS
+from simulator.jit.compiling import Compiled, kernel
+from simulator.jit.masks import stored
+from simulator.jit.signatures import array_of, float64, int64, tuple_of
+from strategies.learned import gradients
+from strategies.learned.choosing import NOTEBOOK, SURVEY_BYTES, learned_player, player_address
+from strategies.learned.gradients import PUPIL
+from strategies.learned.network import MOUNTED, Network, Team, roomy
+from strategies.learned.sight import sight_of
+from strategies.learned.survey import Survey
+
+DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
+BATCH, SURVEY = 3000, 40_000  # in work: a unit is about one real choice
+MATCH = 20_000  # games at a time
+LONG_GAME = 250  # in work. In one much shorter, the win alone says enough of each move
+LEAD_SPAN = 5  # typical leads from the worst reward for standing to the best
+
+
+@dataclass(frozen=True)
+class Opposition:
+    """A network to start from, and the player of the other seats."""
+
+    start: Network
+    rival: Player
+
+
+class Typical(NamedTuple):
+    """Of the games last played: their work, and how far a seat ends from the mean standing.
+
+    `lead` is 0 if winners do not tend to end ahead. Then the standings are no guide.
+    """
+
+    work: float = 0.0
+    lead: float = 0.0
+
+
+@kernel
+def _outcome(state: State, seat: int, players: int) -> float:
+    """A draw is worth a fair share. An unfinished game is worth nothing, so that stalling never pays."""
+    if state.table.winner == NOBODY:
+        return 0.0 if state.table.ending == UNFINISHED else 1 / players
+    return 1.0 * (state.table.winner == seat)
+
+
+_DONE = record({"games": np.int64, "work": np.int64, "squared_leads": float, "winners_leads": float})
+
+
+@kept_with_first
+def _entry(engine: Engine) -> Compiled:
+    call_start, call_play_out, call, standing = (
+        engine.call_start,
+        engine.call_play_out,
+        gradients.call,
+        engine.game.standing,
+    )
+
+    @kernel
+    def reward(pupil: Any, state: State, rules: Rules, shaping: float, per_point: float, done: Any) -> None:
+        mean = 0.0
+        for seat in range(rules.players):
+            mean += standing(state, rules, seat) / rules.players
+        for seat in range(rules.players):
+            lead = standing(state, rules, seat) - mean
+            placed = max(0.0, min(1.0, 0.5 + lead * per_point))
+            pupil.rewards[seat] = (1 - shaping) * _outcome(state, seat, rules.players) + shaping * placed
+            done.squared_leads += lead * lead / rules.players
+            done.winners_leads += lead * (seat == state.table.winner)
+
+    def practise(states: Any, traces: Any, records: Any, seatings: Any, desk: Any, code: Any, job: Any) -> int:
+        start, play_out, review, improve = code
+        seed, first_deal, work, shaping, per_point = job
+        state, trace, rules, due = states[0], traces[0], records[0], 0
+        pupil, network, notebook, done = desk[0][0], desk[1][0], desk[2][0], desk[3][0]
+        while done.work < work:
+            due += min(BATCH, work - due)
+            while done.work < due:
+                notebook.step = notebook.move = notebook.note = 0
+                call_start(start, state, trace, rules, seed, first_deal - done.games)
+                rotation = trace.counts.rotation = (first_deal - done.games) % len(seatings)
+                call_play_out(play_out, state, trace, rules, seatings[rotation])
+                done.games += 1
+                done.work += max(trace.counts.choices, state.table.turns // 4) + 4
+                reward(pupil, state, rules, shaping, per_point, done)
+                if review:
+                    call(review, pupil, network, notebook)
+            if improve:
+                call(improve, pupil, network, notebook)
+        return 0
+
+    desk = tuple_of(*map(array_of, (PUPIL, MOUNTED, NOTEBOOK, _DONE)))
+    job = tuple_of(int64, int64, int64, float64, float64)
+    return engine.compile(practise, (*common_arguments(engine), desk, tuple_of(*[int64] * 4), job))
+
+
+class Classroom:
+    """Making one compiles all that it needs. `games` counts those played, and so names the next deal.
+
+    `watch` is shown each seating before it plays.
+    """
+
+    def __init__(
+        self, setup: Setup, seed: int, number: int, opposition: Opposition | None, watch: Callable[[Seating], None]
+    ) -> None:
+        self.setup, self.seed, self.opposition, self._watch = setup, seed, opposition, watch
+        self.first_deal = -1 - DEALS_APART * (2 * number + bool(opposition))
+        self.games, self.typical = 0, Typical()
+        engine = engine_for(setup.game)
+        self._practise, self._code = _entry(engine).call, (engine.start.address, engine.play_out.address)
+        self._learning, self._notebook = gradients.addresses(), roomy(NOTEBOOK)
+        player_address(setup.game)
+        play_entry(engine)
+
+    def _play(self, team: Team, pupil: np.ndarray, work: int, learn: bool, shaping: float = 0.0) -> None:
+        setup, done = self.setup, np.zeros(1, _DONE)
+        own = learned_player(setup.game, team, "learned", notebook=self._notebook.ctypes.data)
+        others = replace(self.opposition.rival, name=f"rival {self.opposition.rival.name}") if self.opposition else own
+        seating = Seating(setup, [own] + [others] * (setup.players - 1), rotate=bool(self.opposition))
+        self._watch(seating)
+        states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine_for(setup.game).trace_type)
+        desk, code = (
+            (pupil, team.mounted[0], self._notebook, done),
+            (*self._code, *(self._learning if learn else (0, 0))),
+        )
+        length, lead = min(1.0, self.typical.work / LONG_GAME), self.typical.lead
+        shape = (shaping * length * length, 1 / (LEAD_SPAN * lead)) if lead else (0.0, 0.0)
+        job = (self.seed, self.first_deal - self.games, work, *shape)
+        with explaining(setup, seating, states, traces):
+            self._practise(states, traces, setup.record, seating.records, desk, code, job)
+        games, work, squared_leads, winners_leads = done[0].item()
+        self.games += games
+        self.typical = Typical(work / games, math.sqrt(squared_leads / games) if winners_leads > 0 else 0.0)
+
+    def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float) -> None:
+        """Play and learn. In a long game, `shaping` is the share of the reward that comes from the final standings."""
+        self._play(team, pupil, work, True, shaping)
+
+    def survey(self, network: Network, work: int) -> Survey:
+        game, notebook = self.setup.game, self._notebook[0]
+        team, room = Team(self.setup, [network], learning=True), roomy(np.uint8, SURVEY_BYTES)
+        for half, pieces in sight_of(game).pieces.items():
+            team.mounted[0]["parts"]["move_pieces" if half else "view_pieces"] = stored(range(len(pieces)))
+        notebook["survey"], notebook["surveyed"], notebook["met"] = room.ctypes.data, 0, 0
+        self._play(team, roomy(PUPIL), min(work, SURVEY), False)
+        notebook["survey"] = 0
+        return Survey(room[: notebook["surveyed"]].view(sight_of(game).type), notebook["met"][: len(game.decisions)])
+
+    def gains(self, new: Network, old: Network, enough: float, most_games: int) -> bool:
+        """Whether one seat of `new` may win `enough` over its fair share among `old`. It plays until that is clear."""
+        setup, deals, sums, games = self.setup, MATCH // self.setup.players, np.zeros(BLOCKS, np.int64), 0
+        one, rest = (learned_player(setup.game, Team(setup, [n]), name) for name, n in (("new", new), ("old", old)))
+        self._watch(seating := Seating(setup, [one] + [rest] * (setup.players - 1), rotate=True))
+        while games < most_games:
+            last, self.games, games = self.first_deal - self.games, self.games + deals, games + deals * setup.players
+            blocks = play(setup, seating, self.seed, range(last - deals + 1, last + 1)).blocks
+            sums += setup.players * blocks["strategy_wins"][:, 0] - blocks["decided"]
+            gains = (sums * BLOCKS / (setup.players * games)).tolist()
+            gain, error = statistics.fmean(gains), statistics.stdev(gains) / math.sqrt(BLOCKS)
+            if abs(gain - enough) > 2 * error:
+                break
+        return gain + error > enough

@@ -1,0 +1,122 @@
+"""Gives a network its inputs and their buckets from a survey of positions, and keeps what an earlier network knew."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.contract.cards import NO_CARD
+from simulator.contract.setup import Setup
+from strategies.learned.choosing import MAX_PART
+from strategies.learned.inputs import BIAS, CARDS, MOVE, SEATS, inputs_of
+from strategies.learned.network import LANES, MAX_INPUTS, MAX_ROWS, ONE, Network
+from strategies.learned.sight import HUGE
+from strategies.learned.survey import Survey
+
+MOST_BUCKETS = 32
+HEAD, MOVE_NOISE, NOISE = 0.1, 0.17, 0.035  # the sizes that weights start with
+
+
+class Choice(NamedTuple):
+    part: int
+    of_move: bool
+    name: str
+    low: int
+    shift: int
+    buckets: int
+
+
+def _holds(what: str, numbers: np.ndarray, setup: Setup) -> bool:
+    """Whether some numbers look like cards, or like seats."""
+    count = len(setup.cards) if what == CARDS else setup.players
+    real = numbers[(numbers != NO_CARD) & (numbers != -1)]
+    if not len(real) or real.min() < 0 or real.max() >= count:
+        return False
+    return what == SEATS or bool(real.max() >= 0.75 * (count - 1) or (numbers == NO_CARD).any())
+
+
+def _buckets(values: np.ndarray, cards: int) -> tuple[int, int, int]:
+    low, high = int(values.min()), int(values.max())
+    if high == NO_CARD and values[values < high].max() < cards < 64:  # then NO_CARD wraps round to the first bucket
+        return -1, 0, cards + 1
+    shift = ((high - low) // MOST_BUCKETS).bit_length()
+    return low >> shift << shift, shift, (high >> shift) - (low >> shift) + 1
+
+
+def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Choice]:
+    """The inputs that vary in a part of the survey, and are not another one over again."""
+    moves, seen = survey.moves[part], set()
+    views = moves[survey.starts(moves)]
+    for name, given in inputs_of(setup).parts[part].items():
+        if name in (BIAS, MOVE):
+            yield Choice(part, given.of_move, name, 0, 0, setup.moves if name == MOVE else 1)
+        if not len(moves):
+            continue
+        which = moves if given.of_move else views
+        values = survey.numbers(given, which)
+        if given.holds and not _holds(given.holds, values, setup):
+            continue
+        if given.meaning is not None:
+            values = survey.look_up(given.meaning, values, which)
+        if -HUGE < values.min() < values.max() < HUGE and (shape := _pattern(values)) not in seen:
+            seen.add(shape)
+            if name != MOVE:
+                yield Choice(part, given.of_move, name, *_buckets(values, len(setup.cards)))
+
+
+def blank(decisions: int) -> Network:
+    """One that plays at random."""
+    zeros, parts = np.zeros(decisions + 1, np.int64), np.arange(decisions + 1)
+    return Network(
+        np.array([BIAS] * len(parts)),
+        parts,
+        zeros,
+        zeros,
+        zeros + 1,
+        np.zeros((2 * len(parts), LANES), np.int16),
+        np.array(1.0),
+    )
+
+
+def _pattern(values: np.ndarray) -> bytes:
+    """The same for two inputs that tell the same positions apart."""
+    first = np.zeros(values.max() - values.min() + 1, np.int32)
+    first[values[::-1] - values.min()] = np.arange(len(values))[::-1]
+    return first[values - values.min()].tobytes()
+
+
+def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -> Network:
+    """A network with every input that the survey suggests. It plays much as the old one did, or else at random."""
+    parts, generator = len(survey.moves), random.Random(seed)
+    chosen: list[Choice] = []
+    for part in range(parts):
+        own = list(_candidates(setup, survey, part))[: min(MAX_PART, MAX_INPUTS // parts)]
+        own = own[: np.searchsorted(np.cumsum([choice.buckets for choice in own]), MAX_ROWS // parts - 1)]
+        chosen += sorted(own, key=lambda choice: choice.of_move)
+    known = {key: n for n, key in enumerate(zip(old.parts, old.names, strict=True))} if old else {}
+    rows = [old.rows[:parts] if old else np.resize([1, -1], (parts, LANES)) * int(HEAD * ONE)]
+    for choice in chosen:
+        noise = np.frombuffer(generator.randbytes(choice.buckets * LANES), np.int8).reshape(-1, LANES)
+        if old and (choice.part, choice.name) in known:
+            middles = choice.low + (np.arange(choice.buckets) << choice.shift) + (1 << choice.shift) // 2
+            rows.append(old.rows[old.rows_of(known[choice.part, choice.name], middles)])
+        else:
+            size = 0 if old else MOVE_NOISE if choice.name == MOVE else NOISE
+            rows.append(noise.astype(int) * int(size * ONE) // 128)
+    part_of, _, names, lows, shifts, buckets = map(np.array, zip(*chosen, strict=True))
+    return Network(names, part_of, lows, shifts, buckets, np.concatenate(rows).astype(np.int16), np.array(1.0))
+
+
+def shares_and_ranks(setup: Setup, network: Network, survey: Survey) -> np.ndarray:
+    """For each row: the share of positions that have it, and how many standard deviations it is from the mean."""
+    found = np.zeros((2, len(network.rows)))
+    for number, (first, stop) in enumerate(itertools.pairwise(network.first_rows)):
+        rows = survey.rows(setup, network, number, survey.moves[network.parts[number]][-2000:])
+        counts = np.bincount(rows - first, minlength=stop - first) + (not len(rows))
+        places = np.arange(stop - first) - (np.arange(stop - first) * counts).sum() / counts.sum()
+        spread = math.sqrt(math.fsum(counts * places * places) / counts.sum())
+        found[:, first:stop] = counts / counts.sum(), np.clip(places / max(spread, 0.25), -4, 4)
+    return found

@@ -1,0 +1,190 @@
+"""The inputs that a network may have for a decision: each is a place in the sight, and a way to read what is there.
+
+Nothing here knows what a field means. It is read in every way that its shape allows, and the readings that do not
+suit its values, or do not help, are dropped later. Seats count from the mover, so all seats share what is learnt.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.cards import NO_CARD
+from simulator.contract.game import Decision, kept_with_first
+from simulator.contract.setup import Setup
+from simulator.jit.masks import WIDTH
+from strategies.learned.sight import PROFILE, Extra, Field, sight_of
+
+BIAS, MOVE, SEAT = "bias", "move", "view.table.seat"
+CARDS, SEATS = "cards", "seats"
+BYTES = np.arange(256)
+_UNSEEN = ("view.table.ending", "view.table.winner", "view.table.over")
+_COUNTERS = (SEAT, "view.table.decision", "view.table.turns", "view.table.rounds")
+_EMPTY_LANE = PROFILE - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """`offsets[seat, move]` is where it reads, and `bits[seat, move]` how many bits in. An axis may be left out.
+
+    With a `meaning`, its value is `meaning[seat, the lowest byte]`, which makes sense only if the place `holds` cards
+    or seats. Without one, its value is the number there.
+    """
+
+    offsets: np.ndarray
+    item: np.dtype[Any]
+    of_move: bool = False
+    extra: Extra | None = None
+    meaning: np.ndarray | None = None
+    holds: str = ""
+    bits: np.ndarray | int = 0
+
+
+Named = Iterator[tuple[str, Input]]
+
+
+class Inputs:
+    """`parts` has them by name for each decision, the likeliest to help first, and last for the critic.
+
+    Stored players hold those names, so a name must keep its meaning. `profiles[card]` is what a card adds to the sum
+    of a zone: each trait, 1 for its kind and for each trait's value, and 1 for itself, as far as there are lanes.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._sight, cards = setup, sight_of(setup.game), len(setup.cards)
+        self._seats, self._moves = np.arange(setup.players)[:, None], np.arange(setup.moves)
+        traits = {name: setup.record[name][0].astype(int) for name in ("kind", *setup.game.traits)}
+        self._traits = {name: values for name, values in traits.items() if len(set(values[:cards])) > 1}
+        lanes = {f"sum of {name}": values[:cards] for name, values in self._traits.items() if name != "kind"}
+        for name, values in sorted(self._traits.items(), key=lambda pair: len(set(pair[1][:cards]))):
+            lanes |= {f"{name} {value}": values[:cards] == value for value in sorted(set(values[:cards].tolist()))}
+        lanes |= {f"card {card}": np.arange(cards) == card for card in range(cards)}
+        self._lanes = {name: lane for lane, name in enumerate(list(lanes)[:_EMPTY_LANE])}
+        self.profiles = np.zeros((WIDTH, PROFILE), np.int16)
+        for name, lane in self._lanes.items():
+            self.profiles[:cards, lane] = lanes[name]
+        of_view = dict(self._of_view())
+        self.parts = [dict(self._of_move(decision)) | of_view for decision in setup.game.decisions] + [of_view]
+
+    def _own(self, name: str, of_move: bool = False, meaning: np.ndarray | None = None) -> Input:
+        return Input(np.array(self._sight.at(name)), np.dtype(np.int64), of_move, meaning=meaning)
+
+    def _extras(self, of_move: bool) -> Named:
+        for name, extra in self._sight.extras.items():
+            if extra.of_move == of_move:
+                given = Input(np.array(extra.offset), np.dtype(np.int32), of_move, extra)
+                yield from self._and_traits(name, given) if name.startswith("last of ") else [(name, given)]
+
+    def _and_traits(self, name: str, given: Input) -> Named:
+        """A number as it is, and as a card."""
+        yield name, given
+        for trait, values in self._traits.items():
+            yield f"{trait} of {name}", replace(given, meaning=values[np.minimum(BYTES, NO_CARD)], holds=CARDS)
+
+    def _steps_to(self, seats: np.ndarray) -> np.ndarray:
+        players = self._setup.players
+        return np.where((seats >= 0) & (seats < players), (seats - self._seats) % players, -1)
+
+    def _numbers(self) -> list[Field]:
+        return [field for field in self._sight.fields if field.item.kind in "biu" and field.code not in _UNSEEN]
+
+    def _of_view(self) -> Named:
+        game, players = self._setup.game, self._setup.players
+        yield BIAS, self._own("nothing")
+        yield from self._extras(False)
+        for name, lane in self._lanes.items():
+            for zone, extra in self._sight.zones.items():
+                if not name.startswith("card ") or zone in self._first_zones:
+                    yield f"{name} in {zone}", Input(np.array(extra.offset + 2 * lane), np.dtype(np.int16), extra=extra)
+        for field in self._numbers():
+            by_seat = field.items(game.max_players, True)
+            places = {
+                code: field.offsets[(self._seats + index[0]) % players, *index[1:]]
+                for code, index in by_seat.items()
+                if index[0] < players
+            }
+            if not by_seat or "players" not in game.rule:  # with a fixed count, the length may be a coincidence
+                places |= {code: field.offsets[index] for code, index in field.items(0, False).items()}
+            for code, offsets in places.items():
+                given = Input(np.asarray(offsets), field.item)
+                yield from [(code, given)] if code in _COUNTERS else self._and_traits(code, given)
+                if not field.offsets.ndim and field.item.kind == "i" and code not in (*_COUNTERS, "view.me.card"):
+                    yield f"steps to {code}", replace(given, meaning=self._steps_to(BYTES), holds=SEATS)
+
+    @property
+    def _first_zones(self) -> list[str]:
+        """Those in which single cards are counted too."""
+        return [zone for zone in self._sight.zones if ".hand" in zone][:2]
+
+    def _of_move(self, decision: Decision) -> Named:
+        setup, cards = self._setup, len(self._setup.cards)
+        each = decision.moves if decision.per_player and isinstance(decision.moves, int) else 0
+        option = BYTES - setup.first_other_move(decision)
+        places = {"option": np.maximum(option, -1)}
+        if decision.picks_card:
+            places["card"] = np.where(cards > BYTES, BYTES, -1)
+        if each:
+            places["owner"] = np.where(option >= 0, option // each, -1)
+        turned = np.where(
+            option >= 0, BYTES - option + (option - each * self._seats) % max(1, each * setup.players), BYTES
+        )
+        yield MOVE, self._own("move", True, turned if each else BYTES)
+        yield from self._extras(True)
+        for name in sorted(places.keys() - {"card"}):
+            yield f"steps to the {name}", self._own("move", True, self._steps_to(places[name]))
+        for trait, values in self._traits.items():
+            alike = {"option": [self._lanes.get(f"{trait} {value}", -1) for value in places["option"]]}
+            if decision.picks_card:
+                yield f"{trait} of the card", self._own("move", True, values[places["card"]])
+                alike["card"] = [self._lanes.get(f"{trait} {values[c]}", -1) if c >= 0 else -1 for c in places["card"]]
+            for name, lanes in alike.items():
+                for zone, extra in self._sight.zones.items():
+                    offsets = extra.offset + 2 * (np.array(lanes)[self._moves] % PROFILE)
+                    yield f"the {name}'s {trait} in {zone}", Input(offsets, np.dtype(np.int16), True, extra)
+        for field in self._numbers():
+            yield from self._at_move(field, {name: values[self._moves] for name, values in places.items()})
+
+    def _at_move(self, field: Field, places: dict[str, np.ndarray]) -> Named:
+        """What a field holds at the place that a move may name: as its card, its option, or a seat."""
+        game, players, shape = self._setup.game, self._setup.players, field.offsets.shape
+        rows = {field.code: np.broadcast_to(field.offsets, (players, *shape))}
+        if len(shape) == 2 and shape[0] == game.max_players:
+            rows = {
+                field.code.replace("{}", f"seat_after(view, {steps})", 1): field.offsets[
+                    (np.arange(players) + steps) % players
+                ]
+                for steps in range(2)
+            }
+        for code, offsets in rows.items():
+            is_set = field.item == np.int64 and offsets.shape[1:] in ((), (3,))  # perhaps: as bits, or as a Mask
+            if is_set:
+                inside = self._moves < (64 if offsets.ndim == 1 else WIDTH)
+                bytes_ = np.where(
+                    inside, offsets.reshape(players, -1)[:, :1] + self._moves // 8, self._sight.at("nothing")
+                )
+                yield (
+                    f"the move in {code}",
+                    Input(bytes_, np.dtype(np.uint8), True, meaning=BYTES & 1, bits=self._moves % 8),
+                )
+            for name, place in places.items() if offsets.ndim == 2 and not is_set else ():
+                length, named = offsets.shape[1], place.max() + 1
+                fits = {"card": length >= named, "owner": length == game.max_players}.get(name, True)
+                if fits and named:
+                    inside = (place >= 0) & (place < length)
+                    at = np.where(inside, offsets[:, np.clip(place, 0, length - 1)], self._sight.at("nothing"))
+                    yield from self._and_traits(code.format(name), Input(at, field.item, True))
+
+
+@kept_with_first
+def inputs_of(setup: Setup) -> Inputs:
+    return Inputs(setup)
+
+
+def looks_alike(one: Setup, other: Setup) -> bool:
+    """Whether a network that was trained under one set of rules can play under the other."""
+    shapes = [
+        (setup.players, [card.name for card in setup.cards], [list(part) for part in inputs_of(setup).parts])
+        for setup in (one, other)
+    ]
+    return shapes[0] == shapes[1]

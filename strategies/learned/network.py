@@ -1,0 +1,143 @@
+"""A trained player as plain arrays, and the same laid out in memory for kernels.
+
+Each input's value falls into a bucket, and each bucket has a row of whole numbers. A move's score is
+`head . max(0, the view's rows + the move's rows)`. There is a part like that for each decision, and a last one, the
+critic, which judges the mover's chances from the view alone and is needed only to learn.
+"""
+
+import functools
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.game import MAX_DECISION_TYPES
+from simulator.contract.records import record
+from simulator.contract.setup import Setup
+from simulator.engine.tally import BLOCKS
+from simulator.files.errors import PakliError
+from simulator.jit.masks import WIDTH, Mask, stored
+from strategies.learned.inputs import BYTES, Input, inputs_of
+from strategies.learned.sight import PROFILE
+
+LANES = 32
+GROUP = 4  # readings come in groups, filled up with blank ones
+_STAGGER = 32  # between two inputs' codes, or the few that are in use would compete for the same places in the cache
+ONE = 512  # in a row
+LIMIT = 8 * ONE - 1  # of a weight and of a lane's output, so that a score fits 32 bits
+MAX_ROWS, MAX_INPUTS, MAX_READINGS, MAX_CODES = 2**16, 2**12, 2**21, 2**22
+
+# A part's inputs are `first` to `middle` for the view and on to `stop` for the move. Its readings are those of the
+# view for each seat, from `of_view`, and those of the move for each seat and move, from `of_move`.
+PART = record(
+    dict.fromkeys(("first", "middle", "stop", "of_view", "of_move"), np.int64),
+    {"view_pieces": Mask, "move_pieces": Mask},
+)
+# A reading is one number: the bits to skip, an offset in the sight from bit 8, and a place in `codes` from bit 32.
+# The byte that it finds there is added to that place, and `codes` gives the row.
+MOUNTED = record(
+    {
+        "rows": (np.int16, MAX_ROWS, LANES),
+        "profiles": (np.int16, WIDTH, PROFILE),
+        "parts": (PART, MAX_DECISION_TYPES + 1),
+    },
+    dict.fromkeys(("critic", "moves", "noise"), np.int64),
+    {"first_rows": (int, MAX_INPUTS + 1), "readings": (np.int64, MAX_READINGS), "codes": (np.uint16, MAX_CODES)},
+)
+
+
+def roomy(dtype: Any, count: int = 1) -> np.ndarray:
+    """Zeros that start on a page. Those that are never touched cost no memory."""
+    return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize), dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Input n belongs to `parts[n]`, and has `buckets[n]` buckets of `2 ** shifts[n]` values each, from `lows[n]` on.
+
+    Inputs are in order of their part: the bias, the view's, the move's. `rows` has each part's head, and then the
+    buckets. A move's chance goes with `exp(sharpness * score)`.
+    """
+
+    names: np.ndarray
+    parts: np.ndarray
+    lows: np.ndarray
+    shifts: np.ndarray
+    buckets: np.ndarray
+    rows: np.ndarray
+    sharpness: np.ndarray
+
+    @property
+    def critic(self) -> int:
+        return int(self.parts[-1])
+
+    @functools.cached_property
+    def first_rows(self) -> np.ndarray:
+        """Of each input, and then the number of rows."""
+        return np.cumsum([self.critic + 1, *self.buckets])
+
+    def rows_of(self, number: int, values: np.ndarray) -> np.ndarray:
+        bucket = np.clip((values - self.lows[number]) >> self.shifts[number], 0, self.buckets[number] - 1)
+        return np.asarray(self.first_rows[number] + bucket)
+
+    def coding(self, number: int, given: Input) -> tuple[int, np.ndarray]:
+        """An input's row comes from one byte: the bits to skip before it, and `rows[seat, byte]`.
+
+        The byte is taken for the nearest number to the buckets that has it, so a number far beyond them wraps round.
+        """
+        if given.meaning is not None:
+            return 0, np.atleast_2d(self.rows_of(number, given.meaning))
+        skip = min(int(self.shifts[number]), 8 * (given.item.itemsize - 1), 24)
+        middle = (self.lows[number] + (self.buckets[number] << self.shifts[number]) // 2) >> skip
+        return skip, np.atleast_2d(self.rows_of(number, (middle + (BYTES - middle + 128) % 256 - 128) << skip))
+
+    def arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
+        return {prefix + field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def of(cls, arrays: Any, prefix: str = "") -> "Network":
+        return cls(*(arrays[prefix + field.name] for field in fields(cls)))
+
+    def _inputs(self, setup: Setup) -> list[Input]:
+        known = inputs_of(setup).parts
+        try:
+            return [known[part][name] for part, name in zip(self.parts, self.names.tolist(), strict=True)]
+        except LookupError as error:
+            raise PakliError(f"the stored players look at {error}, which {setup.game.title} no longer has.") from None
+
+    def mount(self, setup: Setup, learning: bool = False) -> np.ndarray:
+        """One MOUNTED record."""
+        memory, inputs = roomy(MOUNTED), self._inputs(setup)
+        mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], 256
+        mounted["codes"][:codes] = MAX_ROWS - 1  # a blank reading finds a row of zeros
+        mounted["rows"][: len(self.rows)], mounted["profiles"] = self.rows, inputs_of(setup).profiles
+        mounted["first_rows"][: len(self.first_rows)] = self.first_rows
+        mounted["critic"], mounted["moves"], mounted["noise"] = self.critic, setup.moves, round(ONE / self.sharpness)
+        for number, given in enumerate(inputs):
+            skip, rows = self.coding(number, given)
+            mounted["codes"][codes : codes + rows.size] = rows.ravel()
+            reading = (codes + 256 * (seats % len(rows))) << 32 | given.offsets << 8 | (given.bits + skip)
+            readings.append(np.broadcast_to(reading, (setup.players, setup.moves if given.of_move else 1)))
+            codes += rows.size + _STAGGER
+        order, used = 2 * self.parts + [given.of_move for given in inputs], 0
+        for number, part in enumerate(mounted["parts"][: self.critic + 1]):
+            part["first"], part["middle"], part["stop"] = np.searchsorted(order, 2 * number + np.arange(3))
+            for half, first, stop in (("view", part["first"], part["middle"]), ("move", part["middle"], part["stop"])):
+                blanks = [0 * readings[first]] * ((first - stop) % GROUP) if stop > first else []
+                own = np.stack([*readings[first:stop], *blanks], -1).ravel() if stop > first else np.zeros(GROUP, int)
+                mounted["readings"][used : used + len(own)], part[f"of_{half}"] = own, used
+                part[f"{half}_pieces"] = stored(g.extra.piece for g in inputs[first:stop] if g.extra)
+                used += len(own)
+        if learning:
+            mounted["parts"]["view_pieces"] |= mounted["parts"]["view_pieces"][self.critic]
+        return memory
+
+
+class Team:
+    """Networks ready to play. `addresses[block]` is that of the one that plays the deals of a block."""
+
+    def __init__(self, setup: Setup, networks: Sequence[Network], learning: bool = False) -> None:
+        self.mounted = [network.mount(setup, learning) for network in networks]
+        self.addresses = np.resize([memory.ctypes.data for memory in self.mounted], BLOCKS).astype(np.int64)

@@ -1,0 +1,152 @@
+"""The course of one training, cut into lessons that can be saved and carried on anywhere.
+
+It has terms of growing length. Each term offers the network every input again, trains it at a falling rate, and prunes
+it bit by bit. Training stops after a term that surely brought next to nothing.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.files.disk import packed, unpacked
+from strategies.learned.classroom import MATCH, Classroom, Typical
+from strategies.learned.fitting import blank, grown, shares_and_ranks
+from strategies.learned.gradients import BY_INPUT, BY_ROW, PUPIL
+from strategies.learned.inputs import MOVE
+from strategies.learned.network import ONE, Network, Team, roomy
+from strategies.learned.pruning import pruned
+from strategies.learned.survey import Survey
+
+WORK = 30_000_000  # of a whole course at effort 1; a unit is about one real choice
+LESSON = 500_000
+ENDS = (1 / 64, 1 / 16, 1 / 4, 1.0)  # of the terms, as shares of the work
+SHORTEST_TERM = 100_000
+CHALLENGE = 1 / 3  # a challenger's work, all in one term
+NEXT_TO_NOTHING = 0.01  # of a win rate, at effort 1
+STEPS, MOST_PER_STEP = 40, 250_000  # the rate and the other settings change from step to step
+
+# At the start and the end of a term.
+RATE, ENTROPY, SHAPING, SHARPNESS = (0.007, 0.0), (0.003, 0.0006), (0.95, 0.4), (1.0, 3.0)
+SHRINK, CRITIC_SHRINK = 0.012, 0.004
+PRUNINGS = {0.1: 3.0, 0.2: 2.1, 0.35: 1.45, 0.6: 1.0}  # how far into a term, and to how many times the budget
+BUDGET, CRITIC_BUDGET = 38, 40
+
+
+class Learnt(NamedTuple):
+    """With a `share` of 1, `data` is the finished network, and otherwise the progress to go on from."""
+
+    data: bytes
+    share: float
+
+
+@dataclass
+class _Place:
+    """A term, by the shares of the work at which it starts and ends, and the classroom's count of games then."""
+
+    start: float
+    end: float
+    began: int = 0
+    step: int = 0
+
+
+def _between(ends: tuple[float, float], part: float) -> float:
+    return ends[0] + (ends[1] - ends[0]) * part
+
+
+class School:
+    def __init__(self, room: Classroom, effort: float) -> None:
+        self._room, self._setup, self._effort = room, room.setup, effort
+        self._whole = WORK * effort * (CHALLENGE if room.opposition else 1)
+        ends = [end for end in ENDS if end * self._whole >= SHORTEST_TERM and not room.opposition]
+        self._place = _Place(0.0, min(ends, default=1.0))
+        self._before = room.opposition.start if room.opposition else None  # the network that this term started from
+
+    def _work(self) -> int:
+        return math.ceil(self._whole * (self._place.end - self._place.start))
+
+    def _steps(self) -> int:
+        return max(STEPS, self._work() // MOST_PER_STEP)
+
+    def _seat(self, network: Network, survey: Survey | None) -> None:
+        """Make a network the pupil. Without a survey, the pupil's other arrays are about to be restored."""
+        self._layout, self._team, self._pupil = network, Team(self._setup, [network], learning=True), roomy(PUPIL)
+        pupil, rows = self._pupil[0], len(network.rows)
+        if survey:
+            pupil["weights"][:rows] = network.rows / ONE
+            pupil["shares"][:rows], pupil["ranks"][:rows] = shares_and_ranks(self._setup, network, survey)
+            shrink = np.where(network.parts == network.critic, CRITIC_SHRINK, SHRINK)
+            pupil["shrink"][: len(shrink)] = np.where(network.names == MOVE, 0, shrink)
+
+    def _network(self) -> Network:
+        mounted = self._team.mounted[0][0]
+        return replace(
+            self._layout,
+            rows=mounted["rows"][: len(self._layout.rows)].copy(),
+            sharpness=np.array(ONE / mounted["noise"]),
+        )
+
+    def _open_term(self) -> None:
+        room, before = self._room, self._before
+        survey = room.survey(
+            replace(before, sharpness=np.array(1.0)) if before else blank(len(self._setup.game.decisions)), self._work()
+        )
+        self._seat(grown(self._setup, survey, room.seed * 2**64 - room.first_deal, before), survey)
+        self._place.began = room.games
+
+    def _step(self) -> int:
+        step, steps, room = self._place.step, self._steps(), self._room
+        if times := next((times for part, times in PRUNINGS.items() if int(part * steps) == step), None):
+            survey, more = room.survey(self._network(), self._work()), times * math.sqrt(max(1.0, self._effort))
+            if not room.opposition or times > 2:  # a challenger is measured little, so it need not be quick
+                self._seat(
+                    pruned(self._setup, self._network(), survey, BUDGET * more, CRITIC_BUDGET * math.sqrt(more)), survey
+                )
+        part, pupil, work = step / steps, self._pupil[0], math.ceil(self._work() / steps)
+        pupil["rate"], pupil["entropy"] = _between(RATE, part), _between(ENTROPY, part)
+        self._team.mounted[0]["noise"] = round(ONE / _between(SHARPNESS, part * part * part * part))
+        room.practise(self._team, self._pupil, work, _between(SHAPING, part))
+        self._place.step += 1
+        return work
+
+    def _close_term(self) -> bool:
+        """Says whether the course is over. If its games are too long for any match, the rest is one last term."""
+        network, place, room = self._network(), self._place, self._room
+        games, slight = room.games - place.began, NEXT_TO_NOTHING / math.sqrt(max(1.0, self._effort))
+        if place.end == 1 or (self._before and games >= MATCH and not room.gains(network, self._before, slight, games)):
+            return True
+        last_match = games * (ENDS[-2] - ENDS[-3]) / (place.end - place.start)
+        end = ENDS[ENDS.index(place.end) + 1] if last_match >= MATCH else 1.0
+        self._before, self._place = network, _Place(place.end, end)
+        return False
+
+    def lesson(self, progress: bytes) -> Learnt:
+        """The next one after `progress`, which is empty at the start."""
+        work = 0
+        if progress:
+            self._restore(unpacked(progress))
+        while work < LESSON:
+            if self._place.step == 0:
+                self._open_term()
+            work += self._step()
+            if self._place.step == self._steps() and self._close_term():
+                return Learnt(packed(self._network().arrays(), small=True), 1.0)
+        place = self._place
+        return Learnt(packed(self._saved()), _between((place.start, place.end), place.step / self._steps()))
+
+    def _saved(self) -> dict[str, Any]:
+        pupil, network, room = self._pupil[0], self._network(), self._room
+        arrays = network.arrays("now_") | (self._before.arrays("before_") if self._before else {})
+        arrays |= {name: pupil[name][: len(network.rows)] for name in BY_ROW}
+        arrays |= {name: pupil[name][: len(network.names)] for name in BY_INPUT}
+        return arrays | vars(self._place) | {"ramp": pupil["ramp"], "games": room.games, "typical": room.typical}
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        self._place = _Place(*(saved[name].item() for name in vars(self._place)))
+        self._room.games, self._room.typical = int(saved["games"]), Typical(*saved["typical"].tolist())
+        self._before = Network.of(saved, "before_") if "before_rows" in saved else None
+        self._seat(Network.of(saved, "now_"), None)
+        self._pupil[0]["ramp"] = saved["ramp"]
+        for name in (*BY_ROW, *BY_INPUT):
+            self._pupil[0][name][: len(saved[name])] = saved[name]
