@@ -29,6 +29,7 @@ from strategies.written.files import Preference, StrategyFile, built_in, read_st
 LADDER = ("random", "casual", "expert", "search")
 LEARNED = "learned"
 MAX_TRAININGS = BLOCKS // 2
+LEAST_EFFORT, SERIOUS_EFFORT = 0.001, 0.1  # below the second, a learner is not taken to be better than a written player
 _ABOUT = {
     "random": "Picks uniformly among the legal moves.",
     "search": "Tries each move in many made-up continuations. Slow, and strong.",
@@ -43,8 +44,8 @@ class SearchOptions(Shape):
 
 
 class LearnedOptions(Shape):
-    effort: Real = Field(default=1.0, ge=0.001, le=1000)
-    trainings: Whole = Field(default=8, ge=2, le=MAX_TRAININGS)
+    effort: Real = Field(default=1.0, ge=LEAST_EFFORT, le=1000)
+    trainings: Whole = Field(default=6, ge=2, le=MAX_TRAININGS)
     mistakes: Real = Field(default=0.0, ge=0, le=1)
 
 
@@ -53,10 +54,11 @@ class Skill(IntEnum):
 
     RANDOM = 1
     CASUAL = 2
-    WRITTEN = 3
-    SEARCH = 4
-    LEARNED = 5
-    LEARNED_SEARCH = 6
+    BEGINNER = 3
+    WRITTEN = 4
+    SEARCH = 5
+    LEARNED = 6
+    LEARNED_SEARCH = 7
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,12 @@ class Strategy:
     @property
     def skill(self) -> Skill:
         if self.search:
-            return Skill.LEARNED_SEARCH if self.learner else Skill.SEARCH
-        if options := self.learned or self.file:
-            return Skill.CASUAL if options.mistakes else Skill.LEARNED if self.learned else Skill.WRITTEN
-        return Skill.WRITTEN if self.plug_in else Skill.RANDOM
+            return Skill.LEARNED_SEARCH if self.learner and self.learner.skill == Skill.LEARNED else Skill.SEARCH
+        if (options := self.learned or self.file) and options.mistakes:
+            return Skill.CASUAL
+        if self.learned:
+            return Skill.LEARNED if self.learned.effort >= SERIOUS_EFFORT else Skill.BEGINNER
+        return Skill.WRITTEN if self.file or self.plug_in else Skill.RANDOM
 
     @property
     def compiled(self) -> bool:

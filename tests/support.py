@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+
 import pakli
 from experiments.planning.request import Request
 from experiments.running.runner import Runner
@@ -48,6 +50,12 @@ def table_bytes(folder):
     tables = {path.name: path.read_bytes() for path in Path(folder, "tables").iterdir()}
     assert "seats.csv" in tables or "tuning.csv" in tables
     return tables
+
+
+def players_in(folder):
+    players = {path.name: dict(np.load(path, allow_pickle=False)) for path in Path(folder, "players").iterdir()}
+    assert players
+    return {name: {key: array.tolist() for key, array in arrays.items()} for name, arrays in players.items()}
 
 
 def row(frame, **equal):

@@ -18,7 +18,7 @@ from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
-from strategies.catalogue import Catalogue, Strategy
+from strategies.catalogue import SERIOUS_EFFORT, Catalogue, Strategy
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
 
@@ -143,6 +143,9 @@ def make_plan(config: Config, inputs: Inputs, name: str = "") -> Plan:
     )
     with within("lineups"):
         plan = replace(plan, lineups=_lineups(plan))
+    if (effort := catalogue.learning.effort) < SERIOUS_EFFORT:
+        note = f"learned trains at an effort of {effort:g}, where 1 is usual, so it may play far below its best."
+        plan = replace(plan, notes=(*plan.notes, note))
     with within("tolerance"):
         tolerance = {find(key, plan.metrics, "metric"): value for key, value in config.tolerance.items()}
     return replace(plan, tolerance=MappingProxyType(tolerance))

@@ -14,8 +14,10 @@ from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import command_line, match
 from simulator.files.values import as_list, flatten
+from strategies.catalogue import LEARNED, LEAST_EFFORT
 
 MAX_JOBS = 1024
+FULL_TRAINING_GAMES = 50_000  # a quicker look at a bundled report gets a training that is as much shorter
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class RunOptions:
             raise PakliError(
                 f"jobs: {self.jobs!r} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core."
             )
+
+
+def _trains(config: Config) -> bool:
+    return any(LEARNED in lineup.seats for lineup in config.lineups)
 
 
 def _typed(changes: Mapping[str, Any]) -> str:
@@ -91,6 +97,8 @@ class Request:
         update |= {"rules": rules, "variants": config.variants | on_top.variants}
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
+        if name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES and _trains(config):
+            update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}
         with within(name):
             plan = make_plan(config.model_copy(update=update), inputs, name)
             if self.kind == "compare" and len(plan.variants) < 2:

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ from strategies.learned.sight import sight_of
 from strategies.learned.survey import Survey
 
 DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
-BATCH, SURVEY = 3000, 40_000  # in work: a unit is about one real choice
+BATCH, SURVEY = 5000, 40_000  # in work: a unit is about one real choice
 MATCH = 20_000  # games at a time
 LONG_GAME = 250  # in work. In one much shorter, the win alone says enough of each move
 LEAD_SPAN = 5  # typical leads from the worst reward for standing to the best
@@ -60,7 +60,10 @@ def _outcome(state: State, seat: int, players: int) -> float:
     return 1.0 * (state.table.winner == seat)
 
 
-_DONE = record({"games": np.int64, "work": np.int64, "squared_leads": float, "winners_leads": float})
+_DONE = record(
+    dict.fromkeys(("games", "work"), np.int64),
+    dict.fromkeys(("squared_leads", "winners_leads", "gains", "squared_gains"), float),
+)
 
 
 @kept_with_first
@@ -99,6 +102,8 @@ def _entry(engine: Engine) -> Compiled:
                 done.games += 1
                 done.work += max(trace.counts.choices, state.table.turns // 4) + 4
                 reward(pupil, state, rules, shaping, per_point, done)
+                gain = (state.table.winner == rotation) - (state.table.winner != NOBODY) / rules.players
+                done.gains, done.squared_gains = done.gains + gain, done.squared_gains + gain * gain
                 if review:
                     call(review, pupil, network, notebook)
             if improve:
@@ -128,29 +133,43 @@ class Classroom:
         player_address(setup.game)
         play_entry(engine)
 
-    def _play(self, team: Team, pupil: np.ndarray, work: int, learn: bool, shaping: float = 0.0) -> None:
+    def _play(
+        self,
+        team: Team,
+        pupil: np.ndarray,
+        work: int,
+        learning: tuple[int, int] = (0, 0),
+        shaping: float = 0.0,
+        rival: Player | None = None,
+    ) -> Any:
         setup, done = self.setup, np.zeros(1, _DONE)
         own = learned_player(setup.game, team, "learned", notebook=self._notebook.ctypes.data)
-        others = replace(self.opposition.rival, name=f"rival {self.opposition.rival.name}") if self.opposition else own
-        seating = Seating(setup, [own] + [others] * (setup.players - 1), rotate=bool(self.opposition))
+        rival = self.opposition.rival if self.opposition else rival
+        seating = Seating(setup, [own] + [rival or own] * (setup.players - 1), rotate=bool(rival))
         self._watch(seating)
         states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine_for(setup.game).trace_type)
         desk, code = (
             (pupil, team.mounted[0], self._notebook, done),
-            (*self._code, *(self._learning if learn else (0, 0))),
+            (*self._code, *learning),
         )
         length, lead = min(1.0, self.typical.work / LONG_GAME), self.typical.lead
         shape = (shaping * length * length, 1 / (LEAD_SPAN * lead)) if lead else (0.0, 0.0)
         job = (self.seed, self.first_deal - self.games, work, *shape)
         with explaining(setup, seating, states, traces):
             self._practise(states, traces, setup.record, seating.records, desk, code, job)
-        games, work, squared_leads, winners_leads = done[0].item()
+        games, work, squared_leads, winners_leads, *_ = done[0].item()
         self.games += games
         self.typical = Typical(work / games, math.sqrt(squared_leads / games) if winners_leads > 0 else 0.0)
+        return done[0]
 
-    def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float) -> None:
-        """Play and learn. In a long game, `shaping` is the share of the reward that comes from the final standings."""
-        self._play(team, pupil, work, True, shaping)
+    def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float, rival: Player | None = None) -> float:
+        """Play and learn. In a long game, `shaping` is the share of the reward that comes from the final standings.
+
+        Among rivals, returns the least that the pupil plausibly won over its fair share.
+        """
+        done = self._play(team, pupil, work, self._learning, shaping, rival)
+        mean = done["gains"] / done["games"]
+        return float(mean - 2 * math.sqrt(max(0, done["squared_gains"] / done["games"] - mean * mean) / done["games"]))
 
     def survey(self, network: Network, work: int) -> Survey:
         game, notebook = self.setup.game, self._notebook[0]
@@ -158,7 +177,7 @@ class Classroom:
         for half, pieces in sight_of(game).pieces.items():
             team.mounted[0]["parts"]["move_pieces" if half else "view_pieces"] = stored(range(len(pieces)))
         notebook["survey"], notebook["surveyed"], notebook["met"] = room.ctypes.data, 0, 0
-        self._play(team, roomy(PUPIL), min(work, SURVEY), False)
+        self._play(team, roomy(PUPIL), min(work, SURVEY))
         notebook["survey"] = 0
         return Survey(room[: notebook["surveyed"]].view(sight_of(game).type), notebook["met"][: len(game.decisions)])
 

@@ -17,7 +17,7 @@ from strategies.learned.sight import HUGE
 from strategies.learned.survey import Survey
 
 MOST_BUCKETS = 32
-HEAD, MOVE_NOISE, NOISE = 0.1, 0.17, 0.035  # the sizes that weights start with
+HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.1, 0.1  # the sizes that weights start with
 
 
 class Choice(NamedTuple):
@@ -88,6 +88,16 @@ def _pattern(values: np.ndarray) -> bytes:
     return first[values - values.min()].tobytes()
 
 
+def _first_size(setup: Setup, choice: Choice) -> float:
+    """What tells one sort of move from another starts large. Then each sort has lanes of its own from the start, in
+    which the view can favour it. Otherwise a decision may never learn to look at the view."""
+    if not choice.of_move:
+        return OF_VIEW
+    decision = setup.game.decisions[choice.part]
+    by_name = choice.name == MOVE and not (decision.picks_card and not decision.moves) and not decision.per_player
+    return TELLING if by_name or choice.name == "kind of the card" else OF_MOVE
+
+
 def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -> Network:
     """A network with every input that the survey suggests. It plays much as the old one did, or else at random."""
     parts, generator = len(survey.moves), random.Random(seed)
@@ -104,7 +114,7 @@ def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -
             middles = choice.low + (np.arange(choice.buckets) << choice.shift) + (1 << choice.shift) // 2
             rows.append(old.rows[old.rows_of(known[choice.part, choice.name], middles)])
         else:
-            size = 0 if old else MOVE_NOISE if choice.name == MOVE else NOISE
+            size = 0 if old else _first_size(setup, choice)
             rows.append(noise.astype(int) * int(size * ONE) // 128)
     part_of, _, names, lows, shifts, buckets = map(np.array, zip(*chosen, strict=True))
     return Network(names, part_of, lows, shifts, buckets, np.concatenate(rows).astype(np.int16), np.array(1.0))

@@ -21,18 +21,19 @@ from strategies.learned.network import LANES, LIMIT, MAX_INPUTS, MAX_ROWS, MOUNT
 FORESIGHT = 0.88  # how much of the credit for a move comes from beyond the critic's view of the seat's next decision
 MEMORY = 0.99  # of the recent size of a gradient
 RARE = 0.2  # a bucket that seldom comes up is paced as if its gradient were at least this share of its input's
+FAR, LIFT = 3.5, 0.7  # a move that far below the best is lifted, so that it is still tried now and then
 SLIGHT = 1e-5  # a push that is not worth passing on
 # Each sort of weight moves at the pupil's rate times this.
-OWN, TREND, BIAS, HEAD, CRITIC = 0.7, 0.5, 1.3, 2.0, 1.5
+OWN, TREND, BIAS, HEAD, CRITIC = 0.8, 0.7, 1.3, 1.4, 2.2
 
 # `shares` and `ranks` say how common each row is, and how far its bucket lies from its input's mean. `shrink` is the
-# pull of each input towards nothing, and `ramp` how much of MEMORY has been filled.
+# pull of each input towards nothing, `ramp` how much of MEMORY has been filled, and `stakes` the usual surprise.
 BY_ROW, BY_INPUT = ("weights", "shares", "ranks", "squares"), ("trend_squares", "shrink")
 PUPIL = record(
     dict.fromkeys(("weights", "gradients"), (np.float32, MAX_ROWS, LANES)),
     dict.fromkeys(BY_ROW[1:], (np.float32, MAX_ROWS)),
     dict.fromkeys(BY_INPUT, (np.float32, MAX_INPUTS)),
-    {"rewards": (float, MAX_PLAYERS), "ramp": float, "rate": float, "entropy": float},
+    {"rewards": (float, MAX_PLAYERS), "ramp": float, "stakes": float, "rate": float, "entropy": float},
 )
 _ARGUMENTS = tuple(map(compiled_type, (PUPIL, MOUNTED, NOTEBOOK)))
 call = caller(*_ARGUMENTS)
@@ -76,6 +77,7 @@ def _judge(pupil: Any, network: Any, notebook: Any, step: Any) -> float:
     expected = (1 if score > 0 else odds) / (1 + odds)
     surprise = pupil.rewards[step.seat] - expected
     pupil.rewards[step.seat] = expected + FORESIGHT * surprise
+    pupil.stakes += (abs(surprise) - pupil.stakes) * (1 / 4096)
     back = _push(pupil, network.critic, read_row(notebook.sums, step.first_move), surprise)
     _add_to_noted(pupil, notebook, step.first_noted, critic.stop - critic.first, back)
     return surprise
@@ -88,17 +90,19 @@ def _reinforce(pupil: Any, network: Any, notebook: Any, step: Any, surprise: flo
     scale, top = 1 / (ONE * network.noise), notebook.scores[first]
     for n in range(step.moves):
         top = max(top, notebook.scores[first + n])
-    total = mean = 0.0
+    total = mean = lifts = 0.0
     for n in range(step.moves):
         gap = (notebook.scores[first + n] - top) * scale
         chances[n] = _exp(gap)
         total, mean = total + chances[n], mean + chances[n] * gap
+        lifts += max(0.0, -FAR - gap)
     share, of_view = 1 / total, step.first_noted + critic.stop - critic.first
     of_move, each = of_view + part.middle - part.first, part.stop - part.middle
     back, pushed = read_row(pupil.weights, 0) * 0, False
     for n in range(step.moves):
         chance, gap = chances[n] * share, (notebook.scores[first + n] - top) * scale
-        push = surprise * ((n == step.chosen) - chance) - pupil.entropy * chance * (gap - mean * share)
+        evening = LIFT * (max(0.0, -FAR - gap) - chance * lifts) - chance * (gap - mean * share)
+        push = surprise * ((n == step.chosen) - chance) + pupil.entropy * pupil.stakes * evening
         if abs(push) > SLIGHT:
             own = _push(pupil, step.decision, read_row(notebook.sums, first + n), push)
             _add_to_noted(pupil, notebook, of_move + n * each, each, own)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulator.files.disk import packed, unpacked
-from strategies.learned.classroom import MATCH, Classroom, Typical
+from strategies.learned.choosing import learned_player
+from strategies.learned.classroom import LONG_GAME, MATCH, SURVEY, Classroom, Typical
 from strategies.learned.fitting import blank, grown, shares_and_ranks
 from strategies.learned.gradients import BY_INPUT, BY_ROW, PUPIL
 from strategies.learned.inputs import MOVE
@@ -19,19 +20,21 @@ from strategies.learned.network import ONE, Network, Team, roomy
 from strategies.learned.pruning import pruned
 from strategies.learned.survey import Survey
 
-WORK = 30_000_000  # of a whole course at effort 1; a unit is about one real choice
+WORK = 21_000_000  # of a whole course at effort 1; a unit is about one real choice
 LESSON = 500_000
 ENDS = (1 / 64, 1 / 16, 1 / 4, 1.0)  # of the terms, as shares of the work
 SHORTEST_TERM = 100_000
 CHALLENGE = 1 / 3  # a challenger's work, all in one term
-NEXT_TO_NOTHING = 0.01  # of a win rate, at effort 1
+NEXT_TO_NOTHING = 0.005  # of a win rate, at effort 1
 STEPS, MOST_PER_STEP = 40, 250_000  # the rate and the other settings change from step to step
 
 # At the start and the end of a term.
-RATE, ENTROPY, SHAPING, SHARPNESS = (0.007, 0.0), (0.003, 0.0006), (0.95, 0.4), (1.0, 3.0)
-SHRINK, CRITIC_SHRINK = 0.012, 0.004
-PRUNINGS = {0.1: 3.0, 0.2: 2.1, 0.35: 1.45, 0.6: 1.0}  # how far into a term, and to how many times the budget
-BUDGET, CRITIC_BUDGET = 38, 40
+RATE, ENTROPY, SHAPING = (0.005, 0.0), (0.045, 0.012), (0.95, 0.25)
+AVERAGED = 0.7  # the mean of the weights from here on is kept, since play that should be mixed goes round in circles
+SHARP, PROBE, EXPLOITED = 8.0, 1 / 32, 0.01
+SHRINK, CRITIC_SHRINK = 0.01, 0.003
+PRUNINGS = {0.12: 4.0, 0.3: 3.0, 0.5: 2.0, 0.65: 1.0}  # how far into a term, and to how many times the budget
+BUDGET, CRITIC_BUDGET = 52, 40
 
 
 class Learnt(NamedTuple):
@@ -49,6 +52,7 @@ class _Place:
     end: float
     began: int = 0
     step: int = 0
+    summed: int = 0
 
 
 def _between(ends: tuple[float, float], part: float) -> float:
@@ -80,12 +84,25 @@ class School:
             pupil["shrink"][: len(shrink)] = np.where(network.names == MOVE, 0, shrink)
 
     def _network(self) -> Network:
-        mounted = self._team.mounted[0][0]
-        return replace(
-            self._layout,
-            rows=mounted["rows"][: len(self._layout.rows)].copy(),
-            sharpness=np.array(ONE / mounted["noise"]),
+        return replace(self._layout, rows=self._team.mounted[0][0]["rows"][: len(self._layout.rows)].copy())
+
+    def _averaged(self) -> Network:
+        return replace(self._layout, rows=(self._sum // self._place.summed).astype(np.int16), sharpness=np.array(SHARP))
+
+    def _finished(self) -> Network:
+        """It has learnt to try all good moves, and wins more by keeping to the best. But if a short attempt can then
+        exploit it, the game calls for mixed play, and it goes on mixing."""
+        sharp, room, work = self._averaged(), self._room, math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE / 2)))
+        if room.opposition:
+            return sharp
+        mixing, rival = (
+            replace(sharp, sharpness=np.array(1.0)),
+            learned_player(self._setup.game, Team(self._setup, [sharp]), "sharp"),
         )
+        self._seat(mixing, room.survey(mixing, work))
+        self._pupil[0]["rate"], self._pupil[0]["entropy"] = 2 * RATE[0], ENTROPY[1]
+        room.practise(self._team, self._pupil, work, 0.0, rival)
+        return mixing if room.practise(self._team, self._pupil, work, 0.0, rival) > EXPLOITED else sharp
 
     def _open_term(self) -> None:
         room, before = self._room, self._before
@@ -93,26 +110,30 @@ class School:
             replace(before, sharpness=np.array(1.0)) if before else blank(len(self._setup.game.decisions)), self._work()
         )
         self._seat(grown(self._setup, survey, room.seed * 2**64 - room.first_deal, before), survey)
-        self._place.began = room.games
+        self._place.began, self._sum = room.games, np.zeros(1, np.int64)
 
     def _step(self) -> int:
         step, steps, room = self._place.step, self._steps(), self._room
         if times := next((times for part, times in PRUNINGS.items() if int(part * steps) == step), None):
-            survey, more = room.survey(self._network(), self._work()), times * math.sqrt(max(1.0, self._effort))
-            if not room.opposition or times > 2:  # a challenger is measured little, so it need not be quick
+            survey, more = (
+                room.survey(self._network(), self._work()),
+                times * math.sqrt(max(1.0, self._effort)) * min(3.0, max(1.0, LONG_GAME / room.typical.work)),
+            )
+            if not room.opposition or times > 2.5:  # a challenger is measured little, so it need not be quick
                 self._seat(
                     pruned(self._setup, self._network(), survey, BUDGET * more, CRITIC_BUDGET * math.sqrt(more)), survey
                 )
         part, pupil, work = step / steps, self._pupil[0], math.ceil(self._work() / steps)
         pupil["rate"], pupil["entropy"] = _between(RATE, part), _between(ENTROPY, part)
-        self._team.mounted[0]["noise"] = round(ONE / _between(SHARPNESS, part * part * part * part))
         room.practise(self._team, self._pupil, work, _between(SHAPING, part))
+        if part >= AVERAGED:
+            self._sum, self._place.summed = self._sum + self._network().rows.astype(np.int64), self._place.summed + 1
         self._place.step += 1
         return work
 
     def _close_term(self) -> bool:
         """Says whether the course is over. If its games are too long for any match, the rest is one last term."""
-        network, place, room = self._network(), self._place, self._room
+        network, place, room = self._averaged(), self._place, self._room
         games, slight = room.games - place.began, NEXT_TO_NOTHING / math.sqrt(max(1.0, self._effort))
         if place.end == 1 or (self._before and games >= MATCH and not room.gains(network, self._before, slight, games)):
             return True
@@ -131,7 +152,7 @@ class School:
                 self._open_term()
             work += self._step()
             if self._place.step == self._steps() and self._close_term():
-                return Learnt(packed(self._network().arrays(), small=True), 1.0)
+                return Learnt(packed(self._finished().arrays(), small=True), 1.0)
         place = self._place
         return Learnt(packed(self._saved()), _between((place.start, place.end), place.step / self._steps()))
 
@@ -140,13 +161,24 @@ class School:
         arrays = network.arrays("now_") | (self._before.arrays("before_") if self._before else {})
         arrays |= {name: pupil[name][: len(network.rows)] for name in BY_ROW}
         arrays |= {name: pupil[name][: len(network.names)] for name in BY_INPUT}
-        return arrays | vars(self._place) | {"ramp": pupil["ramp"], "games": room.games, "typical": room.typical}
+        return (
+            arrays
+            | vars(self._place)
+            | {
+                "ramp": pupil["ramp"],
+                "stakes": pupil["stakes"],
+                "sum": self._sum,
+                "games": room.games,
+                "typical": room.typical,
+            }
+        )
 
     def _restore(self, saved: dict[str, Any]) -> None:
         self._place = _Place(*(saved[name].item() for name in vars(self._place)))
         self._room.games, self._room.typical = int(saved["games"]), Typical(*saved["typical"].tolist())
+        self._sum = saved["sum"]
         self._before = Network.of(saved, "before_") if "before_rows" in saved else None
         self._seat(Network.of(saved, "now_"), None)
-        self._pupil[0]["ramp"] = saved["ramp"]
+        self._pupil[0]["ramp"], self._pupil[0]["stakes"] = saved["ramp"], saved["stakes"]
         for name in (*BY_ROW, *BY_INPUT):
             self._pupil[0][name][: len(saved[name])] = saved[name]

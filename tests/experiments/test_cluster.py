@@ -12,10 +12,11 @@ import distributed
 import pytest
 
 import pakli
-from experiments.running import cluster
+from experiments.running import cluster, teaching
 from reports.terminal import ProgressBar
+from strategies.learned.school import School
 from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
-from tests.support import EXAMPLES, PAKLI, ROOT, run, table_bytes, wait_until, write
+from tests.support import EXAMPLES, PAKLI, ROOT, WAGERS, players_in, run, table_bytes, wait_until, write
 
 CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
 WORKER = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
@@ -153,3 +154,15 @@ def test_a_lost_scheduler_is_a_clear_error(dask):
         said = process.communicate(timeout=120)[1]
     assert process.returncode == 2 and "Traceback" not in said
     assert said.endswith("no longer answers.\nWhat was played is kept. To go on: pakli run cut --resume\n")
+
+
+def test_a_cluster_trains_the_same_players(dask, monkeypatch):
+    address, _, start_worker = dask
+    start_worker()
+    config = {"game": WAGERS, "games": 3000, "lineups": ["learned"], "studies": ["challenge"]}
+    config["strategies"] = {"learned": {"effort": 0.02, "trainings": 2}}
+    here = run(config).path
+    monkeypatch.setattr(teaching, "recall", lambda part, name: None)
+    monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained at home"))
+    there = run(config, scheduler=address).path
+    assert players_in(there) == players_in(here) and table_bytes(there) == table_bytes(here)

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 import pakli
+from experiments.planning.jobs import Stretch
 from experiments.running.crews import Threads
 from experiments.running.runner import Runner
 from experiments.running.store import Store
@@ -131,7 +132,7 @@ def test_a_search_that_would_take_hours_is_halted_inside_its_game():
     job = (plan := planned(write("slow.toml", ENDLESS_SEARCH))).job(plan.baseline, plan.lineups[0])
     job.play(range(0))
     crew = Threads(1)
-    future = crew.submit(job, range(1))
+    future = crew.submit(Stretch(job, range(1)))
     time.sleep(0.3)
     crew.close()
     assert isinstance(future.exception(timeout=60), Halted)

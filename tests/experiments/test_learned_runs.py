@@ -1,0 +1,150 @@
+"""Runs with players that teach themselves: they repeat, resume and replay, and every study takes them."""
+
+import itertools
+import re
+from pathlib import Path
+
+import pytest
+
+import pakli
+from experiments.planning.jobs import Stretch
+from experiments.running import teaching
+from reports.terminal import ProgressBar
+from strategies.learned.school import School
+from tests.support import WAGERS, plan_of, players_in, row, run, table_bytes, write
+
+QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
+CONFIG = {"game": WAGERS, "games": 4000, "lineups": ["learned"], "strategies": QUICK}
+
+
+@pytest.fixture
+def no_cache(monkeypatch):
+    monkeypatch.setattr(teaching, "recall", lambda part, name: None)
+
+
+def forbid_training(monkeypatch):
+    monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained"))
+
+
+def stop_at(monkeypatch, label, after):
+    """Ctrl-C, after so many steps of a stage."""
+    steps, usual = itertools.count(1), ProgressBar.advance
+
+    def advance(bar, amount):
+        usual(bar, amount)
+        if bar.bar.tasks[0].description.startswith(label) and next(steps) == after:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(ProgressBar, "advance", advance)
+
+
+def test_the_players_are_the_same_for_any_jobs_and_after_a_resume_in_mid_training(no_cache, monkeypatch):
+    config = CONFIG | {"strategies": {"learned": {"effort": 0.06, "trainings": 2}}}
+    lessons, usual = [], School.lesson
+    monkeypatch.setattr(School, "lesson", lambda school, saved: lessons.append(bool(saved)) or usual(school, saved))
+    whole = run(config, jobs=2).path
+    unbroken, lessons[:] = len(lessons), []
+    stop_at(monkeypatch, "Training", 2)
+    with pytest.raises(KeyboardInterrupt):
+        run(config, jobs=1, out="cut")
+    assert list(Path("cut/progress").glob("*.npz"))
+    run("cut", jobs=1, resume=True)
+    assert (len(lessons), lessons.count(False)) == (unbroken, 2)
+    assert players_in("cut") == players_in(whole) and table_bytes("cut") == table_bytes(whole)
+
+
+def test_a_second_question_and_a_replay_train_nothing(monkeypatch):
+    first = run(CONFIG)
+    forbid_training(monkeypatch)
+    child = {"child": {"based_on": "learned", "mistakes": 0.3}}
+    assert players_in(
+        run(CONFIG | {"strategies": QUICK | child}, games=900, lineups=["child,random"]).path
+    ) == players_in(first.path)
+    monkeypatch.setenv("PAKLI_CACHE", "empty")
+    assert "Seat 1: learned" in pakli.replay(first, 3)
+    assert (first.games().winner == 1).sum() / 4000 == row(first.seats, seat=1).win_rate
+    next((first.path / "players").iterdir()).write_bytes(b"junk")
+    with pytest.raises(pakli.PakliError, match=r"players/\S+npz is missing or was changed"):
+        pakli.replay(first, 3)
+
+
+def test_an_edited_game_is_learnt_afresh():
+    text = Path(WAGERS).read_text()
+    before = players_in(run(CONFIG | {"game": write("own.py", text)}).path)
+    write("own.py", text.replace('"three": 3', '"three": -3'))
+    assert players_in(run(CONFIG | {"game": "own.py"}).path) != before
+
+
+def test_every_study_and_search_take_it():
+    options = QUICK | {"search": {"rollout": "learned", "rollouts": 8}}
+    studies = {
+        "studies": ["cards", "tournament", "assumptions", "challenge"],
+        "tournament": {"games": 2000, "search_games": 2000},
+    }
+    result = run(CONFIG | studies | {"lineups": ["random", "learned", "search"], "strategies": options}, report=True)
+    assert row(result.tournament, strategy="learned", field="random").win_rate > 0.6
+    assert row(result.tournament, strategy="search", field="random").win_rate > 0.6
+    assert row(result.ladder, stronger="learned", alone="weaker").weaker == "random"
+    assert list(result.challenge.trained) == [True, True, False]
+    studied = run(CONFIG | {"studies": ["cards", "assumptions"]})
+    assert set(studied.cards.method) == {"dealt", "swapped", "banned", "played"}
+    assert len(players_in(studied.path)) == 4 and set(studied.assumptions.rule) == {"keys_win"}
+
+
+def test_a_tuning_trains_afresh_for_its_finalists_only():
+    tune = {"search": {"keys_win": [True, False]}, "goals": {"ending_keys": {"max": 0.05}}}
+    result = run(CONFIG | {"tune": tune}, pakli.tune)
+    assert row(result.tuning, role="proposal", metric="ending_keys").rules == "keys_win=false"
+    assert players_in(result.path) == players_in(run(CONFIG, variants=["keys_win=false"]).path)
+
+
+def test_pakli_train_goes_on_from_where_it_was_stopped(monkeypatch):
+    config = {"game": "deka", "games": 4000, "train": {"strategy": "expert", "trials": 60}}
+    whole, played, usual = run(config, pakli.train), [], Stretch.do
+    stop_at(monkeypatch, "Generation 3", 1)
+    with pytest.raises(KeyboardInterrupt):
+        run(config, pakli.train, out="cut")
+    monkeypatch.setattr(Stretch, "do", lambda work, watch: played.append(work.deals.start) or usual(work, watch))
+    resumed = run("cut", pakli.train, resume=True)
+    assert min(played) >= 2 * 200
+    assert resumed.training.equals(whole.training) and resumed.parameters.equals(whole.parameters)
+    assert resumed.manifest["games_played"] == whole.manifest["games_played"]
+
+
+@pytest.mark.parametrize("name", ["learned", "Learned"])
+def test_a_users_own_strategy_keeps_the_name(name, monkeypatch):
+    forbid_training(monkeypatch)
+    own = {name: {"based_on": "expert", "grow": 2}}
+    result = run({"game": "deka", "games": 400, "lineups": ["learned"], "strategies": own, "studies": ["tournament"]})
+    assert list(result.seats.lineup) == [name] * 2
+    assert row(result.ranking, strategy=name).style
+
+
+def test_a_config_that_does_not_name_it_trains_nothing(monkeypatch):
+    forbid_training(monkeypatch)
+    assert "learned" not in set(run({"game": WAGERS, "games": 400, "studies": ["tournament"]}).ranking.strategy)
+
+
+@pytest.mark.parametrize(
+    ("options", "mend"),
+    [({"trainings": 1}, "trainings: should be greater than or equal to 2"), ({"efort": 2}, "Did you mean 'effort'")],
+)
+def test_bad_options_are_refused(options, mend):
+    with pytest.raises(pakli.PakliError, match=f"strategies.learned: .*{mend}"):
+        plan_of("deka", strategies={"learned": options})
+
+
+def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead():
+    write("greedy.toml", "[[prefer]]\nscore = \"card != 'key'\"")
+    config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
+    alone, both = (run(config, lineups=lineups) for lineups in (["greedy.toml"], ["greedy.toml", "learned"]))
+    assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in repr(alone)
+    assert "dead" not in set(both.card_flags.flag)
+    assert re.search("Seat gap .* played by learned", repr(both))
+    assert "The worth of key flips with skill: in greedy.toml play" in repr(both)
+
+
+def test_only_a_run_of_random_players_warns_of_the_sign():
+    assert "wrong sign" in pakli.report(run({"game": WAGERS, "games": 2000})).with_name("summary.md").read_text()
+    assert "wrong sign" in repr(run({"game": WAGERS, "games": 2000}))
+    assert "wrong sign" not in repr(run(CONFIG, lineups=["random", "learned"]))

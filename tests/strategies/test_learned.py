@@ -1,0 +1,103 @@
+"""What a player that teaches itself comes to do."""
+
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+
+import pakli
+from experiments.planning.courses import Lesson
+from experiments.running.runner import Runner
+from simulator.drivers.hooks import imagined
+from simulator.drivers.step import Batch
+from strategies.learned.classroom import Classroom
+from tests.support import ROOT, WAGERS, cell, plan_of, players_in, row, run, table_bytes, write
+
+LANTERNS = str(ROOT / "tests" / "lanterns.py")
+QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
+
+
+def trained(game, lineup, games, **config):
+    plan = plan_of(game, lineups=[lineup], games=games, **{"strategies": QUICK} | config)
+    job = plan.job(plan.baseline, plan.lineups[0])
+    with Runner() as runner:
+        runner.train([course for own in job.courses.values() for course in own])
+        return job.with_networks(runner.library.__getitem__)
+
+
+def test_it_finds_a_planted_exploit_under_the_rules_that_have_it():
+    write("greedy.toml", "[[prefer]]\nscore = \"(card == 'one') + 2 * (card == 'two') + 3 * (card == 'three')\"")
+    config = {"game": WAGERS, "games": 20_000, "strategies": QUICK, "variants": {"no keys": {"keys_win": False}}}
+    result = run(config | {"lineups": ["greedy.toml", "learned,greedy.toml"], "studies": ["challenge"]})
+    wins = result.strategies.query("lineup == 'learned,greedy.toml' and strategy == 'learned'").set_index("variant")
+    assert wins.low["baseline"] > 0.6  # over a third of the hands have two keys, and those lose on sums
+    assert wins.win_rate["no keys"] == pytest.approx(wins.fair["no keys"], abs=0.02)  # there greed is the best play
+    assert row(result.challenge, lineup="greedy.toml").verdict == "beaten"
+    assert row(result.habits, choice="key", measure="uses").verdict == "higher"
+    assert "plays key more" in pakli.report(result).read_text()
+
+
+def test_it_mixes_its_moves_where_the_game_calls_for_that():
+    options = {"learned": {"effort": 0.05, "trainings": 4}}
+    config = {"game": WAGERS, "rules": {"sort": "pennies"}, "games": 40_000, "strategies": options}
+    result = run(config | {"lineups": ["learned"], "studies": ["challenge"]})
+    assert row(result.seats, seat=1).win_rate == pytest.approx(2 / 3, abs=0.02)
+    assert row(result.habits, choice="heads", measure="uses").theirs == pytest.approx(2 / 3, abs=0.05)
+    assert row(result.challenge).gain < 0.04  # always calling the likelier side would yield a quarter
+
+
+def test_a_game_without_words_is_played_far_better_than_at_random_and_mistakes_weaken_it():
+    options = {"learned": {"effort": 0.02, "trainings": 2}, "child": {"based_on": "learned", "mistakes": 0.5}}
+    assert not plan_of(LANTERNS).game.words
+    adult, child = (cell(LANTERNS, f"{s},random", 6000, strategies=options).strategy(s).value for s in options)
+    assert adult > 0.6 and 0.38 < child < adult - 0.08
+
+
+def test_cards_that_it_cannot_see_do_not_change_its_choice():
+    job = trained("kutyavilag", "learned", 300, strategies={"learned": {"effort": 0.002, "trainings": 2}})
+    real, changed = (Batch(job.setup, 1, range(300), job.seating()) for _ in range(2))
+    for _ in range(30):
+        real.play_on(7)
+        worlds = imagined(real, real.states["table"]["seat"], 5)
+        assert (worlds["seats"]["hand"]["counts"] != real.states["seats"]["hand"]["counts"]).any((1, 2)).mean() > 0.9
+        worlds["luck"] = real.states["luck"]
+        changed.states[:], changed.traces[:] = worlds, real.traces
+        real.play_on(1)
+        changed.play_on(1)
+        assert (real.traces["counts"]["move"] == changed.traces["counts"]["move"]).all()
+
+
+def test_a_small_game_stops_training_once_it_has_stopped_improving():
+    plan = plan_of(WAGERS, lineups=["learned"])
+    course, shares = plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0], [0.0]
+    learnt = Lesson(course, b"", ()).do(lambda seating: None)
+    while learnt.share < 1:
+        shares.append(learnt.share)
+        learnt = Lesson(course, learnt.data, ()).do(lambda seating: None)
+    assert 0 < max(shares) < 0.25
+
+
+def test_it_never_trains_on_a_deal_that_is_measured(monkeypatch):
+    rooms, opened = [], Classroom.__init__
+    monkeypatch.setattr(Classroom, "__init__", lambda room, *given: (opened(room, *given), rooms.append(room))[0])
+    monkeypatch.setenv("PAKLI_CACHE", "empty")
+    trained(WAGERS, "learned", 10)
+    spans = {room.first_deal: room.games for room in rooms if room.games}
+    assert len(spans) == 2 and max(spans) < 0 and max(spans) - max(spans.values()) > min(spans)
+
+
+SAME_EVERYWHERE = f"""
+import pakli
+config = {{"game": {WAGERS!r}, "games": 3000, "lineups": ["learned"], "strategies": {QUICK!r}}}
+pakli.run(config, out="plain", report=False, progress=False)
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it compiles for the first processors of that family")
+def test_a_processor_without_wide_vectors_trains_the_same_players():
+    plain = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "", "PAKLI_CACHE": "other", "NUMBA_BOUNDSCHECK": "0"}
+    subprocess.run([sys.executable, "-c", SAME_EVERYWHERE], env=os.environ | plain, check=True)
+    own = run({"game": WAGERS, "games": 3000, "lineups": ["learned"], "strategies": QUICK}).path
+    assert players_in(own) == players_in("plain") and table_bytes(own) == table_bytes("plain")
