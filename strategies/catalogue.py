@@ -45,7 +45,7 @@ class SearchOptions(Shape):
 
 class LearnedOptions(Shape):
     effort: Real = Field(default=1.0, ge=LEAST_EFFORT, le=1000)
-    trainings: Whole = Field(default=6, ge=2, le=MAX_TRAININGS)
+    trainings: Whole = Field(default=5, ge=2, le=MAX_TRAININGS)
     mistakes: Real = Field(default=0.0, ge=0, le=1)
 
 

@@ -160,13 +160,11 @@ class Runner:
         if not missing:
             return
         self.train([earlier for course in missing for earlier in course.earlier])
-        for course in (
-            {} if self._cluster else {course.rival and course.rival.name: course for course in missing}.values()
-        ):
-            patiently(lesson_of(course, self.library, self.store.shelf).school)  # compiles here, once
-        self.watcher.stage(
-            f"Training {len(missing)} {'challengers' if missing[0].rival else 'players'}", len(missing), False
-        )
+        if not self._cluster:
+            for course in {course.rival and course.rival.name: course for course in missing}.values():
+                patiently(lesson_of(course, self.library, self.store.shelf).school)  # compiles here, once
+        who = "challengers" if missing[0].rival else "players"
+        self.watcher.stage(f"Training {len(missing)} {who}", len(missing), of_games=False)
         crew = self._cluster or self._local(Threads)
         for share in teach(missing, crew, self.library, self.store.shelf, self._before_saving):
             self.watcher.advance(share)
@@ -175,12 +173,9 @@ class Runner:
         if self._cluster:
             self._find_files(jobs)
             return self._cluster
-        for job in {
-            (job.swap_rate, job.habits, *(strategy.name for strategy in job.seats)): job for job in jobs
-        }.values():
-            patiently(
-                functools.partial(job.with_networks(self.library.__getitem__).play, range(0))
-            )  # compiles here, once
+        sorts = {(job.swap_rate, job.habits, *(strategy.name for strategy in job.seats)): job for job in jobs}
+        for job in sorts.values():  # compiles here, once, before any worker needs it
+            patiently(functools.partial(job.with_networks(self.library.__getitem__).play, range(0)))
         return self._local(Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes)
 
     def _find_files(self, jobs: Sequence[Job]) -> None:

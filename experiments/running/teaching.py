@@ -21,11 +21,8 @@ class Library:
         self._shelf = Shelf(folder)
 
     def find(self, course: Course) -> bytes | None:
-        if (
-            not (network := self._shelf[course.name])
-            and (key := course.cache_key)
-            and (network := recall("trained", key))
-        ):
+        network = self._shelf[course.name]
+        if not network and (key := course.cache_key) and (network := recall("trained", key)):
             self._shelf[course.name] = network
         return network
 

@@ -83,9 +83,8 @@ def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
     before, after = baseline.seat(0), cell.seat(0)
     blocks = int((before.used & after.used).sum())
     apart = math.hypot(before.errors.item(), after.errors.item())
-    if (
-        blocks > FEW and apart > 0 and (not cell.trainings or cell.same_games(baseline))
-    ):  # no games buy off a training's luck
+    only_deals = not cell.trainings or cell.same_games(baseline)  # no games buy off a training's luck
+    if blocks > FEW and apart > 0 and only_deals:
         factor = max(0.51, (apart / max((after - before).errors.item(), 1 / cell.deals)) ** 2)
         centre, spread = math.atanh(1 - 1 / factor), 1.96 / math.sqrt(blocks - 3)  # Fisher's interval for a correlation
         low, high = (1 / (1 - math.tanh(centre + sign * spread)) for sign in (-1, 1))

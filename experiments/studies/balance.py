@@ -85,16 +85,12 @@ class Balance:
                         f"had reached the precision of {precision:g}."
                     )
                 return
-            if lineup.trainings and (
-                needed := max(_trainings_needed(runner.cell(self.stages[key]), precision) for key in jobs)
-            ):
+            if needed := max(_trainings_needed(runner.cell(self.stages[key]), precision) for key in jobs):
                 self._stops.append(
                     f"{lineup.label} stopped short of a precision of {precision:g}: its win rates are known to within "
-                    f"{widest:.2g}, and more games cannot get there, since its {lineup.trainings} trainings"
-                    " differ too much. "
-                    f"That takes about {needed:,} trainings, of at most {MAX_TRAININGS}. Raise trainings or"
-                    " effort under "
-                    "[strategies.learned]."
+                    f"{widest:.2g}. More games cannot get there, since its {lineup.trainings} trainings differ too "
+                    f"much. That takes about {needed:,} trainings, and up to {MAX_TRAININGS} are allowed. Raise "
+                    "trainings or effort under [strategies.learned], or ask for less precision."
                 )
                 return
             done, goal = goal, int(goal * min(16, max(1.1, 1.02 * (widest / precision) ** 2)))

@@ -64,15 +64,9 @@ class Challenge:
             gain = cell.edge(rate)
             low, high = gain.interval(ALPHA / len(jobs))
             found = "holds" if high <= HOLDS else "beaten" if low > 0 else "unclear"
-            columns = {
-                "strategy": table.name,
-                **figures(gain, "gain"),
-                "win_rate": rate.value,
-                "fair": cell.fair().value,
-            }
-            tables.add(
-                "challenge", BASELINE, label, cell.games, **columns, verdict=found, trained=bool(challenger.rival)
-            )
+            columns = figures(gain, "gain") | {"win_rate": rate.value, "fair": cell.fair().value}
+            facts = {"strategy": table.name, "verdict": found, "trained": bool(challenger.rival)}
+            tables.add("challenge", BASELINE, label, cell.games, **columns, **facts)
         for label, job in watched.items():
             cell = runner.cell(job)
             for row in self._habits(cell):
@@ -95,13 +89,8 @@ class Challenge:
         for choice, is_card, measure, own, theirs in compared:
             low, high = (own - theirs).interval(ALPHA / len(compared))
             yield {
-                **{
-                    "choice": choice,
-                    "is_card": is_card,
-                    "measure": measure,
-                    "theirs": theirs.value,
-                    "challengers": own.value,
-                },
+                **{"choice": choice, "is_card": is_card, "measure": measure},
+                **{"theirs": theirs.value, "challengers": own.value},
                 **figures(own - theirs, "difference"),
                 "verdict": verdict(low, high, max(0.01, 0.05 * theirs.value)),
             }

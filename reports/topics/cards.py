@@ -12,9 +12,8 @@ UNRESOLVED = "too small to tell"
 AXIS = "Change in winning chance, in points"
 STRONGER = " A stronger player may find a use for it: try --lineup learned."
 ONLY_RANDOM = (
-    "Only random players played, so these card values may even have the wrong sign: a card that is good when"
-    " played well"
-    " can be bad when played blindly. Run it with --lineup learned."
+    "Only random players played, so these card values may even have the wrong sign: a card that is good when played "
+    "well can be bad when played blindly. Run it with --lineup learned."
 )
 # For each method: how a title puts the best card's worth, and how to read the chart.
 METHODS = {
@@ -143,15 +142,8 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
             for row in ends
         )
         evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
-        changing = (
-            with_skill(
-                run,
-                f"the worth of {row.card}",
-                run.rows("cards", variant=BASELINE, method="dealt", card=row.card),
-                "points",
-            )
-            for row in ends
-        )
+        values = {row.card: run.rows("cards", variant=BASELINE, method="dealt", card=row.card) for row in ends}
+        changing = (with_skill(run, f"the worth of {card}", rows, "points") for card, rows in values.items())
         findings.append(
             Finding(
                 f"Against an average card in the opening hand, {text} of winning chance.{''.join(changing)}",
@@ -223,9 +215,8 @@ def section(run: Run) -> Section | None:
         result.charts += [_value_chart(run, method, whole[method]) for method in METHODS if whole[method]]
         if stages := [row for row in studied if row.stage != "all"]:
             result.charts.append(_stage_chart(run, stages))
-        if whole["played"] and (
-            causal := whole["swapped"] or [row for row in dealt if row.lineup == whole["played"][0].lineup]
-        ):
+        causal = whole["swapped"] or [row for row in dealt if any(row.lineup == x.lineup for x in whole["played"])]
+        if whole["played"] and causal:
             result.charts.append(_naive_chart(run, whole["played"], causal))
         result.findings += _findings(run, dealt)
         if dealt and all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):

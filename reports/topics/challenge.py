@@ -40,9 +40,8 @@ def _differences(run: Run, label: str) -> str:
     """The largest, each against the root of its size, so that neither rare nor common choices rule."""
     rows = [row for row in run.rows("habits", lineup=label) if row.verdict in ("higher", "lower")]
     rows.sort(key=lambda row: -abs(row.difference) / math.sqrt(row.theirs + row.challengers))
-    told = [row for row in rows if row.measure == "uses"][:MOST_HABITS] + [
-        row for row in rows if row.measure == "turn"
-    ][:1]
+    uses, turns = ([row for row in rows if row.measure == measure] for measure in ("uses", "turn"))
+    told = uses[:MOST_HABITS] + turns[:1]
     return f" It {listed(_habit(run, row) for row in told)}." if told else ""
 
 
@@ -71,11 +70,10 @@ def section(run: Run) -> Section | None:
     result, rows = Section("players", "The players"), run.rows("challenge")
     if trainings := sorted({lineup.trainings for lineup in run.manifest.lineups if lineup.trainings}):
         result.paragraphs.append(
-            "The learned players taught themselves by playing under each set of rules,"
-            f" {listed(map(str, trainings))} times"
-            " over, each time from nothing. No two trainings end quite alike, so they share the deals, and"
-            " their intervals"
-            " include that luck. More games cannot narrow those past a point; more trainings can."
+            "The learned players taught themselves by playing under each set of rules, "
+            f"{listed(map(str, trainings))} times over, each time from nothing. No two trainings end quite alike, so "
+            "they share the deals, and their intervals include that luck. More games cannot narrow those past a "
+            "point; more trainings can."
         )
     if not rows:
         return result if result.paragraphs else None

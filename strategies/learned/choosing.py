@@ -16,7 +16,7 @@ from simulator.engine.seating import Player
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import copy, finder, local, rarely, word_at
-from simulator.jit.masks import WIDTH, Mask, load
+from simulator.jit.masks import WIDTH, Mask, load, when
 from simulator.jit.vectors import Vector, at_least, at_most, dot, row_reader, write_row
 from strategies.learned.network import GROUP, LANES, LIMIT, MOUNTED, ONE, Team
 from strategies.learned.sight import sight_of
@@ -28,7 +28,9 @@ SURVEYED, SURVEY_BYTES = 300, 2**27
 # The best of several scores plus Gumbel noise comes up with just the chance that a softmax gives it.
 _GUMBEL = np.array([round(-ONE * math.log(-math.log((n + 0.5) / 1024))) for n in range(1024)], np.int16)
 
-STEP = record(dict.fromkeys(("seat", "decision", "first_move", "moves", "chosen", "first_noted"), int))
+# A step's scores are the critic's and then each move's. Its noted rows are the critic's, from `judging` to `seeing`,
+# and then the view's and each move's.
+STEP = record(dict.fromkeys(("seat", "decision", "first_move", "moves", "chosen", "judging", "seeing"), int))
 NOTEBOOK = record(
     {"sums": (np.int16, MAX_MOVES, LANES), "scores": (int, MAX_MOVES), "noted": (np.uint16, MAX_NOTED)},
     {"steps": (STEP, MAX_STEPS), **dict.fromkeys(("step", "move", "note"), np.int64)},
@@ -75,7 +77,7 @@ def output(total: Vector) -> Vector:
 
 
 @kernel
-def _open_step(notebook: Any, view: View, moves: int) -> Any:
+def _open_step(notebook: Any, view: View, moves: int) -> None:
     if rarely(
         notebook.step == MAX_STEPS
         or notebook.move + WIDTH + 1 > MAX_MOVES
@@ -85,8 +87,7 @@ def _open_step(notebook: Any, view: View, moves: int) -> Any:
     step = notebook.steps[notebook.step]
     notebook.step += 1
     step.seat, step.decision, step.moves = view.table.seat, view.table.decision, moves
-    step.first_move, step.first_noted = notebook.move, notebook.note
-    return step
+    step.first_move, step.judging = notebook.move, notebook.note
 
 
 @kernel
@@ -105,6 +106,12 @@ def _judge(network: Any, sight: Any, seat: int, notebook: Any) -> None:
 
 
 @kernel
+def _repeat_judgement(notebook: Any) -> None:
+    notebook.scores[notebook.move] = notebook.scores[notebook.steps[notebook.step - 2].first_move]
+    notebook.move += 1
+
+
+@kernel
 def _is_surveyed(notebook: Any, decision: int, size: int) -> bool:
     """Every one of the first decisions of a sort is, and ever fewer of the later ones."""
     met = notebook.met[decision] = notebook.met[decision] + 1
@@ -115,7 +122,7 @@ def _is_surveyed(notebook: Any, decision: int, size: int) -> bool:
 def player_address(game: Game) -> int:
     engine, seeing = engine_for(game), sight_of(game)
     (see_view, see_move), size = seeing.kernels(), seeing.type.itemsize
-    new_sight, sight_at = local(seeing.type), finder(seeing.type)
+    new_sight, sight_at, options = local(seeing.type), finder(seeing.type), engine.sort("option")
 
     def learned(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         if player.parameters[0] > 0 and chance(stream) < player.parameters[0]:
@@ -126,11 +133,20 @@ def player_address(game: Game) -> int:
         copy(sight.table, view.table)
         copy(sight.me, view.me)
         sight.nothing, surveyed = -1, False
-        see_view(sight, view, load(part.view_pieces), network.profiles)
-        count = part.middle - part.first
+        wanted, judged = load(part.view_pieces), False
         if learning:
             _open_step(notebook, view, len(legal))
-            _judge(network, sight, seat, notebook)
+            follows = notebook.step > 1 and notebook.steps[notebook.step - 2].seat == seat
+            judged = not (follows and (options >> decision) & 1)  # a card and its option are judged as one move
+            wanted = wanted | when(judged, load(network.parts[network.critic].view_pieces))
+        see_view(sight, view, wanted, network.profiles)
+        count = part.middle - part.first
+        if learning:
+            if judged:
+                _judge(network, sight, seat, notebook)
+            else:
+                _repeat_judgement(notebook)
+            notebook.steps[notebook.step - 1].seeing = notebook.note
             seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, True)
             surveyed = notebook.survey != 0 and _is_surveyed(notebook, decision, size * len(legal))
         else:

@@ -68,12 +68,8 @@ _DONE = record(
 
 @kept_with_first
 def _entry(engine: Engine) -> Compiled:
-    call_start, call_play_out, call, standing = (
-        engine.call_start,
-        engine.call_play_out,
-        gradients.call,
-        engine.game.standing,
-    )
+    call_start, call_play_out = engine.call_start, engine.call_play_out
+    call, standing = gradients.call, engine.game.standing
 
     @kernel
     def reward(pupil: Any, state: State, rules: Rules, shaping: float, per_point: float, done: Any) -> None:
@@ -148,10 +144,7 @@ class Classroom:
         seating = Seating(setup, [own] + [rival or own] * (setup.players - 1), rotate=bool(rival))
         self._watch(seating)
         states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine_for(setup.game).trace_type)
-        desk, code = (
-            (pupil, team.mounted[0], self._notebook, done),
-            (*self._code, *learning),
-        )
+        desk, code = (pupil, team.mounted[0], self._notebook, done), (*self._code, *learning)
         length, lead = min(1.0, self.typical.work / LONG_GAME), self.typical.lead
         shape = (shaping * length * length, 1 / (LEAD_SPAN * lead)) if lead else (0.0, 0.0)
         job = (self.seed, self.first_deal - self.games, work, *shape)
@@ -173,7 +166,7 @@ class Classroom:
 
     def survey(self, network: Network, work: int) -> Survey:
         game, notebook = self.setup.game, self._notebook[0]
-        team, room = Team(self.setup, [network], learning=True), roomy(np.uint8, SURVEY_BYTES)
+        team, room = Team(self.setup, [network]), roomy(np.uint8, SURVEY_BYTES)
         for half, pieces in sight_of(game).pieces.items():
             team.mounted[0]["parts"]["move_pieces" if half else "view_pieces"] = stored(range(len(pieces)))
         notebook["survey"], notebook["surveyed"], notebook["met"] = room.ctypes.data, 0, 0

@@ -17,6 +17,7 @@ from strategies.learned.sight import HUGE
 from strategies.learned.survey import Survey
 
 MOST_BUCKETS = 32
+OWNER = 1.0
 HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.1, 0.1  # the sizes that weights start with
 
 
@@ -70,15 +71,8 @@ def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Choice]:
 def blank(decisions: int) -> Network:
     """One that plays at random."""
     zeros, parts = np.zeros(decisions + 1, np.int64), np.arange(decisions + 1)
-    return Network(
-        np.array([BIAS] * len(parts)),
-        parts,
-        zeros,
-        zeros,
-        zeros + 1,
-        np.zeros((2 * len(parts), LANES), np.int16),
-        np.array(1.0),
-    )
+    names, rows = np.array([BIAS] * len(parts)), np.zeros((2 * len(parts), LANES), np.int16)
+    return Network(names, parts, zeros, zeros, zeros + 1, rows, np.array(1.0))
 
 
 def _pattern(values: np.ndarray) -> bytes:
@@ -95,6 +89,8 @@ def _first_size(setup: Setup, choice: Choice) -> float:
         return OF_VIEW
     decision = setup.game.decisions[choice.part]
     by_name = choice.name == MOVE and not (decision.picks_card and not decision.moves) and not decision.per_player
+    if choice.name == "steps to the owner":
+        return OWNER
     return TELLING if by_name or choice.name == "kind of the card" else OF_MOVE
 
 

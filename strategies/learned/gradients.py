@@ -72,21 +72,22 @@ def _push(pupil: Any, part: int, total: Vector, push: float) -> Vector:
 @kernel
 def _judge(pupil: Any, network: Any, notebook: Any, step: Any) -> float:
     """How much better things went for the mover after a step than the critic expected."""
-    critic, score = network.parts[network.critic], notebook.scores[step.first_move] / ONE**2
+    score = notebook.scores[step.first_move] / ONE**2
     odds = _exp(-abs(score))
     expected = (1 if score > 0 else odds) / (1 + odds)
     surprise = pupil.rewards[step.seat] - expected
-    pupil.rewards[step.seat] = expected + FORESIGHT * surprise
     pupil.stakes += (abs(surprise) - pupil.stakes) * (1 / 4096)
-    back = _push(pupil, network.critic, read_row(notebook.sums, step.first_move), surprise)
-    _add_to_noted(pupil, notebook, step.first_noted, critic.stop - critic.first, back)
+    if step.seeing > step.judging:
+        pupil.rewards[step.seat] = expected + FORESIGHT * surprise
+        back = _push(pupil, network.critic, read_row(notebook.sums, step.first_move), surprise)
+        _add_to_noted(pupil, notebook, step.judging, step.seeing - step.judging, back)
     return surprise
 
 
 @kernel
 def _reinforce(pupil: Any, network: Any, notebook: Any, step: Any, surprise: float, chances: Any) -> None:
     """Make the chosen move likelier if things went well, and all moves a little more alike."""
-    part, critic, first = network.parts[step.decision], network.parts[network.critic], step.first_move + 1
+    part, first = network.parts[step.decision], step.first_move + 1
     scale, top = 1 / (ONE * network.noise), notebook.scores[first]
     for n in range(step.moves):
         top = max(top, notebook.scores[first + n])
@@ -96,7 +97,7 @@ def _reinforce(pupil: Any, network: Any, notebook: Any, step: Any, surprise: flo
         chances[n] = _exp(gap)
         total, mean = total + chances[n], mean + chances[n] * gap
         lifts += max(0.0, -FAR - gap)
-    share, of_view = 1 / total, step.first_noted + critic.stop - critic.first
+    share, of_view = 1 / total, step.seeing
     of_move, each = of_view + part.middle - part.first, part.stop - part.middle
     back, pushed = read_row(pupil.weights, 0) * 0, False
     for n in range(step.moves):

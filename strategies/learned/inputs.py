@@ -133,6 +133,8 @@ class Inputs:
         yield from self._extras(True)
         for name in sorted(places.keys() - {"card"}):
             yield f"steps to the {name}", self._own("move", True, self._steps_to(places[name]))
+        if each:
+            yield "the owner", self._own("move", True, places["owner"])
         for trait, values in self._traits.items():
             alike = {"option": [self._lanes.get(f"{trait} {value}", -1) for value in places["option"]]}
             if decision.picks_card:

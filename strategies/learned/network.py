@@ -8,7 +8,7 @@ critic, which judges the mover's chances from the view alone and is needed only 
 import functools
 import mmap
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,11 @@ class Network:
     def critic(self) -> int:
         return int(self.parts[-1])
 
+    @property
+    def mixing(self) -> "Network":
+        """The same, with the odds that it learnt."""
+        return replace(self, sharpness=np.array(1.0))
+
     @functools.cached_property
     def first_rows(self) -> np.ndarray:
         """Of each input, and then the number of rows."""
@@ -107,7 +112,7 @@ class Network:
         except LookupError as error:
             raise PakliError(f"the stored players look at {error}, which {setup.game.title} no longer has.") from None
 
-    def mount(self, setup: Setup, learning: bool = False) -> np.ndarray:
+    def mount(self, setup: Setup) -> np.ndarray:
         """One MOUNTED record."""
         memory, inputs = roomy(MOUNTED), self._inputs(setup)
         mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], 256
@@ -130,14 +135,12 @@ class Network:
                 mounted["readings"][used : used + len(own)], part[f"of_{half}"] = own, used
                 part[f"{half}_pieces"] = stored(g.extra.piece for g in inputs[first:stop] if g.extra)
                 used += len(own)
-        if learning:
-            mounted["parts"]["view_pieces"] |= mounted["parts"]["view_pieces"][self.critic]
         return memory
 
 
 class Team:
     """Networks ready to play. `addresses[block]` is that of the one that plays the deals of a block."""
 
-    def __init__(self, setup: Setup, networks: Sequence[Network], learning: bool = False) -> None:
-        self.mounted = [network.mount(setup, learning) for network in networks]
+    def __init__(self, setup: Setup, networks: Sequence[Network]) -> None:
+        self.mounted = [network.mount(setup) for network in networks]
         self.addresses = np.resize([memory.ctypes.data for memory in self.mounted], BLOCKS).astype(np.int64)

@@ -20,7 +20,7 @@ from strategies.learned.network import ONE, Network, Team, roomy
 from strategies.learned.pruning import pruned
 from strategies.learned.survey import Survey
 
-WORK = 21_000_000  # of a whole course at effort 1; a unit is about one real choice
+WORK = 40_000_000  # of a whole course at effort 1; a unit is about one real choice
 LESSON = 500_000
 ENDS = (1 / 64, 1 / 16, 1 / 4, 1.0)  # of the terms, as shares of the work
 SHORTEST_TERM = 100_000
@@ -29,12 +29,12 @@ NEXT_TO_NOTHING = 0.005  # of a win rate, at effort 1
 STEPS, MOST_PER_STEP = 40, 250_000  # the rate and the other settings change from step to step
 
 # At the start and the end of a term.
-RATE, ENTROPY, SHAPING = (0.005, 0.0), (0.045, 0.012), (0.95, 0.25)
-AVERAGED = 0.7  # the mean of the weights from here on is kept, since play that should be mixed goes round in circles
-SHARP, PROBE, EXPLOITED = 8.0, 1 / 32, 0.01
-SHRINK, CRITIC_SHRINK = 0.01, 0.003
-PRUNINGS = {0.12: 4.0, 0.3: 3.0, 0.5: 2.0, 0.65: 1.0}  # how far into a term, and to how many times the budget
-BUDGET, CRITIC_BUDGET = 52, 40
+RATE, ENTROPY, SHAPING = (0.004, 0.0), (0.04, 0.004), (0.9, 0.1)
+AVERAGED = 0.85  # the mean of the weights from here on is kept, since play that should be mixed goes round in circles
+SHARP, PROBE, EXPLOITED = 8.0, 1 / 64, 0.01
+SHRINK, CRITIC_SHRINK = 0.003, 0.001
+PRUNINGS = {0.06: 3.0, 0.2: 2.1, 0.35: 1.45, 0.55: 1.0}  # how far into a term, and to how many times the budget
+BUDGET, CRITIC_BUDGET = 38, 40
 
 
 class Learnt(NamedTuple):
@@ -75,7 +75,7 @@ class School:
 
     def _seat(self, network: Network, survey: Survey | None) -> None:
         """Make a network the pupil. Without a survey, the pupil's other arrays are about to be restored."""
-        self._layout, self._team, self._pupil = network, Team(self._setup, [network], learning=True), roomy(PUPIL)
+        self._layout, self._team, self._pupil = network, Team(self._setup, [network]), roomy(PUPIL)
         pupil, rows = self._pupil[0], len(network.rows)
         if survey:
             pupil["weights"][:rows] = network.rows / ONE
@@ -92,13 +92,11 @@ class School:
     def _finished(self) -> Network:
         """It has learnt to try all good moves, and wins more by keeping to the best. But if a short attempt can then
         exploit it, the game calls for mixed play, and it goes on mixing."""
-        sharp, room, work = self._averaged(), self._room, math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE / 2)))
+        sharp, room = self._averaged(), self._room
         if room.opposition:
             return sharp
-        mixing, rival = (
-            replace(sharp, sharpness=np.array(1.0)),
-            learned_player(self._setup.game, Team(self._setup, [sharp]), "sharp"),
-        )
+        work, mixing = math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE))), sharp.mixing
+        rival = learned_player(self._setup.game, Team(self._setup, [sharp]), "sharp")
         self._seat(mixing, room.survey(mixing, work))
         self._pupil[0]["rate"], self._pupil[0]["entropy"] = 2 * RATE[0], ENTROPY[1]
         room.practise(self._team, self._pupil, work, 0.0, rival)
@@ -106,23 +104,22 @@ class School:
 
     def _open_term(self) -> None:
         room, before = self._room, self._before
-        survey = room.survey(
-            replace(before, sharpness=np.array(1.0)) if before else blank(len(self._setup.game.decisions)), self._work()
-        )
+        survey = room.survey(before.mixing if before else blank(len(self._setup.game.decisions)), self._work())
         self._seat(grown(self._setup, survey, room.seed * 2**64 - room.first_deal, before), survey)
         self._place.began, self._sum = room.games, np.zeros(1, np.int64)
 
+    def _prune(self, times: float) -> None:
+        """A greater effort may look at more, and so may a short game, which is quick to play anyway."""
+        room, network = self._room, self._network()
+        survey = room.survey(network, self._work())
+        more = times * math.sqrt(max(1.0, self._effort)) * min(3.0, max(1.0, LONG_GAME / room.typical.work))
+        self._seat(pruned(self._setup, network, survey, BUDGET * more, CRITIC_BUDGET * math.sqrt(more)), survey)
+
     def _step(self) -> int:
         step, steps, room = self._place.step, self._steps(), self._room
-        if times := next((times for part, times in PRUNINGS.items() if int(part * steps) == step), None):
-            survey, more = (
-                room.survey(self._network(), self._work()),
-                times * math.sqrt(max(1.0, self._effort)) * min(3.0, max(1.0, LONG_GAME / room.typical.work)),
-            )
-            if not room.opposition or times > 2.5:  # a challenger is measured little, so it need not be quick
-                self._seat(
-                    pruned(self._setup, self._network(), survey, BUDGET * more, CRITIC_BUDGET * math.sqrt(more)), survey
-                )
+        for part, times in list(PRUNINGS.items())[: 1 if room.opposition else None]:  # a challenger need not be quick
+            if int(part * steps) == step:
+                self._prune(times)
         part, pupil, work = step / steps, self._pupil[0], math.ceil(self._work() / steps)
         pupil["rate"], pupil["entropy"] = _between(RATE, part), _between(ENTROPY, part)
         room.practise(self._team, self._pupil, work, _between(SHAPING, part))
@@ -161,17 +158,8 @@ class School:
         arrays = network.arrays("now_") | (self._before.arrays("before_") if self._before else {})
         arrays |= {name: pupil[name][: len(network.rows)] for name in BY_ROW}
         arrays |= {name: pupil[name][: len(network.names)] for name in BY_INPUT}
-        return (
-            arrays
-            | vars(self._place)
-            | {
-                "ramp": pupil["ramp"],
-                "stakes": pupil["stakes"],
-                "sum": self._sum,
-                "games": room.games,
-                "typical": room.typical,
-            }
-        )
+        arrays |= {"ramp": pupil["ramp"], "stakes": pupil["stakes"], "sum": self._sum}
+        return arrays | vars(self._place) | {"games": room.games, "typical": room.typical}
 
     def _restore(self, saved: dict[str, Any]) -> None:
         self._place = _Place(*(saved[name].item() for name in vars(self._place)))

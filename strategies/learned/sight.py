@@ -11,7 +11,7 @@ from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Pile, record
 from simulator.jit.compiling import compiled_as, kernel
 from simulator.jit.machine import either
-from simulator.jit.masks import MAX_MOVES
+from simulator.jit.masks import MAX_MOVES, Mask, bits, lowest
 from simulator.jit.signatures import is_real
 from simulator.jit.vectors import row_reader, write_row
 
@@ -100,13 +100,22 @@ class Extra(NamedTuple):
     is_zone: bool = False
 
 
+# Words are asked only what a strategy file could ask them. So a card that is about to get an option has its first one.
 _MOVE = """
 decision = view.table.decision
 if (PICKS_CARD >> decision) & 1:
     card, option = move if move < view.rules.cards else NO_CARD, max(-1, move - view.rules.cards)
+    if wanted and lowest(wanted) < OF_OPTION and (HAS_OPTIONS >> decision) & 1 and card != NO_CARD:
+        choices = options(view, card)
+        option = lowest(choices) if choices else option
 else:
     card, option = view.me.card + 0 if (IS_OPTION >> decision) & 1 else NO_CARD, move
 """
+
+
+@kernel
+def _no_options(view: Any, card: int) -> Mask:
+    return bits(0)
 
 
 class Sight:
@@ -127,7 +136,7 @@ class Sight:
         self.zones: dict[str, Extra] = {}
         self.extras: dict[str, Extra] = {}
         self.pieces: dict[bool, list[str]] = {False: [], True: []}
-        for number, word in enumerate(game.words):
+        for number, word in sorted(enumerate(game.words), key=lambda pair: -pair[1].arity):
             arguments = ", ".join(["view", "card", "option"][: word.arity])
             self._add(f"word {word.name}", f"word{number}({arguments})", word.arity > 1)
         for field in self.fields:
@@ -170,12 +179,14 @@ class Sight:
         return f"def see_view(sight, view, wanted, profiles):\n{view}def see_move(sight, view, wanted, move):{move}"
 
     def kernels(self) -> tuple[Any, Any]:
-        decisions, helpers = self.game.decisions, (either, last_of, seat_after, sum_up_hand, sum_up_pile, whole)
+        game, helpers = self.game, (bits, either, last_of, lowest, seat_after, sum_up_hand, sum_up_pile, whole)
         names: dict[str, Any] = {helper.__name__: helper for helper in helpers}
-        names |= {f"word{number}": word.function for number, word in enumerate(self.game.words)}
-        names |= {"__name__": __name__, "NO_CARD": NO_CARD, "HUGE": HUGE}
-        names["PICKS_CARD"] = sum(decision.picks_card << n for n, decision in enumerate(decisions))
-        names["IS_OPTION"] = sum((decision.sort == "option") << n for n, decision in enumerate(decisions))
+        names |= {f"word{number}": word.function for number, word in enumerate(game.words)}
+        names |= {"__name__": __name__, "NO_CARD": NO_CARD, "HUGE": HUGE, "options": game.options or _no_options}
+        names["PICKS_CARD"] = sum(decision.picks_card << n for n, decision in enumerate(game.decisions))
+        names["HAS_OPTIONS"] = sum(decision.plays_card << n for n, decision in enumerate(game.decisions))
+        names["IS_OPTION"] = sum((decision.sort == "option") << n for n, decision in enumerate(game.decisions))
+        names["OF_OPTION"] = sum(word.arity == 3 for word in game.words)  # their pieces come first
         exec(compile(self.source, "<sight>", "exec"), names)
         return kernel(names["see_view"]), kernel(names["see_move"])
 

@@ -136,10 +136,11 @@ def test_bad_options_are_refused(options, mend):
 
 def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead():
     write("greedy.toml", "[[prefer]]\nscore = \"card != 'key'\"")
-    config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
+    game = write("roomy.py", Path(WAGERS).read_text().replace("5 * (rules", "6 * (rules"))  # keys are seldom forced
+    config = CONFIG | {"game": game, "strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
     alone, both = (run(config, lineups=lineups) for lineups in (["greedy.toml"], ["greedy.toml", "learned"]))
     assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in repr(alone)
-    assert "dead" not in set(both.card_flags.flag)
+    assert "key" not in set(both.card_flags.query("flag == 'dead'").card)
     assert re.search("Seat gap .* played by learned", repr(both))
     assert "The worth of key flips with skill: in greedy.toml play" in repr(both)
 

@@ -65,7 +65,7 @@ def test_more_games_do_not_shrink_it_away_and_the_run_says_what_would():
     few, many = (row(run(config, games=games).seats, seat=1) for games in (100_000, 2_000_000))
     assert many.high - many.low > 0.7 * (few.high - few.low)
     result = run(config, games=10**8, precision=0.001)
-    assert result.manifest["games_played"] < 10**6 and re.search(r"takes about \d+ trainings", repr(result))
+    assert result.manifest["games_played"] < 10**6 and re.search(r"takes about [\d,]+ trainings", repr(result))
 
 
 def test_an_unclear_comparison_asks_for_trainings_where_games_would_not_help(apart):

@@ -29,7 +29,8 @@ def trained(game, lineup, games, **config):
 
 def test_it_finds_a_planted_exploit_under_the_rules_that_have_it():
     write("greedy.toml", "[[prefer]]\nscore = \"(card == 'one') + 2 * (card == 'two') + 3 * (card == 'three')\"")
-    config = {"game": WAGERS, "games": 20_000, "strategies": QUICK, "variants": {"no keys": {"keys_win": False}}}
+    options = {"learned": {"effort": 0.01}}
+    config = {"game": WAGERS, "games": 20_000, "strategies": options, "variants": {"no keys": {"keys_win": False}}}
     result = run(config | {"lineups": ["greedy.toml", "learned,greedy.toml"], "studies": ["challenge"]})
     wins = result.strategies.query("lineup == 'learned,greedy.toml' and strategy == 'learned'").set_index("variant")
     assert wins.low["baseline"] > 0.6  # over a third of the hands have two keys, and those lose on sums
