@@ -111,6 +111,16 @@ def copy(typing: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), emit) if isinstance(source, types.Record) and target == source else None
 
 
+@intrinsic
+def anew(typing: Any, number: Any) -> Any:
+    """The same number, but the compiler cannot tell. So it does not work out ahead of a loop all that it might need."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", args, side_effect=True)
+
+    return types.int64(types.int64), emit
+
+
 def viewer(dtype: np.dtype[Any]) -> Any:
     """A function that lets a kernel see a record as one of another type with the same layout."""
     record = compiled_type(dtype)

@@ -16,7 +16,7 @@ from simulator.engine.seating import Player
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import copy, finder, local, rarely, word_at
-from simulator.jit.masks import WIDTH, Mask, load, when
+from simulator.jit.masks import WIDTH, Mask
 from simulator.jit.vectors import Vector, at_least, at_most, dot, row_reader, write_row
 from strategies.learned.network import GROUP, LANES, LIMIT, MOUNTED, ONE, Team
 from strategies.learned.sight import sight_of
@@ -133,13 +133,13 @@ def player_address(game: Game) -> int:
         copy(sight.table, view.table)
         copy(sight.me, view.me)
         sight.nothing, surveyed = -1, False
-        wanted, judged = load(part.view_pieces), False
+        judged = False
         if learning:
             _open_step(notebook, view, len(legal))
             follows = notebook.step > 1 and notebook.steps[notebook.step - 2].seat == seat
             judged = not (follows and (options >> decision) & 1)  # a card and its option are judged as one move
-            wanted = wanted | when(judged, load(network.parts[network.critic].view_pieces))
-        see_view(sight, view, wanted, network.profiles)
+        for piece in range(part.judged if judged else part.viewed):
+            see_view(sight, view, part.pieces[piece] + 0, network.profiles)
         count = part.middle - part.first
         if learning:
             if judged:
@@ -152,17 +152,20 @@ def player_address(game: Game) -> int:
         else:
             seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, False)
         best, place, count = -(2**62), 0, part.stop - part.middle
+        moves, each, moved, noise = network.moves, _padded(count), part.moved, network.noise
+        readings = part.of_move + seat * moves * each
         for move in legal:
-            if rarely(move >= network.moves):
+            if rarely(move >= moves):
                 raise IndexError("a legal move is beyond the moves that its decision declares")
-            sight.move, first = move, part.of_move + (seat * network.moves + move) * _padded(count)
-            see_move(sight, view, load(part.move_pieces), move)
+            sight.move, first = move, readings + move * each
+            for piece in range(WIDTH, moved):
+                see_move(sight, view, part.pieces[piece] + 0)
             if learning:
                 total = _add_rows(seen, network, sight, first, count, notebook, True)
             else:
                 total = _add_rows(seen, network, sight, first, count, notebook, False)
             score = dot(output(total), head)
-            best = max(best, (score + network.noise * _GUMBEL[below(stream, 1024)]) << 16 | place << 8 | move)
+            best = max(best, (score + noise * _GUMBEL[below(stream, 1024)]) << 16 | place << 8 | move)
             if learning:
                 _note_score(notebook, total, score)
                 if rarely(surveyed):

@@ -18,17 +18,16 @@ from simulator.engine.narration import explaining
 from simulator.engine.seating import Player, Seating
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import Compiled, kernel
-from simulator.jit.masks import stored
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 from strategies.learned import gradients
 from strategies.learned.choosing import NOTEBOOK, SURVEY_BYTES, learned_player, player_address
 from strategies.learned.gradients import PUPIL
-from strategies.learned.network import MOUNTED, Network, Team, roomy
+from strategies.learned.network import MOUNTED, Network, Team, ask_for, roomy
 from strategies.learned.sight import sight_of
 from strategies.learned.survey import Survey
 
 DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
-BATCH, SURVEY = 5000, 40_000  # in work: a unit is about one real choice
+BATCH, SURVEY = 3500, 40_000  # in work: a unit is about one real choice
 MATCH = 20_000  # games at a time
 LONG_GAME = 250  # in work. In one much shorter, the win alone says enough of each move
 LEAD_SPAN = 5  # typical leads from the worst reward for standing to the best
@@ -167,8 +166,9 @@ class Classroom:
     def survey(self, network: Network, work: int) -> Survey:
         game, notebook = self.setup.game, self._notebook[0]
         team, room = Team(self.setup, [network]), roomy(np.uint8, SURVEY_BYTES)
-        for half, pieces in sight_of(game).pieces.items():
-            team.mounted[0]["parts"]["move_pieces" if half else "view_pieces"] = stored(range(len(pieces)))
+        of_view, of_move = (set(range(len(sight_of(game).pieces[half]))) for half in (False, True))
+        for part in team.mounted[0][0]["parts"]:
+            ask_for(part, of_view, of_view, of_move)
         notebook["survey"], notebook["surveyed"], notebook["met"] = room.ctypes.data, 0, 0
         self._play(team, roomy(PUPIL), min(work, SURVEY))
         notebook["survey"] = 0

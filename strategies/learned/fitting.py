@@ -17,8 +17,7 @@ from strategies.learned.sight import HUGE
 from strategies.learned.survey import Survey
 
 MOST_BUCKETS = 32
-OWNER = 1.0
-HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.1, 0.1  # the sizes that weights start with
+HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.08, 0.06  # the sizes that weights start with
 
 
 class Choice(NamedTuple):
@@ -89,9 +88,7 @@ def _first_size(setup: Setup, choice: Choice) -> float:
         return OF_VIEW
     decision = setup.game.decisions[choice.part]
     by_name = choice.name == MOVE and not (decision.picks_card and not decision.moves) and not decision.per_player
-    if choice.name == "steps to the owner":
-        return OWNER
-    return TELLING if by_name or choice.name == "kind of the card" else OF_MOVE
+    return TELLING if by_name or choice.name in ("kind of the card", "steps to the owner") else OF_MOVE
 
 
 def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -> Network:

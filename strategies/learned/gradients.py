@@ -18,13 +18,13 @@ from simulator.jit.vectors import Vector, at_least, at_most, converter, dot, whe
 from strategies.learned.choosing import NOTEBOOK, output, read_row
 from strategies.learned.network import LANES, LIMIT, MAX_INPUTS, MAX_ROWS, MOUNTED, ONE
 
-FORESIGHT = 0.88  # how much of the credit for a move comes from beyond the critic's view of the seat's next decision
+FORESIGHT = 0.7  # how much of the credit for a move comes from beyond the critic's view of the seat's next decision
 MEMORY = 0.99  # of the recent size of a gradient
 RARE = 0.2  # a bucket that seldom comes up is paced as if its gradient were at least this share of its input's
-FAR, LIFT = 3.5, 0.7  # a move that far below the best is lifted, so that it is still tried now and then
+FAR, LIFT = 3.5, 0.55  # a move that far below the best is lifted, so that it is still tried now and then
 SLIGHT = 1e-5  # a push that is not worth passing on
 # Each sort of weight moves at the pupil's rate times this.
-OWN, TREND, BIAS, HEAD, CRITIC = 0.8, 0.7, 1.3, 1.4, 2.2
+OWN, TREND, BIAS, HEAD, CRITIC = 0.8, 0.55, 1.3, 1.4, 1.4
 
 # `shares` and `ranks` say how common each row is, and how far its bucket lies from its input's mean. `shrink` is the
 # pull of each input towards nothing, `ramp` how much of MEMORY has been filled, and `stakes` the usual surprise.

@@ -18,7 +18,7 @@ from simulator.contract.records import record
 from simulator.contract.setup import Setup
 from simulator.engine.tally import BLOCKS
 from simulator.files.errors import PakliError
-from simulator.jit.masks import WIDTH, Mask, stored
+from simulator.jit.masks import WIDTH
 from strategies.learned.inputs import BYTES, Input, inputs_of
 from strategies.learned.sight import PROFILE
 
@@ -31,9 +31,11 @@ MAX_ROWS, MAX_INPUTS, MAX_READINGS, MAX_CODES = 2**16, 2**12, 2**21, 2**22
 
 # A part's inputs are `first` to `middle` for the view and on to `stop` for the move. Its readings are those of the
 # view for each seat, from `of_view`, and those of the move for each seat and move, from `of_move`.
+# Its `pieces` are those to work out: up to `viewed` for the view, on to `judged` for the critic, and from WIDTH to
+# `moved` for each move.
 PART = record(
-    dict.fromkeys(("first", "middle", "stop", "of_view", "of_move"), np.int64),
-    {"view_pieces": Mask, "move_pieces": Mask},
+    dict.fromkeys(("first", "middle", "stop", "of_view", "of_move", "viewed", "judged", "moved"), np.int64),
+    {"pieces": (np.uint8, 2 * WIDTH)},
 )
 # A reading is one number: the bits to skip, an offset in the sight from bit 8, and a place in `codes` from bit 32.
 # The byte that it finds there is added to that place, and `codes` gives the row.
@@ -51,6 +53,13 @@ MOUNTED = record(
 def roomy(dtype: Any, count: int = 1) -> np.ndarray:
     """Zeros that start on a page. Those that are never touched cost no memory."""
     return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize), dtype)
+
+
+def ask_for(part: Any, of_view: set[int], of_critic: set[int], of_move: set[int]) -> None:
+    """Set the pieces of a PART."""
+    part["viewed"], part["judged"], part["moved"] = len(of_view), len(of_view | of_critic), WIDTH + len(of_move)
+    part["pieces"][: part["judged"]] = sorted(of_view) + sorted(of_critic - of_view)
+    part["pieces"][WIDTH : part["moved"]] = sorted(of_move)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +142,12 @@ class Network:
                 blanks = [0 * readings[first]] * ((first - stop) % GROUP) if stop > first else []
                 own = np.stack([*readings[first:stop], *blanks], -1).ravel() if stop > first else np.zeros(GROUP, int)
                 mounted["readings"][used : used + len(own)], part[f"of_{half}"] = own, used
-                part[f"{half}_pieces"] = stored(g.extra.piece for g in inputs[first:stop] if g.extra)
                 used += len(own)
+            halves = (2 * number, 2 * self.critic, 2 * number + 1)
+            pieces = (
+                {g.extra.piece for g, at in zip(inputs, order, strict=True) if g.extra and at == n} for n in halves
+            )
+            ask_for(part, *pieces)
         return memory
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from simulator.contract.setup import Setup
 from strategies.learned.inputs import BIAS, MOVE, inputs_of
-from strategies.learned.network import LIMIT, ONE, Network
+from strategies.learned.network import GROUP, LIMIT, ONE, Network
 from strategies.learned.survey import Survey
 
 SAMPLE = 600  # decisions of each sort
-WORKED_OUT = 3  # what a word or the like costs, in readings of a field
+WORKED_OUT, SUMMED = 3, 8  # what a word or the like costs, and summing up a hand or pile, in readings of a field
 _CHANCES = np.array([round(1024 * math.exp(-gap / 16)) for gap in range(128)])
 
 
@@ -62,27 +62,38 @@ class _Part:
         return worths
 
     def cost(self, number: int) -> float:
-        """In readings of a field."""
+        """In readings of a field. The inputs that read one zone share what it costs to sum it up."""
         given = self.inputs[number]
-        return (WORKED_OUT if given.extra and not given.extra.is_zone else 1) * (
-            self.moves.sum() / len(self.moves) if given.of_move else 1
-        )
+        each = self.moves.sum() / len(self.moves) if given.of_move else 1
+        if given.extra and given.extra.is_zone:
+            return each + SUMMED / sum(other.extra == given.extra for other in self.inputs.values())
+        return each * (WORKED_OUT if given.extra else 1)
+
+    def is_free(self, number: int, kept: np.ndarray) -> bool:
+        """Whether an input fits a group's blank place, and needs nothing more worked out."""
+        given, others = self.inputs[number], [self.inputs[n] for n in self.numbers if kept[n]]
+        has_room = sum(other.of_move == given.of_move for other in others) % GROUP > 0
+        return has_room and given.extra in (None, *(other.extra for other in others))
 
 
 def pruned(setup: Setup, network: Network, survey: Survey, budget: float, critic_budget: float) -> Network:
     """`budget` is the cost that an average decision may have. A part that the survey never met keeps its inputs."""
     parts = [_Part(setup, network, survey, part) for part in range(network.critic + 1)]
     rows, kept = network.rows.astype(np.int64), np.ones(len(network.names), bool)
-    shares = [*(survey.met / max(1, survey.met.sum())), 1.0]
+    shares, dear = [*(survey.met / max(1, survey.met.sum())), 1.0], []
     for group, left in ((parts[:-1], budget), (parts[-1:], critic_budget)):
         offers = [(worth / part.cost(n), n) for part in group if len(part.starts) for n, worth in part.worths().items()]
         for _, number in sorted(offers, reverse=True):
             part = parts[network.parts[number]]
             left -= shares[part.part] * part.cost(number)
             if left < 0:
-                home, usual = part.usual(number)
-                rows[network.first_rows[home] : network.first_rows[home + 1]] += usual
+                dear.append((part, number))
                 kept[number] = False
+    for part, number in dear:
+        kept[number] = part.is_free(number, kept)
+        if not kept[number]:
+            home, usual = part.usual(number)
+            rows[network.first_rows[home] : network.first_rows[home + 1]] += usual
     rows = rows[np.concatenate([np.ones(len(parts), bool), np.repeat(kept, network.buckets)])]
     arrays = {name: getattr(network, name)[kept] for name in ("names", "parts", "lows", "shifts", "buckets")}
     return replace(network, **arrays, rows=np.clip(rows, -LIMIT, LIMIT).astype(np.int16))

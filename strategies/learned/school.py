@@ -20,7 +20,7 @@ from strategies.learned.network import ONE, Network, Team, roomy
 from strategies.learned.pruning import pruned
 from strategies.learned.survey import Survey
 
-WORK = 40_000_000  # of a whole course at effort 1; a unit is about one real choice
+WORK = 37_000_000  # of a whole course at effort 1; a unit is about one real choice
 LESSON = 500_000
 ENDS = (1 / 64, 1 / 16, 1 / 4, 1.0)  # of the terms, as shares of the work
 SHORTEST_TERM = 100_000
@@ -29,12 +29,12 @@ NEXT_TO_NOTHING = 0.005  # of a win rate, at effort 1
 STEPS, MOST_PER_STEP = 40, 250_000  # the rate and the other settings change from step to step
 
 # At the start and the end of a term.
-RATE, ENTROPY, SHAPING = (0.004, 0.0), (0.04, 0.004), (0.9, 0.1)
+RATE, ENTROPY, SHAPING = (0.005, 0.0), (0.05, 0.004), (0.55, 0.1)
 AVERAGED = 0.85  # the mean of the weights from here on is kept, since play that should be mixed goes round in circles
 SHARP, PROBE, EXPLOITED = 8.0, 1 / 64, 0.01
-SHRINK, CRITIC_SHRINK = 0.003, 0.001
-PRUNINGS = {0.06: 3.0, 0.2: 2.1, 0.35: 1.45, 0.55: 1.0}  # how far into a term, and to how many times the budget
-BUDGET, CRITIC_BUDGET = 38, 40
+SHRINK, CRITIC_SHRINK = 0.004, 0.003
+PRUNINGS = {0.06: 2.5, 0.15: 1.9, 0.27: 1.4, 0.42: 1.0}  # how far into a term, and to how many times the budget
+BUDGET, CRITIC_BUDGET = 42, 52
 
 
 class Learnt(NamedTuple):

@@ -10,7 +10,7 @@ from simulator.contract.cards import NO_CARD, held
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Pile, record
 from simulator.jit.compiling import compiled_as, kernel
-from simulator.jit.machine import either
+from simulator.jit.machine import anew, either
 from simulator.jit.masks import MAX_MOVES, Mask, bits, lowest
 from simulator.jit.signatures import is_real
 from simulator.jit.vectors import row_reader, write_row
@@ -101,11 +101,12 @@ class Extra(NamedTuple):
 
 
 # Words are asked only what a strategy file could ask them. So a card that is about to get an option has its first one.
-_MOVE = """
-decision = view.table.decision
+# The pieces of the words that take an option come first.
+_MOVE = """\
+decision, move = view.table.decision, anew(sight.move)
 if (PICKS_CARD >> decision) & 1:
     card, option = move if move < view.rules.cards else NO_CARD, max(-1, move - view.rules.cards)
-    if wanted and lowest(wanted) < OF_OPTION and (HAS_OPTIONS >> decision) & 1 and card != NO_CARD:
+    if piece < OF_OPTION and (HAS_OPTIONS >> decision) & 1 and card != NO_CARD:
         choices = options(view, card)
         option = lowest(choices) if choices else option
 else:
@@ -171,22 +172,23 @@ class Sight:
 
     def _switch(self, of_move: bool) -> str:
         cases = (f"{'elif' if n else 'if'} piece == {n}:\n    {code}\n" for n, code in enumerate(self.pieces[of_move]))
-        return "for piece in wanted:\n" + textwrap.indent("".join(cases) or "pass\n", "    ")
+        return "".join(cases) or "pass\n"
 
     @property
     def source(self) -> str:
+        """Each function works out one piece."""
         view, move = (textwrap.indent(body, "    ") for body in (self._switch(False), _MOVE + self._switch(True)))
-        return f"def see_view(sight, view, wanted, profiles):\n{view}def see_move(sight, view, wanted, move):{move}"
+        return f"def see_view(sight, view, piece, profiles):\n{view}def see_move(sight, view, piece):\n{move}"
 
     def kernels(self) -> tuple[Any, Any]:
-        game, helpers = self.game, (bits, either, last_of, lowest, seat_after, sum_up_hand, sum_up_pile, whole)
+        game, helpers = self.game, (anew, either, last_of, lowest, seat_after, sum_up_hand, sum_up_pile, whole)
         names: dict[str, Any] = {helper.__name__: helper for helper in helpers}
         names |= {f"word{number}": word.function for number, word in enumerate(game.words)}
         names |= {"__name__": __name__, "NO_CARD": NO_CARD, "HUGE": HUGE, "options": game.options or _no_options}
         names["PICKS_CARD"] = sum(decision.picks_card << n for n, decision in enumerate(game.decisions))
         names["HAS_OPTIONS"] = sum(decision.plays_card << n for n, decision in enumerate(game.decisions))
         names["IS_OPTION"] = sum((decision.sort == "option") << n for n, decision in enumerate(game.decisions))
-        names["OF_OPTION"] = sum(word.arity == 3 for word in game.words)  # their pieces come first
+        names["OF_OPTION"] = sum(word.arity == 3 for word in game.words)
         exec(compile(self.source, "<sight>", "exec"), names)
         return kernel(names["see_view"]), kernel(names["see_move"])
 
