@@ -30,7 +30,8 @@ STEPS, MOST_PER_STEP = 40, 250_000  # the rate and the other settings change fro
 
 # At the start and the end of a term.
 RATE, ENTROPY, SHAPING = (0.005, 0.0), (0.05, 0.004), (0.55, 0.1)
-AVERAGED = 0.85  # the mean of the weights from here on is kept, since play that should be mixed goes round in circles
+# A player is the mean of the weights from here on. Mixed play goes round in circles, so it needs the longer stretch.
+SETTLED, CIRCLING = 0.85, 0.5
 SHARP, PROBE, EXPLOITED = 8.0, 1 / 64, 0.01
 SHRINK, CRITIC_SHRINK = 0.004, 0.003
 PRUNINGS = {0.06: 2.5, 0.15: 1.9, 0.27: 1.4, 0.42: 1.0}  # how far into a term, and to how many times the budget
@@ -52,7 +53,6 @@ class _Place:
     end: float
     began: int = 0
     step: int = 0
-    summed: int = 0
 
 
 def _between(ends: tuple[float, float], part: float) -> float:
@@ -86,8 +86,9 @@ class School:
     def _network(self) -> Network:
         return replace(self._layout, rows=self._team.mounted[0][0]["rows"][: len(self._layout.rows)].copy())
 
-    def _averaged(self) -> Network:
-        return replace(self._layout, rows=(self._sum // self._place.summed).astype(np.int16), sharpness=np.array(SHARP))
+    def _averaged(self, since: float = SETTLED) -> Network:
+        steps = sum(step / self._steps() >= since for step in range(self._steps()))
+        return replace(self._layout, rows=(self._sums[since] // steps).astype(np.int16), sharpness=np.array(SHARP))
 
     def _finished(self) -> Network:
         """It has learnt to try all good moves, and wins more by keeping to the best. But if a short attempt can then
@@ -95,9 +96,9 @@ class School:
         sharp, room = self._averaged(), self._room
         if room.opposition:
             return sharp
-        work, mixing = math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE))), sharp.mixing
+        work, mixing = math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE))), self._averaged(CIRCLING).mixing
         rival = learned_player(self._setup.game, Team(self._setup, [sharp]), "sharp")
-        self._seat(mixing, room.survey(mixing, work))
+        self._seat(sharp.mixing, room.survey(sharp.mixing, work))
         self._pupil[0]["rate"], self._pupil[0]["entropy"] = 2 * RATE[0], ENTROPY[1]
         room.practise(self._team, self._pupil, work, 0.0, rival)
         return mixing if room.practise(self._team, self._pupil, work, 0.0, rival) > EXPLOITED else sharp
@@ -106,7 +107,7 @@ class School:
         room, before = self._room, self._before
         survey = room.survey(before.mixing if before else blank(len(self._setup.game.decisions)), self._work())
         self._seat(grown(self._setup, survey, room.seed * 2**64 - room.first_deal, before), survey)
-        self._place.began, self._sum = room.games, np.zeros(1, np.int64)
+        self._place.began, self._sums = room.games, dict.fromkeys((SETTLED, CIRCLING), np.zeros(1, np.int64))
 
     def _prune(self, times: float) -> None:
         """A greater effort may look at more, and so may a short game, which is quick to play anyway."""
@@ -123,8 +124,7 @@ class School:
         part, pupil, work = step / steps, self._pupil[0], math.ceil(self._work() / steps)
         pupil["rate"], pupil["entropy"] = _between(RATE, part), _between(ENTROPY, part)
         room.practise(self._team, self._pupil, work, _between(SHAPING, part))
-        if part >= AVERAGED:
-            self._sum, self._place.summed = self._sum + self._network().rows.astype(np.int64), self._place.summed + 1
+        self._sums |= {since: own + self._network().rows for since, own in self._sums.items() if part >= since}
         self._place.step += 1
         return work
 
@@ -158,13 +158,14 @@ class School:
         arrays = network.arrays("now_") | (self._before.arrays("before_") if self._before else {})
         arrays |= {name: pupil[name][: len(network.rows)] for name in BY_ROW}
         arrays |= {name: pupil[name][: len(network.names)] for name in BY_INPUT}
-        arrays |= {"ramp": pupil["ramp"], "stakes": pupil["stakes"], "sum": self._sum}
+        arrays |= {"ramp": pupil["ramp"], "stakes": pupil["stakes"]}
+        arrays |= {f"sum_{since}": own for since, own in self._sums.items()}
         return arrays | vars(self._place) | {"games": room.games, "typical": room.typical}
 
     def _restore(self, saved: dict[str, Any]) -> None:
         self._place = _Place(*(saved[name].item() for name in vars(self._place)))
         self._room.games, self._room.typical = int(saved["games"]), Typical(*saved["typical"].tolist())
-        self._sum = saved["sum"]
+        self._sums = {since: saved[f"sum_{since}"] for since in (SETTLED, CIRCLING)}
         self._before = Network.of(saved, "before_") if "before_rows" in saved else None
         self._seat(Network.of(saved, "now_"), None)
         self._pupil[0]["ramp"], self._pupil[0]["stakes"] = saved["ramp"], saved["stakes"]
