@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/has-pakli
-	$(BIN)/pakli run deka
+	$(BIN)/pakli run deka --games 10k
 
 test: $(VENV)/has-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile

@@ -46,19 +46,16 @@ class Run:
         return list(frame.itertuples(index=False))
 
     @functools.cached_property
-    def leading(self) -> LineupFacts:
-        """The line-up that findings speak of: the strongest table that was played, unless a mixed one comes first.
+    def _outdone(self) -> set[str]:
+        """The tables against which a challenger clearly did better than against another."""
+        gains = self.rows("challenge")
+        return {row.lineup for row in gains if row.low > min(other.high for other in gains)}
 
-        A table is passed over if a challenger clearly did better against it than against another.
-        """
-        first, gains = self.manifest.lineups[0], {row.lineup: row for row in self.rows("challenge")}
-        best = min((row.high for row in gains.values()), default=0)
-        played = {row.lineup for row in self.rows("seats", variant=BASELINE)}
-        tables = [
-            x
-            for x in self.manifest.lineups
-            if x.label in played and not (x.label in gains and gains[x.label].low > best)
-        ]
+    @functools.cached_property
+    def leading(self) -> LineupFacts:
+        """The line-up that findings speak of: the strongest table that was played, unless a mixed one comes first."""
+        first, played = self.manifest.lineups[0], {row.lineup for row in self.rows("seats", variant=BASELINE)}
+        tables = [x for x in self.manifest.lineups if x.label in played - self._outdone]
         return first if first.mixed else max(tables, key=lambda lineup: lineup.skill, default=first)
 
     @property
@@ -68,9 +65,9 @@ class Run:
 
     @property
     def weaker(self) -> list[str]:
-        """The other tables of one strategy, the strongest first. None if a mixed line-up leads."""
-        tables = sorted(self.manifest.lineups, key=lambda lineup: -lineup.skill)
-        return [x.label for x in tables if x.skill and self.leading.skill and x is not self.leading]
+        """The tables that are weaker than the leading one, the strongest first. None if a mixed line-up leads."""
+        tables, own = sorted(self.manifest.lineups, key=lambda lineup: -lineup.skill), self.leading
+        return [x.label for x in tables if x.skill and own.skill and (x.skill < own.skill or x.label in self._outdone)]
 
     def headline(self, table: str, **equal: Any) -> list[Any]:
         """The rows of the baseline under the leading line-up."""

@@ -86,13 +86,15 @@ class Strategy:
         return self if self.learned else self.rollout.learner if self.rollout else None
 
     @property
-    def skill(self) -> Skill:
+    def skill(self) -> float:
+        """A Skill, and a fraction more for fewer mistakes or a greater effort."""
         if self.search:
-            return Skill.LEARNED_SEARCH if self.learner and self.learner.skill == Skill.LEARNED else Skill.SEARCH
+            return Skill.LEARNED_SEARCH if self.learner and self.learner.skill >= Skill.LEARNED else Skill.SEARCH
         if (options := self.learned or self.file) and options.mistakes:
-            return Skill.CASUAL
+            return Skill.CASUAL + 1 - options.mistakes
         if self.learned:
-            return Skill.LEARNED if self.learned.effort >= SERIOUS_EFFORT else Skill.BEGINNER
+            effort = self.learned.effort
+            return (Skill.LEARNED if effort >= SERIOUS_EFFORT else Skill.BEGINNER) + effort / (1 + effort)
         return Skill.WRITTEN if self.file or self.plug_in else Skill.RANDOM
 
     @property
@@ -169,8 +171,8 @@ class Catalogue:
 
     @property
     def ready(self) -> list[str]:
-        """The names of all but `learned`, which costs a training and so plays only where a config mentions it."""
-        return [name for name in self.names if name != LEARNED or name in self._tables]
+        """The names of all but our `learned`, which costs a training and so plays only where it is asked for."""
+        return [name for name in self.names if name != LEARNED or name not in self.standard]
 
     @property
     def learning(self) -> LearnedOptions:

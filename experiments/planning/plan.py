@@ -18,7 +18,7 @@ from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
-from strategies.catalogue import SERIOUS_EFFORT, Catalogue, Strategy
+from strategies.catalogue import Catalogue, Strategy
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
 
@@ -43,9 +43,9 @@ class Lineup:
         return len({strategy.name for strategy in self.strategies}) > 1
 
     @property
-    def skill(self) -> int:
+    def skill(self) -> float:
         """0 for a mixed one."""
-        return 0 if self.mixed else int(self.strategies[0].skill)
+        return 0 if self.mixed else float(self.strategies[0].skill)
 
     @property
     def trainings(self) -> int:
@@ -143,8 +143,8 @@ def make_plan(config: Config, inputs: Inputs, name: str = "") -> Plan:
     )
     with within("lineups"):
         plan = replace(plan, lineups=_lineups(plan))
-    if (effort := catalogue.learning.effort) < SERIOUS_EFFORT:
-        note = f"learned trains at an effort of {effort:g}, where 1 is usual, so it may play far below its best."
+    if (effort := catalogue.learning.effort) < 1:
+        note = f"learned trains at an effort of {effort:g}, where 1 is usual, so it may play below its best."
         plan = replace(plan, notes=(*plan.notes, note))
     with within("tolerance"):
         tolerance = {find(key, plan.metrics, "metric"): value for key, value in config.tolerance.items()}

@@ -12,7 +12,7 @@ from experiments.planning.variants import label_of
 from simulator.contract.setup import read_rules
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
-from simulator.files.names import command_line, match
+from simulator.files.names import command_line, fold, match
 from simulator.files.values import as_list, flatten
 from strategies.catalogue import LEARNED, LEAST_EFFORT
 
@@ -39,7 +39,8 @@ class RunOptions:
 
 
 def _trains(config: Config) -> bool:
-    return any(LEARNED in lineup.seats for lineup in config.lineups)
+    seats = [fold(seat) for lineup in config.lineups for seat in lineup.seats]
+    return LEARNED in seats or "challenge" in config.studies
 
 
 def _typed(changes: Mapping[str, Any]) -> str:
@@ -97,7 +98,8 @@ class Request:
         update |= {"rules": rules, "variants": config.variants | on_top.variants}
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
-        if name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES and _trains(config):
+        quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES
+        if quick and _trains(config) and _trains(config.model_copy(update=update)):
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}
         with within(name):
             plan = make_plan(config.model_copy(update=update), inputs, name)

@@ -18,6 +18,7 @@ from scipy import special
 from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally
 
 ALPHA = 0.05
+SURE = 0.9999  # that trainings differ. A run asks that of every figure, and at every stage of playing to a precision
 FEW = 10  # with fewer events than this, a rate's spread is not read off the blocks
 
 
@@ -78,7 +79,7 @@ class Estimate:
         if not self.trainings or self.used.sum() <= self.trainings:
             return 0.0
         count, between, within = self._variances()
-        clear = np.isfinite(between) & (between > within * special.fdtri(count - 1, self.used.sum() - count, 0.99))
+        clear = np.isfinite(between) & (between > within * special.fdtri(count - 1, self.used.sum() - count, SURE))
         return float(t_factor(count, alpha) * np.sqrt((between[clear] - within[clear]).max(initial=0)))
 
     def margins(self, alpha: float) -> np.ndarray:

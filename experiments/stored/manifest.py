@@ -55,7 +55,7 @@ class LineupFacts(_Part):
     label: str
     mixed: bool
     rotate: bool
-    skill: int = 0
+    skill: float = 0
     trainings: int = 0
 
 

@@ -17,9 +17,10 @@ from experiments.studies.protocol import Outcome
 from simulator.engine.tally import named_moves
 from simulator.files.documents import Shape
 from simulator.files.names import unused
-from strategies.catalogue import Strategy
+from strategies.catalogue import SERIOUS_EFFORT, Strategy
 
 HOLDS = 0.03  # a table that yields no more than this over the fair share has no large weakness
+OUTPLAYED = 0.01  # a challenger that ends this far below it was too weak to be a test
 HABIT_SHARE = 4  # the study's games are divided by this for counting what the two sides choose
 FEWEST_USES = 0.02  # per game, for a mean turn to be worth comparing
 
@@ -63,7 +64,8 @@ class Challenge:
             rate = cell.strategy(challenger.name)
             gain = cell.edge(rate)
             low, high = gain.interval(ALPHA / len(jobs))
-            found = "holds" if high <= HOLDS else "beaten" if low > 0 else "unclear"
+            able = plan.catalogue.learning.effort >= SERIOUS_EFFORT and high > -OUTPLAYED
+            found = "holds" if able and high <= HOLDS else "beaten" if low > 0 else "unclear"
             columns = figures(gain, "gain") | {"win_rate": rate.value, "fair": cell.fair().value}
             facts = {"strategy": table.name, "verdict": found, "trained": bool(challenger.rival)}
             tables.add("challenge", BASELINE, label, cell.games, **columns, **facts)

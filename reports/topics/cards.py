@@ -105,21 +105,27 @@ def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
     )
 
 
+def _with_skill(run: Run, card: str) -> str:
+    rows = run.rows("cards", variant=BASELINE, method="dealt", card=card)
+    return with_skill(run, f"the worth of {card}", rows, "points")
+
+
 def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
     findings, strong = [], _at_best_table(run, "card_flags", flag="dominant")[:1]
     for row in strong:
         text = METHODS[row.basis][0].format(card="it", value=short(row, "points"))
         evidence = f"{figure(row, 'points', signed=True)}; {sample(row)}."
+        changing = _with_skill(run, row.card) if row.basis == "dealt" else ""
         findings.append(
             Finding(
-                f"The card {run.card(row.card)} dominates. {text}, far more than any other.",
+                f"The card {run.card(row.card)} dominates. {text}, far more than any other.{changing}",
                 evidence,
                 f"cards-{row.basis}",
                 58,
             )
         )
     for row in _at_best_table(run, "card_flags", flag="dead")[:1]:
-        doubt = "" if run.leading.trainings else STRONGER
+        doubt = "" if any(lineup.trainings for lineup in run.manifest.lineups) else STRONGER
         how = (
             f"{short(row, 'rate')} of its plays do nothing"
             if row.basis == "no_effect"
@@ -142,11 +148,10 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
             for row in ends
         )
         evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
-        values = {row.card: run.rows("cards", variant=BASELINE, method="dealt", card=row.card) for row in ends}
-        changing = (with_skill(run, f"the worth of {card}", rows, "points") for card, rows in values.items())
+        changing = "".join(_with_skill(run, row.card) for row in ends)
         findings.append(
             Finding(
-                f"Against an average card in the opening hand, {text} of winning chance.{''.join(changing)}",
+                f"Against an average card in the opening hand, {text} of winning chance.{changing}",
                 f"{evidence}; {sample(ends[0])}.",
                 "cards-dealt",
                 35 if strong else 42,
@@ -219,7 +224,8 @@ def section(run: Run) -> Section | None:
         if whole["played"] and causal:
             result.charts.append(_naive_chart(run, whole["played"], causal))
         result.findings += _findings(run, dealt)
-        if dealt and all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):
+        blind = {lineup.label for lineup in run.manifest.lineups if lineup.skill == RANDOM_SKILL}
+        if dealt and blind >= {*run.lineups, *(row.lineup for row in studied)}:
             result.cautions.append(ONLY_RANDOM)
             result.paragraphs.append(ONLY_RANDOM)
         rows = [

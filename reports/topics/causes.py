@@ -15,7 +15,8 @@ def _undoes(run: Run, row: Any) -> bool:
 def causes(run: Run, metric: str) -> str:
     """Sentences on what at least halves a metric that is too high."""
     mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(run, row)]
-    guessed = {row.rule for row in run.rows("assumptions", metric=metric) if _undoes(run, row)}
+    readings = [row for row in run.rows("assumptions", metric=metric) if _undoes(run, row)]
+    guessed = {row.rule for row in readings if row.lineup == run.lineups[0]}
     assumed = {rule.rule for rule in run.manifest.game.rules if rule.source == "assumed"}
     changes = [set(run.manifest.variants[row.variant]) for row in mends]
     guessed |= {rule for rules in changes if len(rules) == 1 for rule in rules & assumed}
@@ -27,8 +28,9 @@ def causes(run: Run, metric: str) -> str:
         )
         gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric="seat_gap", verdict="higher")
         text += f", but {movement(gaps[0])}." if gaps else "."
-    if guessed:
-        text += f" This rests on the assumed rule{'s' * (len(guessed) > 1)} {listed(sorted(guessed))}."
+    if rules := sorted(guessed or {row.rule for row in readings}):
+        whose = "This" if guessed else f"In {readings[0].lineup} play, this"
+        text += f" {whose} rests on the assumed rule{'s' * (len(rules) > 1)} {listed(rules)}."
     return text
 
 

@@ -20,7 +20,8 @@ def _verdict(row: Any) -> str:
         return f"The {row.strategy} players hold up: {wins}."
     if row.verdict == "beaten":
         return f"The {row.strategy} players can be beaten, so their figures may not hold for better ones: {wins}."
-    return f"It is unclear whether the {row.strategy} players hold up: {wins}."
+    why = ", as the challenger may be too weak to test them" * bool(row.high < 0)
+    return f"It is unclear whether the {row.strategy} players hold up{why}: {wins}."
 
 
 def _name(run: Run, row: Any) -> str:

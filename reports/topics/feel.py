@@ -32,7 +32,8 @@ def _deals(run: Run) -> Table:
     for row in run.headline("deals"):
         what = f"{row.amount} behind at half time" if row.reason == "biggest comeback" else count(row.amount, "turn")
         rotation = ["--rotation", row.rotation] if row.rotation else []
-        command = command_line("pakli", "replay", run.folder, "--deal", row.deal, *rotation)
+        lineup = ["--lineup", row.lineup] if row.lineup != run.manifest.lineups[0].label else []
+        command = command_line("pakli", "replay", run.folder, "--deal", row.deal, *lineup, *rotation)
         rows.append((capital(row.reason), what, command))
     return Table("Deals worth reading", ["Game", "Why", "To read it"], rows)
 

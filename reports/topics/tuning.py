@@ -124,8 +124,8 @@ def section(run: Run) -> Section | None:
     ]
     if trained:
         result.paragraphs.append(
-            "The search used players trained under the unchanged rules. For the figures here, they were"
-            " trained afresh under each rule set."
+            "The search borrowed players trained under the unchanged rules, where the seats and cards allowed it. For"
+            " the figures here, they were trained afresh under each rule set."
         )
     finalists, rows = after + run.rows("tuning", role="finalist"), []
     for rules in dict.fromkeys(row.rules for row in finalists):

@@ -103,7 +103,8 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
     elif all(row.verdict == "negligible" for row in rows):
         title = f"Nothing here changes {top.label} enough to matter"
     else:
-        title = f"Too few games to tell whether anything here changes {top.label}"
+        lacking = "trainings" if getattr(top, "trainings_to_settle", 0) > 0 else "games"
+        title = f"Too few {lacking} to tell whether anything here changes {top.label}"
     points, unit = [Point.of(row.variant, row, "difference", row.lineup) for row in shown], change_unit(top.unit)
     tolerance = min(row.tolerance for row in shown)
     axis = f"Change in {top.label}" + ", in points" * (unit == "points")
@@ -200,10 +201,11 @@ def _pairing(run: Run) -> list[str]:
     if rows:
         middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2]
         saved = int(float(f"{middle.games_saved:.2g}"))
+        whose = f" of {middle.lineup} play" * (len(run.lineups) > 1)
         savings = f"about {count(saved)}" if saved else "no games that could be measured"
         lines.append(
             f"Pairing (playing every variant on the same deals) saved {savings}"
-            f"{' in a typical comparison' * (len(rows) > 1)}: separate deals would need "
+            f"{' in a typical comparison' * (len(rows) > 1)}{whose}: separate deals would need "
             f"{figure(middle, 'number', 'factor')} times the games to compare seat 1 as precisely."
         )
     return lines

@@ -66,14 +66,14 @@ def costs():
 
 
 def strength():
-    for game, rival, rules, games, target in (
-        ("kutyavilag", "expert", {}, 100_000, 45),
-        ("deka", "expert", {}, 1_000_000, 50.5),
-        ("deka", "expert", {"must_play": False}, 1_000_000, 61),
-        (PIG, HOLD_AT_20, {}, 1_000_000, 49),
+    for what, game, rival, config, target in (
+        ("kutyavilag, seed 1", "kutyavilag", "expert", {"games": 100_000}, 45),
+        ("kutyavilag, seed 2", "kutyavilag", "expert", {"games": 100_000, "seed": 2}, 45),
+        ("deka", "deka", "expert", {"games": 1_000_000}, 50.5),
+        ("deka, must_play = false", "deka", "expert", {"games": 1_000_000, "rules": {"must_play": False}}, 61),
+        ("pig", PIG, HOLD_AT_20, {"games": 1_000_000}, 49),
     ):
-        found = row(run(game, ["learned", rival], games, rules=rules)["strategies"], strategy="learned")
-        what = ", ".join([Path(game).stem, *(f"{rule} = {value}" for rule, value in rules.items())])
+        found = row(run(game, ["learned", rival], **config)["strategies"], strategy="learned")
         say(f"{what}: % that learned wins against {Path(rival).stem}", 100 * found.win_rate, interval(found), target)
     for game, games in (("kutyavilag", 400_000), ("deka", 4_000_000)):
         found = row(run(game, "learned", games, studies=["challenge"])["challenge"])

@@ -8,7 +8,9 @@ import pytest
 
 import pakli
 from experiments.planning.jobs import Stretch
+from experiments.planning.request import Request
 from experiments.running import teaching
+from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
 from strategies.learned.school import School
 from tests.support import WAGERS, plan_of, players_in, row, run, table_bytes, write
@@ -149,3 +151,41 @@ def test_only_a_run_of_random_players_warns_of_the_sign():
     assert "wrong sign" in pakli.report(run({"game": WAGERS, "games": 2000})).with_name("summary.md").read_text()
     assert "wrong sign" in repr(run({"game": WAGERS, "games": 2000}))
     assert "wrong sign" not in repr(run(CONFIG, lineups=["random", "learned"]))
+    studied = run(
+        {"game": WAGERS, "games": 2000, "strategies": QUICK, "studies": "cards", "cards": {"lineup": "learned"}}
+    )
+    assert "wrong sign" not in repr(studied)
+
+
+def test_a_deal_worth_reading_is_replayed_by_the_table_that_played_it():
+    page = pakli.report(run(CONFIG, lineups=["random", "learned"])).read_text()
+    assert set(re.findall(r"pakli replay \S+ --deal \d+( --lineup \w+)?", page)) == {" --lineup learned"}
+
+
+def test_a_table_is_called_weaker_only_if_it_is():
+    options = {name: {"based_on": "expert", "mistakes": share} for name, share in (("toddler", 0.9), ("teen", 0.1))}
+    levels, styles = (
+        run({"game": "deka", "games": 200, "strategies": options, "lineups": lineups})._contents.run
+        for lineups in (["toddler", "teen"], ["expert", "racer"])
+    )
+    assert (levels.leading.label, levels.weaker, styles.weaker) == ("teen", ["toddler"], [])
+
+
+def test_a_barely_trained_challenger_clears_no_table():
+    result = run(CONFIG | {"games": 80_000, "studies": ["challenge"], "strategies": {"learned": {"effort": 0.01}}})
+    assert row(result.challenge).high < 0.03 and row(result.challenge).verdict != "holds"
+
+
+def test_trainings_that_are_all_alike_do_not_end_a_run_short_of_its_precision():
+    alike = {"learned": {"effort": 0.001, "mistakes": 1}}
+    for seed in range(1, 5):
+        result = run(CONFIG | {"strategies": alike, "games": 10**6, "precision": 0.005, "seed": seed})
+        assert "had reached the precision" in repr(result)
+
+
+def test_a_short_look_at_a_bundled_report_notes_its_effort_only_if_it_trains():
+    quick, plain = (
+        Request("run", "deka", games=5000, lineups=[name], studies=[]).plan(WHOLE_CONFIG).notes
+        for name in ("learned", "expert")
+    )
+    assert "effort of 0.1," in quick[0] and not plain

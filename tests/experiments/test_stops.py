@@ -71,7 +71,7 @@ def test_a_full_disk_and_a_damaged_checkpoint_lose_nothing(unbroken, monkeypatch
     save = Store.__setitem__
 
     def save_two(store, job, tally):
-        if len(list(store.folder.glob("*.npz"))) >= 2:
+        if len(list(store.shelf.folder.glob("*.npz"))) >= 2:
             raise OSError(errno.ENOSPC, "No space left on device")
         save(store, job, tally)
 

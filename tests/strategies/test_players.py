@@ -24,7 +24,7 @@ def test_each_step_of_the_ladder_is_clear_of_its_interval(game, least, games):
         assert played.strategy(stronger).interval()[0] > 1 / played.players
 
 
-@pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in plan_of(game).catalogue.names])
+@pytest.mark.parametrize(("game", "name"), [(game, name) for game in GAMES for name in plan_of(game).catalogue.ready])
 def test_no_choice_changes_when_hidden_cards_are_permuted(game, name):
     setup, seating = seated(game, name, strategies={"search": {"rollouts": 8}})
     real, twin = (Batch(setup, 3, range(24), seating) for _ in range(2))
