@@ -102,8 +102,11 @@ class Estimate:
             return low / self.sharers, high / self.sharers
         margins = self.margins(alpha / max(1, self.replicates[0].size // 2))  # each gap stands twice, with either sign
         low, high = ((self.replicates[0] + sign * margins).min(1).max() for sign in (-1, 1))
-        if self.trainings and self.replicates.shape[2] == 1:  # with so few observations, no width can be spared
-            high = (self.replicates[0] + self.margins(alpha)).max()  # the truly widest gap's own bound is enough
+        if self.trainings:  # no width can be spared, so each bound relies on just one side's truly widest gap
+            ours, theirs = self.replicates[0].shape
+            high = (self.replicates[0] + self.margins(alpha / theirs)).min(1).max()
+            if theirs > 1:
+                low = (self.replicates[0] - self.margins(alpha / ours)).max(0).min()
         if self.replicates.shape[1] == self.replicates.shape[2]:  # the widest gap moves no more than some one gap does
             low = max(low, (self.replicates[0] - margins).diagonal().min())
         return max(float(low), self.bounds[0]), min(float(high), self.bounds[1])

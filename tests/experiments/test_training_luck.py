@@ -10,8 +10,9 @@ import pytest
 
 from experiments.running.runner import Runner
 from experiments.statistics.comparing import compare
-from experiments.statistics.intervals import Quantile
+from experiments.statistics.intervals import Estimate, Quantile
 from experiments.statistics.metrics import Cell
+from simulator.engine.tally import BLOCKS
 from tests.support import WAGERS, plan_of, row, run
 
 POOL, EACH, PAIRS = 64, 4, 200
@@ -81,3 +82,21 @@ def test_a_percentile_is_no_surer_than_its_trainings_agree():
     histograms[[20, 30, 40, 50], range(4)] = 10**6
     assert Quantile(histograms, 0.95, 4 * 10**6, np.zeros(1)).interval() == (29, 71)
     assert Quantile(histograms.sum(1, keepdims=True), 0.95, 4 * 10**6, np.zeros(1)).interval() == (50, 50)
+
+
+def made_up_gap(generator, rates):
+    """Five trainings, whose seats each stray by about half a point."""
+    blocks = np.resize(generator.normal(rates, 0.005, (5, 4)), (BLOCKS, 4)) + generator.normal(0, 0.01, (BLOCKS, 4))
+    means = np.vstack([blocks.mean(0), (blocks.sum(0) - blocks) / (BLOCKS - 1)])
+    gaps = np.stack([means[:, a] - means[:, b] for a, b in itertools.permutations(range(4), 2)], 1)
+    return Estimate(gaps[:, :, None], np.ones(BLOCKS, bool), 200_000, (0, 1), trainings=5)
+
+
+@pytest.mark.parametrize("after", [[0.25] * 4, [0.15, 0.2, 0.25, 0.4]])
+@pytest.mark.parametrize("before", [[0.25] * 4, [0.4, 0.2, 0.25, 0.15]])
+def test_a_change_of_the_seat_gap_is_covered_and_a_large_one_is_clear_among_200_comparisons(before, after):
+    generator, truth = np.random.default_rng(1), np.ptp(after) - np.ptp(before)
+    changes = [made_up_gap(generator, after) - made_up_gap(generator, before) for _ in range(150)]
+    assert np.mean([low <= truth <= high for low, high in (change.interval() for change in changes)]) >= 0.95
+    clear = np.mean([low > 0 or high < 0 for low, high in (change.interval(0.05 / 200) for change in changes)])
+    assert clear > 0.9 if truth else clear == 0
