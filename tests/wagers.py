@@ -37,7 +37,7 @@ def deal(state, rules):
     if rules.sort == PENNIES:
         state.table.decision = CALL
     for seat in range(2):
-        draw_many(state, seat, 5 * (rules.sort == KEYS))
+        draw_many(state, seat, rules.dealt * (rules.sort == KEYS))
 
 
 @kernel
@@ -79,6 +79,7 @@ GAME = Game(
     "wagers",
     rules=[
         Rule("sort", "keys", "which game", choices=["pennies", "keys"]),
+        Rule("dealt", 5, "cards in a hand", low=3, high=6),
         Rule("keys_win", True, "a second key wins", source="assumed"),
     ],
     kinds=dict.fromkeys(WORTH, ""),

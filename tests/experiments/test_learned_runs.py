@@ -13,7 +13,7 @@ from experiments.running import teaching
 from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
 from strategies.learned.school import School
-from tests.support import WAGERS, plan_of, players_in, row, run, table_bytes, write
+from tests.support import WAGERS, plan_of, planned, players_in, row, run, table_bytes, write
 
 QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
 CONFIG = {"game": WAGERS, "games": 4000, "lineups": ["learned"], "strategies": QUICK}
@@ -70,11 +70,14 @@ def test_a_second_question_and_a_replay_train_nothing(monkeypatch):
         pakli.replay(first, 3)
 
 
-def test_an_edited_game_is_learnt_afresh():
-    text = Path(WAGERS).read_text()
-    before = players_in(run(CONFIG | {"game": write("own.py", text)}).path)
-    write("own.py", text.replace('"three": 3', '"three": -3'))
-    assert players_in(run(CONFIG | {"game": "own.py"}).path) != before
+@pytest.mark.parametrize("edit", [('"three": 3', '"three": -3'), ("table.turns == 6", "table.turns == 4")])
+def test_the_cache_has_no_players_for_an_edited_game(edit):
+    def cached(text):
+        plan = planned(CONFIG | {"game": write("own.py", text)})
+        return teaching.Library().find(plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0])
+
+    run(CONFIG)
+    assert cached(Path(WAGERS).read_text()) and not cached(Path(WAGERS).read_text().replace(*edit))
 
 
 def test_every_study_and_search_take_it():
@@ -138,8 +141,8 @@ def test_bad_options_are_refused(options, mend):
 
 def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead():
     write("greedy.toml", "[[prefer]]\nscore = \"card != 'key'\"")
-    game = write("roomy.py", Path(WAGERS).read_text().replace("5 * (rules", "6 * (rules"))  # keys are seldom forced
-    config = CONFIG | {"game": game, "strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
+    config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
+    config["rules"] = {"dealt": 6}  # keys are seldom forced
     alone, both = (run(config, lineups=lineups) for lineups in (["greedy.toml"], ["greedy.toml", "learned"]))
     assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in repr(alone)
     assert "key" not in set(both.card_flags.query("flag == 'dead'").card)
