@@ -24,7 +24,8 @@ from simulator.contract.cards import (
     take,
     take_all,
 )
-from simulator.contract.game import Card, Decision, Game, Word
+from simulator.contract.decks import Card
+from simulator.contract.game import Decision, Game, Word
 from simulator.contract.records import Pile, Rules, State, View
 from simulator.contract.rules import Rule
 from simulator.contract.streams import below, chance, pick

@@ -102,7 +102,7 @@ class _Checker:
 
     def _survey(self, setup: Setup) -> None:
         """Many more games than can be watched move by move, for what is rare."""
-        tally, seating = Tally.empty(self.game), Seating(setup, [_RANDOM] * setup.players)
+        tally, seating = Tally.empty(setup), Seating(setup, [_RANDOM] * setup.players)
         while tally.games < SURVEY_GAMES and tally.blocks["turns"].sum() < SURVEY_TURNS:
             tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
         self.games += tally.games

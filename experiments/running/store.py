@@ -40,7 +40,7 @@ class Store:
 
     def __getitem__(self, job: Job) -> Tally:
         data = self.shelf[job.key]
-        return Tally(**unpacked(data)) if data else Tally.empty(load_game(job.game))
+        return Tally(**unpacked(data)) if data else Tally.empty(job.setup)
 
     def __setitem__(self, job: Job, tally: Tally) -> None:
         self.shelf[job.key] = packed(vars(tally.summed() if self._brief else tally), small=self._brief)

@@ -202,7 +202,7 @@ def reshuffle(state: State, rules: Rules, pile: Any) -> None:
         target.cards[size + place] = pile.cards[place]
     if state.notes.usage:
         for place in range(pile.size):
-            state.notes.reshuffled[rules.kind[pile.cards[place]]] += 1
+            state.notes.reshuffled[rules.own_kind_[pile.cards[place]]] += 1
     target.size, pile.size = size + pile.size, 0
 
 
@@ -233,7 +233,7 @@ def note(state: State, event: int, times: int = 1) -> None:
 @kernel
 def no_effect(state: State, rules: Rules, card: int) -> None:
     """Count a card that was played and did nothing."""
-    state.notes.wasted[rules.kind[card]] += 1
+    state.notes.wasted[rules.own_kind_[card]] += 1
 
 
 @kernel

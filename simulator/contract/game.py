@@ -5,17 +5,21 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from simulator.contract.records import Hand, Pile, record
+from simulator.contract.decks import COPIES, MAX_NEW_KINDS, Card, Deck
+from simulator.contract.records import MAX_DECK, Hand, Pile, record
 from simulator.contract.rules import Rule, settle
+from simulator.contract.sheets import Sheet, lay_out, read_sheet
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain
 from simulator.files.names import find, match
 from simulator.files.programs import Program, running
+from simulator.files.sources import read_data
 from simulator.files.values import as_list
 from simulator.jit.compiling import Kernel, kernel
 from simulator.jit.fingerprints import Fingerprint, fingerprint
@@ -24,16 +28,6 @@ from simulator.jit.masks import WIDTH
 MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES = 12, 128, 63
 F = TypeVar("F", bound=Callable[..., Any])
 DECISION_SORTS = ("turn", "play", "option", "card", "other")
-
-
-@dataclass(frozen=True)
-class Card:
-    """All the identical copies of one card. Its place in the game's list of cards is its number, and its move."""
-
-    name: str
-    kind: str
-    copies: int
-    traits: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -118,20 +112,22 @@ class Game:
     name: str
     _: KW_ONLY
     rules: Sequence[Rule]
-    kinds: Mapping[str, str]
-    cards: Callable[[Mapping[str, Any]], Sequence[Card]]
+    cards: Callable[[Mapping[str, Any]], Sequence[Card]] | str | Path
     endings: Mapping[str, str]
     deal: Any
     legal: Any
     apply: Any
     standing: Any
     title: str = ""
+    kinds: Mapping[str, str] = field(default_factory=dict)
     players: int = 2
     decisions: Sequence[Decision] = (Decision("play"),)
     open_hands: bool = False
     has_rounds: bool = False
     standing_unit: str = "points"
-    traits: Sequence[str] = ()
+    traits: Sequence[Rule | str] = ()
+    uninherited: Sequence[str] = ()
+    spare_cards: Sequence[Card] = ()
     table: Mapping[str, Any] = field(default_factory=dict)
     private: Mapping[str, Any] = field(default_factory=dict)
     hidden: Mapping[str, Any] = field(default_factory=dict)
@@ -146,14 +142,19 @@ class Game:
     check: Callable[[Mapping[str, Any]], str | None] | None = None
     derive: Callable[[Any, Any], None] | None = None
     loose_cards: Callable[[Any, Any], Sequence[int]] | None = None
+    say_card: Callable[[Card], Sequence[str]] | None = None
     say_move: Callable[[Any, Any, int], str | None] | None = None
     say_position: Callable[[Any, Any], Sequence[str]] | None = None
     say_result: Callable[[Any, Any, Any], Sequence[str]] | None = None
 
     program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it
     checked: bool = field(init=False, default=True)  # only the built-in games are compiled without index checks
+    sheet: Sheet | None = field(init=False, default=None)  # that its cards come from
 
     def __post_init__(self) -> None:
+        settle(self, uninherited=[find(name, self.trait, "trait") for name in as_list(self.uninherited)])
+        if not callable(self.cards):
+            self._take_cards_from(Path(self.cards))
         settle(self, **{verb: kernel(getattr(self, verb)) for verb in VERBS if inspect.isfunction(getattr(self, verb))})
         words = [word if isinstance(word, Word) else Word(word) for word in self.words]
         for word in words:
@@ -169,6 +170,45 @@ class Game:
         if "unfinished" in self.endings:
             raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
         _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game
+
+    def _take_cards_from(self, file: Path) -> None:
+        """A sheet beside the game's file. Its kinds follow any that are declared."""
+        path, name = self.program.folder / file if self.program else file, file.name
+        settle(self, sheet=self.read_sheet(read_data(path, name), name))
+        kinds = sorted({card.kind for card in self.own_cards({})} - self.kinds.keys())
+        settle(self, kinds={**self.kinds, **dict.fromkeys(kinds, "")})
+
+    def read_sheet(self, data: bytes, name: str) -> Sheet:
+        return read_sheet(data, name, self.trait, with_kinds=not callable(self.cards))
+
+    def own_cards(self, rules: Mapping[str, Any]) -> Sequence[Card]:
+        """Before a user's sheet or edits."""
+        if callable(self.cards):
+            return self.cards(rules)
+        assert self.sheet
+        deck = Deck(self.trait, self.kinds, [])
+        lay_out(deck, self.sheet, inventing=True)
+        return [replace(deck.cards[key], kind=deck.proper_kind(deck.cards[key].kind)) for key in deck.keys]
+
+    @functools.cached_property
+    def trait(self) -> dict[str, Rule]:
+        """All that can be set of a card, `copies` first. A bare name stands for any number that its field can hold."""
+        traits = {COPIES: Rule(COPIES, 1, "how many the deck holds", low=0, high=MAX_DECK)}
+        for trait in self.traits:
+            own = trait if isinstance(trait, Rule) else Rule(trait, 0, "", low=-(2**15), high=2**15 - 1)
+            if not -(2**15) <= (own.low or 0) <= (own.high or 0) < 2**15:
+                raise PakliError(f"the range of trait '{own.name}' is too wide: keep it from -32,768 to 32,767.")
+            traits[own.name] = own
+        return traits
+
+    @property
+    def has_typed_traits(self) -> bool:
+        return any(isinstance(trait, Rule) for trait in self.traits)
+
+    @property
+    def most_kinds(self) -> int:
+        """Records have room for new kinds, so that those need no compiling."""
+        return len(self.kinds) + MAX_NEW_KINDS
 
     def _linked(self, rule: Rule) -> Rule:
         """A rule with those that it replaces under their proper names."""
@@ -208,7 +248,7 @@ class Game:
 
     @functools.cached_property
     def state_type(self) -> np.dtype[Any]:
-        seats, kinds = self.max_players, len(self.kinds)
+        seats, kinds = self.max_players, self.most_kinds
         header = dict.fromkeys(("seat", "decision", "turns", "rounds", "ending", "winner"), int)
         hands = {"hands": (Hand, seats)} if self.open_hands else {}
         own_hand = {} if self.open_hands else {"hand": Hand}
@@ -230,7 +270,9 @@ class Game:
         return record(
             {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, WIDTH), "copies": (np.int16, WIDTH)},
             *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
-            dict.fromkeys(self.traits, (np.int16, WIDTH)),
+            dict.fromkeys(list(self.trait)[1:], (np.int16, WIDTH)),
+            # The engine's own. A new card has its model's `kind`, but is counted under a kind of its own.
+            {"kinds_in_all_": int, "own_kind_": (np.int16, WIDTH), "kind_tag_": (int, WIDTH)},
             self.derived,
         )
 

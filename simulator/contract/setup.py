@@ -2,30 +2,29 @@
 
 import copy
 import functools
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Card, Decision, Game
+from simulator.contract.decks import COPIES, Card, Deck, value_of
+from simulator.contract.game import Decision, Game
 from simulator.contract.records import MAX_DECK, Fields
+from simulator.contract.settings import SHEET, card_key, merged, read_rules
+from simulator.contract.sheets import Sheet, lay_out
 from simulator.files.errors import PakliError, within
-from simulator.files.names import check_name, find
-from simulator.files.values import flatten
+from simulator.files.names import check_name, find, fold, match
+from simulator.files.sources import read_data
 from simulator.jit.masks import MAX_MOVES
 
 
-def read_rules(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
-    """A user's rules under their proper names, each within its own range."""
-    rules: dict[str, Any] = {}
-    for key, value in flatten(given).items():
-        name = find(key, game.rule, "rule")
-        if name in rules:
-            raise PakliError(f"{name} is set twice. Keep one.")
-        with within(name):
-            rules[name] = game.call(game.rule[name].read, value)
-    return rules
+def tag_of(game: Game, kind: str) -> int:
+    """A number for a kind that is the same under any rules, so that compiled code can ask for a new one."""
+    return list(game.kinds).index(kind) if kind in game.kinds else 2**30 | zlib.crc32(fold(kind).encode()) >> 2
 
 
 def _whole(value: Any, low: int, high: int, what: str) -> int:
@@ -36,75 +35,139 @@ def _whole(value: Any, low: int, high: int, what: str) -> int:
 
 
 def _proper(card: Card, game: Game) -> Card:
-    """A card under the declared names of its kind and traits, with values that its record can hold."""
+    """A card under the declared names of its kind and traits, with a value for each that its record can hold."""
     if not isinstance(card, Card):
         raise PakliError(f"cards() gave {card!r}. It must give a list of Card(name, kind, copies).")
     with within(f"card '{card.name}'"):
-        traits = {find(name, game.traits, "trait"): value for name, value in card.traits.items()}
-        return Card(
-            str(card.name),
-            find(card.kind, game.kinds, "kind of card"),
-            _whole(card.copies, 0, MAX_DECK, "the number of copies"),
-            {name: _whole(value, -(2**15), 2**15 - 1, f"the trait '{name}'") for name, value in traits.items()},
-        )
+        traits = {name: trait.default for name, trait in game.trait.items() if name != COPIES}
+        for typed, value in card.traits.items():
+            if (name := find(typed, traits, "trait")) in game.traits:  # a bare name
+                traits[name] = _whole(value, -(2**15), 2**15 - 1, f"the trait '{name}'")
+            else:
+                with within(name):
+                    traits[name] = game.call(game.trait[name].read, value)
+        copies = _whole(card.copies, 0, MAX_DECK, "the number of copies")
+        return Card(str(card.name), find(card.kind, game.kinds, "kind of card"), copies, traits)
+
+
+def _data_here(name: str) -> bytes:
+    return read_data(Path(name), name)
 
 
 class Setup:
     """`values` holds every rule by name, `cards` the different cards, and `rules` the record that kernels read.
 
-    `copies` says how many cards of each kind the deck holds.
+    `copies` says how many cards of each kind the deck holds, new kinds last. `fetch` reads a sheet by its name.
     """
 
-    def __init__(self, game: Game, given: Mapping[str, Any] | None = None) -> None:
-        self.game = game
+    def __init__(
+        self, game: Game, given: Mapping[str, Any] | None = None, fetch: Callable[[str], Sheet] | None = None
+    ) -> None:
+        self.game, self.fetch = game, fetch or (lambda name: game.read_sheet(_data_here(name), name))
         self.given = read_rules(game, given or {})
-        self.values = {rule.name: rule.default for rule in game.rules} | self.given
-        for name, value in self.given.items():
+        if SHEET not in game.rule and type(self.given.get(SHEET)) is str:
+            self.given[SHEET] = self.fetch(self.given[SHEET])
+        self.values = {rule.name: rule.default for rule in game.rules} | self._own_given()
+        for name, value in self._own_given().items():
             for other in game.rule[name].replaces:
                 if value is not None and other in self.given:
                     raise PakliError(f"{name} replaces {other}, so they cannot both be set. Remove one.")
         if problem := game.call(game.check, self.values):
             raise PakliError(problem)
         self.players: int = self.values.get("players", game.players)
-        self.declared: list[Card] = game.call(lambda: list(game.cards(self.values)))
-        self.cards = [_proper(card, game) for card in self.declared]
+        self._declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
+        self.edited = self._edited()
+        self.cards = [self.edited.cards[key] for key in self.edited.keys]
         self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
-        self.copies = {kind: sum(card.copies for card in self.cards if card.kind == kind) for kind in game.kinds}
+        self.copies = {kind: sum(c.copies for c in self.cards if c.kind == kind) for kind in self.edited.all_kinds()}
         self.moves = max(self.first_other_move(d) + len(d.move_names(self.players)) for d in game.decisions)
         if len(self.deck) > MAX_DECK or max(self.moves, len(self.cards)) > MAX_MOVES:
-            raise PakliError(f"a deck holds at most {MAX_DECK} cards, and a decision has at most {MAX_MOVES} moves.")
+            raise PakliError(
+                f"a deck holds at most {MAX_DECK} cards, and a decision has at most {MAX_MOVES} moves. Here there are "
+                f"{len(self.deck)} and {max(self.moves, len(self.cards))}. Use fewer cards."
+            )
         self.record = np.zeros(1, game.rules_type)
         self.rules = Fields(self.record[0])
         self._fill()
 
+    def _own_given(self) -> dict[str, Any]:
+        return {name: value for name, value in self.given.items() if name in self.game.rule}
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return sheet if isinstance(sheet := self.given.get(SHEET), Sheet) else None
+
+    @property
+    def changes_cards(self) -> bool:
+        """Whether it has a sheet, or sets a card's trait."""
+        return bool(self.sheet) or any(card_key(self.game, key) for key in self.given)
+
+    def _edited(self) -> Deck:
+        game, edits = self.game, {key: value for name, value in self.given.items() if (key := card_key(self.game, name))}
+        spare = [_proper(card, game) for card in game.spare_cards] if self.changes_cards else []
+        deck = Deck(game.trait, game.kinds, [_proper(card, game) for card in self._declared], spare, game.uninherited)
+        if self.sheet:
+            game.call(lay_out, deck, self.sheet, bool(game.sheet))
+        deck.edit(edits)
+        return deck
+
     def _fill(self) -> None:
-        game, rules, kinds = self.game, self.rules, list(self.game.kinds)
+        game, rules, deck, kinds = self.game, self.rules, self.edited, list(self.copies)
         for rule in game.rules:
             if not rule.parse:
                 setattr(rules, rule.field, rule.encode(self.values[rule.name]))
         rules.players, rules.cards, rules.deck.size = self.players, len(self.cards), len(self.deck)
         rules.deck.cards[: len(self.deck)] = self.deck
-        rules.kind[:] = -1
-        for number, card in enumerate(self.cards):
-            rules.kind[number] = kinds.index(card.kind)
-            rules.copies[number] = card.copies
-            for trait, value in card.traits.items():
-                rules[trait][number] = value
+        rules.kinds_in_all_ = len(kinds)
+        rules.kind[:] = rules.own_kind_[:] = rules.kind_tag_[:] = -1
+        for number, (key, card) in enumerate(zip(deck.keys, self.cards, strict=True)):
+            rules.kind[number] = min(kinds.index(self._model(key).kind), np.iinfo(np.int8).max)
+            rules.own_kind_[number], rules.kind_tag_[number] = kinds.index(card.kind), tag_of(game, card.kind)
+            for name, trait in game.trait.items():
+                if isinstance(value := value_of(card, name), int) or not trait.parse:
+                    rules[name][number] = trait.encode(value)
         game.call(game.derive, rules, self.as_declared)
+
+    def _model(self, key: str) -> Card:
+        """The card itself, unless it is new. The game's code knows a new card by its model's kind."""
+        deck = self.edited
+        return (deck.spare | deck.cards).get(deck.models.get(key, key), deck.cards[key])
 
     @functools.cached_property
     def as_declared(self) -> "Setup":
         """What the game's own functions are given: the same, but with the cards spelt as the game spelt them."""
-        own = copy.copy(self)
-        own.cards = self.declared
+        own, deck = copy.copy(self), self.edited
+        spelt = dict(zip(deck.own, self._declared, strict=True))
+        own.cards = [self._respelt(key, spelt.get(deck.models.get(key, key))) for key in deck.keys]
         return own
+
+    def _respelt(self, key: str, declared: Card | None) -> Card:
+        card = self.edited.cards[key]
+        if not declared or self.game.sheet or self.game.has_typed_traits:
+            return replace(card, kind=self._model(key).kind)
+        if card == self.edited.own.get(key):
+            return declared
+        traits = {match(name, declared.traits) or name: value for name, value in card.traits.items()}
+        return replace(declared, name=card.name, copies=card.copies, traits=traits)
+
+    def current(self, key: str) -> Any:
+        """The value of a proper key. None where the cards of a kind differ in it."""
+        if not (about := card_key(self.game, key)):
+            return self.values[key] if key in self.values else self.sheet
+        deck, (name, trait) = self.edited, about
+        if trait not in deck.traits:
+            raise PakliError("a new card's model cannot be searched. Make it under [rules], and search its copies.")
+        if trait == COPIES and name in deck.spare.keys() - deck.cards.keys():
+            return 0
+        values = [value_of(deck.cards[key], trait) for key in deck.named(name)]
+        return values[0] if values.count(values[0]) == len(values) else None
 
     def check_names(self) -> None:
         game = self.game
         named: dict[str, Iterable[Any]] = {
             "game": [game.name],
             "rule": game.rule,
-            "choice": (choice for rule in game.rules for choice in rule.choices),
+            "choice": (choice for rule in (*game.rules, *game.trait.values()) for choice in rule.choices),
             "kind": game.kinds,
             "card": (card.name for card in self.cards),
             "decision": (decision.name for decision in game.decisions),
@@ -120,4 +183,4 @@ class Setup:
         return len(self.cards) if decision.picks_card else 0
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
-        return Setup(self.game, self.given | read_rules(self.game, changes))
+        return Setup(self.game, merged(self.given, read_rules(self.game, changes)), self.fetch)

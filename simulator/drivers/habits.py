@@ -48,13 +48,13 @@ def play_habits(setup: Setup, seating: Seating, seed: int, deals: range) -> Tall
     """The sides are the line-up's first strategy and the rest. Turns count from the start of the round, if any."""
     game, engine = setup.game, engine_for(setup.game)
     items = np.full((len(game.decisions), WIDTH), -1, np.int64)
-    choices: list[Ban] = [*map(KindBan, game.kinds), *(MoveBan(*move) for move in named_moves(game))]
+    choices: list[Ban] = [*map(KindBan, setup.copies), *(MoveBan(*move) for move in named_moves(game))]
     for number, item in enumerate(choices):
         for decision in range(len(game.decisions)):
             items[decision, item.moves(setup, decision)] = number
     states, traces = np.zeros(1, game.state_type), np.zeros(1, engine.trace_type)
-    tally, call = Tally.empty(game, trainings=seating.trainings), _entry(engine).call
+    tally, call = Tally.for_kernels(game, trainings=seating.trainings), _entry(engine).call
     job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop)
     with explaining(setup, seating, states, traces):
         call(states, traces, setup.record, seating.records, tally.blocks, items, job)
-    return seating.add_applied(tally)
+    return seating.add_applied(tally.trimmed(setup))

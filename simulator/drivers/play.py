@@ -49,10 +49,10 @@ def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarr
     """Play some deals with compiled strategies. `rows`, if given, gets one entry per game."""
     engine = engine_for(setup.game)
     states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
-    tally = Tally.empty(setup.game, MAX_TURNS + 1, seating.trainings)
+    tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
     out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
     job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):
         call(states, traces, setup.record, seating.records, tally.blocks, out, job)
-    return seating.add_applied(tally.trimmed())
+    return seating.add_applied(tally.trimmed(setup))

@@ -193,7 +193,7 @@ def _open_hands(tables: np.ndarray) -> np.ndarray:
 
 def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
     """As `play`, for a line-up with batch strategies in it."""
-    tally = Tally.empty(setup.game, MAX_TURNS + 1, seating.trainings)
+    tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
     out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
     per_batch = BATCH // seating.rotations
     if not deals:  # it is asked only to compile
@@ -207,4 +207,4 @@ def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows:
         while batch.answer():
             pass
         batch.score(tally.blocks, out)
-    return seating.add_applied(tally.trimmed())
+    return seating.add_applied(tally.trimmed(setup))

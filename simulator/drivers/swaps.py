@@ -81,10 +81,10 @@ def _entry(engine: Engine) -> Compiled:
 
 def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: float) -> Tally:
     """Each turn is a moment for swaps with the chance `rate`, whatever comes later in its game."""
-    engine, tally = engine_for(setup.game), Tally.empty(setup.game, trainings=seating.trainings)
+    engine, tally = engine_for(setup.game), Tally.for_kernels(setup.game, trainings=seating.trainings)
     states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, engine.trace_type)
-    of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.game.kinds])
+    of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.copies])
     call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
     with explaining(setup, seating, states, traces) as in_hand:
         call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
-    return seating.add_applied(tally)
+    return seating.add_applied(tally.trimmed(setup))

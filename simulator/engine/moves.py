@@ -60,12 +60,12 @@ class Engine:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        seats, kinds = game.max_players, len(game.kinds)
+        seats, kinds = game.max_players, game.most_kinds
         counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
-            {"dealt": (int, seats, kinds), "played": (int, seats, kinds)},
+            {"dealt": (np.int16, seats, kinds), "played": (int, seats, 1 + kinds)},
         )
         self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
         self.player_type = record(
@@ -150,7 +150,7 @@ class Engine:
             for seat in range(rules.players):
                 hand = hand_of(state, seat)
                 for card in held(hand):
-                    trace.counts.dealt[seat, rules.kind[card]] += hand.counts[card]
+                    trace.counts.dealt[seat, rules.own_kind_[card]] += hand.counts[card]
             follow(state, trace, rules)
             return 0
 
@@ -225,8 +225,8 @@ class Engine:
                     raise Stuck
             if usage:
                 state.notes.usage = True
-                if (plays_card >> decision) & 1 and move < rules.cards:
-                    counts.played[table.seat, rules.kind[move]] += 1
+            if (plays_card >> decision) & 1:  # a move that is no card has the kind -1
+                counts.played[table.seat, rules.own_kind_[move] + 1] += 1
             apply(state, rules, move)
             turn_over = (opens_turn >> table.decision) & 1
             if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:

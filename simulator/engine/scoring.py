@@ -31,30 +31,33 @@ def scorer(engine: Engine) -> Any:
     @kernel
     def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
         for card in range(rules.cards):  # what went into the draw pile and is no longer there was drawn
-            block.drawn[rules.kind[card]] += rules.copies[card]
+            block.drawn[rules.own_kind_[card]] += rules.copies[card]
         for place in range(state.hidden.pile.size):
-            block.drawn[rules.kind[state.hidden.pile.cards[place]]] -= 1
-        for kind in range(kinds):
+            block.drawn[rules.own_kind_[state.hidden.pile.cards[place]]] -= 1
+        for kind in range(rules.kinds_in_all_):
             block.drawn[kind] += state.notes.reshuffled[kind]
             block.wasted[kind] += state.notes.wasted[kind]
         for seat in range(players(rules)):
-            for kind in range(kinds):
-                block.played[kind] += counts.played[seat, kind]
-                block.played_won[kind] += counts.played[seat, kind] * (seat == state.table.winner)
+            for kind in range(rules.kinds_in_all_):
+                block.played_won[kind] += counts.played[seat, 1 + kind] * (seat == state.table.winner)
             hand = hand_of(state, seat)
             for card in held(hand):
-                block.held[rules.kind[card]] += hand.counts[card]
+                block.held[rules.own_kind_[card]] += hand.counts[card]
 
     @kernel
-    def add_deal(block: Any, state: State, counts: Any, rules: Rules) -> None:
+    def add_cards(block: Any, state: State, counts: Any, rules: Rules, first: int, stop: int) -> None:
+        winner = state.table.winner
+        if winner != NOBODY:
+            for kind in range(first, stop):
+                block.dealt_won[winner, kind] += counts.dealt[winner, kind]
         for seat in range(players(rules)):
-            for kind in range(kinds):
+            for kind in range(first, stop):
+                block.played[kind] += counts.played[seat, 1 + kind]
                 dealt = counts.dealt[seat, kind]
                 block.dealt[seat, kind] += dealt
                 block.dealt_squared[seat, kind] += dealt * dealt
             if has_rounds and state.notes.first_round[seat]:
-                block.first_round[seat] += 1
-                for kind in range(kinds):
+                for kind in range(first, stop):
                     block.dealt_won_round[seat, kind] += counts.dealt[seat, kind]
 
     @kernel
@@ -92,13 +95,15 @@ def scorer(engine: Engine) -> Any:
             block.decided += 1
             block.wins[winner] += 1
             block.strategy_wins[seating.seats[winner].strategy] += 1
-            for kind in range(kinds):
-                block.dealt_won[winner, kind] += counts.dealt[winner, kind]
             block.margin += margin
             block.trailing_winners += margin < 0
             block.comebacks += behind > 0
             examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)
-        add_deal(block, state, counts, rules)
+        for seat in range(players(rules) if has_rounds else 0):
+            block.first_round[seat] += state.notes.first_round[seat]
+        add_cards(block, state, counts, rules, 0, kinds)  # constants unroll its loops
+        if rarely(rules.kinds_in_all_ > kinds):
+            add_cards(block, state, counts, rules, kinds, rules.kinds_in_all_)
         if seating.usage:
             add_usage(block, state, counts, rules)
         if len(rows):

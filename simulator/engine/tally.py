@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.contract.game import Game
 from simulator.contract.records import record
+from simulator.contract.setup import Setup
 
 BLOCKS = 128
 MAX_ENTRIES = 100  # of a strategy file
@@ -23,9 +24,9 @@ def named_moves(game: Game) -> list[tuple[int, str]]:
     return [(number, move) for number, moves in named for move in moves]
 
 
-def block_type(game: Game) -> np.dtype[Any]:
-    """The sums over all deals whose number leaves the same remainder by BLOCKS."""
-    seats, kinds = game.max_players, len(game.kinds)
+def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
+    """The sums over all deals whose number leaves the same remainder by BLOCKS. Kernels leave room for new kinds."""
+    seats, kinds = game.max_players, game.most_kinds if kinds is None else kinds
     shapes: dict[str, tuple[int, ...]] = {
         **dict.fromkeys(("deals", "games", "turns", "rounds", "choices", "open_turns", "lead_changes"), ()),
         **dict.fromkeys(("decided", "comebacks", "margin", "checksum", "trailing_winners", "finished_twice"), ()),
@@ -63,7 +64,11 @@ class Tally:
     applied: np.ndarray
 
     @classmethod
-    def empty(cls, game: Game, length: int = 0, trainings: int = 1) -> "Tally":
+    def empty(cls, setup: Setup) -> "Tally":
+        return cls.for_kernels(setup.game).trimmed(setup)
+
+    @classmethod
+    def for_kernels(cls, game: Game, length: int = 0, trainings: int = 1) -> "Tally":
         lengths, examples = np.zeros((length, 2 * trainings), np.int64), np.zeros((length, 2), np.int64)
         return cls(
             np.zeros(BLOCKS, block_type(game)), lengths, examples, np.zeros((game.max_players, MAX_ENTRIES), bool)
@@ -95,9 +100,13 @@ class Tally:
         matrix[0] = self.matrix.sum(0)
         return replace(self, blocks=matrix.view(self.blocks.dtype).reshape(BLOCKS))
 
-    def trimmed(self) -> "Tally":
+    def trimmed(self, setup: Setup) -> "Tally":
+        """Without the room that kernels needed."""
+        blocks = np.zeros(BLOCKS, block_type(setup.game, len(setup.copies)))
+        for name in blocks.dtype.names or ():
+            blocks[name] = self.blocks[name][tuple(map(slice, blocks[name].shape))]
         length = max(np.flatnonzero(a.ravel()).max(initial=0) // a.shape[1] + 1 for a in (self.lengths, self.examples))
-        return replace(self, lengths=self.lengths[:length].copy(), examples=self.examples[:length].copy())
+        return Tally(blocks, self.lengths[:length].copy(), self.examples[:length].copy(), self.applied)
 
     def __add__(self, other: "Tally") -> "Tally":
         blocks = (self.matrix + other.matrix).view(self.blocks.dtype).reshape(BLOCKS)

@@ -1,6 +1,7 @@
 """The names that users type: forgiving look-up, what a name may hold, and how it is quoted in a command."""
 
 import difflib
+import functools
 import itertools
 import os
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from simulator.files.errors import PakliError
 
 
+@functools.lru_cache(4096)
 def fold(name: str) -> str:
     """A name without its case, accents or choice of separator."""
     letters = unicodedata.normalize("NFKD", name.strip().casefold())
@@ -26,14 +28,19 @@ def match(name: object, known: Iterable[str]) -> str | None:
     return {fold(candidate): candidate for candidate in names}.get(fold(str(name)))
 
 
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    folded, typed = {fold(candidate): candidate for candidate in known}, fold(str(name))
+    near = [key for key in folded if key.endswith(f".{typed}")] or difflib.get_close_matches(typed, folded, 1, 0.5)
+    return folded[near[0]] if near else None
+
+
 def find(name: object, known: Iterable[str], what: str) -> str:
     """The known name that was meant, or an error that offers the nearest one."""
     names = list(known)
     if (found := match(name, names)) is not None:
         return found
-    folded, typed = {fold(candidate): candidate for candidate in names}, fold(str(name))
-    near = [key for key in folded if key.endswith(f".{typed}")] or difflib.get_close_matches(typed, folded, 1, 0.5)
-    hint = f" Did you mean '{folded[near[0]]}'?" if near else ""
+    near = nearest(name, names)
+    hint = f" Did you mean '{near}'?" if near else ""
     choices = f" Choose from: {', '.join(names)}." if names else " There are none to choose from."
     raise PakliError(f"unknown {what} '{name}'.{hint}{choices if len(names) <= 20 or not near else ''}")
 

@@ -21,7 +21,7 @@ class Source:
     note: str = field(default="", compare=False, repr=False)
 
 
-def read_source(path: Path, name: str) -> Source:
+def read_data(path: Path, name: str) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -30,6 +30,14 @@ def read_source(path: Path, name: str) -> Source:
         raise PakliError(f"cannot read {path}: {reason}. Check the name and the folder.") from None
     if len(data) > MAX_FILE_BYTES:
         raise PakliError(f"{name} is over the limit of {MAX_FILE_BYTES:,} bytes. Is it the right file?")
+    return data
+
+
+def read_source(path: Path, name: str) -> Source:
+    return decoded(read_data(path, name), name)
+
+
+def decoded(data: bytes, name: str) -> Source:
     matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     # The best come first, but a lone accent can make UTF-8 look second best, and what is valid UTF-8 is meant as such.
     match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)

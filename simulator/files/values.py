@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from pathlib import PurePath
 from typing import Any
 
 from simulator.files.errors import PakliError
@@ -15,6 +16,7 @@ _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 def show(value: Any) -> str:
     """A value as it is typed on the command line."""
+    value = value.as_posix() if isinstance(value, PurePath) else value
     return "none" if value is None else value if isinstance(value, str) else json.dumps(value, default=str)
 
 

@@ -1,0 +1,144 @@
+"""A deck as data: the game's cards, changed by name, and new ones made from a model."""
+
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from simulator.contract.rules import Rule
+from simulator.files.errors import PakliError
+from simulator.files.names import check_name, fold, match, nearest, unused
+
+COPIES, LIKE = "copies", "like"
+MAX_NEW_KINDS, MAX_NAME = 32, 60
+
+
+@dataclass(frozen=True)
+class Card:
+    """All the identical copies of one card. Its place in the game's list of cards is its number, and its move."""
+
+    name: str
+    kind: str
+    copies: int
+    traits: Mapping[str, Any] = field(default_factory=dict)
+
+
+def value_of(card: Card, trait: str) -> Any:
+    return card.copies if trait == COPIES else card.traits[trait]
+
+
+def kind_named(name: str) -> str:
+    """The kind of a card that is a kind of its own. Tables hold it, so letter case must not count."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def changed(card: Card, values: Mapping[str, Any]) -> Card:
+    traits = {**card.traits, **values}
+    return replace(card, copies=traits.pop(COPIES, card.copies), traits=traits)
+
+
+def _by_key(cards: Sequence[Card]) -> dict[str, Card]:
+    """A second card of one name is told apart by a number."""
+    keyed: dict[str, Card] = {}
+    for card in cards:
+        keyed[unused(fold(card.name), keyed)] = card
+    return keyed
+
+
+class Deck:
+    """Cards by their key, which is the folded name. `models` gives the key of the game's card behind each new one.
+
+    The game's own cards keep their numbers whatever happens, if need be with no copies.
+    """
+
+    def __init__(
+        self,
+        traits: Mapping[str, Rule],
+        kinds: Collection[str],
+        own: Sequence[Card],
+        spare: Sequence[Card] = (),
+        uninherited: Collection[str] = (),
+    ) -> None:
+        self.traits, self.kinds, self.uninherited = traits, kinds, uninherited
+        self.own = _by_key(own)
+        self.spare = {key: replace(card, copies=0) for key, card in _by_key(spare).items() if key not in self.own}
+        self.cards, self.models = dict(self.own), dict[str, str]()
+        self.listed: Collection[str] = ()  # the cards that a sheet names
+
+    @property
+    def keys(self) -> list[str]:
+        """In the order of the cards' numbers, which does not depend on the order of any edits."""
+        spare = [key for key in self.spare if key in self.cards and key not in self.models and self.cards[key].copies]
+        return [*self.own, *spare, *sorted(self.cards.keys() - self.own.keys() - (self.spare.keys() - self.models.keys()))]
+
+    def name_of(self, key: str) -> str:
+        """A name that finds the card again."""
+        name = self.cards[key].name
+        return name if fold(name) == key else key
+
+    def of_kind(self, name: str) -> list[str]:
+        """Empty unless that is a kind's name and no card's. Under a sheet, the cards that it lists come first."""
+        if fold(name) in self.cards:
+            return []
+        kind = match(name, {card.kind for card in self.cards.values()})
+        keys = [key for key, card in self.cards.items() if card.kind == kind]
+        return [key for key in keys if key in self.listed] or keys
+
+    def knows(self, name: str) -> bool:
+        return fold(name) in self.cards or fold(name) in self.spare or bool(self.of_kind(name))
+
+    def unknown(self, name: str, mend: str) -> PakliError:
+        names = [*map(self.name_of, self.cards), *self.kinds]
+        if match(name, self.kinds):
+            return PakliError(f"under these rules there is no card of the kind '{name}'.")
+        near = nearest(name, names)
+        hint = f" Did you mean '{near}'?" if near else f" The kinds are: {', '.join(self.kinds)}."
+        return PakliError(f"unknown card '{name}'.{hint} {mend}")
+
+    def invented(self, name: str, like: str) -> tuple[Card, str]:
+        """One copy of a new card, and the key of the game's card behind it. A kind lends its first card."""
+        check_name(name, "card")
+        if not 0 < len(name) <= MAX_NAME:
+            raise PakliError(f"a card's name has 1 to {MAX_NAME} characters. Choose another.")
+        if fold(name) in self.cards or match(name, self.kinds):
+            raise PakliError(f"there is a '{name}' already. Give the new card another name, or leave out like.")
+        known, kind = self.spare | self.cards, match(like, self.kinds)
+        spare = [key for key, card in self.spare.items() if card.kind == kind]
+        key = next(iter(self.of_kind(like) or spare), fold(like)) if fold(like) not in known else fold(like)
+        if key not in known:
+            raise self.unknown(like, "A model must be a card that is not new itself.")
+        traits = {**known[key].traits, **{trait: self.traits[trait].default for trait in self.uninherited}}
+        return Card(name, kind_named(name), 1, traits), self.models.get(key, key)
+
+    def edit(self, edits: Mapping[tuple[str, str], Any]) -> None:
+        """`edits` are by name and trait. New cards come first, then kinds, and single cards last."""
+        likes = {name: like for (name, trait), like in edits.items() if trait == LIKE and LIKE not in self.traits}
+        for name, (card, model) in {name: self.invented(name, like) for name, like in likes.items()}.items():
+            self.cards[fold(name)], self.models[fold(name)] = card, model
+        values: dict[str, dict[str, Any]] = {}
+        for (name, trait), value in edits.items():
+            if trait in self.traits:
+                values.setdefault(name, {})[trait] = value
+        kinds = {name: self.of_kind(name) for name in values}
+        for name in sorted(values, key=lambda name: not kinds[name]):
+            if fold(name) in self.spare and fold(name) not in self.cards and COPIES in values[name]:
+                self.cards[fold(name)] = self.spare[fold(name)]
+            for key in kinds[name] or self.named(name):
+                self.cards[key] = changed(self.cards[key], values[name])
+
+    def named(self, name: str) -> list[str]:
+        """The card of that name, or else those of the kind."""
+        if keys := [fold(name)] if fold(name) in self.cards else self.of_kind(name):
+            return keys
+        if fold(name) in self.spare:
+            raise PakliError(f"the deck has no '{self.spare[fold(name)].name}'. To add it, give it copies.")
+        raise self.unknown(name, f'To make a new card, give it a model too: card.{name}.like = "A CARD".')
+
+    def all_kinds(self) -> list[str]:
+        new = sorted({card.kind for card in self.cards.values()} - set(self.kinds), key=lambda kind: (fold(kind), kind))
+        if len(new) > MAX_NEW_KINDS:
+            raise PakliError(f"that makes {len(new)} new kinds of card, and the limit is {MAX_NEW_KINDS}. Use fewer.")
+        return [*self.kinds, *new]
+
+    def proper_kind(self, name: str) -> str:
+        return match(name, self.kinds) or kind_named(name)

@@ -1,0 +1,164 @@
+"""A card sheet: a row for each card, and what it makes of a deck."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any
+
+from simulator.contract.decks import COPIES, LIKE, Card, Deck, changed, kind_named
+from simulator.contract.rules import Rule
+from simulator.files.disk import digest
+from simulator.files.errors import PakliError, within
+from simulator.files.names import check_name, fold, match
+from simulator.files.values import show
+from simulator.sheets.records import Cell, Record, Records, read_records
+
+KIND = "kind"
+_NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya", "lap",
+          "title", "cím", "cardname", "names", "cards")  # fmt: skip
+_COUNTS = ("count", "quantity", "qty", "amount", "number of copies", "card count", "how many", "pcs", "darab", "db",
+           "darabszám", "mennyiség", "példány", "példányszám")  # fmt: skip
+_TRUTHS = {"1": True, "x": True, "y": True, "igen": True, "igaz": True, "0": False, "n": False, "nem": False, "hamis": False}
+_TOTALS = ("total", "sum", "összesen")
+
+
+class Sheet(str):
+    """The file's name as the user gave it, which is how the rule is shown and saved, with what the file holds."""
+
+    table: Records
+
+    @classmethod
+    def of(cls, name: str, table: Records) -> "Sheet":
+        sheet = cls(name)
+        sheet.table = table
+        return sheet
+
+    def __repr__(self) -> str:
+        return f"Sheet({str(self)!r}, {digest(self.table)})"
+
+
+def name_column(traits: Collection[str]) -> str:
+    return next(name for name in ("name", *_NAMES) if not match(name, traits))
+
+
+def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool) -> Sheet:
+    headings: dict[str, tuple[str, ...]] = {name_column(traits): _NAMES, **dict.fromkeys(traits, ()), COPIES: _COUNTS}
+    headings |= {LIKE: (), **({KIND: ()} if with_kinds else {})}
+    table = read_records(data, name, headings)
+    if COPIES not in table.columns:
+        table = table._replace(notes=(*table.notes, f"{name} has no column of copies, so each row is one card."))
+    return Sheet.of(name, table)
+
+
+def _at(record: Record, cell: Cell) -> AbstractContextManager[None]:
+    return within(f"row {record.row}, column '{cell.heading}'")
+
+
+def _value(trait: Rule, text: str) -> Any:
+    if trait.parse or trait.choices:
+        return trait.read(text)
+    if isinstance(trait.default, bool):
+        return trait.read(_TRUTHS.get(fold(text), text))
+    number = re.fullmatch(r"([+-]?\d{1,9})(?:[.,](?:0{1,2}|0{4,}))?", text.replace("\N{MINUS SIGN}", "-"))
+    if not number or int(number[1]) not in trait.values:  # 1,000 could be one or a thousand
+        raise PakliError(f"'{text}' cannot be used. Write a whole number from {trait.low} to {trait.high}.")
+    return int(number[1])
+
+
+class _Reader:
+    """With `inventing`, a row with an unknown name needs no model."""
+
+    def __init__(self, deck: Deck, sheet: Sheet, inventing: bool) -> None:
+        self.deck, self.inventing, self.counted = deck, inventing, COPIES in sheet.table.columns
+        self.rows: dict[str, list[tuple[Record, Cell]]] = {}
+        for record in sheet.table.records:
+            if not (name := record.get(name_column(deck.traits))):
+                with _at(record, record.cells[0]):
+                    raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
+            is_total = match(name.text.rstrip(":"), _TOTALS) and {cell.column for cell in record.cells} == {name.column, COPIES}
+            if deck.knows(name.text) or not is_total:
+                kind = deck.of_kind(name.text)
+                self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
+        if not self.rows:
+            raise PakliError("it lists no cards. Add a row for each, under the headings.")
+
+    def _model(self, key: str) -> tuple[Card, str]:
+        """The card as it is where its cells are empty, and the key of the game's card behind it if it is new."""
+        deck, rows = self.deck, self.rows[key]
+        spelling = min(name.text for _, name in rows)
+        likes = [(record, like) for record, _ in rows if LIKE not in deck.traits and (like := record.get(LIKE))]
+        found = []
+        for record, like in likes:
+            with _at(record, like):
+                found.append(deck.invented(spelling, like.text))
+                if found[-1] != found[0]:
+                    raise PakliError(f"'{like.text}' is not the model in row {likes[0][0].row}. Make them agree.")
+        if found or key in deck.cards or key in deck.spare:
+            return found[0] if found else ((deck.spare | deck.cards)[key], "")
+        with _at(*rows[0]):
+            if kind := deck.of_kind(spelling):
+                raise PakliError(
+                    f"'{spelling}' is a kind with {len(kind)} different cards. Give each a row of its own, such as "
+                    f"'{deck.name_of(kind[0])}'."
+                )
+            described = any(cell.column in deck.traits.keys() - {COPIES} for cell in rows[0][0].cells)
+            if not (self.inventing and (described or not deck.own)):
+                raise deck.unknown(spelling, "A new card needs a model in a column 'like'. A row with # in front is skipped.")
+            check_name(spelling, "card")
+        blank = {name: trait.default for name, trait in deck.traits.items() if name != COPIES}
+        return Card(spelling, kind_named(spelling), 1, blank), ""
+
+    def _row(self, model: Card, record: Record, is_own: bool) -> Card:
+        card = replace(model, copies=model.copies if self.counted and is_own else 1)
+        for cell in record.cells:
+            with _at(record, cell):
+                if cell.column == KIND:
+                    check_name(cell.text, "kind")
+                    card = replace(card, kind=self.deck.proper_kind(cell.text))
+                elif cell.column in self.deck.traits and (cell.column, cell.text) != (COPIES, str(card.copies)):
+                    card = changed(card, {cell.column: _value(self.deck.traits[cell.column], cell.text)})
+        return card
+
+    def card(self, key: str) -> tuple[Card, str]:
+        """Repeated rows add up."""
+        (model, behind), rows = self._model(key), self.rows[key]
+        cards = [self._row(model, record, key in self.deck.own) for record, _ in rows]
+        most, total = max(model.copies, self.deck.traits[COPIES].high or 0), 0
+        for (record, name), card in zip(rows, cards, strict=True):
+            with _at(record, name):
+                ours, first = ({KIND: x.kind, **x.traits} for x in (card, cards[0]))
+                for trait in (trait for trait in first if first[trait] != ours[trait]):
+                    raise PakliError(
+                        f"'{name.text}' has {trait} {show(ours[trait])} here, and {show(first[trait])} in row "
+                        f"{rows[0][0].row}. Make them agree, or give one of them a new name and a model under 'like'."
+                    )
+                if len(rows) > 1 and self.counted and not record.get(COPIES):
+                    raise PakliError(f"'{name.text}' has several rows, and this one has no count. Fill it in.")
+                if (total := total + card.copies) > most:
+                    raise PakliError(f"that makes {total} copies of '{name.text}', and the limit is {most}. Use fewer.")
+        return replace(cards[0], copies=total), behind
+
+
+def lay_out(deck: Deck, sheet: Sheet, inventing: bool) -> None:
+    """Make the sheet the whole deck. Its models are the game's cards, whatever it says of those."""
+    with within(sheet):
+        reader = _Reader(deck, sheet, inventing)
+        found = {key: reader.card(key) for key in reader.rows}
+    deck.cards = {key: replace(card, copies=0) for key, card in deck.cards.items()}
+    for key, (card, model) in sorted(found.items()):
+        deck.cards[key] = card
+        deck.models |= {key: model} if model else {}
+    deck.listed = set(found)
+
+
+def rows_of(deck: Deck, with_kinds: bool) -> Iterator[Iterable[Any]]:
+    """The headings and rows of a sheet that gives this very deck."""
+    traits = [trait for trait in deck.traits if trait != COPIES]
+    known: Mapping[str, Card] = deck.spare | deck.own
+    extra = [LIKE] * (LIKE not in traits) + [KIND] * with_kinds
+    yield [name_column(traits), COPIES, *extra, *traits]
+    for key in deck.keys:
+        card, model = deck.cards[key], deck.models.get(key)
+        like = "" if not model else known[model].name if model in known and fold(known[model].name) == model else model
+        yield [deck.name_of(key), card.copies, *({LIKE: like, KIND: card.kind}[x] for x in extra), *map(card.traits.get, traits)]

@@ -1,0 +1,1 @@
+"""Spreadsheets as people keep them: their cells, and which rows and columns are meant."""

@@ -1,0 +1,117 @@
+"""Finds the table in a grid: its headings, and the rows that are neither a title, a spacer nor a comment."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from simulator.files.errors import PakliError, within
+from simulator.files.names import fold, match
+from simulator.sheets.grids import Grid, grids, unescaped
+
+Headings = Mapping[str, Sequence[str]]  # each column that is looked for, with its other names. The first must be there
+
+
+class Cell(NamedTuple):
+    column: str
+    heading: str
+    text: str
+
+
+class Record(NamedTuple):
+    """`cells` are those that are filled in. `row` counts as a spreadsheet does."""
+
+    row: int
+    cells: tuple[Cell, ...]
+
+    def get(self, column: str) -> Cell | None:
+        return next((cell for cell in self.cells if cell.column == column), None)
+
+
+class Records(NamedTuple):
+    columns: tuple[str, ...]
+    records: tuple[Record, ...]
+    notes: tuple[str, ...]
+
+
+def _bare(heading: str) -> str:
+    return heading.lstrip("# ").rstrip(":.*? ")
+
+
+def _columns(cells: Sequence[str], headings: Headings) -> dict[int, str]:
+    """By their place. A column's own name goes before any other name for a column."""
+    others = {fold(other): column for column, names in headings.items() for other in names}
+    found = {n: match(_bare(cell), headings) or others.get(fold(_bare(cell))) for n, cell in enumerate(cells)}
+    return {place: column for place, column in found.items() if column}
+
+
+def _heading_row(grid: Grid, headings: Headings) -> tuple[int, int, int]:
+    """The best one: how many headings it has, how many cells, and minus its place."""
+    first = next(iter(headings))
+    known = ((n, cells, set(_columns(cells, headings).values())) for n, cells in enumerate(grid.rows[:100]))
+    return max(((len(own), len(cells), -n) for n, cells, own in known if first in own), default=(0, 0, 0))
+
+
+def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
+    """Of several columns that could be the first one, the likeliest is taken. Any other must stand only once."""
+    columns, (first, others) = _columns(top, headings), next(iter(headings.items()))
+    ranks = [fold(name) for name in (first, *others)]
+    firsts = {place: ranks.index(fold(_bare(top[place]))) for place, column in columns.items() if column == first}
+    columns = {place: column for place, column in columns.items() if firsts.get(place, 0) <= min(firsts.values())}
+    for column in set(columns.values()):
+        if len(twice := [top[place] for place in columns if columns[place] == column]) > 1:
+            raise PakliError(f"the columns '{twice[0]}' and '{twice[1]}' both give the {column}. Rename one of them.")
+    return columns
+
+
+def _body(grid: Grid, start: int, columns: Mapping[int, str]) -> Iterator[tuple[int, list[str]]]:
+    """A # starts a comment, unless the first column is not read and has one in every row, as IDs may."""
+    rows = [(n, cells) for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != grid.rows[start]]
+    left = min(place for place, cell in enumerate(grid.rows[start]) if cell)
+    marks = 0 not in columns and all(cells[0].startswith("#") for _, cells in rows)
+    for number, cells in rows:
+        first = next(cell for cell in cells[: max(left, min(columns)) + 1] + ["text"] if cell)
+        if not first.startswith("#") or (marks and not cells[0].startswith("# ")):
+            yield number, cells
+
+
+def _unread(top: Sequence[str], places: Sequence[int], missing: Sequence[str]) -> str:
+    named = [top[place] for place in places if place < len(top) and top[place]]
+    text = ", ".join([f"'{heading}'" for heading in named] + [str(n + 1) for n in places if not any(top[n : n + 1])])
+    text = f"the column {text} is not read." if len(places) == 1 else f"the columns {text} are not read."
+    folded = {fold(column): column for column in missing}
+    for heading in named:
+        for near in difflib.get_close_matches(fold(_bare(heading)), folded, 1, 0.72):
+            text += f" Did you mean '{folded[near]}' by '{heading}'? Then rename it."
+    return text
+
+
+def read_records(data: bytes, name: str, headings: Headings) -> Records:
+    """The first tab of a workbook that has the first heading, or text by the separator that shows most headings."""
+    ways = [(_heading_row(grid, headings), grid) for grid in grids(data, name)]
+    with within(name):
+        if not (fitting := [(best, grid) for best, grid in ways if best[0]]):
+            first, others = next(iter(headings.items()))
+            missing = f"no row of headings was found. Add one, with a column called '{first}' or '{others[0]}'."
+            raise PakliError(ways[0][1].problem or missing if ways else missing)
+        best, grid = fitting[0] if fitting[0][1].tab else max(fitting, key=lambda way: way[0])
+        if grid.problem:
+            raise PakliError(grid.problem)
+        top, records, unread = grid.rows[-best[2]], [], set()
+        columns = _one_each(top, headings)
+        for number, cells in _body(grid, -best[2], columns):
+            if not grid.tab and any(re.fullmatch(r"\d+", cell) for cell in cells[len(top) :]):
+                raise PakliError(
+                    f"row {number} has a number beyond the last heading. Give that column a heading, or put quotes "
+                    "round a cell that holds the separator."
+                )
+            filled = {place: unescaped(cell) for place, cell in enumerate(cells) if cell}
+            unread |= filled.keys() - columns.keys()
+            if own := tuple(Cell(columns[n], top[n], text) for n, text in filled.items() if n in columns):
+                records.append(Record(number, own))
+    notes = [grid.note] if grid.note else []
+    if grid.tab and len(fitting) > 1:
+        notes.append(f"{name}: only the tab '{grid.tab}' is read.")
+    if unread:
+        notes.append(f"{name}: {_unread(top, sorted(unread), [x for x in headings if x not in columns.values()])}")
+    return Records(tuple(columns.values()), tuple(records), tuple(notes))
