@@ -89,12 +89,44 @@ def replay(
 
 
 def rules(game: str | Path) -> "pd.DataFrame":
-    """A game's rules: default, range, source and meaning."""
+    """A game's rules: default, range, source and meaning. `attrs["traits"]` has the same for its cards' traits."""
     import pandas as pd
 
-    from experiments.commands.listings import game_named, rule_rows
+    from experiments.commands.listings import game_named, rule_rows, trait_rows
 
-    return pd.DataFrame(rule_rows(game_named(game)[1]), columns=["rule", "default", "range", "source", "meaning"])
+    found = game_named(game)[1]
+    frame = pd.DataFrame(rule_rows(found), columns=["rule", "default", "range", "source", "meaning"])
+    frame.attrs["traits"] = trait_rows(found)
+    return frame
+
+
+def cards(
+    config: Config, out: str | Path | None = None, *, rules: Mapping[str, Any] | None = None, variant: str | None = None
+) -> "pd.DataFrame":
+    """The deck of a game or a config, with each card's traits. `attrs["notes"]` says how its sheet was read.
+
+    `out` is a .csv, .tsv or .xlsx file for it as a sheet, or an .html file for cards to print. Never overwrites.
+    """
+    import pandas as pd
+
+    from experiments.commands.decks import DeckListing
+    from experiments.commands.starters import write_new
+    from reports.printing import cards_page
+    from simulator.sheets.grids import SUFFIXES
+
+    if out and (suffix := Path(out).suffix.lower()) not in (*SUFFIXES, ".html"):
+        raise PakliError(f"cannot tell what to write to {out}. End its name with {', '.join(SUFFIXES)} or .html.")
+    with disk_errors():
+        deck = DeckListing.of(config, rules or {}, variant)
+        if not deck.setup.cards:
+            raise PakliError(f"{deck.setup.game.title} has no cards to list.")
+        if out:
+            page = suffix == ".html"
+            write_new(Path(out), cards_page(deck.setup.game.title, deck.faces) if page else deck.sheet(suffix))
+    frame = pd.DataFrame(deck.rows, dtype=object)
+    frame = frame.assign(**{name: frame[name].infer_objects() for name in frame if frame[name].notna().all()})
+    frame.attrs["notes"] = deck.notes
+    return frame
 
 
 def strategies(game: str | Path) -> "pd.DataFrame":

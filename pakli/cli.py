@@ -36,7 +36,7 @@ def _summarise(result: pakli.Result) -> None:
 
     terminal.show(summary.lines(result._contents))
     folder = Path(result._as_typed)
-    for name in ("tuned.toml", "trained.toml"):
+    for name in ("tuned.toml", "changes.html", "trained.toml"):
         if (folder / name).exists():
             print(f"Written: {folder / name}")
     print(f"Report: {folder / 'report.html'}" if (folder / "report.html").exists() else f"Tables: {folder / 'tables'}")
@@ -147,10 +147,35 @@ def replay(
 
 @app.command()
 def rules(game: Game) -> None:
-    """List a game's rules: default, range, source and meaning."""
+    """List a game's rules, and the traits of its cards."""
     from reports.terminal import show_table
 
-    show_table("Rules", pakli.rules(game).to_dict("records"))
+    listed = pakli.rules(game)
+    show_table("Rules", listed.to_dict("records"))
+    if listed.attrs["traits"]:
+        show_table("Card traits, set as card.NAME.TRAIT. The rule sheet names a whole deck", listed.attrs["traits"])
+
+
+@app.command()
+def cards(
+    config: Annotated[str, Argument(metavar="GAME_OR_CONFIG", help="A game, a TOML file or a run folder.")],
+    set_: Annotated[list[str] | None, Option("--set", metavar="RULE=VALUE", help="Change a rule or a card.")] = None,
+    variant: Annotated[str | None, Option(metavar="NAME", help="The deck of one of the config's variants.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A sheet (.csv, .tsv, .xlsx), or cards to print (.html).")
+    ] = None,
+) -> None:
+    """List a deck with its traits, or write it as a sheet or as cards to print."""
+    from experiments.planning.config import merge_changes
+    from reports.terminal import show_deck
+
+    deck = pakli.cards(config, out, rules=merge_changes(set_ or []), variant=variant)
+    for note in deck.attrs["notes"]:
+        print(f"Note: {note}", file=sys.stderr)
+    if out:
+        print(f"Wrote {out}: {deck.copies.sum()} cards.")
+    else:
+        show_deck(deck.to_dict("records"))
 
 
 @app.command()

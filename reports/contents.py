@@ -5,12 +5,24 @@ from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
 from reports.parts import Finding, Run, Section
-from reports.topics import assumptions, cards, challenge, fairness, feel, length, skill, training, tuning, variants
+from reports.topics import (
+    assumptions,
+    cards,
+    challenge,
+    edits,
+    fairness,
+    feel,
+    length,
+    skill,
+    training,
+    tuning,
+    variants,
+)
 from reports.words import count
 
 MOST_FINDINGS = 7
 ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
-TOPICS = (tuning, training, fairness, challenge, length, cards, skill, feel, variants, assumptions)
+TOPICS = (tuning, training, fairness, challenge, length, cards, skill, feel, edits, variants, assumptions)
 BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
 
 

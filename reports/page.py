@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
-from experiments.stored.folder import FIGURES, PAGE, SUMMARY
+from experiments.stored.folder import CHANGES, FIGURES, PAGE, SUMMARY
 from reports.contents import BRACKETS, Contents
 from reports.parts import Chart, Table
+from reports.printing import TEMPLATES, changes_page
 from reports.words import figure
 from simulator.files.disk import write_atomically
 from simulator.files.names import command_line
@@ -32,6 +31,7 @@ def _rules(contents: Contents) -> list[Table]:
         )
         for rule in manifest.game.rules
     ]
+    rules += [(key, value, "house", "") for key, value in manifest.game.edits.items()]
     note = "Printed: the rule text says so. Assumed: the text leaves it open. House: an option for designers."
     changes = [
         (name, ", ".join(f"{k} = {v}" for k, v in own.items())) for name, own in manifest.variants.items() if own
@@ -77,12 +77,8 @@ def write_report(contents: Contents, folder: Path, with_charts: bool = True) -> 
     """Each file is replaced whole or not at all. Without charts, which take a while, their figures stand as text."""
     charts = [chart for section in contents.sections for chart in section.charts]
     pictures = _pictures(contents, charts) if with_charts else {}
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined,
-        trim_blocks=True, lstrip_blocks=True,
-    )  # fmt: skip
-    templates.filters |= {"anchor": _anchor, "in_words": _in_words}
-    html = templates.get_template("page.html").render(
+    TEMPLATES.filters |= {"anchor": _anchor, "in_words": _in_words}
+    html = TEMPLATES.get_template("page.html").render(
         contents=contents,
         manifest=contents.run.manifest,
         images={name: base64.b64encode(png).decode() for name, png in pictures.items()},
@@ -92,6 +88,8 @@ def write_report(contents: Contents, folder: Path, with_charts: bool = True) -> 
     )
     for name, png in pictures.items():
         write_atomically(folder / FIGURES / f"{_anchor(name)}.png", png)
+    if contents.run.rows("changes"):
+        write_atomically(folder / CHANGES, changes_page(contents.run, contents.title))
     write_atomically(folder / SUMMARY, markdown(contents).encode(errors="replace"))
     write_atomically(folder / PAGE, html.encode(errors="replace"))
     return folder / PAGE

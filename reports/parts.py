@@ -34,6 +34,11 @@ class Run:
         facts = self.manifest.metrics.get(metric)
         return facts.role if facts else None
 
+    def kind(self, metric: str) -> str:
+        """The kind of card that a metric is about, if any."""
+        facts = self.manifest.metrics.get(metric)
+        return facts.kind if facts else ""
+
     def rows(self, table: str, **equal: Any) -> list[Any]:
         """The rows of a table with these values. A table that the run lacks has none, and an undeclared one raises."""
         if unknown := equal.keys() - columns_of(table).keys():

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TextIO, cast
+from typing import Any, TextIO, cast
 
 from rich.console import Console
 from rich.padding import Padding
@@ -39,6 +39,15 @@ def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
     for row in rows:
         table.add_row(*(Text(row[column]) for column in columns))
     Console().print(table, "")
+
+
+def show_deck(cards: Sequence[Mapping[str, Any]]) -> None:
+    """Each card has its name, kind and copies, and then its traits. Those that are off or zero are left out."""
+    rows = []
+    for name, kind, copies, *traits in (list(card.items()) for card in cards):
+        own = [trait if value is True else f"{trait} {value}" for trait, value in traits if value and value != "none"]
+        rows.append({"card": name[1], "kind": kind[1], "copies": str(copies[1]), "traits": ", ".join(own)})
+    show_table(f"{sum(card['copies'] for card in cards)} cards", rows)
 
 
 class ProgressBar:

@@ -21,13 +21,18 @@ def _plain(value: float, digits: int, signed: bool = False) -> str:
     return f"{rounded or 0:{'+' if signed and rounded else ''},.{digits}f}".replace("-", MINUS)
 
 
+def _with_unit(text: str, unit: str) -> str:
+    return text + _SUFFIX.get(unit, "").removesuffix("s" * (text.lstrip(f"+{MINUS}") == "1"))
+
+
 def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, bare: bool = False) -> str:
     """`unit` is rate (a percentage), points (a difference of rates) or number. `width` is that of its interval."""
     scale = _scale(unit)
     digits = min(
         _digits(scale * width), 1 if abs(scale * value) >= 1 or not value else 2 if abs(scale * value) >= 0.05 else 4
     )
-    return _plain(scale * value, digits, signed) + ("" if bare and unit == "points" else _SUFFIX.get(unit, ""))
+    text = _plain(scale * value, digits, signed)
+    return text if bare and unit == "points" else _with_unit(text, unit)
 
 
 def ends(low: float, high: float, unit: str, signed: bool = False) -> list[str]:
@@ -51,7 +56,7 @@ def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> s
 def figure(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:
     """A row's figure with its interval in brackets."""
     digits = _digits(_scale(unit) * (row.high - row.low))
-    value = _plain(_scale(unit) * getattr(row, column), digits, signed) + _SUFFIX.get(unit, "")
+    value = _with_unit(_plain(_scale(unit) * getattr(row, column), digits, signed), unit)
     return f"{value} ({span(row.low, row.high, unit, signed)})"
 
 

@@ -3,7 +3,7 @@
 A strategy holds all that it came from, so it can be hashed and sent to another machine.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Protocol
@@ -150,10 +150,16 @@ class Reader(Protocol):
 
 
 class Catalogue:
-    """The strategies that one config can name. `tables` are its [strategies.*]."""
+    """The strategies that one config can name. `tables` are its [strategies.*], and `kinds` all its cards'."""
 
-    def __init__(self, game: Game, reader: Reader, tables: Mapping[str, Mapping[str, Any]] | None = None) -> None:
-        self.game, self._reader = game, reader
+    def __init__(
+        self,
+        game: Game,
+        reader: Reader,
+        tables: Mapping[str, Mapping[str, Any]] | None = None,
+        kinds: Collection[str] = (),
+    ) -> None:
+        self.game, self._reader, self._kinds = game, reader, kinds
         standard = {"random", *built_in(game), *(["search"] if game.resample else [])}
         if not any(_takes_the_name(name, table) for name, table in (tables or {}).items()):
             standard.add(LEARNED)
@@ -227,7 +233,7 @@ class Catalogue:
         elif path := built_in(self.game).get(name):
             strategy = Strategy(name, read_strategy(read_source(path, path.name), self.game)[0])
         else:
-            written, inherited = read_strategy(self._reader.read(name), self.game)
+            written, inherited = read_strategy(self._reader.read(name), self.game, self._kinds)
             strategy = Strategy(name, written, written_in=name, inherited=inherited)
         return self._adjusted(strategy, options)
 

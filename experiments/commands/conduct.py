@@ -116,7 +116,8 @@ class _Run:
         self.studies = studies_for(plan, command)
         self.identity = identity(plan, command if command in COMMANDS else "run")
         self.notes = [*plan.notes, *idle_tables(plan.config, command), *(n for s in self.studies for n in s.notes)]
-        self.warnings = [*plan.inputs.notes, *idle_precision(plan.config, command)]
+        self.notes += [note for sheet in plan.sheets for note in sheet.table.notes]
+        self.warnings = [*plan.warnings, *idle_precision(plan.config, command)]
         self._files_saved = -1
 
     def prepare(self) -> None:

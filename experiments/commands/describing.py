@@ -7,7 +7,13 @@ from experiments.commands.listings import rule_rows
 from experiments.planning.copies import copies_of
 from experiments.planning.plan import Plan
 from experiments.stored.manifest import FORMAT, GameFacts, LineupFacts, Manifest, MetricFacts, RuleFacts
+from simulator.contract.setup import Setup
 from simulator.files.values import show
+
+
+def _changed_kinds(before: Setup, after: Setup) -> list[str]:
+    old, new = before.in_deck, after.in_deck
+    return list(dict.fromkeys(card.kind for key, card in (old | new).items() if old.get(key) != new.get(key)))
 
 
 def new_manifest(
@@ -39,14 +45,20 @@ def new_manifest(
             standing_unit=game.standing_unit,
             has_rounds=game.has_rounds,
             rules=rules,
+            edits={key: show(value) for key, value in plan.baseline.given.items() if key not in game.rule},
         ),
         variants={name: {rule: show(v) for rule, v in changes.items()} for name, changes in plan.changes.items()},
+        changed_kinds={
+            name: _changed_kinds(plan.baseline, plan.variants[name])
+            for name, changes in plan.changes.items()
+            if changes.keys() - game.rule.keys()
+        },
         sweep={rule: list(map(show, values)) for rule, values in plan.sweep.items()},
         lineups=[
             LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate, skill=x.skill, trainings=x.trainings)
             for x in plan.lineups
         ],
-        metrics={name: MetricFacts(role=metric.role, event=metric.event) for name, metric in plan.metrics.items()},
+        metrics={name: MetricFacts(role=x.role, event=x.event, kind=x.kind) for name, x in plan.metrics.items()},
         notes=[*notes, *warnings],
         warnings=list(warnings),
         tables={},

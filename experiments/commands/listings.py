@@ -5,6 +5,7 @@ from typing import Any
 
 from experiments.planning.inputs import GameOrigin, Inputs, load_game
 from simulator.contract.game import Game
+from simulator.contract.settings import LIKE_RULE
 from simulator.files.values import show
 from strategies.catalogue import Catalogue
 from strategies.written.expressions import vocabulary
@@ -21,6 +22,11 @@ def rule_rows(game: Game) -> list[dict[str, str]]:
         {"rule": r.name, "default": show(r.default), "range": r.range, "source": r.source, "meaning": r.meaning}
         for r in game.rules
     ]
+
+
+def trait_rows(game: Game) -> list[dict[str, str]]:
+    traits = [*game.trait.values(), *([] if LIKE_RULE.name in game.trait else [LIKE_RULE])] if game.kinds else []
+    return [{"trait": trait.name, "range": trait.range, "meaning": trait.meaning} for trait in traits]
 
 
 def strategy_rows(game: Game) -> list[dict[str, str]]:

@@ -52,6 +52,8 @@ def starter_config(game: Game, reference: str) -> str:
     ]
     for rule in game.rules:
         lines += [f"# {_setting(rule, rule.default):<30}# {rule.meaning} ({rule.range}; {rule.source})"]
+    if game.kinds:
+        lines += ["# Cards are set as card.NAME.TRAIT, or all at once in a sheet: see pakli rules and pakli cards."]
     for rule in [rule for rule in game.rules if len(rule.plausible) > 1][:1]:
         lines += ["", "# Each variant is compared with the baseline on the same deals.", "# [variants.my-idea]"]
         lines += [f"# {_setting(rule, rule.plausible[1])}"]
@@ -60,7 +62,7 @@ def starter_config(game: Game, reference: str) -> str:
 
 def game_copy(name: str) -> str:
     """A built-in game's modules as one file that imports only `pakli.kit`."""
-    folder = Path(inspect.getfile(load_game(find(name, GAMES, "built-in game")).cards)).parent
+    folder = Path(inspect.getfile(load_game(find(name, GAMES, "built-in game")).deal.py_func)).parent
     imports: dict[str, set[str]] = {}
     plain: set[str] = set()
     bodies: dict[str, str] = {}
@@ -92,16 +94,22 @@ def game_copy(name: str) -> str:
     return "\n\n\n".join(["\n".join(head), *bodies.values()]) + "\n"
 
 
+def write_new(path: Path, data: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise PakliError(
+            f"{path} already exists, and Pakli never overwrites. Choose another name with --out."
+        ) from None
+
+
 def write_starter(name: str | Path, out: Path | None, code: bool) -> Path:
     origin, game = game_named(name)
     out = out or Path(f"my_{plain_name(game.name)}.py" if code else f"my-{plain_name(game.name)}.toml")
     reference = origin if isinstance(origin, str) else Path(os.path.relpath(name, out.parent)).as_posix()
     text = game_copy(str(name)) if code else starter_config(game, reference)
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise PakliError(f"{out} already exists, and Pakli never overwrites. Choose another name with --out.") from None
+    write_new(out, text.encode())
     return out
 
 

@@ -1,13 +1,16 @@
 """The shape of a config file, and the command-line changes that go on top of one."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from simulator.contract.settings import CARD
 from simulator.files.documents import Names, Real, Shape, Truth, Whole, reading
 from simulator.files.errors import PakliError
+from simulator.files.names import fold
 from simulator.files.values import as_list, real_number, whole_number
 
 MAX_GAMES = 10**10
@@ -85,26 +88,34 @@ class Config(Shape):
         }
 
 
+def _value(key: str, text: str) -> Any:
+    try:
+        if text.startswith("{") and fold(key).startswith(CARD):
+            return parse_changes(text[1:].removesuffix("}"))
+        return json.loads(text) if text.startswith("[") else text.strip("\"'")
+    except (ValueError, RecursionError):
+        raise PakliError(f"cannot read the list in '{key}={text}'. Check its brackets and commas.") from None
+
+
 def parse_changes(text: str) -> dict[str, Any]:
-    """Read `deck.cat=0,target=8`. A comma inside square brackets belongs to the value."""
-    parts, depth = [""], 0
-    for letter in text:
-        depth += (letter == "[") - (letter == "]")
-        if letter == "," and depth == 0:
-            parts.append("")
+    """Read `deck.cat=0,target=8`. A comma or an equals sign inside brackets or double quotes is part of the text."""
+    parts, depth = [[""]], 0
+    for piece in re.findall(r'"[^"]*"|.', text, re.DOTALL):
+        depth += (piece in ("[", "{")) - (piece in ("]", "}"))
+        if piece == "," and depth == 0:
+            parts.append([""])
+        elif piece == "=" and len(parts[-1]) == 1:
+            parts[-1].append("")
         else:
-            parts[-1] += letter
+            parts[-1][-1] += piece
     changes: dict[str, Any] = {}
     for part in parts:
-        key, equals, value = (piece.strip() for piece in part.partition("="))
-        if not (key and equals and value):
+        key, value, *_ = (piece.strip() for piece in (*part, ""))
+        if not (key and value):
             raise PakliError(f"cannot read '{text}'. Write RULE=VALUE, with commas between several.")
         if key in changes:
             raise PakliError(f"'{text}' sets {key} twice. Keep one.")
-        try:
-            changes[key] = json.loads(value) if value.startswith("[") else value.strip("\"'")
-        except (ValueError, RecursionError):
-            raise PakliError(f"cannot read the list in '{part}'. Check its brackets and commas.") from None
+        changes[key] = _value(key, value)
     return changes
 
 

@@ -38,9 +38,9 @@ def copies_of(inputs: Inputs) -> Copies:
         copies.names[name] = prefix + bundle.main
         workdir = None if bundle.workdir is None else prefix + bundle.workdir
         copies.programs[name] = ProgramFacts(roots=[prefix + root for root in bundle.roots], workdir=workdir)
-    for name, source in inputs.sources.items():
+    for name, data in ({name: x.text.encode() for name, x in inputs.sources.items()} | inputs.sheet_files).items():
         file = re.sub(r"[^\w.-]", "_", re.split(r"[/\\]", name)[-1])[-80:]
         while file.lower() in map(str.lower, copies.contents):
             file = f"_{file}"
-        copies.names[name], copies.contents[file] = file, source.text.encode()
+        copies.names[name], copies.contents[file] = file, data
     return copies

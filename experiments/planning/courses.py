@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from experiments.planning.inputs import GameOrigin, load_game
+from simulator.contract.settings import SHEET
 from simulator.contract.setup import Setup
+from simulator.contract.sheets import Sheet
 from simulator.engine.seating import Seating
 from simulator.files.disk import digest, program_digest, unpacked
 from simulator.files.errors import within
 from simulator.files.programs import Program
 from simulator.files.values import show
+from simulator.sheets.records import Records
 from strategies.catalogue import Strategy
 from strategies.learned.classroom import Classroom, Opposition
 from strategies.learned.network import Network, Team
@@ -21,12 +24,13 @@ from strategies.plugins import plug_in_key
 
 
 @functools.lru_cache(16)
-def _setup(origin: GameOrigin, rules: str) -> Setup:
-    return Setup(load_game(origin), json.loads(rules))
+def _setup(origin: GameOrigin, rules: str, sheet: Records | None) -> Setup:
+    return Setup(load_game(origin), json.loads(rules), sheet and functools.partial(Sheet.of, table=sheet))
 
 
 def setup_of(origin: GameOrigin, rules: Mapping[str, Any]) -> Setup:
-    return _setup(origin, json.dumps(rules))
+    sheet = rules.get(SHEET)
+    return _setup(origin, json.dumps(rules), sheet.table if isinstance(sheet, Sheet) else None)
 
 
 def programs_of(origin: GameOrigin, strategies: Iterable[Strategy]) -> list[Program]:
@@ -59,8 +63,8 @@ class Course:
     @functools.cached_property
     def name(self) -> str:
         """Its name within a run folder. That must stay the same in later releases, which may have more rules."""
-        declared = self.setup.game.rule
-        rules = sorted((name, show(value)) for name, value in self.rules.items() if value != declared[name].default)
+        defaults = [(rule.name, rule.default) for rule in self.setup.game.rules]
+        rules = sorted((name, show(value)) for name, value in self.rules.items() if (name, value) not in defaults)
         return f"{digest(rules, self.effort, self.seed, self.rival and self.rival.name)}-{self.number + 1}"
 
     @property

@@ -39,6 +39,7 @@ def identity(plan: Plan, kind: str) -> dict[str, str]:
         "games": digest([lineup.games for lineup in plan.lineups], config.games, config.precision),
         "options": digest(config.model_dump(include=options)),
         "program": program_digest(*PLAYING_PACKAGES),
+        **{f"sheet {n}": digest(sheet.table.records) for n, sheet in enumerate(plan.inputs.sheets.values())},
     }
 
 
@@ -80,7 +81,8 @@ def check_same_run(stored: Identity, wanted: Mapping[str, str], inputs: Inputs) 
             "cannot resume: Pakli itself has changed. Use the version that started it, or start a new run."
         )
     changed = [part for part in _PARTS if stored.parts.get(part) != wanted[part]]
-    if files := list(changed_files(stored, inputs)):
+    sheets = [name for n, name in enumerate(inputs.sheets) if stored.parts.get(f"sheet {n}") != wanted[f"sheet {n}"]]
+    if files := [*changed_files(stored, inputs), *sheets]:
         reasons = [f"{file} has changed" for file in files]
     else:
         reasons = [_PARTS[part] for part in changed]

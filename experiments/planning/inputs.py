@@ -14,11 +14,12 @@ from experiments.stored.folder import INPUTS, is_run, read_manifest
 from experiments.stored.manifest import Manifest
 from simulator.contract.game import Game
 from simulator.contract.rules import settle
+from simulator.contract.sheets import Sheet
 from simulator.files.documents import parse_toml
 from simulator.files.errors import PakliError
 from simulator.files.names import find, match
 from simulator.files.programs import Program
-from simulator.files.sources import Source, read_source
+from simulator.files.sources import Source, read_data, read_source
 
 GAMES = sorted(module.name for module in pkgutil.iter_modules(simulator.games.__path__))
 BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.toml"))}
@@ -38,6 +39,8 @@ class Inputs:
     stored: bool = False
     sources: dict[str, Source] = field(default_factory=dict)
     programs: dict[str, Program] = field(default_factory=dict)
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    sheet_files: dict[str, bytes] = field(default_factory=dict)
 
     def _path(self, name: str) -> Path:
         return self.paths.get(name) or self.base / os.path.expanduser(name.replace("\\", "/"))
@@ -68,6 +71,19 @@ class Inputs:
         if name not in self.sources:
             self.sources[name] = read_source(self._path(name), name)
         return self.sources[name]
+
+    def sheet(self, game: Game, name: str) -> Sheet:
+        if name not in self.sheets:
+            data = read_data(self._path(name), name)
+            self.sheets[name], self.sheet_files[name] = game.read_sheet(data, name), data
+        return self.sheets[name]
+
+    def from_working_folder(self, name: str) -> str:
+        """What the config would call a sheet that is named on the command line, if it lies where the user stands."""
+        here, base = Path(name).absolute(), self.base.resolve()
+        if not os.path.isfile(here) or base == Path.cwd().resolve() or Path(name).is_absolute():
+            return name
+        return Path(os.path.relpath(here, base) if here.anchor == base.anchor else here).as_posix()
 
     def prefer_working_folder(self, name: str) -> None:
         """A file named on the command line is looked for where the user stands, and then beside the config."""

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
@@ -11,11 +11,12 @@ from experiments.planning.config import Config, LineupConfig
 from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
 from experiments.planning.variants import Variants
-from experiments.statistics.metrics import Metric, metrics_for
+from experiments.statistics.metrics import Metric, card_metrics, metrics_for
 from experiments.stored.manifest import Role
 from experiments.stored.tables import BASELINE
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
+from simulator.contract.sheets import Sheet
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
 from strategies.catalogue import Catalogue, Strategy
@@ -82,6 +83,16 @@ class Plan:
     def game(self) -> Game:
         return self.baseline.game
 
+    @property
+    def sheets(self) -> list[Sheet]:
+        """Those that have been read so far."""
+        return [*filter(None, [self.game.sheet]), *self.inputs.sheets.values()]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What had to be assumed in reading the files."""
+        return [*self.inputs.notes, *(note for sheet in self.sheets for note in sheet.table.warnings)]
+
     def lineup(self, given: LineupConfig) -> Lineup:
         strategies = (self.catalogue[name] for name in given.seats)
         return Lineup.of(*strategies, games=given.games or self.config.games, rotate=given.rotate)
@@ -99,10 +110,17 @@ class Plan:
     def metrics_of(self, players: int, lineups: Sequence[Lineup]) -> dict[str, Metric]:
         return metrics_for(self.game, players, _rivals(lineups), self.config.seconds_per_turn, self._reserved)
 
+    def card_metrics(self, *setups: Setup) -> dict[str, Metric]:
+        """Those of the kinds that all these decks hold."""
+        kinds = [kind for kind in setups[0].copies if all(setup.copies.get(kind) for setup in setups)]
+        return card_metrics(self.game, kinds)
+
     @functools.cached_property
     def metrics(self) -> dict[str, Metric]:
         """Every metric that some variant and line-up of the config has."""
-        return self.metrics_of(self._most_players, self.lineups)
+        return self.metrics_of(self._most_players, self.lineups) | card_metrics(
+            self.game, _kinds(self.variants.values())
+        )
 
     @property
     def _most_players(self) -> int:
@@ -115,6 +133,10 @@ class Plan:
         return {name for name, metric in every.items() if metric.role != Role.EVENT}
 
 
+def _kinds(setups: Iterable[Setup]) -> list[str]:
+    return list(dict.fromkeys(kind for setup in setups for kind in setup.copies))
+
+
 def _rivals(lineups: Sequence[Lineup]) -> list[str]:
     return list(dict.fromkeys(strategy.name for lineup in lineups if lineup.mixed for strategy in lineup.strategies))
 
@@ -124,11 +146,11 @@ def make_plan(config: Config, inputs: Inputs, name: str = "") -> Plan:
         origin = inputs.game(config.game)
         game = load_game(origin)
     with within("rules"):
-        baseline = Setup(game, config.rules)
+        baseline = Setup(game, config.rules, functools.partial(inputs.sheet, game))
     if not inputs.stored:  # a run folder must open whatever its names are
         _check_names(config, baseline)
     variants = Variants(baseline, config, bundled=name in BUNDLED)
-    catalogue = Catalogue(game, inputs, config.strategies)
+    catalogue = Catalogue(game, inputs, config.strategies, _kinds(variants.setups.values()))
     setups, changes = MappingProxyType(variants.setups), MappingProxyType(variants.changes)
     plan = Plan(
         config,

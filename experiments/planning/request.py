@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from experiments.planning.config import Config, parse_changes
-from experiments.planning.inputs import BUNDLED, load_game, open_config
+from experiments.planning.inputs import BUNDLED, Inputs, load_game, open_config
 from experiments.planning.plan import Plan, make_plan
 from experiments.planning.variants import label_of
-from simulator.contract.setup import read_rules
+from simulator.contract.game import Game
+from simulator.contract.settings import SHEET, merged, read_rules
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import command_line, fold, match
-from simulator.files.values import as_list, flatten
+from simulator.files.values import as_list, flatten, show
 from strategies.catalogue import LEARNED, LEAST_EFFORT
 
 MAX_JOBS = 1024
@@ -47,6 +48,12 @@ def _typed(changes: Mapping[str, Any]) -> str:
     return label_of(flatten(changes))
 
 
+def _with_sheet_found(changes: Mapping[str, Any], game: Game, inputs: Inputs) -> dict[str, Any]:
+    sheets = [key for key, value in changes.items() if fold(str(key)) == SHEET and isinstance(value, str | Path)]
+    found = {key: inputs.from_working_folder(show(changes[key])) for key in sheets if not match(key, game.rule)}
+    return {**changes, **found}
+
+
 @dataclass(frozen=True)
 class Request:
     """`kind` is the command. Each of `variants` is typed text or a mapping, or they are all in a mapping by name."""
@@ -74,7 +81,7 @@ class Request:
 
     def plan(self, shape: type[Config], resume: bool = False) -> Plan:
         """`shape` is that of a whole config, with the studies' tables."""
-        data, inputs, name = open_config(self.config, self.kind == "compare", resume)
+        data, inputs, name = open_config(self.config, self.kind in ("compare", "cards"), resume)
         with within(name):
             config = validate(shape, data)
         given = {"games": self.games, "seed": self.seed, "precision": self.precision, "studies": self.studies}
@@ -93,9 +100,10 @@ class Request:
             with within("rules"):
                 rules = read_rules(game, config.rules)
         with within("--set"):
-            rules |= read_rules(game, self.rules)
+            rules = merged(rules, read_rules(game, _with_sheet_found(self.rules, game, inputs)))
+        variants = {name: _with_sheet_found(own, game, inputs) for name, own in on_top.variants.items()}
         update = {key: getattr(on_top, key) for key in changes}
-        update |= {"rules": rules, "variants": config.variants | on_top.variants}
+        update |= {"rules": rules, "variants": config.variants | variants}
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
         quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES

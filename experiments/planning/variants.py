@@ -2,31 +2,45 @@
 
 import itertools
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from experiments.planning.config import MAX_VARIANTS, Config
 from experiments.stored.tables import BASELINE
 from simulator.contract.game import Game
-from simulator.contract.setup import Setup, read_rules
+from simulator.contract.settings import CARD, SHEET, read_rules, setting
+from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
-from simulator.files.names import find, match
+from simulator.files.names import match
 from simulator.files.values import as_list, flatten, show
 
 
+def _quoted(text: str) -> str:
+    return f'"{text}"' if re.search(r"[,=[\]{}]", text) and '"' not in text else text
+
+
+def _change(rule: str, value: Any) -> str:
+    name, _, trait = rule.removeprefix(CARD).rpartition(".")
+    if rule.startswith(CARD) and name:
+        rule = f"{CARD}{_quoted(name)}.{trait}"
+    return f"{rule}={_quoted(value) if isinstance(value, str) and rule.startswith((CARD, SHEET)) else show(value)}"
+
+
 def label_of(changes: Mapping[str, Any]) -> str:
-    return ",".join(f"{rule}={show(value)}" for rule, value in changes.items())
+    """As it is typed after --variant."""
+    return ",".join(_change(rule, value) for rule, value in changes.items())
 
 
 def _read_sweep(game: Game, config: Config) -> dict[str, list[Any]]:
     sweep: dict[str, list[Any]] = {}
     with within("sweep"):
         for key, values in flatten(config.sweep).items():
-            name, values = find(key, game.rule, "rule"), as_list(values)
+            (name, rule), values = setting(game, key), as_list(values)
             with within(name):
                 if name in sweep or not isinstance(values, list) or not values:
                     raise PakliError("give one list of values, such as [6, 8, 12].")
-                sweep[name] = [game.call(game.rule[name].read, value) for value in values]
+                sweep[name] = [game.call(rule.read, value) for value in values]
     count = len(config.variants) + (math.prod(map(len, sweep.values())) if sweep else 0)
     if count > MAX_VARIANTS:
         raise PakliError(
@@ -60,7 +74,14 @@ class Variants:
     def _add(self, name: str, changes: dict[str, Any]) -> None:
         if not name.strip() or match(name, self.setups):
             raise PakliError(f"the name '{name}' is blank or already taken. Each variant needs its own.")
-        setup = self.setups[BASELINE].changed(changes)
-        if twin := next((other for other, known in self.setups.items() if known.values == setup.values), None):
+        baseline = self.setups[BASELINE]
+        setup = baseline.changed(changes)
+        twins = (other for other, known in self.setups.items() if known.values == setup.values)
+        if twin := next((other for other in twins if self.setups[other].in_deck == setup.in_deck), None):
             self.notes.append(f"The variant '{name}' has the same rules as '{twin}', so it plays the same games.")
+        elif setup.declared != baseline.declared and setup.in_deck == baseline.in_deck and baseline.changes_cards:
+            self.notes.append(
+                f"The variant '{name}' changes no card, since a sheet or card.NAME.TRAIT goes before the game's own "
+                "rules for its deck. Change the cards with card.NAME.TRAIT."
+            )
         self.changes[name], self.setups[name] = changes, setup

@@ -136,7 +136,8 @@ class Runner:
                 self.play([job])
                 tally = self.store[job]
             tallies.append(tally)
-        return Cell(functools.reduce(operator.add, tallies), [strategy.name for strategy in stages[0].seats])
+        seats = [strategy.name for strategy in stages[0].seats]
+        return Cell(functools.reduce(operator.add, tallies), seats, stages[0].setup.copies)
 
     def play(self, jobs: Sequence[Job], label: str = "Playing") -> None:
         """Finish these jobs. Whatever stops it, the chunks that are done are kept."""

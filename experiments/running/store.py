@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from experiments.planning.inputs import load_game
 from experiments.planning.jobs import Job
 from simulator.engine.tally import Tally
 from simulator.files.disk import packed, read_sealed, unpacked, write_sealed

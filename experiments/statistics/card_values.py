@@ -4,11 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from experiments.statistics.intervals import ALPHA, Estimate, figures, ratio
+from experiments.statistics.intervals import ALPHA, Estimate, figures
 from experiments.statistics.metrics import Cell
-from simulator.contract.setup import Setup
 
 AGAINST = {
     "dealt": "an average card in the opening hand",
@@ -17,7 +14,6 @@ AGAINST = {
     "banned": "never using it while there is another choice, among unrestricted equals",
     "played": "an average seat's win rate; this is no cause",
 }
-ENOUGH = 30  # with fewer copies dealt, a slope's spread cannot be judged
 
 
 def value_rows(method: str, estimates: Mapping[str, Estimate], stage: str = "all") -> list[dict[str, Any]]:
@@ -32,17 +28,5 @@ def value_rows(method: str, estimates: Mapping[str, Estimate], stage: str = "all
     return rows
 
 
-def dealt_rows(setup: Setup, cell: Cell, method: str) -> list[dict[str, Any]]:
-    """The slope of a seat's win on how many it was dealt, times the share of the deck that is other cards."""
-    wins, dealt_won = ("wins", "dealt_won") if method == "dealt" else ("first_round", "dealt_won_round")
-    games, seats = cell["games"][:, None, None], slice(cell.players)
-    dealt, won = cell["dealt"][:, seats], cell[wins][:, seats, None]
-    slopes = ratio(games * cell[dealt_won][:, seats] - dealt * won, games * cell["dealt_squared"][:, seats] - dealt**2)
-    estimates = {}
-    for number, (kind, copies) in enumerate(setup.copies.items()):
-        values = np.clip(slopes[..., number].mean(1) * (1 - copies / max(1, len(setup.deck))), -1, 1)
-        seen = dealt[0, :, number].sum() * cell.deals / cell.games
-        if min(seen, cell.deals) < ENOUGH:
-            values[1:] = np.nan
-        estimates[kind] = cell.estimate(values, (-1, 1), among=seen)
-    return value_rows(method, estimates)
+def dealt_rows(cell: Cell, method: str) -> list[dict[str, Any]]:
+    return value_rows(method, {kind: cell.card_value(kind, method == "dealt_round") for kind in cell.copies})

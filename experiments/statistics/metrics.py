@@ -1,7 +1,8 @@
 """Every metric, defined once. Comparing, tuning and reports all use these."""
 
 import functools
-from collections.abc import Callable, Collection, Sequence
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +12,21 @@ from experiments.statistics.intervals import Estimate, Sample, ratio
 from experiments.stored.manifest import Role
 from simulator.contract.game import Game
 from simulator.engine.tally import MAX_TURNS, Tally
-from simulator.files.names import unused
+from simulator.files.names import match, unused
 
 RATE, POINTS, NUMBER = "rate", "points", "number"  # a share; a difference of shares; anything else
+FEWEST_DEALT = 30  # with fewer copies dealt, a slope's spread cannot be judged
 
 
 class Cell(Sample):
-    """The games of one variant and line-up. `seats` names the strategy of each seat, before any rotation."""
+    """The games of one variant and line-up. `seats` names the strategy of each seat, before any rotation.
 
-    def __init__(self, tally: Tally, seats: Sequence[str]) -> None:
+    `copies` says how many cards of each kind the deck holds, in the tally's order.
+    """
+
+    def __init__(self, tally: Tally, seats: Sequence[str], copies: Mapping[str, int] | None = None) -> None:
         super().__init__(tally)
+        self.copies = dict(copies or {})
         self.seats, self.players = list(seats), len(seats)
         self.strategies = list(dict.fromkeys(seats))
 
@@ -37,6 +43,22 @@ class Cell(Sample):
         gaps = (rates[:, :, None] - rates[:, None, :])[:, ~np.eye(self.players, dtype=bool)]
         return self.estimate(gaps, (0, 1))
 
+    def card_value(self, kind: str, first_round: bool = False) -> Estimate:
+        """The slope of a seat's win on how many it was dealt, times the share of the deck that is other cards."""
+        number, seats = list(self.copies).index(kind), slice(self.players)
+        wins, won = ("first_round", "dealt_won_round") if first_round else ("wins", "dealt_won")
+        dealt, squared, together = (self[field][:, seats, number] for field in ("dealt", "dealt_squared", won))
+        games = self["games"][:, None]
+        slopes = ratio(games * together - dealt * self[wins][:, seats], games * squared - dealt**2)
+        values = np.clip(slopes.mean(1) * (1 - self.copies[kind] / max(1, sum(self.copies.values()))), -1, 1)
+        seen = dealt[0].sum() * self.deals / self.games
+        if min(seen, self.deals) < FEWEST_DEALT:
+            values[1:] = np.nan
+        return self.estimate(values, (-1, 1), among=seen)
+
+    def plays(self, kind: str) -> Estimate:
+        return self.mean(self["played"][:, list(self.copies).index(kind)])
+
     def same_games(self, other: Sample) -> bool:
         return bool(np.array_equal(self.tally.blocks["checksum"], other.tally.blocks["checksum"]))
 
@@ -50,7 +72,7 @@ class Cell(Sample):
 
 @dataclass(frozen=True)
 class Metric:
-    """`event` is the game's own name for the event that it counts."""
+    """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
 
     name: str
     role: Role
@@ -58,6 +80,7 @@ class Metric:
     unit: str
     of: Callable[[Cell], Any]
     event: str = ""
+    kind: str = ""
 
     def comparable(self, across_counts: bool) -> bool:
         """Across player counts, win rates give way to leads over the fair share."""
@@ -163,3 +186,17 @@ def metrics_for(
         name = unused(f"event_{own}", {*taken, *game.events}) if own in taken else own
         metrics.append(Metric(name, Role.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own))
     return {metric.name: metric for metric in metrics}
+
+
+def card_metrics(game: Game, kinds: Iterable[str]) -> dict[str, Metric]:
+    """An event of the game's keeps its name here too."""
+    sorts = [
+        ("value", Role.CARD_VALUE, "the value of {}", POINTS, Cell.card_value),
+        ("plays", Role.CARD_PLAYS, "the number of times that {} is played", NUMBER, Cell.plays),
+    ]
+    metrics = {}
+    for (prefix, role, label, unit, of), kind in itertools.product(sorts, kinds):
+        name = f"{prefix}_{kind}"
+        name = unused(f"card_{name}", game.events) if match(name, game.events) else name
+        metrics[name] = Metric(name, role, label.format(kind), unit, functools.partial(of, kind=kind), kind=kind)
+    return metrics

@@ -40,7 +40,7 @@ def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> It
         counts = cell.tally.histograms(unit).sum(1)
         for length in np.flatnonzero(counts):
             yield ("length_counts", {"unit": unit, "length": int(length), "times": int(counts[length])})
-    for row in dealt_rows(setup, cell, "dealt"):
+    for row in dealt_rows(cell, "dealt"):
         yield "cards", row
     for metric in metrics.values():
         if not math.isnan((estimate := metric.of(cell)).value):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MANIFEST, IDENTITY, CHECKS, LOCK = "manifest.json", "identity.json", "checks.json", ".lock"
 INPUTS, PLAYERS, PROGRESS = "inputs", "players", "progress"
-PAGE, SUMMARY, FIGURES = "report.html", "summary.md", "figures"
+PAGE, CHANGES, SUMMARY, FIGURES = "report.html", "changes.html", "summary.md", "figures"
 RUNS = Path("runs")
 _STAGED = Path(PROGRESS, "staged")
 
@@ -163,7 +163,7 @@ def publish(path: Path, manifest: Manifest, tables: Tables, files: Mapping[str, 
         )
         for name, text in texts.items()
     }
-    for stale in [path / PAGE, path / SUMMARY, *(path / FIGURES).glob("*.png")]:
+    for stale in [path / PAGE, path / CHANGES, path / SUMMARY, *(path / FIGURES).glob("*.png")]:
         insisting(functools.partial(stale.unlink, missing_ok=True))
     write_model(staged / MANIFEST, manifest.model_copy(update={"tables": facts}))
     _move_staged(path)

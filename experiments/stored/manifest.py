@@ -23,6 +23,8 @@ class Role(StrEnum):
     ENDING = "ending"
     FEEL = "feel"
     EVENT = "event"
+    CARD_VALUE = "card_value"
+    CARD_PLAYS = "card_plays"
 
 
 class _Part(BaseModel):
@@ -47,6 +49,7 @@ class GameFacts(_Part):
     standing_unit: str
     has_rounds: bool = False
     rules: list[RuleFacts]
+    edits: dict[str, str] = {}  # the baseline's sheet and card traits
 
 
 class LineupFacts(_Part):
@@ -60,10 +63,11 @@ class LineupFacts(_Part):
 
 
 class MetricFacts(_Part):
-    """`event` is the game's own name for the event that it counts."""
+    """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
 
     role: Role
     event: str = ""
+    kind: str = ""
 
 
 class ProgramFacts(_Part):
@@ -79,7 +83,10 @@ class TableFacts(_Part):
 
 
 class Manifest(_Part):
-    """`inputs` gives the copy under inputs/ of each file that the config names. `warnings` are the weightier notes."""
+    """`inputs` gives the copy under inputs/ of each file that the config names. `warnings` are the weightier notes.
+
+    `changed_kinds` has, for each variant that edits cards or names a sheet, the kinds that differ from the baseline's.
+    """
 
     format: int
     version: str
@@ -96,6 +103,7 @@ class Manifest(_Part):
     identity: dict[str, str]
     game: GameFacts
     variants: dict[str, dict[str, str]]
+    changed_kinds: dict[str, list[str]] = {}
     sweep: dict[str, list[str]]
     lineups: list[LineupFacts]
     metrics: dict[str, MetricFacts] = {}

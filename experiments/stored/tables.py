@@ -64,6 +64,7 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
         "goal_max": float, "adjusted_low": float, "adjusted_high": float, "met": bool, "all_met": bool, "label": str,
         "unit": str,
     },
+    "changes": {"action": str, "name": str, "copies": int, "meaning": str, "before": str, "after": str},
     "trials": {"rules": str, "outcome": str},
     "training": {"strategy": str, "field": str, "measure": str, **_figure("value"), "fair": float},
     "parameters": {"parameter": str, "before": float, "after": float},

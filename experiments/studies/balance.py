@@ -110,6 +110,8 @@ class Balance:
             for lineup in plan.lineups
             for count, times in others.items()
         )
+        cards = {name: plan.card_metrics(plan.baseline, x) for name, x in plan.variants.items() if name != BASELINE}
+        card_family = len(plan.lineups) * sum(map(len, cards.values()))
         for lineup in plan.lineups:
             baseline = None
             for name, setup in plan.variants.items():
@@ -120,13 +122,14 @@ class Balance:
                 metrics = plan.metrics_of(setup.players, [lineup])
                 checksums = (cell.tally.blocks["checksum"] % 2**24).tolist()
                 checks.setdefault(lineup.label, {})[name] = [cell.deals, *checksums]
-                for table, row in standard_rows(setup, cell, metrics):
+                for table, row in standard_rows(setup, cell, metrics | plan.card_metrics(setup)):
                     tables.add(table, **place, **row)
                 if name == BASELINE:
                     baseline = cell
                 elif baseline:
-                    for metric in comparable(metrics, players, setup.players):
-                        if difference := compare(metric, baseline, cell, family, plan.tolerance):
+                    for metric in [*comparable(metrics, players, setup.players), *cards[name].values()]:
+                        among = card_family if metric.kind else family
+                        if difference := compare(metric, baseline, cell, among, plan.tolerance):
                             comparisons.append(place | difference)
                     for row in pairing(baseline, cell):
                         tables.add("pairing", **place, **row)

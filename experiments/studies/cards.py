@@ -16,7 +16,8 @@ from experiments.statistics.metrics import RATE, Cell, Metric
 from experiments.stored.manifest import Role
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
 from experiments.studies.protocol import Outcome
-from simulator.contract.game import Game
+from simulator.contract.decks import COPIES
+from simulator.contract.settings import CARD
 from simulator.contract.setup import Setup
 from simulator.engine.seating import Ban, KindBan, MoveBan
 from simulator.engine.tally import STAGES
@@ -36,19 +37,27 @@ class CardsOptions(Shape):
     lineup: AnyLineup | None = None
 
 
-def move_labels(game: Game, moves: Sequence[tuple[int, str]]) -> list[str]:
+def move_labels(setup: Setup, moves: Sequence[tuple[int, str]]) -> list[str]:
     """A move that shares its name with a kind or another of these moves is told apart by its decision."""
-    names = Counter([*game.kinds, *(move for _, move in moves)])
+    game, names = setup.game, Counter([*setup.copies, *(move for _, move in moves)])
     return [move if names[move] == 1 else f"{move} ({game.decisions[number].name})" for number, move in moves]
 
 
-def _bans(game: Game, kinds: Sequence[str]) -> dict[str, Ban]:
+def _bans(setup: Setup, kinds: Sequence[str]) -> dict[str, Ban]:
     """By label."""
     bans: dict[str, Ban] = {kind: KindBan(kind) for kind in kinds}
-    moves = [(number, move) for number, decision in enumerate(game.decisions) for move in decision.bans]
-    for label, move in zip(move_labels(game, moves), moves, strict=True):
+    moves = [(number, move) for number, decision in enumerate(setup.game.decisions) for move in decision.bans]
+    for label, move in zip(move_labels(setup, moves), moves, strict=True):
         bans[unused(label, bans)] = MoveBan(*move)
     return bans
+
+
+def _scaled(setup: Setup, kind: str, factor: int) -> dict[str, int]:
+    """The changes that multiply a kind's copies: by the game's rule for them, unless its cards are set as data."""
+    if setup.changes_cards or setup.game.sheet:
+        cards = {key: card for key, card in setup.in_deck.items() if card.kind == kind}
+        return {f"{CARD}{key}.{COPIES}": factor * card.copies for key, card in cards.items()}
+    return {rule: factor * setup.values[rule]} if (rule := setup.game.deck_rule(kind)) else {}
 
 
 def _looks_dead(usage: Row) -> bool:
@@ -63,17 +72,17 @@ class Cards:
         self.notes: list[str] = []
         self.lineup = plan.study_lineup(options.lineup, options.games)
         self.kinds = [kind for kind, copies in plan.baseline.copies.items() if copies]
-        self.bans = _bans(plan.game, self.kinds)
+        self.bans = _bans(plan.baseline, self.kinds)
         if not self.kinds:
             self.notes.append(f"{plan.game.title} has no cards, so the cards study has none to measure.")
         self.decks: list[tuple[str, str, str, Setup]] = []
         for kind in self.kinds:
-            if not (rule := plan.game.deck_rule(kind)):
-                continue
             for change, factor in (("removed", 0), ("doubled", 2)):
-                changes = {rule: factor * plan.baseline.values[rule]}
+                if not (changes := _scaled(plan.baseline, kind, factor)):
+                    continue
                 try:
-                    self.decks.append((label_of(changes), kind, change, plan.baseline.changed(changes)))
+                    label = label_of(changes) if len(changes) == 1 else f"{kind} {change}"
+                    self.decks.append((label, kind, change, plan.baseline.changed(changes)))
                 except PakliError as error:
                     self.notes.append(f"The deck with {kind} {change} is left out, as the rules forbid it ({error})")
         self.can_swap = all(strategy.compiled for strategy in self.lineup.strategies)
@@ -96,11 +105,11 @@ class Cards:
         job = replace(plan.job(setup, self.lineup), usage=True)
         runner.play([job], "Cards in use")
         cell = runner.cell(job)
-        rows = dealt_rows(setup, cell, "dealt")
+        rows = dealt_rows(cell, "dealt")
         if self.lineup.label not in [lineup.label for lineup in plan.lineups]:
             self._add(tables, self.lineup, cell, rows)
         if plan.game.has_rounds:
-            self._add(tables, self.lineup, cell, dealt_rows(setup, cell, "dealt_round"))
+            self._add(tables, self.lineup, cell, dealt_rows(cell, "dealt_round"))
         if self.can_swap:
             self._swapped(runner, tables, cell["turns"][0] / cell.games)
         self._banned(runner, tables)
@@ -127,7 +136,7 @@ class Cards:
             tables.add("cards", BASELINE, lineup.label, cell.games, **row)
 
     def _numbered(self) -> list[tuple[int, str]]:
-        return [(number, kind) for number, kind in enumerate(self.plan.game.kinds) if kind in self.kinds]
+        return [(number, kind) for number, kind in enumerate(self.plan.baseline.copies) if kind in self.kinds]
 
     def _swapped(self, runner: Runner, tables: Tables, turns: float) -> None:
         job = self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
@@ -184,7 +193,7 @@ class Cards:
                 "card_flags", BASELINE, lineup.label, row.get("games", cell.games), **columns, flag=name, basis=basis
             )
 
-        dealt = dealt_rows(self.plan.baseline, cell, "dealt")
+        dealt = dealt_rows(cell, "dealt")
         swapped = [
             row
             for row in tables["cards"]

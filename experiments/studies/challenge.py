@@ -77,17 +77,17 @@ class Challenge:
 
     def _habits(self, cell: Cell) -> Iterator[Row]:
         """Each side's uses of a choice per seat and game, and the mean turn on which they come."""
-        game, compared = self.plan.game, list[Any]()
+        setup, compared = self.plan.baseline, list[Any]()
         seats = (1, cell.players - 1)
-        choices = [*game.kinds, *move_labels(game, named_moves(game))]
+        choices = [*setup.copies, *move_labels(setup, named_moves(setup.game))]
         for number, choice in enumerate(choices):
             uses, turns = (cell[field][:, :, number] for field in ("uses", "use_turns"))
             often = [cell.mean(uses[:, side], scale=1 / seats[side]) for side in range(2)]
             if uses[0].any():
-                compared.append((choice, number < len(game.kinds), "uses", *often))
+                compared.append((choice, number < len(setup.copies), "uses", *often))
             if min(estimate.value for estimate in often) >= FEWEST_USES:
                 when = [cell.mean(turns[:, side], uses[:, side]) for side in range(2)]
-                compared.append((choice, number < len(game.kinds), "turn", *when))
+                compared.append((choice, number < len(setup.copies), "turn", *when))
         for choice, is_card, measure, own, theirs in compared:
             low, high = (own - theirs).interval(ALPHA / len(compared))
             yield {

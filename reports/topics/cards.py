@@ -4,8 +4,8 @@ from typing import Any
 
 from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
+from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.topics.causes import with_skill
 from reports.words import change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"

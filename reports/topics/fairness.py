@@ -3,8 +3,8 @@
 from typing import Any
 
 from experiments.stored.tables import BASELINE
+from reports.causes import causes, with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.topics.causes import causes, with_skill
 from reports.words import capital, count, ends, fair_share, figure, listed, short
 
 MATTERS = 0.01

@@ -2,8 +2,8 @@
 
 from experiments.stored.manifest import Role
 from experiments.stored.tables import BASELINE
+from reports.causes import causes
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.topics.causes import causes
 from reports.words import capital, count, figure, listed, short
 from simulator.files.names import command_line
 

@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC
+from reports.causes import causes
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample
-from reports.topics.causes import causes
 from reports.words import count, figure, short
 
 MOST_BARS = 60

@@ -4,9 +4,13 @@ import math
 from collections import Counter
 from typing import Any
 
+from experiments.stored.folder import CHANGES
+from experiments.stored.manifest import Role
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
 from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
-from reports.words import capital, count, figure, listed, short
+from reports.printing import change_tables
+from reports.topics.variants import MOST_DOTS
+from reports.words import MINUS, capital, count, figure, listed, short
 
 
 def _goal(row: Any) -> str:
@@ -16,59 +20,121 @@ def _goal(row: Any) -> str:
         if not math.isnan(limit)
     ]
     scale, suffix = {"number": (1, ""), "rate": (100, "%"), "points": (100, " points")}[row.unit]
-    return " and ".join(f"{word} {scale * limit:g}{suffix}" for word, limit in ends)
+    return " and ".join(f"{word} {scale * limit:g}{suffix}" for word, limit in ends).replace("-", MINUS)
 
 
 def _value(row: Any) -> str:
-    return "not measurable" if math.isnan(row.value) else figure(row, row.unit)
+    return figure(row, row.unit) if row and not math.isnan(row.value) else "not measurable"
 
 
 def _where(row: Any) -> str:
     return row.lineup if row.variant == BASELINE else f"{row.variant}, {row.lineup}"
 
 
-def _worst(rows: list[Any], metric: str) -> Any:
-    """The line-up and variant under which a goal fares worst."""
+def _goals(run: Run, rows: list[Any]) -> list[list[str]]:
+    """The metrics of each goal. Kinds of card that have the same range make one."""
+    goals: dict[Any, dict[str, None]] = {}
+    for row in rows:
+        goals.setdefault((run.role(row.metric), _goal(row)) if run.kind(row.metric) else row.metric, {})[row.metric] = (
+            None
+        )
+    return [list(metrics) for metrics in goals.values()]
+
+
+def _worst(rows: list[Any], metrics: list[str]) -> Any:
+    """The line-up, variant and card under which a goal fares worst. None if no row is about it."""
 
     def slack(row: Any) -> float:
         room = [x for x in (row.low - row.goal_min, row.goal_max - row.high) if not math.isnan(x)]
         return min(room, default=-math.inf)
 
-    return min((row for row in rows if row.metric == metric), key=lambda row: (row.met, slack(row)))
+    return min((row for row in rows if row.metric in metrics), key=lambda row: (row.met, slack(row)), default=None)
 
 
-def _goal_chart(metric: str, before: list[Any], after: list[Any]) -> Chart | None:
-    shown = [row for row in before + after if row.metric == metric and not math.isnan(row.value)]
-    worst = _worst(after, metric)
+def _subject(run: Run, metrics: list[str], row: Any) -> str:
+    if len(metrics) == 1:
+        return str(row.label)
+    return "each card's value" if run.role(row.metric) == Role.CARD_VALUE else "each card's number of plays"
+
+
+def _goal_chart(run: Run, metrics: list[str], before: list[Any], after: list[Any]) -> Chart | None:
+    shown = [row for row in before + after if row.metric in metrics and not math.isnan(row.value)]
+    worst, one_place = _worst(after, metrics), len(set(map(_where, shown))) == 1
     if math.isnan(worst.value):
         return None
-    places = list(dict.fromkeys(map(_where, shown)))[:16]
+
+    def place(row: Any) -> str:
+        card = run.card(run.kind(row.metric))
+        return _where(row) if len(metrics) == 1 else card if one_place else f"{card}, {_where(row)}"
+
+    places = list(dict.fromkeys(map(place, shown)))
+    if len(places) > MOST_DOTS:
+        places = list(dict.fromkeys([place(worst), *places]))[:MOST_DOTS]
     points = [
-        Point(_where(r), r.value, r.adjusted_low, r.adjusted_high, "before" if r.role == BASELINE else "after")
+        Point(place(r), r.value, r.adjusted_low, r.adjusted_high, "before" if r.role == BASELINE else "after")
         for r in shown
-        if _where(r) in places
+        if place(r) in places
     ]
-    title = f"{capital(worst.label)} {'meets' if worst.met else 'does not meet'} its goal of {_goal(worst)}"
+    subject = _subject(run, metrics, worst)
+    title = (
+        capital(f"{subject} meets" if worst.met else f"{worst.label} does not meet") + f" its goal of {_goal(worst)}"
+    )
     low = min(worst.goal_max, *(p.low for p in points)) if math.isnan(worst.goal_min) else worst.goal_min
     high = max(worst.goal_min, *(p.high for p in points)) if math.isnan(worst.goal_max) else worst.goal_max
     pad = 0.1 * (max(p.high for p in points) - min(p.low for p in points))
     band = (low - pad * math.isnan(worst.goal_min), high + pad * math.isnan(worst.goal_max))
-    axis = capital(worst.label) + ", in points" * (worst.unit == "points")
+    axis = capital(subject) + ", in points" * (worst.unit == "points")
     reading = (
         "The goal is met where the whole line of the 'after' mark lies in the green band. The lines allow for picking"
         " the best finalist."
     )
-    return Chart(f"goal-{metric}", title, reading, samples(shown), "dots", points, worst.unit, axis, band=band)
+    return Chart(f"goal-{metrics[0]}", title, reading, samples(shown), "dots", points, worst.unit, axis, band=band)
+
+
+def _goal_finding(run: Run, metrics: list[str], before: list[Any], after: list[Any], link: str) -> Finding:
+    now, status = _worst(after, metrics), "met"
+    then = _worst([row for row in before if _where(row) == _where(now)], metrics) or _worst(before, metrics)
+    if not now.met:
+        trained = any(lineup.trainings for lineup in run.manifest.lineups if lineup.label == now.lineup)
+        unmet = math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
+        status = "unmet" if unmet else f"not confirmed: too close for this many games{' and trainings' * trained}"
+    old, new = (short(row, row.unit) if row and not math.isnan(row.value) else "not measurable" for row in (then, now))
+    text = f"{capital(now.label)} goes from {old} to {new}. The goal, {_goal(now)}, is {status}."
+    if len(metrics) > 1:
+        was = f"{run.kind(then.metric)}, at {old}" if then else "not in the deck"
+        text = (
+            f"The goal for {_subject(run, metrics, now)}, {_goal(now)}, is {status}. The card that fares worst is now "
+            f"{run.kind(now.metric)}, at {new}. Before, it was {was}."
+        )
+    evidence = f"Before {_value(then)}, after {_value(now)}; {count(now.games)} of {_where(now)}."
+    return Finding(text, evidence, link, 200 + (not now.met))
 
 
 def _mattered(run: Run) -> list[str]:
     lines = []
     for rule in dict.fromkeys(row.undone for row in run.rows("tuning", role="undone")):
         rows = run.rows("tuning", role="undone", undone=rule)
-        missed = [_worst(rows, metric) for metric in dict.fromkeys(row.metric for row in rows if not row.met)]
+        missed = [_worst(rows, metrics) for metrics in _goals(run, [row for row in rows if not row.met])]
         effect = listed(f"{row.label} is {_value(row)}" for row in missed) if missed else "every goal is still met"
         lines.append(f"Without the change to {rule}, {effect}.")
     return lines
+
+
+def _finalists(run: Run, goals: list[list[str]], after: list[Any]) -> Table:
+    def cell(rows: list[Any], metrics: list[str]) -> str:
+        if not (row := _worst(rows, metrics)):
+            return "not in the deck"
+        return f"{run.kind(row.metric)} " * (len(metrics) > 1) + f"{_value(row)}: {'met' if row.met else 'not met'}"
+
+    finalists, rows = after + run.rows("tuning", role="finalist"), []
+    for rules in dict.fromkeys(row.rules for row in finalists):
+        own = [row for row in finalists if row.rules == rules]
+        rows.append((rules.replace(",", ", "), *(cell(own, metrics) for metrics in goals)))
+    title = "The finalists" if after[0].all_met else "The trade-off: what each of the best rule sets gives up"
+    columns = [metrics[0] if len(metrics) == 1 else _subject(run, metrics, _worst(after, metrics)) for metrics in goals]
+    return Table(
+        title, ["Rules", *columns], rows, False, "Each goal under the line-up and variant where it fares worst."
+    )
 
 
 def section(run: Run) -> Section | None:
@@ -76,13 +142,7 @@ def section(run: Run) -> Section | None:
     if not after:
         return None
     result, best = Section("tuning", "Tuning"), after[0]
-    metrics = [
-        m
-        for m in dict.fromkeys(row.metric for row in after)
-        if m != UNFINISHED_METRIC or not _worst(after + before, m).met
-    ]
-    result.charts += filter(None, (_goal_chart(metric, before, after) for metric in metrics))
-    links = {chart.name for chart in result.charts}
+    goals = [own for own in _goals(run, after) if own != [UNFINISHED_METRIC] or not _worst(after + before, own).met]
     if not best.all_met:
         text = f"No rule set that was tried meets every goal. The closest is: {best.rules}."
     else:
@@ -93,25 +153,10 @@ def section(run: Run) -> Section | None:
         )
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml."
     result.findings.append(Finding(text, evidence, "tuning", 300, alarm=not best.all_met))
-    trained = {lineup.label for lineup in run.manifest.lineups if lineup.trainings}
-    for metric in metrics:
-        now = _worst(after, metric)
-        then = _worst([row for row in before if _where(row) == _where(now) and row.metric == metric] or before, metric)
-        values = ["not measurable" if math.isnan(row.value) else short(row, row.unit) for row in (then, now)]
-        status = (
-            "met"
-            if now.met
-            else (
-                "unmet"
-                if math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
-                else f"not confirmed: too close for this many games{' and trainings' * (now.lineup in trained)}"
-            )
-        )
-        text = f"{capital(now.label)} goes from {values[0]} to {values[1]}. The goal, {_goal(now)}, is {status}."
-        evidence = f"Before {_value(then)}, after {_value(now)}; {count(now.games)} of {_where(now)}."
-        result.findings.append(
-            Finding(text, evidence, f"goal-{metric}" if f"goal-{metric}" in links else "tuning", 200 + (not now.met))
-        )
+    for metrics in goals:
+        chart = _goal_chart(run, metrics, before, after)
+        result.charts += [chart] if chart else []
+        result.findings.append(_goal_finding(run, metrics, before, after, chart.name if chart else "tuning"))
     result.remarks += _mattered(run)
     outcomes = Counter(row.outcome for row in run.rows("trials"))
     result.paragraphs += [
@@ -122,20 +167,16 @@ def section(run: Run) -> Section | None:
         ),
         *result.remarks,
     ]
-    if trained:
+    if any(lineup.trainings for lineup in run.manifest.lineups):
         result.paragraphs.append(
             "The search borrowed players trained under the unchanged rules, where the seats and cards allowed it. For"
             " the figures here, they were trained afresh under each rule set."
         )
-    finalists, rows = after + run.rows("tuning", role="finalist"), []
-    for rules in dict.fromkeys(row.rules for row in finalists):
-        own = [row for row in finalists if row.rules == rules]
-        worst = [_worst(own, metric) for metric in metrics]
-        rows.append((rules.replace(",", ", "), *(f"{_value(row)}: {'met' if row.met else 'not met'}" for row in worst)))
-    title = "The finalists" if best.all_met else "The trade-off: what each of the best rule sets gives up"
-    result.tables.append(
-        Table(title, ["Rules", *metrics], rows, False, "Each goal under the line-up and variant where it fares worst.")
-    )
+    if changes := change_tables(run):
+        result.paragraphs.append(
+            f"{CHANGES} has the changes as a page to take to the table, with any cards to cut out."
+        )
+    result.tables += [*changes, _finalists(run, goals, after)]
     cells = [
         (r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")
     ]

@@ -5,8 +5,8 @@ from typing import Any
 
 from experiments.stored.manifest import Role
 from experiments.stored.tables import UNFINISHED_METRIC
+from reports.causes import with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.topics.causes import with_skill
 from reports.words import (
     before_and_after,
     capital,
@@ -75,6 +75,9 @@ def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
             text += f" {capital(movement(row))}."
             evidence = f"Change in {top.label}: {change(top)}; in {row.label}: {change(row)}; {sample(top)}."
         return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(run, top)[2] / 10))
+    variant += " and apart from the cards" * any(
+        map(moved, run.rows("comparisons", variant=variant, lineup=top.lineup))
+    )
     if unclear:
         text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
         if needs := _needs(top):
@@ -123,7 +126,7 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
     )
 
 
-def _sweep_chart(run: Run, metric: str) -> Chart | None:
+def sweep_chart(run: Run, metric: str) -> Chart | None:
     rules, changes = list(run.manifest.sweep), run.manifest.variants
     swept = {
         name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)
@@ -212,7 +215,8 @@ def _pairing(run: Run) -> list[str]:
 
 
 def section(run: Run) -> Section | None:
-    rows = sorted(run.rows("comparisons"), key=lambda row: row.lineup != run.leading.label)
+    rows = [row for row in run.rows("comparisons") if not run.kind(row.metric)]
+    rows.sort(key=lambda row: row.lineup != run.leading.label)
     if not rows:
         return None
     result, by_variant = Section("variants", "Variants"), defaultdict(list)
@@ -239,7 +243,7 @@ def section(run: Run) -> Section | None:
     linked = {row.metric for row in rows if f"change-{row.metric}" in links}
     reading = "Each dot is a variant's difference from the baseline. Inside the green band it is too small to matter."
     for metric in dict.fromkeys(row.metric for row in rows):
-        if _is_main(run, metric) and run.manifest.sweep and (chart := _sweep_chart(run, metric)):
+        if _is_main(run, metric) and run.manifest.sweep and (chart := sweep_chart(run, metric)):
             result.charts.append(chart)
         if _is_main(run, metric) or metric in linked:
             result.charts.append(forest(f"change-{metric}", [row for row in rows if row.metric == metric], reading))

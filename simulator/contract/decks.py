@@ -69,7 +69,11 @@ class Deck:
     def keys(self) -> list[str]:
         """In the order of the cards' numbers, which does not depend on the order of any edits."""
         spare = [key for key in self.spare if key in self.cards and key not in self.models and self.cards[key].copies]
-        return [*self.own, *spare, *sorted(self.cards.keys() - self.own.keys() - (self.spare.keys() - self.models.keys()))]
+        return [
+            *self.own,
+            *spare,
+            *sorted(self.cards.keys() - self.own.keys() - (self.spare.keys() - self.models.keys())),
+        ]
 
     def name_of(self, key: str) -> str:
         """A name that finds the card again."""

@@ -20,7 +20,7 @@ from simulator.files.modules import explain
 from simulator.files.names import find, match
 from simulator.files.programs import Program, running
 from simulator.files.sources import read_data
-from simulator.files.values import as_list
+from simulator.files.values import as_list, show
 from simulator.jit.compiling import Kernel, kernel
 from simulator.jit.fingerprints import Fingerprint, fingerprint
 from simulator.jit.masks import WIDTH
@@ -225,6 +225,13 @@ class Game:
             raise
         except Exception as error:
             raise PakliError(explain(error, self.program.name if self.program else self.title)) from error
+
+    def words_on(self, card: Card) -> list[str]:
+        """What a printed card says: the game's words for it, or else each trait that it has."""
+        if self.say_card:
+            return [str(line) for line in as_list(self.call(self.say_card, card) or ())]
+        own = {name: value for name, value in card.traits.items() if value or self.trait[name].default}
+        return [f"{name}: {show(value)}" for name, value in own.items()]
 
     def importable(self) -> contextlib.AbstractContextManager[None]:
         """While the game is compiled, its modules must be found by name."""

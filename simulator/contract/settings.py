@@ -59,7 +59,11 @@ def setting(game: Game, typed: str) -> tuple[str, Rule]:
         raise PakliError(f"'{typed}' lacks a card or a trait. Write card.NAME.TRAIT, such as card.NAME.copies.")
     with within(typed):
         trait = find(trait, dict.fromkeys([*game.trait, LIKE]), "trait")
-    return (f"{CARD}{fold(name)}.{trait}", game.trait[trait]) if trait in game.trait else (f"{CARD}{name}.{LIKE}", LIKE_RULE)
+    return (
+        (f"{CARD}{fold(name)}.{trait}", game.trait[trait])
+        if trait in game.trait
+        else (f"{CARD}{name}.{LIKE}", LIKE_RULE)
+    )
 
 
 def read_rules(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class Setup:
         if problem := game.call(game.check, self.values):
             raise PakliError(problem)
         self.players: int = self.values.get("players", game.players)
-        self._declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
+        self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
         self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
@@ -97,15 +97,23 @@ class Setup:
     def sheet(self) -> Sheet | None:
         return sheet if isinstance(sheet := self.given.get(SHEET), Sheet) else None
 
+    @functools.cached_property
+    def in_deck(self) -> dict[str, Card]:
+        """The cards that have any copies, by their key."""
+        return {key: card for key, card in zip(self.edited.keys, self.cards, strict=True) if card.copies}
+
     @property
     def changes_cards(self) -> bool:
         """Whether it has a sheet, or sets a card's trait."""
         return bool(self.sheet) or any(card_key(self.game, key) for key in self.given)
 
     def _edited(self) -> Deck:
-        game, edits = self.game, {key: value for name, value in self.given.items() if (key := card_key(self.game, name))}
+        game, edits = (
+            self.game,
+            {key: value for name, value in self.given.items() if (key := card_key(self.game, name))},
+        )
         spare = [_proper(card, game) for card in game.spare_cards] if self.changes_cards else []
-        deck = Deck(game.trait, game.kinds, [_proper(card, game) for card in self._declared], spare, game.uninherited)
+        deck = Deck(game.trait, game.kinds, [_proper(card, game) for card in self.declared], spare, game.uninherited)
         if self.sheet:
             game.call(lay_out, deck, self.sheet, bool(game.sheet))
         deck.edit(edits)
@@ -137,7 +145,7 @@ class Setup:
     def as_declared(self) -> "Setup":
         """What the game's own functions are given: the same, but with the cards spelt as the game spelt them."""
         own, deck = copy.copy(self), self.edited
-        spelt = dict(zip(deck.own, self._declared, strict=True))
+        spelt = dict(zip(deck.own, self.declared, strict=True))
         own.cards = [self._respelt(key, spelt.get(deck.models.get(key, key))) for key in deck.keys]
         return own
 
@@ -153,7 +161,7 @@ class Setup:
     def current(self, key: str) -> Any:
         """The value of a proper key. None where the cards of a kind differ in it."""
         if not (about := card_key(self.game, key)):
-            return self.values[key] if key in self.values else self.sheet
+            return self.values.get(key, self.sheet)
         deck, (name, trait) = self.edited, about
         if trait not in deck.traits:
             raise PakliError("a new card's model cannot be searched. Make it under [rules], and search its copies.")

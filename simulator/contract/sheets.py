@@ -15,11 +15,21 @@ from simulator.files.values import show
 from simulator.sheets.records import Cell, Record, Records, read_records
 
 KIND = "kind"
-_NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya", "lap",
-          "title", "cím", "cardname", "names", "cards")  # fmt: skip
+_NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya",
+          "lap", "title", "cím", "cardname", "names", "cards")  # fmt: skip
 _COUNTS = ("count", "quantity", "qty", "amount", "number of copies", "card count", "how many", "pcs", "darab", "db",
            "darabszám", "mennyiség", "példány", "példányszám")  # fmt: skip
-_TRUTHS = {"1": True, "x": True, "y": True, "igen": True, "igaz": True, "0": False, "n": False, "nem": False, "hamis": False}
+_TRUTHS = {
+    "1": True,
+    "x": True,
+    "y": True,
+    "igen": True,
+    "igaz": True,
+    "0": False,
+    "n": False,
+    "nem": False,
+    "hamis": False,
+}
 _TOTALS = ("total", "sum", "összesen")
 
 
@@ -47,7 +57,7 @@ def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool
     headings |= {LIKE: (), **({KIND: ()} if with_kinds else {})}
     table = read_records(data, name, headings)
     if COPIES not in table.columns:
-        table = table._replace(notes=(*table.notes, f"{name} has no column of copies, so each row is one card."))
+        table = table._replace(warnings=(*table.warnings, f"{name} has no column of copies, so each row is one card."))
     return Sheet.of(name, table)
 
 
@@ -76,7 +86,10 @@ class _Reader:
             if not (name := record.get(name_column(deck.traits))):
                 with _at(record, record.cells[0]):
                     raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
-            is_total = match(name.text.rstrip(":"), _TOTALS) and {cell.column for cell in record.cells} == {name.column, COPIES}
+            is_total = match(name.text.rstrip(":"), _TOTALS) and {cell.column for cell in record.cells} == {
+                name.column,
+                COPIES,
+            }
             if deck.knows(name.text) or not is_total:
                 kind = deck.of_kind(name.text)
                 self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
@@ -104,7 +117,9 @@ class _Reader:
                 )
             described = any(cell.column in deck.traits.keys() - {COPIES} for cell in rows[0][0].cells)
             if not (self.inventing and (described or not deck.own)):
-                raise deck.unknown(spelling, "A new card needs a model in a column 'like'. A row with # in front is skipped.")
+                raise deck.unknown(
+                    spelling, "A new card needs a model in a column 'like'. A row with # in front is skipped."
+                )
             check_name(spelling, "card")
         blank = {name: trait.default for name, trait in deck.traits.items() if name != COPIES}
         return Card(spelling, kind_named(spelling), 1, blank), ""
@@ -159,6 +174,8 @@ def rows_of(deck: Deck, with_kinds: bool) -> Iterator[Iterable[Any]]:
     extra = [LIKE] * (LIKE not in traits) + [KIND] * with_kinds
     yield [name_column(traits), COPIES, *extra, *traits]
     for key in deck.keys:
-        card, model = deck.cards[key], deck.models.get(key)
-        like = "" if not model else known[model].name if model in known and fold(known[model].name) == model else model
-        yield [deck.name_of(key), card.copies, *({LIKE: like, KIND: card.kind}[x] for x in extra), *map(card.traits.get, traits)]
+        card, model = deck.cards[key], deck.models.get(key, "")
+        like = known[model].name if model in known and fold(known[model].name) == model else model
+        inherited = known.get(key, card).traits  # where a cell is empty
+        values = ["none" if card.traits[x] is None and inherited[x] is not None else card.traits[x] for x in traits]
+        yield [deck.name_of(key), card.copies, *({LIKE: like, KIND: card.kind}[x] for x in extra), *values]

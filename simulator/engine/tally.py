@@ -10,7 +10,7 @@ from simulator.contract.records import record
 from simulator.contract.setup import Setup
 
 BLOCKS = 128
-MAX_ENTRIES = 100  # of a strategy file
+MAX_ENTRIES = 120  # of a strategy file
 MAX_TURNS = 30_000
 STAGES = ("early", "middle", "late")
 MAX_GAME = 2**46  # a game's number is `deal * rotations + rotation`

@@ -70,7 +70,9 @@ def grids(data: bytes, name: str) -> list[Grid]:
         raise PakliError(f"{name}: Pakli cannot read {suffix} files. Save it as .xlsx or as CSV.")
     if suffix != ".xlsx":
         source = decoded(data, name)
-        readers = (csv.reader(io.StringIO(source.text), delimiter=x, skipinitialspace=True, strict=True) for x in ",;\t|")
+        readers = (
+            csv.reader(io.StringIO(source.text), delimiter=x, skipinitialspace=True, strict=True) for x in ",;\t|"
+        )
         return [_grid(reader, note=source.note) for reader in readers]
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like

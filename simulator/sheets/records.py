@@ -29,9 +29,12 @@ class Record(NamedTuple):
 
 
 class Records(NamedTuple):
+    """`warnings` are the notes that may mean that the file was misread."""
+
     columns: tuple[str, ...]
     records: tuple[Record, ...]
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def _bare(heading: str) -> str:
@@ -66,24 +69,25 @@ def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
 
 def _body(grid: Grid, start: int, columns: Mapping[int, str]) -> Iterator[tuple[int, list[str]]]:
     """A # starts a comment, unless the first column is not read and has one in every row, as IDs may."""
-    rows = [(n, cells) for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != grid.rows[start]]
+    rows = [
+        (n, cells) for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != grid.rows[start]
+    ]
     left = min(place for place, cell in enumerate(grid.rows[start]) if cell)
     marks = 0 not in columns and all(cells[0].startswith("#") for _, cells in rows)
     for number, cells in rows:
-        first = next(cell for cell in cells[: max(left, min(columns)) + 1] + ["text"] if cell)
+        first = next(cell for cell in (*cells[: max(left, min(columns)) + 1], "text") if cell)
         if not first.startswith("#") or (marks and not cells[0].startswith("# ")):
             yield number, cells
 
 
-def _unread(top: Sequence[str], places: Sequence[int], missing: Sequence[str]) -> str:
-    named = [top[place] for place in places if place < len(top) and top[place]]
-    text = ", ".join([f"'{heading}'" for heading in named] + [str(n + 1) for n in places if not any(top[n : n + 1])])
-    text = f"the column {text} is not read." if len(places) == 1 else f"the columns {text} are not read."
-    folded = {fold(column): column for column in missing}
-    for heading in named:
-        for near in difflib.get_close_matches(fold(_bare(heading)), folded, 1, 0.72):
-            text += f" Did you mean '{folded[near]}' by '{heading}'? Then rename it."
-    return text
+def _unread(top: Sequence[str], places: Sequence[int]) -> str:
+    text = ", ".join(f"'{top[n]}'" if any(top[n : n + 1]) else str(n + 1) for n in places)
+    return f"the column {text} is not read." if len(places) == 1 else f"the columns {text} are not read."
+
+
+def _near(heading: str, missing: Headings) -> str | None:
+    folded = {fold(name): column for column, others in missing.items() for name in (*others, column) if len(name) > 3}
+    return next((folded[near] for near in difflib.get_close_matches(fold(_bare(heading)), folded, 1, 0.75)), None)
 
 
 def read_records(data: bytes, name: str, headings: Headings) -> Records:
@@ -109,9 +113,14 @@ def read_records(data: bytes, name: str, headings: Headings) -> Records:
             unread |= filled.keys() - columns.keys()
             if own := tuple(Cell(columns[n], top[n], text) for n, text in filled.items() if n in columns):
                 records.append(Record(number, own))
-    notes = [grid.note] if grid.note else []
+    notes, warnings = [], [grid.note] if grid.note else []
     if grid.tab and len(fitting) > 1:
-        notes.append(f"{name}: only the tab '{grid.tab}' is read.")
+        warnings.append(f"{name}: only the tab '{grid.tab}' is read.")
+    absent = {column: others for column, others in headings.items() if column not in columns.values()}
+    for place in sorted(unread):
+        if place < len(top) and (near := _near(top[place], absent)):
+            warnings.append(f"{name}: the column '{top[place]}' is not read. Did you mean '{near}'? Then rename it.")
+            unread.remove(place)
     if unread:
-        notes.append(f"{name}: {_unread(top, sorted(unread), [x for x in headings if x not in columns.values()])}")
-    return Records(tuple(columns.values()), tuple(records), tuple(notes))
+        notes.append(f"{name}: {_unread(top, sorted(unread))}")
+    return Records(tuple(columns.values()), tuple(records), tuple(notes), tuple(warnings))

@@ -22,6 +22,7 @@ BYTES = np.arange(256)
 _UNSEEN = ("view.table.ending", "view.table.winner", "view.table.over")
 _COUNTERS = (SEAT, "view.table.decision", "view.table.turns", "view.table.rounds")
 _EMPTY_LANE = PROFILE - 1
+FEW_KINDS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,18 @@ class Input:
 Named = Iterator[tuple[str, Input]]
 
 
+def _telling_traits(setup: Setup) -> Iterator[tuple[str, np.ndarray]]:
+    """The kind and the traits in which cards differ. Among few kinds, a trait that only groups them adds nothing."""
+    cards, kinds = len(setup.cards), setup.record["own_kind_"][0].astype(int)
+    if (count := len(set(kinds[:cards]))) > 1:
+        yield "kind", kinds
+    for name, trait in list(setup.game.trait.items())[1:]:
+        values = setup.record[name][0].astype(int)
+        different, by_kind = len(set(values[:cards])), len(set(zip(kinds[:cards], values, strict=False))) == count
+        if different > 1 and not (by_kind and count <= FEW_KINDS and (trait.choices or different == 2)):
+            yield name, values
+
+
 class Inputs:
     """`parts` has them by name for each decision, the likeliest to help first, and last for the critic.
 
@@ -54,8 +67,7 @@ class Inputs:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._sight, cards = setup, sight_of(setup.game), len(setup.cards)
         self._seats, self._moves = np.arange(setup.players)[:, None], np.arange(setup.moves)
-        traits = {name: setup.record[name][0].astype(int) for name in ("kind", *setup.game.traits)}
-        self._traits = {name: values for name, values in traits.items() if len(set(values[:cards])) > 1}
+        self._traits = dict(_telling_traits(setup))
         lanes = {f"sum of {name}": values[:cards] for name, values in self._traits.items() if name != "kind"}
         for name, values in sorted(self._traits.items(), key=lambda pair: len(set(pair[1][:cards]))):
             lanes |= {f"{name} {value}": values[:cards] == value for value in sorted(set(values[:cards].tolist()))}

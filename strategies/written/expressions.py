@@ -4,13 +4,15 @@ Nothing that the user typed reaches that code: words and parameters become numbe
 """
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from simulator.contract.game import Game, Word, kept_with_first
 from simulator.contract.records import View
+from simulator.contract.rules import Rule
+from simulator.contract.setup import tag_of
 from simulator.files.errors import PakliError
 from simulator.files.names import find, match
 from simulator.jit.compiling import kernel
@@ -26,7 +28,7 @@ _TRUTHS = {"true": "1", "false": "0"}
 @kernel
 def card(view: View, card: int) -> int:
     """The kind of the card."""
-    return view.rules.kind[card]
+    return view.rules.kind_tag_[card]
 
 
 @kernel
@@ -39,6 +41,29 @@ def turn(view: View) -> int:
 def round_(view: View) -> int:
     """The number of this round, from 1."""
     return view.table.rounds + 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitWord(Word):
+    trait: Rule
+
+    @property
+    def name(self) -> str:
+        return f"card.{self.trait.name}"
+
+    @property
+    def meaning(self) -> str:
+        return f"The card's trait: {self.trait.meaning or self.trait.name}."
+
+
+def _trait_word(trait: Rule) -> Word:
+    field = trait.name
+
+    @kernel
+    def value(view: View, card: int) -> int:
+        return view.rules[field][card] + 0
+
+    return TraitWord(value, trait.choices, trait=trait)
 
 
 @kept_with_first
@@ -65,7 +90,7 @@ def move_word(game: Game) -> Word | None:
 def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
     """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
-    words = {word.name: word for word in (*common, *game.words)}
+    words = {word.name: word for word in (*common, *game.words, *map(_trait_word, game.trait.values()))}
     if (move := move_word(game)) and not match(MOVE, [*words, *parameters]):
         words[MOVE] = move
     return words
@@ -80,12 +105,20 @@ class Code:
 
 
 class _Writer:
-    def __init__(self, game: Game, parameters: Sequence[str]) -> None:
+    def __init__(self, game: Game, parameters: Sequence[str], kinds: Collection[str] | None) -> None:
+        self.game, self.kinds = game, kinds
         self.vocabulary, self.parameters = vocabulary(game, tuple(parameters)), list(parameters)
         self.used: set[int] = set()
 
-    def name(self, node: ast.Name) -> str:
-        return find(node.id, [*self.vocabulary, *self.parameters, *_TRUTHS], "word")
+    def name(self, node: ast.Name | ast.Attribute) -> str:
+        return find(ast.unparse(node), [*self.vocabulary, *self.parameters, *_TRUTHS], "word")
+
+    def number_for(self, word: Word, value: object) -> int:
+        """What a word gives where it has a named value. New kinds of card are not among the game's."""
+        if word.function is not card:
+            return list(word.values).index(find(value, word.values, word.name))
+        kind = match(value, word.values) or (str(value) if self.kinds is None else find(value, self.kinds, "card"))
+        return tag_of(self.game, kind)
 
     def word(self, name: str) -> str:
         number = list(self.vocabulary).index(name)
@@ -93,7 +126,7 @@ class _Writer:
         return f"{{w{number}}}"
 
     def named_values(self, node: ast.expr) -> Word | None:
-        word = self.vocabulary.get(self.name(node)) if isinstance(node, ast.Name) else None
+        word = self.vocabulary.get(self.name(node)) if isinstance(node, ast.Name | ast.Attribute) else None
         return word if word and word.values else None
 
     def truth(self, node: ast.expr) -> str:
@@ -118,8 +151,7 @@ class _Writer:
             left, right = right, left
         word = self.named_values(left)
         if word and isinstance(op, ast.Eq | ast.NotEq) and isinstance(right, ast.Constant):
-            place = list(word.values).index(find(right.value, word.values, word.name))
-            return f"({self.word(word.name)} {_COMPARISONS[type(op)]} {place})"
+            return f"({self.word(word.name)} {_COMPARISONS[type(op)]} {self.number_for(word, right.value)})"
         if word and isinstance(right, ast.Name):
             raise PakliError(f"put the name in quotes: {word.name} == '{right.id}'.")
         return f"({self.value(left)} {_COMPARISONS[type(op)]} {self.value(right)})"
@@ -131,7 +163,7 @@ class _Writer:
         match node:
             case ast.Constant(int() | float() as number) if abs(number) <= 1e9:
                 return repr(number + 0)
-            case ast.Name():
+            case ast.Name() | ast.Attribute(ast.Name("card")):
                 name = self.name(node)
                 if word := self.named_values(node):
                     raise PakliError(f"'{name}' is a name, not a number. Compare it: {name} == '{word.values[0]}'.")
@@ -176,14 +208,16 @@ def _depth(node: ast.AST) -> int:
     return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
 
 
-def translate_score(expression: str, game: Game, parameters: Sequence[str]) -> Code:
-    writer = _Writer(game, parameters)
+def translate_score(expression: str, game: Game, parameters: Sequence[str], kinds: Collection[str] | None) -> Code:
+    writer = _Writer(game, parameters, kinds)
     return Code(writer.number(_parse(expression)), frozenset(writer.used))
 
 
-def translate_condition(expression: str, game: Game, parameters: Sequence[str]) -> tuple[Code, ...]:
+def translate_condition(
+    expression: str, game: Game, parameters: Sequence[str], kinds: Collection[str] | None
+) -> tuple[Code, ...]:
     """The parts of a condition that must all hold."""
     tree = _parse(expression)
     parts = tree.values if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And) else [tree]
-    writers = [_Writer(game, parameters) for _ in parts]
+    writers = [_Writer(game, parameters, kinds) for _ in parts]
     return tuple(Code(w.truth(part), frozenset(w.used)) for w, part in zip(writers, parts, strict=True))

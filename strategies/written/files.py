@@ -1,6 +1,6 @@
 """Strategy files: their shape, and reading and writing them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -50,8 +50,12 @@ class StrategyFile(Shape):
 
 
 def built_in(game: Game) -> dict[str, Path]:
-    """A game gets the strategies of the built-in game whose name it has."""
+    """A game gets the strategies of the built-in game whose name it has.
+
+    Those under by-kind/ stand in for a game with bare traits: the copies that Pakli wrote up to 1.1 lack most traits.
+    """
     folders = [folder for folder in (Path(__file__).parents[1] / "builtin").iterdir() if folder.name == game.name]
+    folders += [folder / "by-kind" for folder in folders if not game.has_typed_traits]
     return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 
@@ -69,19 +73,21 @@ class Term(NamedTuple):
     score: Code
 
 
-def translated(strategy: StrategyFile, game: Game) -> list[Term]:
+def translated(strategy: StrategyFile, game: Game, kinds: Collection[str] | None = None) -> list[Term]:
+    """`kinds` are those that it may name. Without them any name will do, as for a file that has been checked."""
     entries, names = [], list(strategy.parameters)
     for number, entry in enumerate(strategy.prefer, 1):
         with within(f"prefer, entry {number}"):
             decision = find(entry.decision, decisions(game), "decision")
             with within("when"):
-                conditions = translate_condition(entry.when, game, names)
+                conditions = translate_condition(entry.when, game, names, kinds)
             with within("score"):
-                entries.append(Term(number - 1, decision, conditions, translate_score(entry.score, game, names)))
+                score = translate_score(entry.score, game, names, kinds)
+        entries.append(Term(number - 1, decision, conditions, score))
     return entries
 
 
-def read_strategy(source: Source, game: Game) -> tuple[StrategyFile, int]:
+def read_strategy(source: Source, game: Game, new_kinds: Collection[str] = ()) -> tuple[StrategyFile, int]:
     """A checked strategy, with all that it takes from the one it is based on, and how many entries that is."""
     data = parse_toml(source)
     with within(source.name):
@@ -98,7 +104,7 @@ def read_strategy(source: Source, game: Game) -> tuple[StrategyFile, int]:
                 path = built_in(game)[find(own.based_on, built_in(game), "built-in strategy file")]
             base, _ = read_strategy(read_source(path, path.name), game)
         parameters = base.parameters | own.parameters
-        translated(own.model_copy(update={"parameters": parameters}), game)
+        translated(own.model_copy(update={"parameters": parameters}), game, dict.fromkeys([*game.kinds, *new_kinds]))
         mistakes = (own if "mistakes" in own.model_fields_set else base).mistakes
         whole = {"about": own.about, "mistakes": mistakes, "parameters": parameters, "prefer": base.prefer + own.prefer}
         strategy = validate(StrategyFile, whole)

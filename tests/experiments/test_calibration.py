@@ -55,9 +55,9 @@ def test_the_same_games_leave_no_room_for_a_change_in_the_gap():
 
 
 def test_a_fair_game_is_seldom_called_unfair():
-    generator, game, gaps = np.random.default_rng(1), plan_of("kutyavilag").game, []
+    generator, setup, gaps = np.random.default_rng(1), plan_of("kutyavilag").baseline, []
     for _ in range(RUNS):
-        tally = Tally.empty(game)
+        tally = Tally.empty(setup)
         tally.blocks["deals"] = tally.blocks["games"] = 10
         tally.blocks["wins"][:, :4] = generator.multinomial(10, [0.25] * 4, BLOCKS)
         gaps.append(Cell(tally, ["random"] * 4).seat_gap())

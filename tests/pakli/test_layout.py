@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 # Each part may import those before it in its own package, and the parts of other packages that are listed here.
 ORDER = {
-    "simulator": ["files", "jit", "contract", "engine", "drivers", "kit", "games"],
+    "simulator": ["files", "sheets", "jit", "contract", "engine", "drivers", "kit", "games"],
     "strategies": ["written", "learned", "plugins", "search", "catalogue"],
     "experiments": ["stored", "statistics", "planning", "running", "studies", "commands"],
 }

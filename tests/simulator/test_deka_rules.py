@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from simulator.contract.setup import Setup, read_rules
+from simulator.contract.settings import read_rules
+from simulator.contract.setup import Setup
 from simulator.drivers.invariants import check_invariants
 from simulator.files.errors import PakliError
 from simulator.games.deka import GAME

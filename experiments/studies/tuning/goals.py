@@ -1,7 +1,7 @@
 """A designer's goals, and how a rule set measures up to them under every variant and line-up of the config."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,19 +10,25 @@ from experiments.planning.jobs import Job
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
-from experiments.statistics.metrics import NUMBER, Metric
+from experiments.statistics.metrics import NUMBER, Metric, card_metrics
+from experiments.stored.manifest import Role
 from experiments.stored.tables import MOST_UNFINISHED, UNFINISHED_METRIC
+from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 
+EVERY_KIND = {"value_*": Role.CARD_VALUE, "plays_*": Role.CARD_PLAYS}
 Cells = dict[tuple[str, str], list[Job]]
 
 
 @dataclass(frozen=True)
 class Goal:
+    """One that is for `every` kind of card holds only for those that a deck has."""
+
     metric: Metric
     least: float
     most: float
+    every: bool = False
 
     def beyond(self, low: float, high: float) -> float:
         """How far an interval sticks out of the range, as a share of the limit that it breaks."""
@@ -32,19 +38,29 @@ class Goal:
         return max([0.0, *(by / max(abs(limit), 0.05) for by, limit in misses if by > 0)])
 
 
-def read_goals(plan: Plan, ranges: Mapping[str, Range]) -> list[Goal]:
-    goals, metrics = {}, plan.metrics
+def _goal(metric: Metric, given: Range, every: bool) -> Goal:
+    least, most = -math.inf if given.min is None else given.min, math.inf if given.max is None else given.max
+    if least >= most or (given.min is None and given.max is None):
+        raise PakliError("the range is empty or reversed. Give min, max or both, with min below max.")
+    if metric.unit != NUMBER and any(1 < abs(limit) < math.inf for limit in (least, most)):
+        raise PakliError("this is a share between 0 and 1. Write 2 points as 0.02.")
+    return Goal(metric, least, most, every)
+
+
+def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) -> list[Goal]:
+    """A goal for one kind of card goes before one for every kind."""
+    goals: dict[str, Goal] = {}
+    metrics = plan.metrics | card_metrics(plan.game, dict.fromkeys(kind for deck in decks for kind in deck.copies))
     if not ranges:
         raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
     for key, given in ranges.items():
-        metric = metrics[find(key, metrics, "metric")]
-        with within(metric.name):
-            least, most = -math.inf if given.min is None else given.min, math.inf if given.max is None else given.max
-            if least >= most or (given.min is None and given.max is None):
-                raise PakliError("the range is empty or reversed. Give min, max or both, with min below max.")
-            if metric.unit != NUMBER and any(1 < abs(limit) < math.inf for limit in (least, most)):
-                raise PakliError("this is a share between 0 and 1. Write 2 points as 0.02.")
-            goals[metric.name] = Goal(metric, least, most)
+        name = find(key, dict.fromkeys([*metrics, *EVERY_KIND]), "metric")
+        with within(name):
+            if name in metrics:
+                goals[name] = _goal(metrics[name], given, every=False)
+                continue
+            for metric in (metric for metric in metrics.values() if metric.role == EVERY_KIND[name]):
+                goals.setdefault(metric.name, _goal(metric, given, every=True))
     own = goals.get(UNFINISHED_METRIC, Goal(metrics[UNFINISHED_METRIC], -math.inf, MOST_UNFINISHED))
     goals[UNFINISHED_METRIC] = replace(own, most=min(own.most, MOST_UNFINISHED))
     return list(goals.values())
@@ -82,15 +98,19 @@ def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: 
     """A goal applies wherever its metric exists, such as seat 5 with five players. If that is nowhere, it is missed."""
     readings, nothing = [], (math.nan, (math.nan, math.nan), (math.nan, math.nan))
     played = {key: runner.cell(jobs) for key, jobs in cells.items()}
+    metrics = {
+        (variant, label): plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
+        for (variant, label), cell in played.items()
+    }
     for goal in goals:
         for (variant, label), cell in played.items():
-            known = plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
-            if goal.metric.name in known:
+            known = metrics[variant, label]
+            if cell.copies.get(goal.metric.kind) if goal.metric.kind else goal.metric.name in known:
                 estimate = goal.metric.of(cell)
                 found = estimate.value, estimate.interval(), estimate.interval(alpha)
                 readings.append(
                     Reading(variant, label, cell.games, goal, *(nothing if math.isnan(found[0]) else found))
                 )
-        if not readings or readings[-1].goal is not goal:
+        if not goal.every and (not readings or readings[-1].goal is not goal):
             readings.append(Reading(variant, label, cell.games, goal, *nothing))
     return readings

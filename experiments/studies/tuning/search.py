@@ -18,6 +18,7 @@ from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import Tables
 from experiments.studies.protocol import Outcome
+from experiments.studies.tuning.alterations import alterations
 from experiments.studies.tuning.goals import Cells, Reading, cells_for, measure, read_goals
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Whole
@@ -64,14 +65,14 @@ class Tuning:
                 for rule in own.keys() & self.space.values.keys():
                     raise PakliError(f"{rule} is also set by the variant '{name}'. Search it or vary it, not both.")
         with within("goals"):
-            self.goals = read_goals(plan, options.goals)
+            self.goals = read_goals(plan, options.goals, self.space.decks)
         self.budget, self.trials = options.trials, dict[str, Trial]()
 
     def _misses(self, readings: list[Reading], by_value: bool = False) -> tuple[float, ...]:
         def miss(reading: Reading) -> float:
             return reading.goal.beyond(reading.value, reading.value) if by_value else reading.shortfall
 
-        return tuple(max((miss(r) for r in readings if r.goal is goal), default=10.0) for goal in self.goals)
+        return tuple(max((miss(r) for r in readings if r.goal is goal), default=0.0) for goal in self.goals)
 
     def _without_training(self, job: Job, variant: str) -> Job:
         """The search cannot afford players for each rule set. It borrows those of the unchanged rules if they fit."""
@@ -221,12 +222,16 @@ class Tuning:
                 )
         for label, trial in self.trials.items():
             tables.add("trials", "all", "all", trial.games, rules=label, outcome=trial.outcome)
+        for row in alterations(self.plan.baseline, self.plan.baseline.changed(best)):
+            tables.add("changes", "all", "all", 0, **row)
         return Outcome(tables, files={"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))})
 
     def _config(self, best: Changes, met: bool) -> str:
         plan = self.plan
         config = {key: value for key, value in plan.config.saved().items() if key not in ("tune", "train") and value}
-        config |= {"rules": plan.baseline.changed(best).given, "games": CONFIRMING_SHARE * plan.config.games}
+        given = plan.baseline.changed(best).given
+        rules = {key: "none" if value is None and key not in plan.game.rule else value for key, value in given.items()}
+        config |= {"rules": rules, "games": CONFIRMING_SHARE * plan.config.games}
         config["seed"] = plan.config.seed
         verdict = "These rules met every goal." if met else "No rules met every goal. These came closest."
         return f"# {verdict} Changed: {label_of(best) or 'nothing'}\n" + tomli_w.dumps(

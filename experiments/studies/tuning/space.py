@@ -2,13 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from simulator.contract.rules import Rule
+from simulator.contract.settings import SHEET_RULE, setting
 from simulator.contract.setup import Setup
 from simulator.files.documents import Shape, Whole, validate
 from simulator.files.errors import PakliError, within
-from simulator.files.names import find, fold
+from simulator.files.names import fold
 
 Changes = dict[str, Any]
 
@@ -27,27 +29,42 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return all(type(value) is int for value in values)
+
+
+def _values(rule: Rule, given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        span = validate(Span, given)
+        if rule.low is None:
+            raise PakliError(f"this rule is no number. List the values to try, from: {rule.range}.")
+        if span.min > span.max or span.step < 1:
+            raise PakliError("the range is empty. Make min no more than max, and step 1 or more.")
+        given = range(rule.read(span.min), rule.read(span.max) + 1, span.step)
+    if not isinstance(given, list | tuple | range) or not 0 < len(given) <= 10_000:
+        raise PakliError("give one list of 1 to 10,000 values, or a range such as { min = 5, max = 12 }.")
+    read = list({repr(value): value for value in map(rule.read, given)}.values())
+    return sorted(read) if rule.low is not None else read
+
+
 class Space:
+    """`baseline` has each searched value as it stands. For a kind whose cards differ in it, that is None.
+
+    `decks` are the baseline under each sheet that is searched, after the baseline itself.
+    """
+
     def __init__(self, baseline: Setup, search: Mapping[str, Any]) -> None:
-        self.baseline, self.values = baseline.values, dict[str, list[Any]]()
+        self.baseline, self.values, self.decks = dict[str, Any](), dict[str, list[Any]](), [baseline]
         for key, given in _entries(search):
-            rule = baseline.game.rule[find(key, baseline.game.rule, "rule")]
-            with within(rule.name):
-                if isinstance(given, Mapping):
-                    span = validate(Span, given)
-                    if rule.low is None:
-                        raise PakliError(f"this rule is no number. List the values to try, from: {rule.range}.")
-                    if span.min > span.max or span.step < 1:
-                        raise PakliError("the range is empty. Make min no more than max, and step 1 or more.")
-                    given = range(rule.read(span.min), rule.read(span.max) + 1, span.step)
-                if (
-                    rule.name in self.values
-                    or not isinstance(given, list | tuple | range)
-                    or not 0 < len(given) <= 10_000
-                ):
-                    raise PakliError("give one list of 1 to 10,000 values, or a range such as { min = 5, max = 12 }.")
-                read = list({repr(value): value for value in map(rule.read, given)}.values())
-                self.values[rule.name] = sorted(read) if rule.low is not None else read
+            name, rule = setting(baseline.game, key)
+            with within(name):
+                if name in self.values:
+                    raise PakliError("it is searched twice. Give one list of values, or one range.")
+                self.baseline[name], self.values[name] = baseline.current(name), _values(rule, given)
+                if rule is SHEET_RULE:
+                    self.decks += [baseline.changed({name: sheet}) for sheet in self.values[name]]
+                elif name not in baseline.values and self.baseline[name] is None and None not in self.values[name]:
+                    self.values[name].insert(0, None)  # or else they could not stay as they are
         if not self.values:
             raise PakliError("it is empty. Name a rule that may change, with its values.")
 
@@ -64,7 +81,7 @@ class Space:
         size = 0.0
         for name, value in changes.items():
             known = [self.baseline[name], *self.values[name]]
-            size += abs(value - known[0]) / (max(known) - min(known)) if type(value) is int else 1
+            size += abs(value - known[0]) / (max(known) - min(known)) if _are_numbers(known) else 1
         return len(changes) + size / (len(self.values) + 1)
 
     def everything(self) -> list[Changes]:
@@ -78,7 +95,7 @@ class Space:
         rules = {}
         for name, values in self.values.items():
             if self.baseline[name] not in values or trial.suggest_categorical(f"change {name}", [False, True]):
-                ordered, last = type(values[0]) is int, len(values) - 1
+                ordered, last = _are_numbers(values), len(values) - 1
                 place = (
                     trial.suggest_int(name, 0, last) if ordered else trial.suggest_categorical(name, range(last + 1))
                 )
@@ -95,7 +112,7 @@ class Space:
         for name, value in changes.items():
             home, options = self.baseline[name], self.values[name]
             nearer = [v for v in options if v == home]
-            if type(value) is int:
+            if _are_numbers([home, *options]):
                 between = sorted(
                     (v for v in options if abs(v - home) < abs(value - home)), key=lambda v: abs(v - value)
                 )

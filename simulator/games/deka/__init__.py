@@ -4,6 +4,7 @@ from typing import Any
 
 from simulator.kit import Game
 
+from .deck import COLOURS, DERIVED, KINDS, SPARE_CARDS, TRAITS, cards, derive, say_card
 from .play import (
     COLOUR,
     DECISIONS,
@@ -19,7 +20,7 @@ from .play import (
     resample,
     standing,
 )  # fmt: skip
-from .rules import COLOURS, DERIVED, KINDS, RULES, cards, check, derive
+from .rules import RULES, check
 from .words import WORDS
 
 
@@ -50,7 +51,8 @@ GAME = Game(
     rules=RULES,
     kinds=KINDS,
     cards=cards,
-    traits=["colour", "number", "draws"],
+    traits=TRAITS,
+    spare_cards=SPARE_CARDS,
     check=check,
     derived=DERIVED,
     derive=derive,
@@ -70,6 +72,7 @@ GAME = Game(
     resample=resample,
     progress=progress,
     loose_cards=loose_cards,
+    say_card=say_card,
     say_move=say_move,
     say_position=say_position,
     say_result=say_result,

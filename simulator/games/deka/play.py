@@ -25,7 +25,6 @@ from simulator.kit import (
     held,
     kernel,
     load,
-    no_effect,
     note,
     only,
     pull_among,
@@ -38,7 +37,8 @@ from simulator.kit import (
     when,
 )  # fmt: skip
 
-from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, NUMBER, ONE_TURN, OWN, PLUS3, SHED_ON_TOP, STAR
+from .deck import COLOURS
+from .rules import EFFECT_FIRST, ONE_TURN, SHED_ON_TOP
 
 DECISIONS = [Decision("play", "turn", ["draw"]), Decision("colour", "option", COLOURS), Decision("drawn", "play")]
 PLAY, COLOUR, DRAWN = range(3)
@@ -65,7 +65,7 @@ def deal(state: State, rules: Rules) -> None:
     while True:
         draw_many(state, 0, rules.hand_size)
         draw_many(state, 1, rules.hand_size + rules.second_seat_extra)
-        table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.of_kind[NUMBER]))
+        table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.numbered))
         if table.top != NO_CARD:
             return
         for seat in range(2):
@@ -95,8 +95,7 @@ def legal(view: View) -> Mask:
 
 @kernel
 def options(view: View, card: int) -> Mask:
-    kind = view.rules.kind[card]
-    return when((kind == PLUS3) | (kind == ASK), bits(0b1111111))
+    return when(view.rules.requests[card] != 0, bits(0b1111111))
 
 
 @kernel
@@ -116,8 +115,8 @@ def lay_on_top(table: Any, card: int) -> None:
 @kernel
 def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
     table, before = state.table, state.table.hand_sizes[seat]
-    for colour in range(7) if rules.number_colours != OWN else range(number - 1, number):
-        card = rules.numbered[number, colour]
+    for place in range(rules.sheds[number]):
+        card = rules.shed_order[number, place] + 0
         for _ in range(take_all(state, seat, card)):
             note(state, CARD_SHED)
             if rules.die_top == SHED_ON_TOP:
@@ -129,9 +128,9 @@ def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
 
 
 @kernel
-def end_turn(state: State, rules: Rules, seat: int) -> None:
+def end_turn(state: State, rules: Rules, seat: int, again: int) -> None:
     table, other = state.table, 1 ^ seat
-    table.seat, table.decision = other, PLAY
+    table.seat, table.decision = seat if again else other, PLAY
     first, second = table.hand_sizes[0], table.hand_sizes[1]
     if max(first, second) < rules.target and first and second and table.turns < rules.max_turns:
         return
@@ -147,26 +146,35 @@ def end_turn(state: State, rules: Rules, seat: int) -> None:
 
 
 @kernel
+def swap_hands(state: State) -> None:
+    for card in held(state.table.hands[0]) | held(state.table.hands[1]):
+        first, second = take_all(state, 0, card), take_all(state, 1, card)
+        for copy in range(first + second):
+            give(state, 1 if copy < first else 0, card)
+
+
+@kernel
 def play_card(state: State, rules: Rules, seat: int, card: int) -> bool:
     """Play a card, and say whether that ends the turn."""
-    table, kind = state.table, rules.kind[card]
+    table, other = state.table, 1 ^ seat
     take(state, seat, card)
     lay_on_top(table, card)
     table.request = NO_REQUEST
-    if kind == NUMBER or (rules.last_card != EFFECT_FIRST and table.hand_sizes[seat] == 0):
+    if not rules.acts[card] or (rules.last_card != EFFECT_FIRST and table.hand_sizes[seat] == 0):
         return True
-    if kind == STAR:
-        stolen = random_card(state, 1 - seat, state.luck.steals)
-        take(state, 1 - seat, stolen)
+    for _ in range(min(rules.steals[card], table.hand_sizes[other])):
+        stolen = random_card(state, other, state.luck.steals)
+        take(state, other, stolen)
         give(state, seat, stolen)
-    elif kind == DIE:
+    if rules.swaps[card]:
+        swap_hands(state)
+    if rules.rolls[card]:
         table.rolled = 1 + below(state.luck.dice, rules.die_sides)
         for n in range(2):
             shed_or_draw(state, rules, seat ^ n, table.rolled)
-    for n in range(rules.draws[card]):
-        if draw_one(state, rules, seat) == NO_CARD and n == 0 and kind != PLUS3:
-            no_effect(state, rules, card)
-    if kind == PLUS3 or kind == ASK:
+    for n in range(rules.draws[card] + rules.opponent_draws[card]):
+        draw_one(state, rules, seat if n < rules.draws[card] else other)
+    if rules.requests[card]:
         table.decision, state.seats[seat].card = COLOUR, card
         return False
     return True
@@ -188,15 +196,15 @@ def draw_as_turn(state: State, rules: Rules, seat: int) -> bool:
 
 @kernel
 def apply(state: State, rules: Rules, move: int) -> None:
-    seat, turn_over = state.table.seat, True
+    seat, turn_over, card = state.table.seat, True, move
     if state.table.decision == COLOUR:
-        state.table.request = move
+        state.table.request, card = move, state.seats[seat].card + 0
     elif move == rules.cards:
         turn_over = draw_as_turn(state, rules, seat)
     else:
         turn_over = play_card(state, rules, seat, move)
     if turn_over:
-        end_turn(state, rules, seat)
+        end_turn(state, rules, seat, rules.again[card])
 
 
 @kernel

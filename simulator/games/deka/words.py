@@ -1,13 +1,10 @@
 """Deka's vocabulary for strategy files. `card` is NO_CARD when the move is to draw."""
 
-from simulator.kit import NO_CARD, Mask, View, Word, bits, held, kernel, load, only, when
+from simulator.kit import NO_CARD, Mask, View, Word, held, kernel, load, only, when
 
+from .deck import COLOURS, GREY
 from .play import COLOUR, NO_REQUEST, fitting
-from .rules import ASK, COLOURS, DIE, EFFECT_FIRST, GREY, NUMBER, ONE_TURN, STAR
-
-# Sets of card numbers, as bits. `cards` lists the four grey cards first, then seven stars and seven plus1s.
-PLUS2_CARD, PLUS3_CARD, STAR_CARDS = 0b0001, 0b0010, 0b1111111 << 4
-LEVEL_CARDS = 0b0100 | STAR_CARDS | STAR_CARDS << 7  # the die, stars and plus1s leave a hand about as large
+from .rules import EFFECT_FIRST, ONE_TURN
 
 
 @kernel
@@ -61,46 +58,70 @@ def _die_gain(view: View, seat: int) -> float:
     hand, total = view.table.hands[seat], 0
     for number in range(1, view.rules.die_sides + 1):
         shed = 0
-        for colour in range(7):
-            card = view.rules.numbered[number, colour]
-            shed += 0 if card == NO_CARD else hand.counts[card]
+        for place in range(view.rules.sheds[number]):
+            shed += hand.counts[view.rules.shed_order[number, place]]
         total += (shed == 0) - shed
     return total / view.rules.die_sides
+
+
+@kernel
+def _swapping(view: View, card: int) -> bool:
+    return (view.rules.swaps[card] != 0) & _pending(view)
+
+
+@kernel
+def _taken(view: View, card: int) -> int:
+    """What the opponent loses to me by a theft and a swap."""
+    stolen = min(view.rules.steals[card], their_cards(view))
+    return their_cards(view) - stolen - my_cards(view) + 1 if view.rules.swaps[card] else stolen
 
 
 @kernel
 def _sure_gain(view: View, card: int) -> int:
     if card == NO_CARD:
         return min(1, _drawable(view))
-    return _pending(view) * (min(view.rules.draws[card], _drawable(view) + 1) + (view.rules.kind[card] == STAR) - 1)
+    return _pending(view) * (min(view.rules.draws[card], _drawable(view) + 1) + _taken(view, card) - 1)
+
+
+@kernel
+def _their_sure_gain(view: View, card: int) -> int:
+    left = max(0, _drawable(view) + 1 - view.rules.draws[card])
+    return _pending(view) * (min(view.rules.opponent_draws[card], left) - _taken(view, card))
+
+
+@kernel
+def _rolling(view: View, card: int) -> bool:
+    return view.rules.rolls[card] != 0 and _pending(view)
 
 
 @kernel
 def gain(view: View, card: int) -> float:
     """How much my hand grows by the move, on average: -1 for a number, 2 for a plus3, 1 for drawing."""
-    return _sure_gain(view, card) + (_die_gain(view, view.table.seat) if view.rules.kind[card] == DIE else 0.0)
+    by_die = _die_gain(view, view.table.seat ^ view.rules.swaps[card]) if _rolling(view, card) else 0.0
+    return _sure_gain(view, card) + by_die
 
 
 @kernel
 def their_gain(view: View, card: int) -> float:
     """How much the opponent's hand grows by the move, on average: -1 for a star."""
-    kind = view.rules.kind[card]
-    return _die_gain(view, 1 - view.table.seat) if kind == DIE else -1.0 * (kind == STAR)
+    by_die = _die_gain(view, 1 ^ view.table.seat ^ view.rules.swaps[card]) if _rolling(view, card) else 0.0
+    return _their_sure_gain(view, card) + by_die
 
 
 @kernel
 def loses(view: View, card: int) -> bool:
-    """The move is sure to leave me without cards."""
-    last = (my_cards(view) == 1) & (card != NO_CARD) & _pending(view)
-    kind = view.rules.kind[card]
-    return last & ((kind == NUMBER) | (kind == ASK) | (view.rules.last_card != EFFECT_FIRST))
+    """The move is sure to lose: it leaves me without cards, or takes only the opponent to the target."""
+    last = (my_cards(view) == 1) & (card != NO_CARD) & _pending(view) & (view.rules.last_card != EFFECT_FIRST)
+    mine, theirs = _sure_gain(view, card), _their_sure_gain(view, card)
+    beaten = ((my_cards(view) + mine == 0) & _pending(view)) | ((theirs >= they_need(view)) & (mine < i_need(view)))
+    return last | (beaten & (not _rolling(view, card)))
 
 
 @kernel
 def wins(view: View, card: int) -> bool:
-    """The move is sure to win: it reaches the target, or steals the opponent's last card."""
-    robs = (view.rules.kind[card] == STAR) & (their_cards(view) == 1)
-    return (robs | (_sure_gain(view, card) >= i_need(view))) & (not loses(view, card))
+    """The move is sure to win: it reaches the target, or leaves the opponent without cards."""
+    enough = (their_cards(view) + _their_sure_gain(view, card) == 0) | (_sure_gain(view, card) >= i_need(view))
+    return enough & (not _rolling(view, card)) & (not loses(view, card))
 
 
 @kernel
@@ -118,24 +139,29 @@ def _fits_next(view: View, card: int, option: int) -> Mask:
 
 
 @kernel
+def _left_with(view: View, card: int, mine: bool) -> Mask:
+    """The cards that are known to be in my hand after the move, or in the opponent's."""
+    if mine != _swapping(view, card):
+        return held(view.hand) - when((copies(view, card) == 1) & _pending(view), only(card))
+    return held(view.table.hands[1 - view.table.seat])
+
+
+@kernel
 def _replies(view: View, card: int, option: int) -> Mask:
-    return held(view.table.hands[1 - view.table.seat]) & _fits_next(view, card, option)
+    return when(not view.rules.again[card], _left_with(view, card, False) & _fits_next(view, card, option))
 
 
 @kernel
-def _kept(view: View, card: int) -> Mask:
-    return held(view.hand) - when((copies(view, card) == 1) & _pending(view), only(card))
-
-
-@kernel
-def _has(cards: Mask, wanted: int) -> bool:
-    return bool(cards & bits(wanted))
-
-
-@kernel
-def _best_gain(view: View, fits: Mask) -> int:
-    draws = (not fits) | (not view.rules.must_play)
-    return max(3 * _has(fits, PLUS3_CARD), 2 * (draws | _has(fits, PLUS2_CARD)), 1 * _has(fits, LEVEL_CARDS)) - 1
+def _best_gain(view: View, card: int, fits: Mask, mine: bool) -> int:
+    rules = view.rules
+    draws = (not fits) | (not rules.must_play)
+    level, one, two = fits & load(rules.gaining[0]), fits & load(rules.gaining[1]), fits & load(rules.gaining[2])
+    best = max(3 * bool(two), 2 * (draws | bool(one)), 1 * bool(level)) - 1
+    for other in fits & load(rules.striking):
+        lead = my_cards(view) + _sure_gain(view, card) - their_cards(view) - _their_sure_gain(view, card)
+        by_swap = (-lead if mine else lead) + 1 - 2 * rules.steals[other]
+        best = max(best, rules.usual_gain[other] + rules.swaps[other] * by_swap)
+    return best
 
 
 @kernel
@@ -147,46 +173,46 @@ def their_choices(view: View, card: int, option: int) -> int:
 @kernel
 def their_best_gain(view: View, card: int, option: int) -> int:
     """The most that the opponent's hand can grow in reply: 1 if they draw, -1 if they must throw a card away."""
-    return _best_gain(view, _replies(view, card, option))
+    return 0 if view.rules.again[card] else _best_gain(view, card, _replies(view, card, option), False)
 
 
 @kernel
 def they_can_steal(view: View, card: int, option: int) -> bool:
-    """The opponent could reply with a star."""
-    return _has(_replies(view, card, option), STAR_CARDS)
+    """The opponent could reply with a card that steals."""
+    return bool(_replies(view, card, option) & load(view.rules.stealing))
 
 
 @kernel
 def they_can_win(view: View, card: int, option: int) -> bool:
     """The opponent could reach the target in reply."""
-    return their_best_gain(view, card, option) >= they_need(view) + (view.rules.kind[card] == STAR)
+    return their_best_gain(view, card, option) + _their_sure_gain(view, card) >= they_need(view)
 
 
 @kernel
 def my_next_gain(view: View, card: int, option: int) -> int:
     """The most that my hand can grow on my next turn, if the colour stays."""
-    return _best_gain(view, _kept(view, card) & _fits_next(view, card, option))
+    return _best_gain(view, card, _left_with(view, card, True) & _fits_next(view, card, option), True)
 
 
 @kernel
-def _in_colour(view: View, seat: int, shade: int) -> int:
-    hand, count = view.table.hands[seat], 0
-    for card in load(view.rules.of_colour[shade]):
-        count += hand.counts[card]
-    return count
+def _in_colour(view: View, card: int, option: int, mine: bool) -> int:
+    shade, own = colour(view, card, option), mine != _swapping(view, card)
+    hand, count = view.table.hands[view.table.seat ^ (not own)], 0
+    for other in load(view.rules.of_colour[shade]):
+        count += hand.counts[other]
+    return count - (own & _pending(view) & (card != NO_CARD) & (view.rules.colour[card] == shade))
 
 
 @kernel
 def mine_in_colour(view: View, card: int, option: int) -> int:
     """Cards of that colour left in my hand after the move."""
-    shade = colour(view, card, option)
-    return _in_colour(view, view.table.seat, shade) - (card != NO_CARD and option < 0)
+    return _in_colour(view, card, option, True)
 
 
 @kernel
 def theirs_in_colour(view: View, card: int, option: int) -> int:
     """Cards of that colour in the opponent's hand."""
-    return _in_colour(view, 1 - view.table.seat, colour(view, card, option))
+    return _in_colour(view, card, option, False)
 
 
 @kernel

@@ -4,10 +4,11 @@ from typing import Any
 
 from simulator.kit import Game
 
+from .deck import DERIVED, SNIFF, SPARE_CARDS, TRAITS, cards, derive, say_card
 from .play import apply, legal, options, resample, swapped
 from .rounds import DECISIONS, DISCARD, ENDINGS, EVENTS, FACE, REDRAW, TARGET, deal, progress, standing
 from .rows import HIDDEN, PLACES, PRIVATE, ROW, TABLE
-from .rules import DERIVED, KINDS, LEASH, RULES, SNIFF, cards, check, derive
+from .rules import KINDS, RULES, check
 from .words import WORDS
 
 
@@ -17,7 +18,7 @@ def members(word: int) -> list[int]:
 
 def loose_cards(setup: Any, state: Any) -> list[int]:
     dogs = [int(state.hidden.dogs[place]) for place in members(state.table.taken)]
-    return dogs + [LEASH] * len(members(state.table.leashed))
+    return dogs + [int(state.table.leashes[place]) for place in members(state.table.leashed)]
 
 
 def say_dog(setup: Any, state: Any, place: int) -> str:
@@ -33,7 +34,7 @@ def say_move(setup: Any, state: Any, move: int) -> str | None:
     if decision == REDRAW:
         return ("keeps the hand", "redraws")[move]
     if decision == TARGET:
-        sniffing = state.seats[state.table.seat].card == SNIFF
+        sniffing = setup.rules.action[state.seats[state.table.seat].card] == SNIFF
         return f"picks seat {move + 1}" if sniffing else f"picks seat {move // ROW + 1}'s {say_dog(setup, state, move)}"
     return f"discards {setup.cards[move].name}" if decision == DISCARD else None
 
@@ -66,7 +67,9 @@ GAME = Game(
     rules=RULES,
     kinds=KINDS,
     cards=cards,
-    traits=["paws", "breed"],
+    traits=TRAITS,
+    uninherited=["breed"],
+    spare_cards=SPARE_CARDS,
     check=check,
     derived=DERIVED,
     derive=derive,
@@ -88,6 +91,7 @@ GAME = Game(
     swapped=swapped,
     progress=progress,
     loose_cards=loose_cards,
+    say_card=say_card,
     say_move=say_move,
     say_position=say_position,
     say_result=say_result,

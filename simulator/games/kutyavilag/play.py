@@ -30,6 +30,7 @@ from simulator.kit import (
     take_all,
 )  # fmt: skip
 
+from .deck import BARK, CAT, LEASH, SNIFF, WHISTLE
 from .rounds import (
     DISCARD,
     FACE,
@@ -45,24 +46,23 @@ from .rounds import (
     pass_turn,
 )  # fmt: skip
 from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remember, remembered, remove_dog, row_of
-from .rules import BARK, CAT, FIRST_DOG, HOWL, LEASH, SNIFF, WHISTLE
 
 NO_OPTION = -1
 
 
 @kernel
 def option_bits(table: Any, rules: Rules, card: int) -> int:
-    seat = table.seat
-    if card >= FIRST_DOG:
+    seat, action = table.seat, rules.action[card]
+    if rules.paws[card]:
         return 0b11 * (table.laid_down[seat] < rules.face_down_per_round)
-    if card == SNIFF:
+    if action == SNIFF:
         holders = 0
         for other in range(SEATS):
             holders |= (table.hand_sizes[other] > 0) << other
         return holders & table.playing & ~(1 << seat)
     loose = table.taken & ~table.leashed
-    mine = (card == LEASH) | ((card == BARK) & rules.self_bark)
-    theirs = (card == BARK) | (card == WHISTLE)
+    mine = (action == LEASH) | ((action == BARK) & rules.self_bark)
+    theirs = (action == BARK) | (action == WHISTLE)
     return loose & ((row_of(seat) * mine) | (~row_of(seat) * theirs))
 
 
@@ -125,28 +125,29 @@ def play_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool) -
 
 @kernel
 def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -> None:
-    table, worked = state.table, target != NO_OPTION
+    table, action, worked = state.table, rules.action[card], target != NO_OPTION
     forget_card(state, seat, card)
-    if card == HOWL:
-        before = table.hand_sizes[seat]
-        draw_cards(state, rules, seat, rules.howl_draw)
-        worked = table.hand_sizes[seat] > before
-    elif card == CAT or (card == BARK and worked):
-        victims = cat_victims(table) if card == CAT else 1 << target
+    if action == CAT or (action == BARK and worked):
+        victims = cat_victims(table) if action == CAT else 1 << target
         worked = victims != 0
         for place in bits(victims):
             discard_shown(state, remove_dog(state, rules, place), 1)
     elif worked:
-        if card == LEASH:
+        if action == LEASH:
             table.leashed |= 1 << target
-            return
-        if card == SNIFF:
+            table.leashes[target] = card
+        elif action == SNIFF:
             sniff(state, seat, target)
         else:
             whistle(state, rules, seat, target)
+    if rules.draws[card]:
+        before = table.hand_sizes[seat]
+        draw_cards(state, rules, seat, rules.draws[card] + 0)
+        worked |= table.hand_sizes[seat] > before
     if not worked:
         no_effect(state, rules, card)
-    discard_shown(state, card, 1)
+    if action != LEASH or target == NO_OPTION:
+        discard_shown(state, card, 1)
 
 
 @kernel
@@ -164,7 +165,7 @@ def apply(state: State, rules: Rules, move: int) -> None:
     table, seat, decision = state.table, state.table.seat, state.table.decision
     me, stage = state.seats[seat], TRIM
     if decision == PLAY and option_bits(table, rules, move):
-        me.card, table.decision = move, FACE if move >= FIRST_DOG else TARGET
+        me.card, table.decision = move, FACE if rules.paws[move] else TARGET
         table.choices = option_bits(table, rules, move)
         return
     if decision == DISCARD:
@@ -176,11 +177,11 @@ def apply(state: State, rules: Rules, move: int) -> None:
     else:
         card, option = (move, NO_OPTION) if decision == PLAY else (me.card + 0, move)
         take(state, seat, card)
-        if card >= FIRST_DOG:
+        if rules.paws[card]:
             play_dog(state, rules, seat, card, option == 1)
         else:
             play_action(state, rules, seat, card, option)
-        stage = pass_turn(table, rules)
+        stage = TURN if rules.free[card] and table.hand_sizes[seat] else pass_turn(table, rules)
         if stage == TURN and table.hand_sizes[table.seat]:  # by far the commonest case
             table.decision = PLAY
             return
@@ -199,7 +200,8 @@ def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
         discarded = table.shown[card] + 0 + me.discarded[card]
         put_many(hidden.discards, card, discarded)
         unseen[card] -= discarded
-    unseen[LEASH] -= len(bits(table.leashed))
+    for place in bits(table.leashed):
+        unseen[table.leashes[place]] -= 1
     unknown = table.face_down & ~me.known
     for place in bits(table.taken & ~unknown):
         dog = hidden.dogs[place] = me.dogs[place] if has(table.face_down, place) else table.dogs[place]

@@ -21,7 +21,7 @@ from simulator.kit import (
 )  # fmt: skip
 
 from .rows import CARDS, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
-from .rules import CARRY, FIXED, LEASH, ROTATE
+from .rules import CARRY, FIXED, ROTATE
 
 DECISIONS = [
     Decision("play", "turn"),
@@ -80,12 +80,12 @@ def discard_unseen(state: State, seat: int, card: int, copies: int) -> None:
 
 
 @kernel
-def turn_up_reward(state: State) -> None:
+def turn_up_reward(state: State, rules: Rules) -> None:
     left = state.table.rewards_left
     n = below(state.luck.rewards, left[0] + left[1] + left[2])
     kind = (n >= left[0]) + (n >= left[0] + left[1])
     left[kind] -= 1
-    state.table.reward += kind + 1
+    state.table.reward += rules.reward_points[kind]
 
 
 @kernel
@@ -109,7 +109,8 @@ def clear_rows(state: State) -> None:
     table = state.table
     for place in bits(table.taken):
         discard_shown(state, state.hidden.dogs[place], 1)
-    discard_shown(state, LEASH, len(bits(table.leashed)))
+    for place in bits(table.leashed):
+        discard_shown(state, table.leashes[place], 1)
     table.taken = table.leashed = table.face_down = 0
     for seat in range(SEATS):
         table.packs[seat].score = table.packs[seat].breeds = state.seats[seat].known = 0
@@ -196,7 +197,7 @@ def go_on(state: State, rules: Rules, stage: int) -> None:
             stage = NEW_ROUND if table.seat == table.starter else SWAP
         else:
             if not table.deciding:
-                turn_up_reward(state)
+                turn_up_reward(state, rules)
             table.lap, stage = 0, TURN
 
 
@@ -210,7 +211,7 @@ def deal(state: State, rules: Rules) -> None:
     table.rewards_left[2] = rules.rewards_bone
     for seat in range(rules.players):
         draw_many(state, seat, rules.hand_size)
-    turn_up_reward(state)
+    turn_up_reward(state, rules)
 
 
 @kernel

@@ -10,11 +10,11 @@ import numpy as np
 
 from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, put_many, store, when
 
-from .rules import DROP_OUT, MAX_DOGS, NO_WINNER
+from .rules import DROP_OUT, NO_WINNER
 
 SEATS, ROW = 6, 8
 PLACES = SEATS * ROW
-CARDS = MAX_DOGS + 6
+CARDS = NO_CARD + 1
 EACH_BYTE = 0x0101010101010101
 LOW_BITS = 0x7F7F7F7F7F7F7F7F
 
@@ -25,7 +25,8 @@ TABLE = {
     **dict.fromkeys(("taken", "leashed", "face_down"), np.int64),  # sets of places
     "dogs": (np.int16, PLACES),  # NO_CARD for one that lies face down
     "packs": (PACK, SEATS),  # of the face-up dogs
-    **dict.fromkeys(("filled", "laid_down", "last_scores"), (np.int8, SEATS)),
+    **dict.fromkeys(("filled", "laid_down"), (np.int8, SEATS)),
+    "last_scores": (np.uint8, SEATS),
     "laid_by": (np.int8, PLACES),
     "points": (int, SEATS),
     "rewards_left": (int, 3),
@@ -37,6 +38,7 @@ TABLE = {
     "played_since": (Mask, SEATS),  # the cards that each seat has played face up since its last sniff
     "lost_unseen": (bool, SEATS),  # and whether it has lost one unseen
     "shown": (np.uint8, CARDS),  # the cards of the discard pile that everyone saw
+    "leashes": (np.uint8, PLACES),  # the card that lies on each leashed dog
 }
 PRIVATE = {
     "known": np.int64,  # the places of the face-down dogs that I know

@@ -1,16 +1,14 @@
-"""Kutyavilág's rules and cards."""
+"""Kutyavilág's rules."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from simulator.kit import Card, Mask, PakliError, Rule, stored
+from simulator.kit import PakliError, Rule
 
 KINDS = {"dog1": "egytappancsos kutya", "dog2": "kéttappancsos kutya", "dog3": "háromtappancsos kutya",
          "leash": "póráz", "sniff": "szimat", "bark": "ugatás", "whistle": "síp", "howl": "vonyítás",
          "cat": "macska"}  # fmt: skip
 ACTIONS = {"leash": 6, "sniff": 6, "bark": 6, "whistle": 4, "howl": 4, "cat": 2}
-LEASH, SNIFF, BARK, WHISTLE, HOWL, CAT, FIRST_DOG = range(7)  # card numbers: the actions, then the dogs
 REWARDS = {"bowl": ("etetőtál", 7), "ball": ("labda", 5), "bone": ("csont", 3)}
 FIXED, ROTATE, WINNER = range(3)
 DROP_OUT, NO_WINNER, SHARE = range(3)
@@ -44,8 +42,12 @@ RULES = [
     *(Rule(f"deck.dog{paws}", 40 - 10 * paws, f"{paws}-paw dogs", low=0, high=60) for paws in (1, 2, 3)),
     *(Rule(f"deck.{kind}", n, f"{kind} cards ({KINDS[kind]})", low=0, high=12) for kind, n in ACTIONS.items()),
     *(
-        Rule(f"rewards.{name}", n, f"{points}-point rewards ({hungarian})", low=0, high=20)
-        for points, (name, (hungarian, n)) in enumerate(REWARDS.items(), 1)
+        Rule(f"rewards.{name}", n, f"{name}s among the rewards ({hungarian})", low=0, high=20)
+        for name, (hungarian, n) in REWARDS.items()
+    ),
+    *(
+        Rule(f"reward_points.{name}", points, f"points that a {name} is worth", low=0, high=20)
+        for points, name in enumerate(REWARDS, 1)
     ),
     Rule("breed_size", 5, "dogs in a breed", source="assumed", low=3, high=60, readings=(3, 10)),
     Rule("breed_paws", "same", "the dogs of a breed have the same paws, or mixed ones", source="assumed",
@@ -65,28 +67,6 @@ RULES = [
          high=500),
 ]  # fmt: skip
 
-# `bonus_step[n]` is what one more dog adds to a pack that has n of its breed.
-DERIVED = {"dogs": Mask, "bonus_step": (int, 9), "of_breed": (Mask, MAX_DOGS + 1)}
-
-
-def breeds(values: Mapping[str, Any]) -> list[list[int]]:
-    if values["breeds"] is not None:
-        return list(values["breeds"])
-    size, groups = values["breed_size"], [[paws] * values[f"deck.dog{paws}"] for paws in (1, 2, 3)]
-    if values["breed_paws"] == "same":
-        return [dogs[first : first + size] for dogs in groups for first in range(0, len(dogs), size)]
-    dogs = [paws for group in groups for paws in group]
-    count = -(-len(dogs) // size)
-    return [dogs[breed::count] for breed in range(count)]
-
-
-def cards(values: Mapping[str, Any]) -> list[Card]:
-    deck = [Card(kind, kind, values[f"deck.{kind}"]) for kind in ACTIONS]
-    for breed, dogs in enumerate(breeds(values), 1):
-        for paws, copies in sorted(Counter(dogs).items()):
-            deck.append(Card(f"dog{paws} (breed {breed})", f"dog{paws}", copies, {"paws": paws, "breed": breed}))
-    return deck
-
 
 def check(values: Mapping[str, Any]) -> str | None:
     if values["head_start"] >= values["target"]:
@@ -95,16 +75,4 @@ def check(values: Mapping[str, Any]) -> str | None:
         )
     if not any(values[f"rewards.{name}"] for name in REWARDS):
         return "there is no reward to play for. Raise rewards.bowl, rewards.ball or rewards.bone."
-    deck, dealt = sum(card.copies for card in cards(values)), values["players"] * values["hand_size"]
-    if deck < dealt:
-        return (
-            f"a deck of {deck} cards is too small to deal {dealt}. Add cards under deck, or lower players or hand_size."
-        )
     return None
-
-
-def derive(rules: Any, setup: Any) -> None:
-    rules.dogs = stored(range(FIRST_DOG, rules.cards))
-    rules.bonus_step[1:3] = rules.pair_bonus, rules.triple_bonus - rules.pair_bonus
-    for dog in range(FIRST_DOG, rules.cards):
-        rules.of_breed[rules.breed[dog]] |= stored([dog])

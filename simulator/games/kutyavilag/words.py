@@ -2,10 +2,10 @@
 
 from simulator.kit import NO_CARD, View, bits, held, kernel, load
 
+from .deck import CAT, LEASH, NO_ACTION, SNIFF, WHISTLE
 from .play import cat_victims
 from .rounds import REDRAW, seat_after
 from .rows import SEATS, has, kin, round_winners, row_of, score_at, worth
-from .rules import BARK, CAT, FIRST_DOG, LEASH, SNIFF, WHISTLE
 
 GUESS = 2
 
@@ -33,7 +33,7 @@ def points_needed(view: View) -> int:
 
 @kernel
 def reward(view: View) -> int:
-    """The points at stake in this round: 1 for a bowl, 2 for a ball, 3 for a bone, and any carried over."""
+    """The points at stake in this round, with any that were carried over."""
     return view.table.reward
 
 
@@ -74,7 +74,10 @@ def hand_paws(view: View) -> int:
 @kernel
 def hand_attacks(view: View) -> int:
     """Barks, whistles and cats in my hand."""
-    return view.hand.counts[BARK] + view.hand.counts[WHISTLE] + view.hand.counts[CAT]
+    total = 0
+    for card in load(view.rules.attacks):
+        total += view.hand.counts[card]
+    return total
 
 
 @kernel
@@ -172,7 +175,7 @@ def _loss_at(view: View, place: int) -> int:
 def cat_paws(view: View, card: int) -> int:
     """For a cat, the paws that it would chase away in all."""
     total = 0
-    for place in bits(cat_victims(view.table) * (card == CAT)):
+    for place in bits(cat_victims(view.table) * (view.rules.action[card] == CAT)):
         total += _paws_at(view, place)
     return total
 
@@ -198,17 +201,17 @@ def redrawing(view: View, card: int, option: int) -> bool:
 @kernel
 def has_target(view: View, card: int, option: int) -> bool:
     """The card is a sniff, bark, whistle or leash with something to use it on."""
-    return (card < FIRST_DOG) & (option >= 0)
+    return (view.rules.action[card] != NO_ACTION) & (option >= 0)
 
 
 @kernel
 def _on_dog(view: View, card: int, option: int) -> bool:
-    return has_target(view, card, option) & (card != SNIFF)
+    return has_target(view, card, option) & (view.rules.action[card] != SNIFF)
 
 
 @kernel
-def _target_seat(card: int, option: int) -> int:
-    return option if card == SNIFF else option >> 3
+def _target_seat(view: View, card: int, option: int) -> int:
+    return option if view.rules.action[card] == SNIFF else option >> 3
 
 
 @kernel
@@ -238,28 +241,29 @@ def target_face_down(view: View, card: int, option: int) -> bool:
 @kernel
 def target_pack(view: View, card: int, option: int) -> int:
     """What the targeted player's row seems to score."""
-    return _shown_pack(view, _target_seat(card, option)) if has_target(view, card, option) else 0
+    return _shown_pack(view, _target_seat(view, card, option)) if has_target(view, card, option) else 0
 
 
 @kernel
 def target_points(view: View, card: int, option: int) -> int:
     """The targeted player's reward points."""
-    return view.table.points[_target_seat(card, option)] if has_target(view, card, option) else 0
+    return view.table.points[_target_seat(view, card, option)] if has_target(view, card, option) else 0
 
 
 @kernel
 def target_cards(view: View, card: int, option: int) -> int:
     """Cards in the targeted player's hand."""
-    return view.table.hand_sizes[_target_seat(card, option)] if has_target(view, card, option) else 0
+    return view.table.hand_sizes[_target_seat(view, card, option)] if has_target(view, card, option) else 0
 
 
 @kernel
 def _rows_after(view: View, card: int, option: int) -> tuple[int, int]:
     """The places that the move empties, and the place of a dog that it whistles, or -1."""
-    if card == CAT:
+    action = view.rules.action[card]
+    if action == CAT:
         return cat_victims(view.table), -1
-    if _on_dog(view, card, option) and card != LEASH:
-        return 1 << option, option if card == WHISTLE else -1
+    if _on_dog(view, card, option) and action != LEASH:
+        return 1 << option, option if action == WHISTLE else -1
     return 0, -1
 
 
@@ -310,37 +314,8 @@ def match_point(view: View) -> bool:
 
 
 WORDS = [
-    my_points,
-    rival_points,
-    points_needed,
-    reward,
-    deciding,
-    match_point,
-    my_plays_left,
-    last_play,
-    my_cards,
-    hand_paws,
-    hand_attacks,
-    hand_pairs,
-    my_pack,
-    rival_pack,
-    loose_dogs,
-    dog,
-    paws,
-    bonus,
-    copies,
-    kin_in_hand,
-    cat_paws,
-    face_down,
-    has_target,
-    target_paws,
-    target_worth,
-    target_is_mine,
-    target_face_down,
-    target_pack,
-    target_points,
-    target_cards,
-    wins_round,
-    tied,
-    redrawing,
-]
+    my_points, rival_points, points_needed, reward, deciding, match_point, my_plays_left, last_play, my_cards,
+    hand_paws, hand_attacks, hand_pairs, my_pack, rival_pack, loose_dogs, dog, paws, bonus, copies, kin_in_hand,
+    cat_paws, face_down, has_target, target_paws, target_worth, target_is_mine, target_face_down, target_pack,
+    target_points, target_cards, wins_round, tied, redrawing,
+]  # fmt: skip

@@ -1,0 +1,52 @@
+"""A config's deck as a list, as a sheet, and as the faces of cards to print."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from experiments.planning.config import parse_changes
+from experiments.planning.request import Request
+from experiments.stored.tables import BASELINE, Row
+from experiments.studies.registry import WHOLE_CONFIG
+from simulator.contract.decks import COPIES
+from simulator.contract.setup import Setup
+from simulator.contract.sheets import KIND, name_column, rows_of
+from simulator.files.names import find, unused
+from simulator.sheets.grids import file_of
+
+
+@dataclass(frozen=True)
+class DeckListing:
+    """`notes` say what was assumed or left out in reading its sheet."""
+
+    setup: Setup
+    notes: list[str]
+
+    @classmethod
+    def of(cls, config: str | Path | Mapping[str, Any], rules: Mapping[str, Any], variant: str | None) -> "DeckListing":
+        """`variant` is one of the config's, or changes as they are typed."""
+        plan = Request("cards", config, rules).plan(WHOLE_CONFIG)
+        if variant and "=" in variant and variant not in plan.variants:
+            plan = Request("cards", config, rules, variants={variant: parse_changes(variant)}).plan(WHOLE_CONFIG)
+        setup = plan.variants[find(variant or BASELINE, plan.variants, "variant")]
+        sheets = [sheet.table for sheet in (plan.game.sheet, setup.sheet) if sheet]
+        return cls(setup, [note for sheet in sheets for note in (*sheet.warnings, *sheet.notes)])
+
+    @property
+    def rows(self) -> list[Row]:
+        name, kind = name_column(self.setup.game.trait), unused(KIND, self.setup.game.trait)
+        return [{name: card.name, kind: card.kind, COPIES: card.copies, **card.traits} for card in self.setup.cards]
+
+    @property
+    def faces(self) -> list[Row]:
+        """Each with its `name`, its kind's name in the game's language, its `lines`, `copies` and any `colour`."""
+        game = self.setup.game
+        return [
+            {"name": card.name, "meaning": game.kinds.get(card.kind) or "", "lines": game.words_on(card)}
+            | {"copies": card.copies, "colour": card.traits.get("colour", card.traits.get("color", ""))}
+            for card in self.setup.in_deck.values()
+        ]
+
+    def sheet(self, suffix: str) -> bytes:
+        return file_of(map(list, rows_of(self.setup.edited, with_kinds=bool(self.setup.game.sheet))), suffix)
