@@ -3,7 +3,7 @@ player. The first to reach the target wins. If the cards run out, nobody does.""
 
 from pakli.kit import *  # noqa: F403
 
-COIN, CHEST, PIRATE = range(3)  # cards are numbered in the order that cards() lists them
+COIN, CHEST, PIRATE = range(3)  # kinds are numbered in the order of `kinds`
 RICH, NO_CARDS = range(2)  # and endings in the order of `endings`
 
 RULES = [
@@ -37,9 +37,9 @@ def apply(state, rules, card):
     following = (seat + 1) % rules.players
     take(state, seat, card)
     put(table.played, card)
-    if card == COIN:
+    if rules.kind[card] == COIN:
         table.loot[seat] += 1
-    elif card == CHEST:
+    elif rules.kind[card] == CHEST:
         table.loot[seat] += 1 + below(state.luck.dice, 6)
     else:
         taken = min(rules.plunder, table.loot[following])

@@ -3,10 +3,11 @@
 import functools
 import json
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from experiments.commands.editing import check_models, random_edits
 from experiments.planning.identity import PLAYING_PACKAGES
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.variants import label_of
@@ -25,10 +26,11 @@ from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.files.programs import Program
 from strategies.catalogue import Strategy
-from strategies.written.expressions import vocabulary
+from strategies.written.expressions import TraitWord, vocabulary
 from strategies.written.files import Preference, StrategyFile, decisions
 
-QUICK, THOROUGH = 3, 40  # rule sets besides the given one
+QUICK, THOROUGH, EDITED = 3, 40, 20  # rule sets besides the given one. The last have random card edits too
+MODELS = 8  # cards that the check tries as models
 REPEATED_GAMES = 200
 SURVEY_GAMES, SURVEY_TURNS = 20_000, 20_000_000  # whichever comes first
 _WITHOUT = {"resample": "search", "progress": "card values by stage of the game", "words": "strategy words of its own"}
@@ -38,7 +40,8 @@ _RANDOM = Player("random")
 
 def talker(game: Game) -> Player:
     """A player that works out every word of the vocabulary at every decision."""
-    uses = [f"{name} == '{word.values[0]}'" if word.values else name for name, word in vocabulary(game).items()]
+    own = {name: word for name, word in vocabulary(game).items() if not isinstance(word, TraitWord)}
+    uses = [f"{name} == '{word.values[0]}'" if word.values else name for name, word in own.items()]
     entries = [Preference(decision=decision, score=use) for decision in decisions(game) for use in uses]
     return Strategy("every word", StrategyFile.model_construct(mistakes=0.5, prefer=entries)).player(game)
 
@@ -50,6 +53,7 @@ class _Checker:
         self.game, self.thorough, self.games = game, thorough, 0
         self.faults: dict[str, str] = {}
         self.warnings: list[str] = []
+        self.notes: list[str] = []
         self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else QUICK)]
         for seed, setup in enumerate(self.setups):
             self._try("play", self._watch, setup, seed)
@@ -57,19 +61,40 @@ class _Checker:
                 self._try("words", self._talk, setup, seed)
         if thorough:
             self._try("play", self._survey, self.setups[0])
+        if thorough and "play" not in self.faults and self.setups[0].deck:
+            self._edit_cards()
 
-    def _try(self, part: str, function: Callable[..., None], *arguments: Any) -> None:
+    def _edit_cards(self) -> None:
+        """A game with bare traits has not said what values they can take, so what goes wrong here is no fault."""
+        kept, self.faults = self.faults, dict.fromkeys(self.faults, "")
+        edited = self._sampled(EDITED, with_edits=True)
+        for seed, setup in enumerate(edited, len(self.setups)):
+            self._try("play", self._watch, setup, seed)
+            if "play" not in self.faults and (self.game.words or self.game.options):
+                self._try("words", self._talk, setup, seed)
+            self._try("say_card", functools.partial(list, map(self.game.words_on, setup.cards)))
+        models = {card.kind: key for key, card in self.setups[0].in_deck.items()}
+        if "play" not in self.faults:
+            self._try("new cards", check_models, self.setups[0], list(models.values())[:MODELS])
+        found = {part: fault for part, fault in self.faults.items() if fault}
+        self.setups += edited
+        self.faults = kept | found if self.game.has_typed_traits else kept
+        if found and not self.game.has_typed_traits:
+            self.notes.append(f"Its cards cannot be changed freely: {next(iter(found.values()))}")
+
+    def _try(self, part: str, function: Callable[..., object], *arguments: Any) -> None:
         if part not in self.faults:
             try:
                 function(*arguments)
             except PakliError as error:
                 self.faults[part] = str(error)
 
-    def _sampled(self, count: int) -> list[Setup]:
+    def _sampled(self, count: int, with_edits: bool = False) -> list[Setup]:
         generator, setups = random.Random(1), []
         for _ in range(50 * count):
             rules = {rule.name: rule.sample(generator) for rule in self.game.rules if generator.random() < 0.4}
             try:
+                rules |= random_edits(Setup(self.game, rules), generator) if with_edits else {}
                 setups.append(Setup(self.game, rules))
             except PakliError as error:
                 if error.__cause__ and self.thorough:  # a crash, and no refusal
@@ -88,7 +113,7 @@ class _Checker:
         if seed == 0 or self.thorough:
             games = REPEATED_GAMES if seed == 0 and not endless else len(states)
             self._try("chance", check_repeatable, setup, games, seed, _RANDOM, self.thorough)
-        if endless and setup.given and self.thorough and not self.warnings:
+        if endless and setup.given and self.thorough and not self.warnings and not setup.changes_cards:
             self.warnings.append(
                 f"Some games never end under {label_of(setup.given)}: {endless} of {len(states)} were stopped after "
                 f"{MAX_TURNS:,} turns."
@@ -123,8 +148,9 @@ def check_game(origin: GameOrigin) -> str:
     Setup(game).check_names()
     checker = patiently(lambda: _Checker(game, {}, thorough=True))
     lines = [f"Warning: {warning}" for warning in checker.warnings]
-    if isinstance(origin, Program):
-        lines += [f"Note: {note}" for note in origin.notes]
+    notes = [*checker.notes, *(origin.notes if isinstance(origin, Program) else ())]
+    notes += [*game.sheet.table.warnings, *game.sheet.table.notes] if game.sheet else []
+    lines += [f"Note: {note}" for note in notes]
     if checker.faults:
         faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]
         raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))
@@ -152,3 +178,12 @@ def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher)
     if not game.key.nonce:
         remember("checked", name, json.dumps(warnings).encode())
     return warnings
+
+
+def check_new_cards(setups: Iterable[Setup]) -> None:
+    """A user's game must treat each new card as it treats its model, or the card's figures would mean nothing."""
+    tried: set[str] = set()
+    for setup in setups:
+        if setup.game.checked and (models := sorted(set(setup.edited.models.values()) - tried)):
+            patiently(functools.partial(check_models, setup, models))
+            tried.update(models)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from experiments.commands.checking import check_if_new
+from experiments.commands.checking import check_if_new, check_new_cards
 from experiments.commands.describing import new_manifest
 from experiments.planning.copies import copies_of
 from experiments.planning.identity import check_same_run, identity, with_files
@@ -126,6 +126,7 @@ class _Run:
         for warning in check_if_new(self.plan.origin, self.plan.baseline.given, self.watcher):
             self.watcher.say(f"Warning: {warning}")
             self.warnings.append(warning)
+        check_new_cards(self.plan.variants.values())
 
     def _save_inputs(self, path: Path) -> None:
         """Again whenever a user's code has read another file."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.commands.checking import check_if_new
+from experiments.commands.checking import check_if_new, check_new_cards
 from experiments.commands.listings import game_named
 from experiments.planning.config import Config
 from experiments.planning.inputs import GAMES, Inputs, load_game
@@ -119,4 +119,5 @@ def start_games(name: str | Path, games: int, rules: Mapping[str, Any], seed: in
     with within("rules"):
         setup = Setup(game, rules)
     check_if_new(origin, setup.given, Silent())
+    check_new_cards([setup])
     return Games(setup, config.games, config.seed)

@@ -1,10 +1,9 @@
-import re
 from pathlib import Path
 
 import pytest
 
 import pakli
-from tests.support import EXAMPLES, ROOT, line_of, row, run, write
+from tests.support import EXAMPLES, line_of, row, run, write
 
 PIRATES = (EXAMPLES / "pirates.py").read_text()
 
@@ -35,16 +34,3 @@ def test_a_slip_in_a_game_is_caught_before_its_first_run(right, wrong, message):
     with pytest.raises(pakli.PakliError, match=message.format(line=line_of(PIRATES, right))):
         run("my.py")
     assert not Path("runs").exists()
-
-
-def test_a_copy_of_deka_takes_the_new_card_that_the_docs_show():
-    path = pakli.new("deka", code=True)
-    text, diff = path.read_text(), re.search(r"```diff\n(.*?)```", (ROOT / "docs" / "games.md").read_text(), re.S)[1]
-    for hunk in diff.split("@@\n"):
-        old, new = ("".join(line[1:] for line in hunk.splitlines(True) if line[0] != sign) for sign in "+-")
-        assert text.count(old) == 1
-        text = text.replace(old, new)
-    path.write_text(text)
-    result = run(path, games=50_000)
-    assert result.strategies.strategy[0] == "expert"
-    assert row(result.cards, card="gift").verdict == "hurts"

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import pakli
-from tests.support import run, write
+from tests.support import cell, run, write
 
 MADE = Path(__file__).parent / "1.0.0"
 FIGURES = json.loads((MADE / "figures.json").read_text())
@@ -45,6 +45,8 @@ def test_its_tables_are_written_again_with_the_same_columns_and_figures():
     shutil.copytree(MADE / "own-game", "old")
     old, new = pakli.load("old").tables, run("old").tables
     assert old.keys() == new.keys()
+    for name in ("metrics", "comparisons"):  # these have since gained rows about the cards
+        new[name] = new[name][~new[name].metric.str.match("value_|plays_")].reset_index(drop=True)
     for name in old:  # an interval's tenth digit depends on SciPy's version
         pd.testing.assert_frame_equal(new[name], old[name], rtol=1e-8, atol=0)
 
@@ -62,3 +64,9 @@ def test_its_folder_still_replays_a_game_whose_data_it_did_not_copy():
     game.write_text(game.read_text().replace("ACE = 0", 'ACE = int(open(__file__.replace(".py", ".txt")).read())'))
     write("duel.txt", "0")
     assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
+
+
+def test_its_copy_of_a_game_takes_card_changes_as_the_built_in_game_does():
+    shutil.copy(MADE / "my_deka.py.txt", "my_deka.py")
+    rules = {"card.plus3.draws": 2, "card.blue_star.copies": 4, "card.thief.like": "red star"}
+    assert cell("my_deka.py", rules=rules).same_games(cell("deka", rules=rules))

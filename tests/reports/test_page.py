@@ -1,8 +1,10 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+import pakli
 from reports import words
 from tests.support import run
 
@@ -74,3 +76,14 @@ def test_findings_claim_no_more_than_the_data_carries(result):
 def test_an_interval_is_rounded_outwards():
     assert words.span(0.21049, 0.21751, "rate") == "21.0% to 21.8%"
     assert words.span(-0.00004, 0.02, "points", signed=True) == "\N{MINUS SIGN}0.1 to +2.0"
+
+
+def test_cards_print_nine_to_a_page_at_their_real_size_with_all_their_words(browser):
+    everything = dict.fromkeys(["swaps", "rolls", "requests", "again"], True) | {"steals": 2, "opponent_draws": 2}
+    pakli.cards("deka", "cards.html", rules={"card": {"long name " * 6: {"like": "plus3", **everything}}})
+    page = browser.new_page()
+    page.goto(Path("cards.html").absolute().as_uri())
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 72 / 9
+    size = page.locator(".card").first.bounding_box()
+    assert [round(size[side] * 25.4 / 96) for side in ("width", "height")] == [63, 88]
+    assert page.evaluate("[...document.querySelectorAll('.face')].every(f => f.scrollHeight <= f.clientHeight)")

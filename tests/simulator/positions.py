@@ -15,8 +15,8 @@ from simulator.drivers import invariants
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
 from simulator.games import deka, kutyavilag
+from simulator.games.deka.deck import COLOURS
 from simulator.games.deka.play import NO_REQUEST
-from simulator.games.deka.rules import COLOURS
 from simulator.games.kutyavilag.rows import ROW
 from simulator.jit.masks import WIDTH, stored
 
@@ -268,8 +268,8 @@ class Kutyavilag(Position):
         return self
 
     def _name(self, card):
-        breed = card.traits.get("breed", 0)
-        return f"{card.traits['paws']}{ascii_lowercase[breed - 1]}" if 1 <= breed <= 26 else card.name
+        breed = card.traits["breed"] if "(breed" in card.name else None
+        return f"{card.traits['paws']}{ascii_lowercase[breed - 1]}" if breed in range(1, 27) else card.name
 
     def _hand(self, index):
         return self._state.seats[index].hand
@@ -287,7 +287,7 @@ class Kutyavilag(Position):
             return ["keep", "redraw"][move]
         if self.decision != "target":
             return self.names[move]
-        if self.names[self._state.seats[self.seat - 1].card] == "sniff":
+        if self.setup.cards[self._state.seats[self.seat - 1].card].traits["action"] == "sniff":
             return str(move + 1)
         seat, dog = move // ROW + 1, self._dog(move)
         nth = sum(self._dog(place) == dog for place in self._places(seat) if place <= move)

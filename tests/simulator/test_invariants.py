@@ -1,5 +1,8 @@
 """One suite for every game, over the whole range of its rules."""
 
+import random
+from contextlib import suppress
+
 import numba
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from experiments.commands.checking import talker
+from experiments.commands.editing import random_edits
 from experiments.commands.listings import game_named
 from simulator.contract.setup import Setup
 from simulator.drivers.hooks import imagined, probes
@@ -25,8 +29,16 @@ def rule_sets(game):
     return st.fixed_dictionaries({}, optional=values)
 
 
+def edited(setup, generator):
+    """With as many of some random card edits as the game allows."""
+    for _ in range(10):
+        with suppress(PakliError):
+            setup = setup.changed(random_edits(setup, generator))
+    return setup
+
+
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: name.rpartition("/")[2])
-@settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data(), seed=st.integers(0, 2**62))
 def test_cards_are_conserved_games_repeat_and_a_move_is_always_legal(name, data, seed):
     assert numba.config.BOUNDSCHECK
@@ -38,6 +50,8 @@ def test_cards_are_conserved_games_repeat_and_a_move_is_always_legal(name, data,
         setup = Setup(game, rules)
     except PakliError:
         assume(False)
+    if game.has_typed_traits and data.draw(st.booleans()):
+        setup = edited(setup, random.Random(seed))
     check_invariants(setup, 4, seed, probes=probes(game).values())
     check_repeatable(setup, 4, seed, Player("random"), both_drivers=True)
     check_invariants(setup, 2, seed, [talker(game)] * setup.players)

@@ -31,6 +31,7 @@ RULES = {
     **{f"deck.{kind}": (count, range(61), "printed") for kind, count in DOGS.items()},
     **{f"deck.{kind}": (count, range(13), "printed") for kind, count in ACTIONS.items()},
     **{f"rewards.{kind}": (count, range(21), "printed") for kind, count in REWARDS.items()},
+    **{f"reward_points.{kind}": (points, range(21), "printed") for points, kind in enumerate(REWARDS, 1)},
     "breed_size": (5, range(3, 61), "assumed"),
     "breed_paws": ("same", ["same", "mixed"], "assumed"),
     "breeds": (None, [None, [[1, 2, 3]] * 60], "house"),

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import EXAMPLES, cell
 
-REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())  # two independent programs agree on it
+REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())  # from independent programs
 SPIEL_DECISIONS, SPIEL_SD, SPIEL_OUT = 86.003, 12.32, (0.06759, 0.06815)
 
 
@@ -22,7 +22,7 @@ def assert_close(found, games, expected, their_games, spread=None):
 
 @pytest.mark.parametrize("known", REFERENCE, ids=lambda known: f"{known['game']} {known['rules']}")
 def test_random_play_matches_the_reference(known):
-    games = known["games"] // 4
+    games = max(known["games"] // 4, min(known["games"], 300_000) * any("card." in rule for rule in known["rules"]))
     played = cell(known["game"], games=games, rules=known["rules"])
     for field, name in (("wins", "seat_wins"), ("endings", "endings")):
         shares = known[name].values() if name == "endings" else known[name]
