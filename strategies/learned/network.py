@@ -7,6 +7,7 @@ critic, which judges the mover's chances from the view alone and is needed only 
 
 import functools
 import mmap
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -135,6 +136,10 @@ class Network:
             reading = (codes + 256 * (seats % len(rows))) << 32 | given.offsets << 8 | (given.bits + skip)
             readings.append(np.broadcast_to(reading, (setup.players, setup.moves if given.of_move else 1)))
             codes += rows.size + _STAGGER
+        pieces: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
+        for number, given in zip(self.parts.tolist(), inputs, strict=True):
+            if given.extra:  # an input of the move may read a piece of the view, such as a hand's sum
+                pieces[number, given.extra.of_move].add(given.extra.piece)
         order, used = 2 * self.parts + [given.of_move for given in inputs], 0
         for number, part in enumerate(mounted["parts"][: self.critic + 1]):
             part["first"], part["middle"], part["stop"] = np.searchsorted(order, 2 * number + np.arange(3))
@@ -143,11 +148,7 @@ class Network:
                 own = np.stack([*readings[first:stop], *blanks], -1).ravel() if stop > first else np.zeros(GROUP, int)
                 mounted["readings"][used : used + len(own)], part[f"of_{half}"] = own, used
                 used += len(own)
-            halves = (2 * number, 2 * self.critic, 2 * number + 1)
-            pieces = (
-                {g.extra.piece for g, at in zip(inputs, order, strict=True) if g.extra and at == n} for n in halves
-            )
-            ask_for(part, *pieces)
+            ask_for(part, pieces[number, False], pieces[self.critic, False], pieces[number, True])
         return memory
 
 

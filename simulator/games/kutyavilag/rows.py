@@ -26,7 +26,7 @@ TABLE = {
     "dogs": (np.int16, PLACES),  # NO_CARD for one that lies face down
     "packs": (PACK, SEATS),  # of the face-up dogs
     **dict.fromkeys(("filled", "laid_down"), (np.int8, SEATS)),
-    "last_scores": (np.uint8, SEATS),
+    "last_scores": (np.int16, SEATS),
     "laid_by": (np.int8, PLACES),
     "points": (int, SEATS),
     "rewards_left": (int, 3),
