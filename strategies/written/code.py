@@ -1,5 +1,6 @@
 """Turns a checked strategy file into compiled code. Its parameters stay run-time values."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from strategies.written.files import PLAY, StrategyFile, Term, translated
 _ARGUMENTS = ("", "view", "view, card", "view, card, option")
 _VIEW, _CARD, _OPTION = 1, 2, 3  # a word's level: how much of a move it needs to know
 
+_ALWAYS = "(1 != 0)"  # the condition of an entry that has none
 _HEAD = """
 def strategy(view, legal, stream, player):
     parameters, decision = player.parameters, view.table.decision
@@ -69,12 +71,17 @@ class _Scoring:
     def _ahead(self, level: int, entries: Sequence[Term]) -> str:
         """Work out the words of a level once. Those behind an `and` wait until they are needed."""
         used = {word for entry in entries for word in entry.conditions[0].words | entry.score.words}
-        words = sorted(word for word in used - self.known if self.levels[word] == level)
-        self.known |= set(words)
+        return self._work_out({word for word in used if self.levels[word] == level})
+
+    def _work_out(self, needed: set[int]) -> str:
+        words = sorted(needed - self.known)
+        self.known |= needed
         return "".join(f"w{word} = {self.calls[word]}\n" for word in words)
 
     def _add(self, entries: Sequence[Term], total: str) -> str:
-        code = ""
+        """Words that are needed whatever happens are worked out once."""
+        always = [entry.score for entry in entries if [code.text for code in entry.conditions] == [_ALWAYS]]
+        code = self._work_out({word for x in always if not re.search(" (and|or|if) ", x.text) for word in x.words})
         for entry in entries:
             mark = f"player.applied[{entry.place}] = 1\n" if entry.place >= self.watched_from else ""
             code += _block(f"if {self._text(*entry.conditions)}", f"{total} += {self._text(entry.score)}\n{mark}")

@@ -3,13 +3,14 @@
 import os
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 import pakli
 from experiments.planning.courses import Lesson
 from experiments.running.teaching import Library
-from tests.benchmarks.measuring import job_for, race, say
+from tests.benchmarks.measuring import job_for, played, race, say
 from tests.support import plan_of, row
 
 PIG, HOLD_AT_20 = (str(Path(__file__).with_name(name)) for name in ("pig.py", "hold-at-20.toml"))
@@ -80,6 +81,16 @@ def strength():
         say(f"{game}: points that a challenger gains against learned", 100 * found.gain, interval(found), at_most=3)
 
 
+def free_leash():
+    """Whether it takes up a card that a change has made worth playing."""
+    plan = plan_of("kutyavilag", lineups=["learned"], games=20_000, rules={"card.leash.free": True})
+    cell = played(replace(plan.job(plan.baseline, plan.lineups[0]), usage=True))
+    leash = list(cell.copies).index("leash")
+    share = cell.mean(cell["played"][:, leash], cell["drawn"][:, leash])
+    note = "{:.1f} to {:.1f}; ".format(*(100 * end for end in share.interval())) + f"{cell.games:,} games"
+    say("kutyavilag, card.leash.free: % of leashes drawn that learned plays", 100 * share.value, note, 40)
+
+
 def steadiness():
     first, second, rotating = (
         row(run("kutyavilag", "learned", **config)["metrics"], metric="seat_gap")
@@ -98,3 +109,4 @@ def main():
         costs()
         strength()
         steadiness()
+        free_leash()

@@ -199,6 +199,7 @@ def test_results_are_replaced_in_one_step(unbroken, monkeypatch, step, complete)
 
 
 def test_any_damage_to_progress_or_the_manifest_is_made_good(unbroken, monkeypatch):
+    monkeypatch.setattr("experiments.running.runner.SAVE_SECONDS", 1e9)  # so that each save is of another job
     stopped_while(monkeypatch, Store, "__setitem__", 3)
     first, second, third, *_ = Path("cut").glob("progress/*.npz")
     shutil.copy(first, second)  # whole, but of another job

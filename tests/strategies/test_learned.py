@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import pakli
@@ -13,6 +14,9 @@ from experiments.running.runner import Runner
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
 from strategies.learned.classroom import Classroom
+from strategies.learned.inputs import BIAS
+from strategies.learned.network import LANES, Network
+from strategies.learned.sight import sight_of
 from tests.support import ROOT, WAGERS, cell, plan_of, players_in, row, run, table_bytes, write
 
 LANTERNS = str(ROOT / "tests" / "lanterns.py")
@@ -68,6 +72,14 @@ def test_cards_that_it_cannot_see_do_not_change_its_choice():
         real.play_on(1)
         changed.play_on(1)
         assert (real.traces["counts"]["move"] == changed.traces["counts"]["move"]).all()
+
+
+def test_a_hand_is_summed_up_even_if_only_an_input_of_the_move_reads_it():
+    setup, hand = plan_of("deka").baseline, "view.table.hands[seat_after(view, 1)]"
+    names, parts = np.array([BIAS, f"the card's colour in {hand}", BIAS, BIAS, BIAS]), np.array([0, 0, 1, 2, 3])
+    network = Network(names, parts, 0 * parts, 0 * parts, 0 * parts + 1, np.zeros((9, LANES), np.int16), np.array(1.0))
+    part = network.mount(setup)[0]["parts"][0]
+    assert part["pieces"][: part["viewed"]].tolist() == [sight_of(setup.game).zones[hand].piece]
 
 
 def test_a_small_game_stops_training_once_it_has_stopped_improving():

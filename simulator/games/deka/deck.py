@@ -46,8 +46,9 @@ DERIVED = {
     "just_draw": Mask,
     "numbered": Mask,
     "stealing": Mask,
-    "gaining": (Mask, 3),  # `[n]` grow a hand by n or more
-    "striking": Mask,  # those that may grow it by more than two
+    "gaining": (np.int64, 3),  # `[n]` grow a hand by n or more, as bits: only those among the first 64 cards
+    "striking": Mask,  # all others that may grow it, and any that may by more than two
+    "tricky": bool,  # whether any card does more than printed ones can. The words are quicker if none does
     "usual_gain": (np.int8, NO_CARD + 1),
     "acts": (bool, NO_CARD + 1),
     "sheds": (int, 8),  # how many different cards have each number
@@ -109,8 +110,10 @@ def derive(rules: Any, setup: Any) -> None:
     colour, number = rules.colour.tolist(), rules.number.tolist()
     rules.acts = rules.steals | rules.swaps | rules.rolls | rules.draws | rules.opponent_draws | rules.requests != 0
     rules.usual_gain = gain = rules.steals + rules.rolls + rules.draws - 1  # the die leaves a hand about as large
-    rules.gaining = [stored(np.flatnonzero((gain >= least) & (rules.swaps == 0))) for least in range(3)]
-    rules.striking = stored(np.flatnonzero((gain > 2) | (rules.swaps != 0)))
+    rules.gaining = [stored(np.flatnonzero((gain >= least) & (rules.swaps == 0)))[0] for least in range(3)]
+    striking = (gain > 2) | (rules.swaps != 0) | ((gain >= 0) & (np.arange(len(gain)) >= 64))
+    rules.striking = stored(np.flatnonzero(striking))
+    rules.tricky = (striking | (rules.steals > 1) | rules.opponent_draws | rules.again).any()
     rules.stealing, rules.numbered = stored(np.flatnonzero(rules.steals)), stored(np.flatnonzero(rules.number))
     rules.of_colour = [stored(c for c in every if colour[c] == wanted) for wanted in range(8)]
     rules.fits[1:] = (rules.of_colour[:GREY] | rules.of_colour[GREY])[:, None]

@@ -128,9 +128,9 @@ def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
 
 
 @kernel
-def end_turn(state: State, rules: Rules, seat: int, again: int) -> None:
+def end_turn(state: State, rules: Rules, seat: int) -> None:
     table, other = state.table, 1 ^ seat
-    table.seat, table.decision = seat if again else other, PLAY
+    table.seat, table.decision = other, PLAY
     first, second = table.hand_sizes[0], table.hand_sizes[1]
     if max(first, second) < rules.target and first and second and table.turns < rules.max_turns:
         return
@@ -143,6 +143,15 @@ def end_turn(state: State, rules: Rules, seat: int, again: int) -> None:
         finish(state, EMPTIED, seat if mine else other)
     else:
         finish(state, DRAW, NOBODY)
+
+
+@kernel
+def steal(state: State, seat: int, count: int) -> None:
+    while count and state.table.hand_sizes[1 ^ seat]:
+        stolen = random_card(state, 1 ^ seat, state.luck.steals)
+        take(state, 1 ^ seat, stolen)
+        give(state, seat, stolen)
+        count -= 1
 
 
 @kernel
@@ -162,10 +171,8 @@ def play_card(state: State, rules: Rules, seat: int, card: int) -> bool:
     table.request = NO_REQUEST
     if not rules.acts[card] or (rules.last_card != EFFECT_FIRST and table.hand_sizes[seat] == 0):
         return True
-    for _ in range(min(rules.steals[card], table.hand_sizes[other])):
-        stolen = random_card(state, other, state.luck.steals)
-        take(state, other, stolen)
-        give(state, seat, stolen)
+    if rules.steals[card]:
+        steal(state, seat, rules.steals[card] + 0)
     if rules.swaps[card]:
         swap_hands(state)
     if rules.rolls[card]:
@@ -204,7 +211,9 @@ def apply(state: State, rules: Rules, move: int) -> None:
     else:
         turn_over = play_card(state, rules, seat, move)
     if turn_over:
-        end_turn(state, rules, seat, rules.again[card])
+        end_turn(state, rules, seat)
+        if rules.again[card]:
+            state.table.seat = seat
 
 
 @kernel

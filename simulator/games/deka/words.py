@@ -1,6 +1,6 @@
 """Deka's vocabulary for strategy files. `card` is NO_CARD when the move is to draw."""
 
-from simulator.kit import NO_CARD, Mask, View, Word, held, kernel, load, only, when
+from simulator.kit import NO_CARD, Mask, View, Word, bits, held, kernel, load, only, when
 
 from .deck import COLOURS, GREY
 from .play import COLOUR, NO_REQUEST, fitting
@@ -66,12 +66,14 @@ def _die_gain(view: View, seat: int) -> float:
 
 @kernel
 def _swapping(view: View, card: int) -> bool:
-    return (view.rules.swaps[card] != 0) & _pending(view)
+    return view.rules.tricky and view.rules.swaps[card] != 0 and _pending(view)
 
 
 @kernel
 def _taken(view: View, card: int) -> int:
     """What the opponent loses to me by a theft and a swap."""
+    if not view.rules.tricky:
+        return view.rules.steals[card] + 0
     stolen = min(view.rules.steals[card], their_cards(view))
     return their_cards(view) - stolen - my_cards(view) + 1 if view.rules.swaps[card] else stolen
 
@@ -85,13 +87,14 @@ def _sure_gain(view: View, card: int) -> int:
 
 @kernel
 def _their_sure_gain(view: View, card: int) -> int:
-    left = max(0, _drawable(view) + 1 - view.rules.draws[card])
-    return _pending(view) * (min(view.rules.opponent_draws[card], left) - _taken(view, card))
+    rules = view.rules
+    given = min(rules.opponent_draws[card], max(0, _drawable(view) + 1 - rules.draws[card])) if rules.tricky else 0
+    return _pending(view) * (given - _taken(view, card))
 
 
 @kernel
 def _rolling(view: View, card: int) -> bool:
-    return view.rules.rolls[card] != 0 and _pending(view)
+    return (view.rules.rolls[card] != 0) & _pending(view)
 
 
 @kernel
@@ -111,10 +114,12 @@ def their_gain(view: View, card: int) -> float:
 @kernel
 def loses(view: View, card: int) -> bool:
     """The move is sure to lose: it leaves me without cards, or takes only the opponent to the target."""
-    last = (my_cards(view) == 1) & (card != NO_CARD) & _pending(view) & (view.rules.last_card != EFFECT_FIRST)
+    last, in_vain = (my_cards(view) == 1) & (card != NO_CARD) & _pending(view), view.rules.last_card != EFFECT_FIRST
+    if not view.rules.tricky:
+        return last & (in_vain | (view.rules.usual_gain[card] < 0))
     mine, theirs = _sure_gain(view, card), _their_sure_gain(view, card)
     beaten = ((my_cards(view) + mine == 0) & _pending(view)) | ((theirs >= they_need(view)) & (mine < i_need(view)))
-    return last | (beaten & (not _rolling(view, card)))
+    return (last & in_vain) | (beaten & (not _rolling(view, card)))
 
 
 @kernel
@@ -147,20 +152,30 @@ def _left_with(view: View, card: int, mine: bool) -> Mask:
 
 
 @kernel
+def _again(view: View, card: int) -> bool:
+    return view.rules.tricky and view.rules.again[card] != 0
+
+
+@kernel
 def _replies(view: View, card: int, option: int) -> Mask:
-    return when(not view.rules.again[card], _left_with(view, card, False) & _fits_next(view, card, option))
+    return bits(0) if _again(view, card) else _left_with(view, card, False) & _fits_next(view, card, option)
+
+
+@kernel
+def _gains(view: View, cards: Mask, least: int) -> bool:
+    return bool(cards & bits(view.rules.gaining[least]))
 
 
 @kernel
 def _best_gain(view: View, card: int, fits: Mask, mine: bool) -> int:
     rules = view.rules
     draws = (not fits) | (not rules.must_play)
-    level, one, two = fits & load(rules.gaining[0]), fits & load(rules.gaining[1]), fits & load(rules.gaining[2])
-    best = max(3 * bool(two), 2 * (draws | bool(one)), 1 * bool(level)) - 1
-    for other in fits & load(rules.striking):
+    best = max(3 * _gains(view, fits, 2), 2 * (draws | _gains(view, fits, 1)), 1 * _gains(view, fits, 0)) - 1
+    if rules.tricky:
         lead = my_cards(view) + _sure_gain(view, card) - their_cards(view) - _their_sure_gain(view, card)
-        by_swap = (-lead if mine else lead) + 1 - 2 * rules.steals[other]
-        best = max(best, rules.usual_gain[other] + rules.swaps[other] * by_swap)
+        for other in fits & load(rules.striking):
+            by_swap = (-lead if mine else lead) + 1 - 2 * rules.steals[other]
+            best = max(best, rules.usual_gain[other] + rules.swaps[other] * by_swap)
     return best
 
 
@@ -173,7 +188,7 @@ def their_choices(view: View, card: int, option: int) -> int:
 @kernel
 def their_best_gain(view: View, card: int, option: int) -> int:
     """The most that the opponent's hand can grow in reply: 1 if they draw, -1 if they must throw a card away."""
-    return 0 if view.rules.again[card] else _best_gain(view, card, _replies(view, card, option), False)
+    return 0 if _again(view, card) else _best_gain(view, card, _replies(view, card, option), False)
 
 
 @kernel

@@ -52,9 +52,10 @@ NO_OPTION = -1
 
 @kernel
 def option_bits(table: Any, rules: Rules, card: int) -> int:
-    seat, action = table.seat, rules.action[card]
+    seat = table.seat
     if rules.paws[card]:
         return 0b11 * (table.laid_down[seat] < rules.face_down_per_round)
+    action = rules.action[card]
     if action == SNIFF:
         holders = 0
         for other in range(SEATS):
@@ -181,7 +182,10 @@ def apply(state: State, rules: Rules, move: int) -> None:
             play_dog(state, rules, seat, card, option == 1)
         else:
             play_action(state, rules, seat, card, option)
-        stage = TURN if rules.free[card] and table.hand_sizes[seat] else pass_turn(table, rules)
+            if rules.free[card] and table.hand_sizes[seat]:
+                table.decision = PLAY
+                return
+        stage = pass_turn(table, rules)
         if stage == TURN and table.hand_sizes[table.seat]:  # by far the commonest case
             table.decision = PLAY
             return
