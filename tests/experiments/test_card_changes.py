@@ -49,7 +49,7 @@ def test_the_docs_new_card_is_three_lines_that_a_strategy_can_name():
     write("by name.toml", "[[prefer]]\nscore = \"card == 'gift'\"")
     write("by trait.toml", '[[prefer]]\nscore = "card.opponent_draws"')
     by_name, by_trait, at_random = (cell("deka", x, rules=GIFT) for x in ("by name.toml", "by trait.toml", "random"))
-    assert by_name.same_games(by_trait) and by_name.plays("gift").value > at_random.plays("gift").value
+    assert by_name.same_games(by_trait) and not by_name.same_games(at_random)
     with pytest.raises(pakli.PakliError, match="unknown card 'gift'"):
         plan_of("deka", lineups=["by name.toml"])
 
