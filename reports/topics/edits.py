@@ -68,9 +68,10 @@ class _Variant:
 
     def chart(self, name: str) -> Chart:
         kinds = [kind for kind in dict.fromkeys([*self.changed, *self.worth]) if kind in self.worth | self.before]
+        mark = {kind: ", changed" if kind in self.before else ", new" for kind in self.changed}
         points = [
-            Point.of(self.run.card(kind) + " (changed)" * (kind in self.changed), rows[kind], series=series)
-            for series, rows in (("before", self.before), ("after", self.worth))
+            Point.of(self.run.card(kind) + mark.get(kind, ""), rows[kind], series=series)
+            for series, rows in (("with the change", self.worth), ("without it", self.before))
             for kind in kinds[:MOST_DOTS]
             if kind in rows
         ]

@@ -131,7 +131,7 @@ def _finalists(run: Run, goals: list[list[str]], after: list[Any]) -> Table:
         own = [row for row in finalists if row.rules == rules]
         rows.append((rules.replace(",", ", "), *(cell(own, metrics) for metrics in goals)))
     title = "The finalists" if after[0].all_met else "The trade-off: what each of the best rule sets gives up"
-    columns = [metrics[0] if len(metrics) == 1 else _subject(run, metrics, _worst(after, metrics)) for metrics in goals]
+    columns = [own[0] if len(own) == 1 else capital(_subject(run, own, _worst(after, own))) for own in goals]
     return Table(
         title, ["Rules", *columns], rows, False, "Each goal under the line-up and variant where it fares worst."
     )

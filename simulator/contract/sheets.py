@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from simulator.files.disk import digest
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, fold, match
 from simulator.files.values import show
-from simulator.sheets.records import Cell, Record, Records, read_records
+from simulator.sheets.records import Cell, Record, Records, is_total, read_records
 
 KIND = "kind"
 _NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya",
@@ -30,7 +30,6 @@ _TRUTHS = {
     "nem": False,
     "hamis": False,
 }
-_TOTALS = ("total", "sum", "összesen")
 
 
 class Sheet(str):
@@ -70,10 +69,10 @@ def _value(trait: Rule, text: str) -> Any:
         return trait.read(text)
     if isinstance(trait.default, bool):
         return trait.read(_TRUTHS.get(fold(text), text))
-    number = re.fullmatch(r"([+-]?\d{1,9})(?:[.,](?:0{1,2}|0{4,}))?", text.replace("\N{MINUS SIGN}", "-"))
-    if not number or int(number[1]) not in trait.values:  # 1,000 could be one or a thousand
-        raise PakliError(f"'{text}' cannot be used. Write a whole number from {trait.low} to {trait.high}.")
-    return int(number[1])
+    with suppress(PakliError):
+        if not re.fullmatch(r".*[.,]\d{3}", text):  # 1,000 could be one or a thousand
+            return trait.read(text.replace("\N{MINUS SIGN}", "-").replace(",", "."))
+    raise PakliError(f"'{text}' cannot be used. Write a whole number from {trait.low} to {trait.high}.")
 
 
 class _Reader:
@@ -86,11 +85,9 @@ class _Reader:
             if not (name := record.get(name_column(deck.traits))):
                 with _at(record, record.cells[0]):
                     raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
-            is_total = match(name.text.rstrip(":"), _TOTALS) and {cell.column for cell in record.cells} == {
-                name.column,
-                COPIES,
-            }
-            if deck.knows(name.text) or not is_total:
+            filled = {cell.column for cell in record.cells}
+            may_be_a_card = LIKE in filled or (inventing and len(filled) > 2 and record is not sheet.table.records[-1])
+            if may_be_a_card or deck.knows(name.text) or not is_total(name.text):
                 kind = deck.of_kind(name.text)
                 self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
         if not self.rows:
@@ -110,6 +107,7 @@ class _Reader:
         if found or key in deck.cards or key in deck.spare:
             return found[0] if found else ((deck.spare | deck.cards)[key], "")
         with _at(*rows[0]):
+            check_name(spelling, "card")
             if kind := deck.of_kind(spelling):
                 raise PakliError(
                     f"'{spelling}' is a kind with {len(kind)} different cards. Give each a row of its own, such as "
@@ -120,7 +118,6 @@ class _Reader:
                 raise deck.unknown(
                     spelling, "A new card needs a model in a column 'like'. A row with # in front is skipped."
                 )
-            check_name(spelling, "card")
         blank = {name: trait.default for name, trait in deck.traits.items() if name != COPIES}
         return Card(spelling, kind_named(spelling), 1, blank), ""
 

@@ -67,6 +67,10 @@ def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
     return columns
 
 
+def is_total(text: str) -> bool:
+    return fold(text.rstrip(":")) in ("total", "totals", "subtotal", "sum", "osszesen")
+
+
 def _body(grid: Grid, start: int, columns: Mapping[int, str]) -> Iterator[tuple[int, list[str]]]:
     """A # starts a comment, unless the first column is not read and has one in every row, as IDs may."""
     rows = [
@@ -76,7 +80,8 @@ def _body(grid: Grid, start: int, columns: Mapping[int, str]) -> Iterator[tuple[
     marks = 0 not in columns and all(cells[0].startswith("#") for _, cells in rows)
     for number, cells in rows:
         first = next(cell for cell in (*cells[: max(left, min(columns)) + 1], "text") if cell)
-        if not first.startswith("#") or (marks and not cells[0].startswith("# ")):
+        is_comment = first.startswith(("#", "```")) and not (marks and not cells[0].startswith("# "))
+        if not is_comment and (0 in columns or not is_total(cells[0])):
             yield number, cells
 
 

@@ -88,7 +88,7 @@ SAVED = {
     "repeated.tsv": as_text(
         [["id", "name", *HEAD[2:]], *([7, row[0], *row[2:]] for row in ROWS for _ in range(row[1]))], "\t"
     ).encode("utf-8-sig"),
-    "split.csv": [HEAD, ["blue 1", 4], *ROWS[1:], ["blue_1", 5], ["Total", 30]],
+    "split.csv": [HEAD, ["blue 1", 4], *ROWS[1:], ["blue_1", "5E+00"], ["Total", 30, "", 3]],
     "book.xlsx": workbook([["My deck"], [], HEAD, *ROWS]),
 }
 
