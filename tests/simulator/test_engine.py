@@ -130,7 +130,7 @@ def test_two_cold_runs_share_a_cache_and_an_edit_to_a_built_in_game_gets_past_it
     assert table_bytes("copy/a") == table_bytes("copy/b") == table_bytes("copy/warm")
 
     source = Path("copy/simulator/games/deka/play.py")
-    source.write_text(source.read_text().replace("range(rules.draws[card])", "range(2 * rules.draws[card])"))
+    source.write_text(source.read_text().replace("rules.draws[card]", "2 * rules.draws[card]"))
     assert cli(*arguments, "edited", **options).returncode == 0
     assert pakli.load("copy/edited").length["mean"][0] < pakli.load("copy/a").length["mean"][0] - 2
     stale = cli("replay", "a", "--deal=3", **options)
