@@ -139,8 +139,9 @@ class _Run:
                 folder.update_manifest(path, inputs=copies.names, programs=copies.programs)
             self._files_saved = files
 
-    def _manifest(self, command: str) -> Manifest:
-        return new_manifest(self.plan, self.identity, command, self.notes, self.warnings)
+    def _manifest(self, command: str, outcomes: Sequence[Outcome] = ()) -> Manifest:
+        metrics = [metric for outcome in outcomes for metric in outcome.metrics]
+        return new_manifest(self.plan, self.identity, command, self.notes, self.warnings, metrics)
 
     def carry_out(self, typed: Path, command: str, options: RunOptions, cluster: Crew | None, report: Reporter) -> None:
         path = typed.absolute()  # a user's code may be run in a folder of its own meanwhile
@@ -182,5 +183,6 @@ class _Run:
             self.warnings += outcome.notes
         self.warnings += ledger.warnings()
         self._save_inputs(path)
-        manifest = self._manifest(command).model_copy(update={"complete": complete, "games_played": ledger.games})
+        played = {"complete": complete, "games_played": ledger.games}
+        manifest = self._manifest(command, outcomes).model_copy(update=played)
         folder.publish(path, manifest, tables, files)

@@ -31,7 +31,7 @@ class DeckListing:
             plan = Request("cards", config, rules, variants={variant: parse_changes(variant)}).plan(WHOLE_CONFIG)
         setup = plan.variants[find(variant or BASELINE, plan.variants, "variant")]
         sheets = [sheet.table for sheet in (plan.game.sheet, setup.sheet) if sheet]
-        return cls(setup, [note for sheet in sheets for note in (*sheet.warnings, *sheet.notes)])
+        return cls(setup, [*plan.notes, *(note for sheet in sheets for note in (*sheet.warnings, *sheet.notes))])
 
     @property
     def rows(self) -> list[Row]:

@@ -6,6 +6,7 @@ import simulator
 from experiments.commands.listings import rule_rows
 from experiments.planning.copies import copies_of
 from experiments.planning.plan import Plan
+from experiments.statistics.metrics import Metric
 from experiments.stored.manifest import FORMAT, GameFacts, LineupFacts, Manifest, MetricFacts, RuleFacts
 from simulator.contract.setup import Setup
 from simulator.files.values import show
@@ -17,9 +18,14 @@ def _changed_kinds(before: Setup, after: Setup) -> list[str]:
 
 
 def new_manifest(
-    plan: Plan, identity: Mapping[str, str], command: str, notes: Sequence[str], warnings: Sequence[str]
+    plan: Plan,
+    identity: Mapping[str, str],
+    command: str,
+    notes: Sequence[str],
+    warnings: Sequence[str],
+    more: Sequence[Metric] = (),
 ) -> Manifest:
-    """As it stands before any play."""
+    """As it stands before any play, with `more` metrics than the plan's."""
     game, config, copies = plan.game, plan.config, copies_of(plan.inputs)
     rules = [RuleFacts(**row, value=show(plan.baseline.values[row["rule"]])) for row in rule_rows(game)]
     return Manifest(
@@ -58,7 +64,7 @@ def new_manifest(
             LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate, skill=x.skill, trainings=x.trainings)
             for x in plan.lineups
         ],
-        metrics={name: MetricFacts(role=x.role, event=x.event, kind=x.kind) for name, x in plan.metrics.items()},
+        metrics={x.name: MetricFacts(role=x.role, event=x.event, kind=x.kind) for x in (*plan.metrics.values(), *more)},
         notes=[*notes, *warnings],
         warnings=list(warnings),
         tables={},

@@ -8,12 +8,15 @@ from typing import Any
 
 from experiments.planning.config import MAX_VARIANTS, Config
 from experiments.stored.tables import BASELINE
+from simulator.contract.decks import COPIES, LIKE
 from simulator.contract.game import Game
-from simulator.contract.settings import CARD, SHEET, read_rules, setting
+from simulator.contract.settings import CARD, SHEET, card_key, read_rules, setting
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import match
 from simulator.files.values import as_list, flatten, show
+
+OVERRIDDEN = "the sheet, or a card.NAME.TRAIT, overrides the game's rules for its deck. Use card.NAME.TRAIT."
 
 
 def _quoted(text: str) -> str:
@@ -49,6 +52,17 @@ def _read_sweep(game: Game, config: Config) -> dict[str, list[Any]]:
     return sweep
 
 
+def _idle_edits(setup: Setup, changes: Mapping[str, Any]) -> list[str]:
+    """A new card may well have no copies yet."""
+    deck, notes = setup.edited, []
+    for key in changes:
+        if (edit := card_key(setup.game, key)) and edit[1] not in (COPIES, LIKE):
+            cards = deck.named(edit[0])
+            if not any(card in setup.in_deck or card in deck.models for card in cards):
+                notes.append(f"{key} changes nothing, since the deck has no such card. Give it copies too.")
+    return notes
+
+
 class Variants:
     """Of a `bundled` config, a variant that the user's own changes make impossible is left out with a note."""
 
@@ -56,7 +70,10 @@ class Variants:
         self.sweep = _read_sweep(baseline.game, config)
         self.setups = {BASELINE: baseline}
         self.changes: dict[str, dict[str, Any]] = {BASELINE: {}}
-        self.notes: list[str] = []
+        self.notes = _idle_edits(baseline, baseline.given)
+        for rule in baseline.game.rules:
+            if rule.name in baseline.given and baseline.overrides({rule.name: rule.default}):
+                self.notes.append(f"The rule {rule.name} changes no card: {OVERRIDDEN}")
         for name, changes in config.variants.items():
             with within(f"variants.{name}"):
                 rules = read_rules(baseline.game, changes)
@@ -79,9 +96,7 @@ class Variants:
         twins = (other for other, known in self.setups.items() if known.values == setup.values)
         if twin := next((other for other in twins if self.setups[other].in_deck == setup.in_deck), None):
             self.notes.append(f"The variant '{name}' has the same rules as '{twin}', so it plays the same games.")
-        elif setup.declared != baseline.declared and setup.in_deck == baseline.in_deck and baseline.changes_cards:
-            self.notes.append(
-                f"The variant '{name}' changes no card, since a sheet or card.NAME.TRAIT goes before the game's own "
-                "rules for its deck. Change the cards with card.NAME.TRAIT."
-            )
+        elif baseline.overrides(changes):
+            self.notes.append(f"The variant '{name}' changes no card: {OVERRIDDEN}")
+        self.notes += _idle_edits(setup, changes)
         self.changes[name], self.setups[name] = changes, setup

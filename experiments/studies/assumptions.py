@@ -30,13 +30,18 @@ class Assumptions:
         self.plan, self.readings = plan, []
         self.notes: list[str] = []
         self.lineup = plan.study_lineup(options.lineup, options.games)
+        overridden: dict[str, bool] = {}
         for rule in plan.game.rules:
             for value in rule.plausible if rule.source == "assumed" and rule.name != "players" else ():
-                if value != plan.baseline.values[rule.name]:
+                if plan.baseline.overrides({rule.name: value}):
+                    overridden[rule.name] = True
+                elif value != plan.baseline.values[rule.name]:
                     try:
                         self.readings.append((rule.name, value, plan.baseline.changed({rule.name: value})))
                     except PakliError as error:
                         self.notes.append(f"The reading {label_of({rule.name: value})} is left out: {error}")
+        if overridden:
+            self.notes.append(f"The readings of {', '.join(overridden)} are left out: the cards as set override them.")
         if not self.readings:
             self.notes.append("The assumptions study has nothing to play: no assumed rule has another reading.")
 

@@ -6,16 +6,21 @@ from typing import Any, Protocol
 
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
+from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Tables
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`notes` are what the reader must be told, and `files` the texts to put in the run folder, by name."""
+    """`notes` are what the reader must be told, and `files` the texts to put in the run folder, by name.
+
+    `metrics` are any in its tables that the plan may not know.
+    """
 
     tables: Tables
     notes: Sequence[str] = ()
     files: Mapping[str, str] = field(default_factory=dict)
+    metrics: Sequence[Metric] = ()
 
 
 class Study(Protocol):

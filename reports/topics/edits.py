@@ -7,7 +7,7 @@ from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, sample
 from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, moved, sweep_chart, verdict_table
-from reports.words import before_and_after, capital, change, figure, movement, short
+from reports.words import before_and_after, capital, change, count, figure, movement, short
 
 MOST_KINDS, MOST_CHARTS = 2, 4  # told of in one finding; drawn
 VALUE = (
@@ -30,8 +30,10 @@ class _Variant:
         return {self.run.kind(row.metric): row for row in rows if self.run.role(row.metric) == role}
 
     def _size(self, kind: str) -> float:
-        """A new card comes first."""
-        return abs(self.values[kind].difference) if kind in self.values else 2 if kind in self.worth else -1
+        """How far its value moves. A new card's starts from nothing."""
+        if kind in self.values:
+            return float(abs(self.values[kind].difference))
+        return float(abs((self.worth | self.before)[kind].value)) if kind in self.worth | self.before else 0.0
 
     def _fate(self, kind: str) -> tuple[str, str]:
         """What became of a kind, as sentences that start in lower case, and the evidence."""
@@ -39,7 +41,8 @@ class _Variant:
             if own := self.worth.get(kind):
                 text = f"the new card {kind} is worth {short(own, 'points', signed=True)}."
                 return text, f"{own.label}: {figure(own, 'points', signed=True)}"
-            return f"{kind} is in no opening hand.", ""
+            kept = kind in self._of("metrics", Role.CARD_PLAYS, self.name)
+            return f"the card {kind} is {'in no opening hand' if kept else 'taken out'}.", ""
         if moved(row):
             everywhere = self.run.rows("comparisons", variant=self.name, metric=row.metric)
             skill = with_skill(self.run, "the effect", everywhere, "points", "difference")
@@ -56,11 +59,13 @@ class _Variant:
     def finding(self, link: str, weight: float) -> Finding:
         told = self.changed[:MOST_KINDS]
         texts, evidence = map(list, zip(*map(self._fate, told), strict=True))
+        if more := len(self.changed) - len(told):
+            texts.append(f"It also adds, changes or takes out {count(more, 'more kind')}.")
         others = [row for kind, row in self.values.items() if kind not in told]
         if top := max(filter(moved, others), key=lambda row: abs(row.difference), default=None):
             texts.append(f"Of the other cards, {self.run.kind(top.metric)} moves most: {movement(top)}.")
             evidence.append(f"change in {top.label}: {change(top)}")
-        elif others:
+        elif others and not more:
             texts.append("No other card's value clearly changes.")
         text = " ".join([f"With {self.name}, {texts[0]}", *map(capital, texts[1:])])
         evidence.append(sample(next(iter(self.worth.values()))))

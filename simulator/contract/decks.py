@@ -54,7 +54,7 @@ class Deck:
     def __init__(
         self,
         traits: Mapping[str, Rule],
-        kinds: Collection[str],
+        kinds: Mapping[str, str],
         own: Sequence[Card],
         spare: Sequence[Card] = (),
         uninherited: Collection[str] = (),
@@ -95,7 +95,7 @@ class Deck:
         names = [*map(self.name_of, self.cards), *self.kinds]
         if match(name, self.kinds):
             return PakliError(f"under these rules there is no card of the kind '{name}'.")
-        near = nearest(name, names)
+        near = {fold(own): kind for kind, own in self.kinds.items() if own}.get(fold(name)) or nearest(name, names)
         hint = f" Did you mean '{near}'?" if near else f" The kinds are: {', '.join(self.kinds)}."
         return PakliError(f"unknown card '{name}'.{hint} {mend}")
 
@@ -123,16 +123,24 @@ class Deck:
         for (name, trait), value in edits.items():
             if trait in self.traits:
                 values.setdefault(name, {})[trait] = value
-        kinds = {name: self.of_kind(name) for name in values}
-        for name in sorted(values, key=lambda name: not kinds[name]):
-            if fold(name) in self.spare and fold(name) not in self.cards and COPIES in values[name]:
-                self.cards[fold(name)] = self.spare[fold(name)]
-            for key in kinds[name] or self.named(name):
+        for key in (fold(name) for name, own in values.items() if COPIES in own):
+            if key in self.spare:
+                self.cards.setdefault(key, self.spare[key])
+        for name in sorted(values, key=lambda name: not self.of_kind(name)):
+            for key in self.named(name):
                 self.cards[key] = changed(self.cards[key], values[name])
 
     def named(self, name: str) -> list[str]:
         """The card of that name, or else those of the kind."""
-        if keys := [fold(name)] if fold(name) in self.cards else self.of_kind(name):
+        if fold(name) in self.cards:
+            return [fold(name)]
+        if keys := self.of_kind(name):
+            like_it = [key for key in self.listed if self.models.get(key) in keys]
+            if like_it and not set(keys) & set(self.listed):
+                raise PakliError(
+                    f"the sheet has no card of the kind '{name}'. One that is like it, such as "
+                    f"'{self.name_of(min(like_it))}', is a kind of its own: change it by its name."
+                )
             return keys
         if fold(name) in self.spare:
             raise PakliError(f"the deck has no '{self.spare[fold(name)].name}'. To add it, give it copies.")

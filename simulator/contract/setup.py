@@ -108,10 +108,8 @@ class Setup:
         return bool(self.sheet) or any(card_key(self.game, key) for key in self.given)
 
     def _edited(self) -> Deck:
-        game, edits = (
-            self.game,
-            {key: value for name, value in self.given.items() if (key := card_key(self.game, name))},
-        )
+        game = self.game
+        edits = {key: value for name, value in self.given.items() if (key := card_key(game, name))}
         spare = [_proper(card, game) for card in game.spare_cards] if self.changes_cards else []
         deck = Deck(game.trait, game.kinds, [_proper(card, game) for card in self.declared], spare, game.uninherited)
         if self.sheet:
@@ -169,6 +167,13 @@ class Setup:
             return 0
         values = [value_of(deck.cards[key], trait) for key in deck.named(name)]
         return values[0] if values.count(values[0]) == len(values) else None
+
+    def overrides(self, changes: Mapping[str, Any]) -> bool:
+        """Whether these rules would change the game's own cards, to no effect under the sheet and the card edits."""
+        with suppress(PakliError):
+            if self.changes_cards and (other := self.changed(changes)).declared != self.declared:
+                return other.in_deck == self.in_deck
+        return False
 
     def check_names(self) -> None:
         game = self.game

@@ -55,9 +55,26 @@ def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool
     headings: dict[str, tuple[str, ...]] = {name_column(traits): _NAMES, **dict.fromkeys(traits, ()), COPIES: _COUNTS}
     headings |= {LIKE: (), **({KIND: ()} if with_kinds else {})}
     table = read_records(data, name, headings)
+    doubts = _wrong_total(table, name_column(traits))
     if COPIES not in table.columns:
-        table = table._replace(warnings=(*table.warnings, f"{name} has no column of copies, so each row is one card."))
-    return Sheet.of(name, table)
+        doubts.append("it has no column of copies, so each row is one card.")
+    return Sheet.of(name, table._replace(warnings=(*table.warnings, *(f"{name}: {doubt}" for doubt in doubts))))
+
+
+def _wrong_total(table: Records, names: str) -> list[str]:
+    """A total may be that of all cards above it, or of those since the last total."""
+    sums = [0, 0]
+    for record in table.records:
+        name, count = record.get(names), record.get(COPIES)
+        if not (name and count and re.fullmatch(r"[0-9]{1,9}", count.text)):
+            break
+        if record.get(LIKE) or not is_total(name.text):
+            sums = [own + int(count.text) for own in sums]
+        elif int(count.text) in sums:
+            sums[1] = 0
+        else:
+            return [f"row {record.row} looks like a total of {count.text}, but the cards above it come to {sums[0]}."]
+    return []
 
 
 def _at(record: Record, cell: Cell) -> AbstractContextManager[None]:
@@ -85,9 +102,7 @@ class _Reader:
             if not (name := record.get(name_column(deck.traits))):
                 with _at(record, record.cells[0]):
                     raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
-            filled = {cell.column for cell in record.cells}
-            may_be_a_card = LIKE in filled or (inventing and len(filled) > 2 and record is not sheet.table.records[-1])
-            if may_be_a_card or deck.knows(name.text) or not is_total(name.text):
+            if record.get(LIKE) or deck.knows(name.text) or not is_total(name.text):
                 kind = deck.of_kind(name.text)
                 self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
         if not self.rows:
@@ -114,6 +129,8 @@ class _Reader:
                     f"'{deck.name_of(kind[0])}'."
                 )
             described = any(cell.column in deck.traits.keys() - {COPIES} for cell in rows[0][0].cells)
+            if not (deck.own or described) and self.counted and not rows[0][0].get(COPIES):
+                raise PakliError(f"'{spelling}' has no count. Fill it in, or start the row with # if it is no card.")
             if not (self.inventing and (described or not deck.own)):
                 raise deck.unknown(
                     spelling, "A new card needs a model in a column 'like'. A row with # in front is skipped."

@@ -68,20 +68,28 @@ def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
 
 
 def is_total(text: str) -> bool:
-    return fold(text.rstrip(":")) in ("total", "totals", "subtotal", "sum", "osszesen")
+    return bool(re.fullmatch(r"(grand_?|sub_?)?totals?|sum|(mind|resz)?osszesen", fold(text.rstrip(":"))))
 
 
-def _body(grid: Grid, start: int, columns: Mapping[int, str]) -> Iterator[tuple[int, list[str]]]:
-    """A # starts a comment, unless the first column is not read and has one in every row, as IDs may."""
-    rows = [
-        (n, cells) for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != grid.rows[start]
-    ]
-    left = min(place for place, cell in enumerate(grid.rows[start]) if cell)
-    marks = 0 not in columns and all(cells[0].startswith("#") for _, cells in rows)
-    for number, cells in rows:
-        first = next(cell for cell in (*cells[: max(left, min(columns)) + 1], "text") if cell)
-        is_comment = first.startswith(("#", "```")) and not (marks and not cells[0].startswith("# "))
-        if not is_comment and (0 in columns or not is_total(cells[0])):
+def _check_titles(grid: Grid, start: int, headings: Headings) -> None:
+    """What lies above the headings is skipped, so it must not be a table too."""
+    for number, cells in enumerate(grid.rows[:start], 1):
+        if next(iter(headings)) in (known := set(_columns(cells, headings).values())) and len(known) > 1:
+            raise PakliError(f"rows {number} and {start + 1} both hold headings. Keep one such row, above all cards.")
+
+
+def _body(grid: Grid, start: int, columns: Mapping[int, str], warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """A # starts a comment. But IDs and colour codes may have one too, in a first column that is not read."""
+    top, first_read = grid.rows[start], min(columns)
+    rows = {n: cells for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != top}
+    rows = {n: cells for n, cells in rows.items() if not (first_read and is_total(cells[0]))}
+    leads = {n: next(filter(None, cells[: first_read + 1]), "") for n, cells in rows.items()}
+    marked = [n for n, cells in rows.items() if first_read and re.match(r"#\S", cells[0]) and any(cells[first_read:])]
+    all_marked = all(cells[0].startswith("#") for cells in rows.values() if cells[0] and any(cells[first_read:]))
+    if marked and not all_marked:
+        warnings.append(f"the rows that start with # are skipped ({', '.join(map(str, marked[:20]))}). Is that meant?")
+    for number, cells in rows.items():
+        if not leads[number].startswith(("#", "```")) or (all_marked and number in marked):
             yield number, cells
 
 
@@ -107,8 +115,9 @@ def read_records(data: bytes, name: str, headings: Headings) -> Records:
         if grid.problem:
             raise PakliError(grid.problem)
         top, records, unread = grid.rows[-best[2]], [], set()
-        columns = _one_each(top, headings)
-        for number, cells in _body(grid, -best[2], columns):
+        columns, doubts = _one_each(top, headings), list[str]()
+        _check_titles(grid, -best[2], headings)
+        for number, cells in _body(grid, -best[2], columns, doubts):
             if not grid.tab and any(re.fullmatch(r"\d+", cell) for cell in cells[len(top) :]):
                 raise PakliError(
                     f"row {number} has a number beyond the last heading. Give that column a heading, or put quotes "
@@ -118,7 +127,7 @@ def read_records(data: bytes, name: str, headings: Headings) -> Records:
             unread |= filled.keys() - columns.keys()
             if own := tuple(Cell(columns[n], top[n], text) for n, text in filled.items() if n in columns):
                 records.append(Record(number, own))
-    notes, warnings = [], [grid.note] if grid.note else []
+    notes, warnings = [], [*filter(None, [grid.note]), *(f"{name}: {doubt}" for doubt in doubts)]
     if grid.tab and len(fitting) > 1:
         warnings.append(f"{name}: only the tab '{grid.tab}' is read.")
     absent = {column: others for column, others in headings.items() if column not in columns.values()}

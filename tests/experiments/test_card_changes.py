@@ -13,6 +13,7 @@ from experiments.planning.request import Request
 from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
+from experiments.studies.tuning.space import Space
 from simulator.jit.compiling import on_compile
 from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, row, run, table_bytes, write
 
@@ -110,6 +111,20 @@ def test_a_tuning_of_every_kind_ends_with_a_page_for_the_table():
     assert "sides of the die" in page and "Draw 3 cards. Request a colour." in page and page.count('"card"') == 2
     assert tomllib.loads((result.path / "tuned.toml").read_text())["rules"]["card.plus3.draws"] == 0
     assert "gift" not in set(pakli.cards(result.path / "tuned.toml").query("copies > 0").name)
+
+
+def test_a_search_keeps_a_value_that_another_key_would_move_and_names_a_rule_that_is_overridden():
+    search = {"card.star.steals": [1, 2], "card.blue_star.steals": [1], "deck.die": [0, 2]}
+    space = Space(plan_of("deka", rules={"card.die.copies": 1}).baseline, search)
+    assert space.changes({"card.star.steals": 2}) == {"card.star.steals": 2, "card.blue_star.steals": 1}
+    assert space.changes({"card.star.steals": 1, "card.blue_star.steals": 1}) == {}
+    assert space.overridden == ["deck.die"]
+
+
+def test_a_goal_for_every_kind_covers_those_of_a_searched_sheet():
+    tune = {"search": {"sheet": [write("deck.csv", SHEET.replace("3,plus2", "20,plus2"))]}}
+    result = run({"game": "deka", "games": 2000, "tune": tune | {"goals": {"plays_*": {"max": 8}}}}, pakli.tune)
+    assert "is unmet. The card that fares worst is now =1+1" in repr(result)
 
 
 def test_a_game_takes_its_cards_from_a_sheet():

@@ -89,6 +89,7 @@ SAVED = {
         [["id", "name", *HEAD[2:]], *([7, row[0], *row[2:]] for row in ROWS for _ in range(row[1]))], "\t"
     ).encode("utf-8-sig"),
     "split.csv": [HEAD, ["blue 1", 4], *ROWS[1:], ["blue_1", "5E+00"], ["Total", 30, "", 3]],
+    "ids.csv": [["id", *HEAD], *([f"#{n}" * bool(n), *row] for n, row in enumerate(ROWS)), ["", "Total", 30]],
     "book.xlsx": workbook([["My deck"], [], HEAD, *ROWS]),
 }
 
@@ -110,6 +111,19 @@ def test_columns_that_are_not_read_are_named_once_and_a_near_miss_is_pointed_out
     table = from_sheet([[*HEAD, "Art", "ID", "Steal"], *([*row, "x", 4, 1] for row in ROWS)]).sheet.table
     assert table.notes == ("deck.csv: the columns 'Art', 'ID' are not read.",)
     assert table.warnings == ("deck.csv: the column 'Steal' is not read. Did you mean 'steals'? Then rename it.",)
+
+
+def test_rows_that_may_have_been_skipped_by_mistake_are_pointed_out():
+    rows = [["ink", *HEAD], ["#0000ff", *ROWS[0]], *(["red", *row] for row in ROWS[1:]), ["", "Total", 30]]
+    skipped, total = from_sheet(rows).sheet.table.warnings
+    assert "start with # are skipped (2)" in skipped
+    assert "row 8 looks like a total of 30, but the cards above it come to 21" in total
+
+
+def test_a_kind_includes_its_cards_that_were_just_added_but_not_those_that_are_only_like_it():
+    assert deck({"card.number.draws": 1, "card.red_2.copies": 3})["red 2"].traits["draws"] == 1
+    with pytest.raises(PakliError, match=r"no card of the kind 'plus1'\. One that is like it, such as 'tip'"):
+        from_sheet([HEAD, *ROWS, ["tip", 2, "plus1"]], **{"card.plus1.copies": 2})
 
 
 @pytest.mark.parametrize(
@@ -138,11 +152,12 @@ def test_a_bad_cell_is_named_with_its_file_row_column_and_value(name, row, messa
         ("deck.csv", b"", "no row of headings"),
         ("deck.csv", b"name,copies\n", "lists no cards"),
         ("deck.csv", b"name,copies,qty\nplus2,1,2\n", "'copies' and 'qty' both give the copies"),
+        ("deck.csv", b"name,qty\nred 7,20\n\nname,qty,like\ngift,9,ask\n", "rows 1 and 4 both hold headings"),
         ("deck.csv", b"name\n" + b"plus2\n" * 10_000, "at most 10,000 rows"),
         ("deck.xlsx", b"name,copies\nplus2,1\n", "cannot be read as a workbook"),
         ("deck.ods", b"", "Save it as .xlsx or as CSV"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_is_refused(name, content, message):
     with pytest.raises(PakliError, match=message):

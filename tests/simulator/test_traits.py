@@ -106,7 +106,7 @@ def test_a_new_dog_scores_its_paws_and_is_a_breed_of_its_own_unless_told(breed, 
 
 
 def test_dogs_of_one_named_breed_pair_up():
-    rules = {"card": {"rex": {"like": "dog1", "breed": "Puli"}, "fifi": {"like": "dog2", "breed": "puli"}}}
+    rules = {"card": {"rex": {"like": "dog1", "breed": "Agár"}, "fifi": {"like": "dog2", "breed": "agar"}}}
     assert Kutyavilag("rex, fifi", "", rules=rules).play("rex", "fifi").scores[0] == 1 + 2 + 1
 
 

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from experiments.planning.config import Keys, Range
 from experiments.planning.copies import copies_of
 from experiments.planning.jobs import Job
 from experiments.planning.plan import FRESH_DEALS, Plan
-from experiments.planning.variants import label_of
+from experiments.planning.variants import OVERRIDDEN, label_of
 from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import Tables
@@ -55,8 +55,6 @@ class TuneOptions(Shape):
 
 
 class Tuning:
-    notes: Sequence[str] = ()
-
     def __init__(self, plan: Plan, options: TuneOptions) -> None:
         self.plan = plan
         with within("search"):
@@ -66,6 +64,7 @@ class Tuning:
                     raise PakliError(f"{rule} is also set by the variant '{name}'. Search it or vary it, not both.")
         with within("goals"):
             self.goals = read_goals(plan, options.goals, self.space.decks)
+        self.notes = [f"Searching {rule} changes no card: {OVERRIDDEN}" for rule in self.space.overridden]
         self.budget, self.trials = options.trials, dict[str, Trial]()
 
     def _misses(self, readings: list[Reading], by_value: bool = False) -> tuple[float, ...]:
@@ -186,7 +185,7 @@ class Tuning:
             confirmed.sort(key=lambda pair: self._merit(*pair))
             best, undoings = confirmed[0][0], self._undoings(runner, confirmed[0][0], alpha)
             allowed = [pair for rule, pair in undoings.items() if self.space.baseline[rule] in self.space.values[rule]]
-            simpler = [pair for pair in allowed if not any(self._misses(pair[1]))]
+            simpler = [x for x in allowed if self.space.changes(x[0]) == x[0] and not any(self._misses(x[1]))]
             if not simpler:
                 break
             confirmed += simpler
@@ -224,7 +223,8 @@ class Tuning:
             tables.add("trials", "all", "all", trial.games, rules=label, outcome=trial.outcome)
         for row in alterations(self.plan.baseline, self.plan.baseline.changed(best)):
             tables.add("changes", "all", "all", 0, **row)
-        return Outcome(tables, files={"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))})
+        files = {"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))}
+        return Outcome(tables, files=files, metrics=[goal.metric for goal in self.goals])
 
     def _config(self, best: Changes, met: bool) -> str:
         plan = self.plan

@@ -3,10 +3,11 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from simulator.contract.rules import Rule
-from simulator.contract.settings import SHEET_RULE, setting
+from simulator.contract.settings import SHEET, SHEET_RULE, card_key, setting
 from simulator.contract.setup import Setup
 from simulator.files.documents import Shape, Whole, validate
 from simulator.files.errors import PakliError, within
@@ -65,23 +66,44 @@ class Space:
                     self.decks += [baseline.changed({name: sheet}) for sheet in self.values[name]]
                 elif name not in baseline.values and self.baseline[name] is None and None not in self.values[name]:
                     self.values[name].insert(0, None)  # or else they could not stay as they are
+        self.overridden = [
+            name for name, own in self.values.items() if any(baseline.overrides({name: x}) for x in (own[0], own[-1]))
+        ]
+        cards = [name for name, value in self.baseline.items() if card_key(baseline.game, name) and value is not None]
+        self._moved_by = {
+            name: {other for other in self.values if self._moves(baseline, other, name)} for name in cards
+        }
         if not self.values:
             raise PakliError("it is empty. Name a rule that may change, with its values.")
+
+    def _moves(self, baseline: Setup, other: str, name: str) -> bool:
+        """Whether a card's trait has to be set even to stay as it is, once another key changes."""
+        values = self.values[other]
+        for value in values if other == SHEET else (values[0], values[-1]):
+            with suppress(PakliError):
+                moved = baseline.changed({other: value})
+                if other != name and moved.changed({name: self.baseline[name]}).in_deck != moved.in_deck:
+                    return True
+        return False
 
     @property
     def size(self) -> int:
         return math.prod(map(len, self.values.values()))
 
     def changes(self, rules: Mapping[str, Any]) -> Changes:
-        """Only what differs from the baseline, in the order of the search table."""
-        return {name: rules[name] for name in self.values if name in rules and rules[name] != self.baseline[name]}
+        """What differs from the baseline, and what would unless it were set, in the order of the search table."""
+        rules = self.baseline | dict(rules)
+        changed = {name for name, value in rules.items() if value != self.baseline[name]}
+        return {
+            name: value for name, value in rules.items() if name in changed or changed & self._moved_by.get(name, set())
+        }
 
     def cost(self, changes: Changes) -> float:
         """The number of changes, and under 1 more for their size: a number's move as a share of its span."""
         size = 0.0
         for name, value in changes.items():
             known = [self.baseline[name], *self.values[name]]
-            size += abs(value - known[0]) / (max(known) - min(known)) if _are_numbers(known) else 1
+            size += abs(value - known[0]) / (max(known) - min(known) or 1) if _are_numbers(known) else 1
         return len(changes) + size / (len(self.values) + 1)
 
     def everything(self) -> list[Changes]:

@@ -1,5 +1,6 @@
 """Kutyavilág's cards. Each does what its traits say, whatever its kind, and one with paws is a dog."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -107,7 +108,8 @@ def number_breeds(rules: Any, deck: list[Card]) -> None:
     rules.breed[rules.paws == 0] = 0
     unused, numbers = iter(sorted(set(range(1, 256)) - set(rules.breed.tolist()))), dict[object, int]()
     for dog in np.flatnonzero((rules.paws > 0) & (rules.breed == 0)):
-        name = deck[dog].traits["breed"] or deck[dog].name.lower()
+        name = unicodedata.normalize("NFKD", deck[dog].traits["breed"] or deck[dog].name).casefold()
+        name = "".join(letter for letter in name if not unicodedata.combining(letter))
         rules.breed[dog] = numbers[name] = numbers.get(name) or next(unused)
 
 
