@@ -1,13 +1,15 @@
 """A deck as data: the game's cards, changed by name, and new ones made from a model."""
 
+import itertools
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from simulator.contract.rules import Rule
 from simulator.files.errors import PakliError
-from simulator.files.names import check_name, fold, match, nearest, unused
+from simulator.files.names import check_name, fold, match, nearest
 
 COPIES, LIKE = "copies", "like"
 MAX_NEW_KINDS, MAX_NAME = 32, 60
@@ -38,10 +40,13 @@ def changed(card: Card, values: Mapping[str, Any]) -> Card:
 
 
 def _by_key(cards: Sequence[Card]) -> dict[str, Card]:
-    """A second card of one name is told apart by a number."""
+    """Cards that share a name are told apart by a number, from 1, so that the name alone never means just one."""
     keyed: dict[str, Card] = {}
+    names = Counter(fold(card.name) for card in cards)
     for card in cards:
-        keyed[unused(fold(card.name), keyed)] = card
+        name = fold(card.name)
+        numbered = (f"{name}_{number}" for number in itertools.count(1))
+        keyed[next(x for x in numbered if x not in keyed and x not in names) if names[name] > 1 else name] = card
     return keyed
 
 

@@ -1,5 +1,6 @@
 """Changed cards and sheets in whole runs: their figures, their files, and a tuning of them."""
 
+import pickle
 import re
 import shutil
 import tomllib
@@ -15,7 +16,7 @@ from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
 from experiments.studies.tuning.space import Space
 from simulator.jit.compiling import on_compile
-from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, row, run, table_bytes, write
+from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, planned, row, run, table_bytes, write
 
 SHEET = "name,copies,like,draws\nblue 1,9,,\nred 7,9,,\nplus3,2,,2\n=1+1,3,plus2,1\n<b>,2,die,\n"
 GIFT = {"card": {"gift": {"like": "plus2", "draws": 0, "opponent_draws": 2, "copies": 3}}}
@@ -61,6 +62,9 @@ def test_a_sheet_is_kept_with_the_run_and_its_names_stay_text():
     Path("my deck.csv").unlink()
     assert "=1+1" in "".join(pakli.replay("a", deal, variants="draft") for deal in range(5))
     assert table_bytes(run("a", jobs=2).path) == table_bytes("a")
+    plan = planned("a")
+    sent = pickle.loads(pickle.dumps(job := plan.job(plan.variants["draft"], plan.lineups[0])))  # as to a worker
+    assert (sent.key, sent.setup.cards) == (job.key, plan.variants["draft"].cards)
     assert {"=1+1", "<b>"} <= set(result.cards.card) and ",'=1+1," in Path("a/tables/cards.csv").read_text()
     pakli.cards("a", "cards.html", variant="draft")
     for page in ("a/report.html", "cards.html"):

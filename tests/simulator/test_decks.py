@@ -3,12 +3,14 @@
 import csv
 import io
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
 import pytest
 
 import pakli
+from simulator.contract.decks import Card
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
 from simulator.games import deka, kutyavilag
@@ -50,6 +52,12 @@ def test_a_kind_sets_each_of_its_cards_and_a_single_card_wins_in_any_order():
     for order in (edits, edits[::-1]):
         found = {name: (card.traits["steals"], card.copies) for name, card in deck(dict(order)).items()}
         assert [found[f"{colour} star"] for colour in ("blue", "red", "green")] == [(3, 2), (2, 4), (2, 2)]
+
+
+def test_a_name_that_several_cards_share_never_means_just_one():
+    coins = [Card("coin", "coin", 2, {"worth": worth}) for worth in (1, 2, 3)]
+    game = replace(deka.GAME, kinds={"coin": ""}, traits=["worth"], cards=lambda _: coins, spare_cards=(), derive=None)
+    assert [card.copies for card in Setup(game, {"card.coin_1.copies": 1, "card.coin.copies": 4}).cards] == [1, 4, 4]
 
 
 def test_a_new_card_is_its_own_kind_with_one_copy_of_its_model_as_that_stood():
