@@ -1,5 +1,6 @@
 """Tests have a cache of their own, and index checks in the built-in games too. test_slips.py runs without those."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["PAKLI_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "pakli")
 os.environ["COLUMNS"] = "200"
+gc.set_threshold(50_000)  # as the command line does. It makes compiling quicker
 
 
 @pytest.fixture(autouse=True)

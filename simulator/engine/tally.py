@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Game
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import record
 from simulator.contract.setup import Setup
 
@@ -24,6 +24,7 @@ def named_moves(game: Game) -> list[tuple[int, str]]:
     return [(number, move) for number, moves in named for move in moves]
 
 
+@kept_with_first
 def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
     """The sums over all deals whose number leaves the same remainder by BLOCKS. Kernels leave room for new kinds."""
     seats, kinds = game.max_players, game.most_kinds if kinds is None else kinds

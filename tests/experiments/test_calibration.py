@@ -22,7 +22,7 @@ def small_runs(lineup, games=600, first_seed=100, **rules):
     plan = plan_of("deka", lineups=[lineup], games=games, rules=rules)
     job = plan.job(plan.baseline, plan.lineups[0])
     names = [strategy.name for strategy in job.seats]
-    return [Cell(replace(job, seed=first_seed + n).play(job.deals), names) for n in range(RUNS)]
+    return [Cell(replace(job, seed=first_seed + n).play(job.deals), names, job.setup.copies) for n in range(RUNS)]
 
 
 def coverage(estimates, truth):
@@ -39,13 +39,20 @@ def test_plain_and_paired_intervals_cover(lineup, own_metrics):
         assert ABOUT_95[0] <= coverage(map(of, before), of(truths[0]).value) <= ABOUT_95[1], name
         differences = [of(b) - of(a) for a, b in zip(before, after, strict=True)]
         assert ABOUT_95[0] <= coverage(differences, of(truths[1]).value - of(truths[0]).value) <= 0.99, name
-    for name in ("seat_gap", "turns_p95", "ending_emptied", "ending_draw"):  # these may be cautious
+    for name in (
+        "seat_gap",
+        "turns_p95",
+        "ending_emptied",
+        "ending_draw",
+        "value_plus3",
+        "plays_die",
+    ):  # these may be cautious
         of = plan.metrics[name].of
         assert coverage(map(of, before), of(truths[0]).value) >= 0.93, name
         differences = [of(b) - of(a) for a, b in zip(before, after, strict=True)]
         assert coverage(differences, of(truths[1]).value - of(truths[0]).value) >= 0.93, name
-    truth = dealt_rows(plan.baseline, truths[0], "dealt")
-    rows = [pair for small in before for pair in zip(dealt_rows(plan.baseline, small, "dealt"), truth, strict=True)]
+    truth = dealt_rows(truths[0], "dealt")
+    rows = [pair for small in before for pair in zip(dealt_rows(small, "dealt"), truth, strict=True)]
     assert 0.935 <= np.mean([found["low"] <= real["value"] <= found["high"] for found, real in rows]) <= 0.98
 
 
@@ -73,7 +80,8 @@ def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
         assert np.mean([any(row["verdict"] in ("higher", "lower") for row in rows) for rows in runs]) <= 0.06
 
 
-def test_intervals_cover_after_a_precision_stop():
+def test_intervals_cover_after_a_precision_stop(monkeypatch):
+    monkeypatch.setattr(Balance, "_outcome", lambda *_: None)  # its tables would take most of the time
     plan, cells = plan_of("deka", lineups=["random"], precision=0.025), []
     for seed in range(RUNS):
         balance = Balance(replace(plan, config=plan.config.model_copy(update={"seed": seed})))

@@ -147,7 +147,7 @@ def test_a_chunk_that_kills_its_workers_ends_the_run(dask):
 def test_a_lost_scheduler_is_a_clear_error(dask):
     address, scheduler, start_worker = dask
     start_worker()
-    command = [*PAKLI, "run", "deka", "--games=1B", "--out=cut", f"--scheduler={address}"]
+    command = [*PAKLI, "run", "deka", "--games=1B", "--lineup=random", "--out=cut", f"--scheduler={address}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         wait_until(lambda: list(Path("cut").glob("progress/*.npz")) or process.poll() is not None)
         scheduler.kill()

@@ -52,7 +52,9 @@ def test_a_users_file_that_hides_a_package_is_named():
 def test_the_wheel_writes_a_full_report():
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", os.getcwd()], cwd=ROOT, check=True)
     zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
-    done = cli("run", "kutyavilag", "--games=200", "--out=../out", cwd="site")  # the working folder is searched first
+    arguments = ["run", "deka", "--games=200", "--lineup=expert", "--lineup=learned", "--out=../out"]
+    done = cli(*arguments, cwd="site")  # the working folder is searched first
     assert done.returncode == 0, done.stderr
     page = Path("out/report.html").read_text()
     assert all(f'<section id="{name}">' in page for name in ("fairness", "cards", "skill", "variants", "assumptions"))
+    assert cli("cards", "deka", "--out=../cards.html", cwd="site").returncode == 0

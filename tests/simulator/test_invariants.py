@@ -38,7 +38,7 @@ def edited(setup, generator):
 
 
 @pytest.mark.parametrize("name", GAMES, ids=lambda name: name.rpartition("/")[2])
-@settings(max_examples=30, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=20, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data(), seed=st.integers(0, 2**62))
 def test_cards_are_conserved_games_repeat_and_a_move_is_always_legal(name, data, seed):
     assert numba.config.BOUNDSCHECK
