@@ -203,7 +203,7 @@ def new(
 @_stopping
 def check(game: Game) -> None:
     """Test a game's code: cards are conserved, games end and repeat, and every optional part works."""
-    print("Checking. This compiles the game, and takes up to a minute.", file=sys.stderr)
+    print("Checking. This compiles the game, and can take a few minutes.", file=sys.stderr)
     print(pakli.check(game))
 
 

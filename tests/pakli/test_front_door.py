@@ -49,12 +49,11 @@ def test_a_users_file_that_hides_a_package_is_named():
     assert "strategies.py hides Pakli's own 'strategies' package" in python("import pakli").stderr
 
 
-def test_the_wheel_writes_a_full_report():
+def test_the_wheel_has_every_file_that_reports_and_cards_need():
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", os.getcwd()], cwd=ROOT, check=True)
     zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
-    arguments = ["run", "deka", "--games=200", "--lineup=expert", "--lineup=learned", "--out=../out"]
-    done = cli(*arguments, cwd="site")  # the working folder is searched first
+    done = cli("run", "deka-house-rules", "--games=200", "--out=../out", cwd="site")  # that folder is searched first
     assert done.returncode == 0, done.stderr
     page = Path("out/report.html").read_text()
-    assert all(f'<section id="{name}">' in page for name in ("fairness", "cards", "skill", "variants", "assumptions"))
+    assert all(f'<section id="{name}">' in page for name in ("fairness", "cards", "edits", "variants"))
     assert cli("cards", "deka", "--out=../cards.html", cwd="site").returncode == 0
