@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from experiments.commands.editing import check_models, random_edits
+from experiments.commands.editing import check_models, played_at_random, random_edits
 from experiments.planning.identity import PLAYING_PACKAGES
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.variants import label_of
@@ -18,9 +18,8 @@ from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.drivers.hooks import probes
 from simulator.drivers.invariants import check_invariants, check_repeatable
-from simulator.drivers.play import play
-from simulator.engine.seating import Player, Seating
-from simulator.engine.tally import MAX_GAME, MAX_TURNS, Tally
+from simulator.engine.seating import Player
+from simulator.engine.tally import MAX_GAME, MAX_TURNS
 from simulator.files.cache import recall, remember
 from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
@@ -56,22 +55,23 @@ class _Checker:
         self.notes: list[str] = []
         self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else QUICK)]
         for seed, setup in enumerate(self.setups):
-            self._try("play", self._watch, setup, seed)
-            if "play" not in self.faults and (game.words or game.options):
-                self._try("words", self._talk, setup, seed)
+            self._watch_and_talk(setup, seed)
         if thorough:
             self._try("play", self._survey, self.setups[0])
         if thorough and "play" not in self.faults and self.setups[0].deck:
             self._edit_cards()
+
+    def _watch_and_talk(self, setup: Setup, seed: int) -> None:
+        self._try("play", self._watch, setup, seed)
+        if "play" not in self.faults and (self.game.words or self.game.options):
+            self._try("words", self._talk, setup, seed)
 
     def _edit_cards(self) -> None:
         """A game with bare traits has not said what values they can take, so what goes wrong here is no fault."""
         kept, self.faults = self.faults, dict.fromkeys(self.faults, "")
         edited = self._sampled(EDITED, with_edits=True)
         for seed, setup in enumerate(edited, len(self.setups)):
-            self._try("play", self._watch, setup, seed)
-            if "play" not in self.faults and (self.game.words or self.game.options):
-                self._try("words", self._talk, setup, seed)
+            self._watch_and_talk(setup, seed)
             self._try("say_card", functools.partial(list, map(self.game.words_on, setup.cards)))
         models = {card.kind: key for key, card in self.setups[0].in_deck.items()}
         if "play" not in self.faults:
@@ -127,9 +127,7 @@ class _Checker:
 
     def _survey(self, setup: Setup) -> None:
         """Many more games than can be watched move by move, for what is rare."""
-        tally, seating = Tally.empty(setup), Seating(setup, [_RANDOM] * setup.players)
-        while tally.games < SURVEY_GAMES and tally.blocks["turns"].sum() < SURVEY_TURNS:
-            tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
+        tally = played_at_random(setup, SURVEY_GAMES, SURVEY_TURNS)
         self.games += tally.games
         self.warnings += oddities(sums(tally))
         if unfinished := int(tally.blocks["endings"][:, -1].sum()):

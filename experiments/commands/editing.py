@@ -34,11 +34,16 @@ def random_edits(setup: Setup, generator: random.Random) -> dict[str, Any]:
     return edits
 
 
-def _played(setup: Setup) -> Cell:
+def played_at_random(setup: Setup, games: int, turns: int) -> Tally:
+    """Until there are so many games or so many turns, whichever comes first."""
     tally, seating = Tally.empty(setup), Seating(setup, [Player("random")] * setup.players)
-    while tally.games < GAMES and tally.blocks["turns"].sum() < MOST_TURNS:
+    while tally.games < games and tally.blocks["turns"].sum() < turns:
         tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
-    return Cell(tally, ["random"] * setup.players)
+    return tally
+
+
+def _played(setup: Setup) -> Cell:
+    return Cell(played_at_random(setup, GAMES, MOST_TURNS), ["random"] * setup.players)
 
 
 def check_models(setup: Setup, models: Iterable[str]) -> None:

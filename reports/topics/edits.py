@@ -6,6 +6,7 @@ from experiments.stored.manifest import Role
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, sample
+from reports.topics.cards import AXIS, METHODS
 from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, moved, sweep_chart, verdict_table
 from reports.words import before_and_after, capital, change, count, figure, movement, short
 
@@ -81,9 +82,8 @@ class _Variant:
             if kind in rows
         ]
         title = f"With {self.name}, {self._fate(self.changed[0])[0].partition('. ')[0].rstrip('.')}"
-        reading = "Right of the dashed line, an opening hand is better with this card than with an average one."
-        axis, games = "Change in winning chance, in points", sample(next(iter(self.worth.values())))
-        return Chart(name, title, reading, games, "dots", points, "points", axis, reference=0, signed=True)
+        reading, games = METHODS["dealt"][1], sample(next(iter(self.worth.values())))
+        return Chart(name, title, reading, games, "dots", points, "points", AXIS, reference=0, signed=True)
 
 
 def section(run: Run) -> Section | None:

@@ -71,7 +71,8 @@ class Space:
         ]
         cards = [name for name, value in self.baseline.items() if card_key(baseline.game, name) and value is not None]
         self._moved_by = {
-            name: {other for other in self.values if self._moves(baseline, other, name)} for name in cards
+            name: {other for other in self.values if other != name and self._moves(baseline, other, name)}
+            for name in cards
         }
         if not self.values:
             raise PakliError("it is empty. Name a rule that may change, with its values.")
@@ -82,7 +83,7 @@ class Space:
         for value in values if other == SHEET else (values[0], values[-1]):
             with suppress(PakliError):
                 moved = baseline.changed({other: value})
-                if other != name and moved.changed({name: self.baseline[name]}).in_deck != moved.in_deck:
+                if moved.changed({name: self.baseline[name]}).in_deck != moved.in_deck:
                     return True
         return False
 
