@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.stored.manifest import LineupFacts, Manifest, Role
+from experiments.stored.manifest import LineupFacts, Manifest, Subject
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC, columns_of
 from reports.words import count
 
@@ -28,9 +28,9 @@ class Run:
         metrics = {row.metric for row in run.rows("metrics", variant=BASELINE)}
         mixed = {lineup.label for lineup in manifest.lineups if lineup.mixed}
         rivals = {row.strategy for row in run.rows("strategies", variant=BASELINE) if row.lineup in mixed}
-        return cls(manifest.with_roles(metrics, rivals), tables, folder)
+        return cls(manifest.with_subjects(metrics, rivals), tables, folder)
 
-    def role(self, metric: str) -> Role | None:
+    def subject(self, metric: str) -> Subject | None:
         facts = self.manifest.metrics.get(metric)
         return facts.role if facts else None
 

@@ -64,7 +64,9 @@ def new_manifest(
             LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate, skill=x.skill, trainings=x.trainings)
             for x in plan.lineups
         ],
-        metrics={x.name: MetricFacts(role=x.role, event=x.event, kind=x.kind) for x in (*plan.metrics.values(), *more)},
+        metrics={
+            x.name: MetricFacts(role=x.subject, event=x.event, kind=x.kind) for x in (*plan.metrics.values(), *more)
+        },
         notes=[*notes, *warnings],
         warnings=list(warnings),
         tables={},

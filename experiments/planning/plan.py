@@ -12,7 +12,7 @@ from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
 from experiments.planning.variants import Variants
 from experiments.statistics.metrics import Metric, card_metrics, metrics_for
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
@@ -130,7 +130,7 @@ class Plan:
     def _reserved(self) -> set[str]:
         """So that one name means one thing in all of a run's tables."""
         every = metrics_for(self.game, self._most_players, _rivals(self.lineups), self.config.seconds_per_turn)
-        return {name for name, metric in every.items() if metric.role != Role.EVENT}
+        return {name for name, metric in every.items() if metric.subject != Subject.EVENT}
 
 
 def _kinds(setups: Iterable[Setup]) -> list[str]:

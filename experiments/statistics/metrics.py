@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from experiments.statistics.intervals import Estimate, Sample, ratio
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from simulator.contract.game import Game
 from simulator.engine.tally import MAX_TURNS, Tally
 from simulator.files.names import match, unused
@@ -75,7 +75,7 @@ class Metric:
     """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
 
     name: str
-    role: Role
+    subject: Subject
     label: str
     unit: str
     of: Callable[[Cell], Any]
@@ -85,12 +85,12 @@ class Metric:
     def comparable(self, across_counts: bool) -> bool:
         """Across player counts, win rates give way to leads over the fair share."""
         if across_counts:
-            return self.role not in (Role.SEAT, Role.STRATEGY)
-        return self.role not in (Role.SEAT_EDGE, Role.STRATEGY_EDGE)
+            return self.subject not in (Subject.SEAT, Subject.STRATEGY)
+        return self.subject not in (Subject.SEAT_EDGE, Subject.STRATEGY_EDGE)
 
     def tolerance(self, baseline: float) -> float:
         """One point for a rate, and otherwise 2% of the baseline, but never under 0.01, or a quantile's step of 1."""
-        least = 1 if self.role == Role.PERCENTILE else 0.01
+        least = 1 if self.subject == Subject.PERCENTILE else 0.01
         return max(least, 0.02 * abs(baseline)) if self.unit == NUMBER else 0.01
 
 
@@ -104,17 +104,22 @@ def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
     bind = functools.partial
     return [
         *(
-            Metric(f"seat_{n + 1}", Role.SEAT, f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n))
+            Metric(f"seat_{n + 1}", Subject.SEAT, f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n))
             for n in range(players)
         ),
         Metric(
-            "first_seat_edge", Role.SEAT_EDGE, "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0)
+            "first_seat_edge", Subject.SEAT_EDGE, "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0)
         ),
-        Metric("last_seat_edge", Role.SEAT_EDGE, "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1)),
-        Metric("seat_gap", Role.SEAT_GAP, "the seat gap", POINTS, Cell.seat_gap),
-        *(Metric(f"win_{s}", Role.STRATEGY, f"{s}'s win rate", RATE, bind(Cell.strategy, name=s)) for s in strategies),
+        Metric(
+            "last_seat_edge", Subject.SEAT_EDGE, "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1)
+        ),
+        Metric("seat_gap", Subject.SEAT_GAP, "the seat gap", POINTS, Cell.seat_gap),
         *(
-            Metric(f"edge_{s}", Role.STRATEGY_EDGE, f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s))
+            Metric(f"win_{s}", Subject.STRATEGY, f"{s}'s win rate", RATE, bind(Cell.strategy, name=s))
+            for s in strategies
+        ),
+        *(
+            Metric(f"edge_{s}", Subject.STRATEGY_EDGE, f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s))
             for s in strategies
         ),
     ]
@@ -122,10 +127,10 @@ def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
 
 def _length_metrics(unit: str) -> list[Metric]:
     return [
-        Metric(unit, Role.LENGTH, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS)),
+        Metric(unit, Subject.LENGTH, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS)),
         Metric(
             f"{unit}_p95",
-            Role.PERCENTILE,
+            Subject.PERCENTILE,
             f"the length of a long game in {unit}",
             NUMBER,
             lambda c: c.quantile(unit, 0.95),
@@ -152,30 +157,32 @@ def metrics_for(
         *_seat_metrics(players, strategies),
         *_length_metrics("turns"),
         *(_length_metrics("rounds") if game.has_rounds else ()),
-        Metric("minutes", Role.LENGTH, "the length in minutes", NUMBER, minutes),
+        Metric("minutes", Subject.LENGTH, "the length in minutes", NUMBER, minutes),
         *(
-            Metric(f"ending_{name}", Role.ENDING, f"the share of '{name}' endings", RATE, bind(ending, n))
+            Metric(f"ending_{name}", Subject.ENDING, f"the share of '{name}' endings", RATE, bind(ending, n))
             for n, name in endings
         ),
-        Metric("choices", Role.FEEL, "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
+        Metric("choices", Subject.FEEL, "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
         Metric(
             "forced_turns",
-            Role.FEEL,
+            Subject.FEEL,
             "the share of forced turns",
             RATE,
             lambda c: c.rate(c["turns"] - c["open_turns"], c["turns"]),
         ),
         Metric(
             "lead_changes",
-            Role.FEEL,
+            Subject.FEEL,
             "the number of lead changes",
             NUMBER,
             lambda c: c.mean(c["lead_changes"], most=MAX_TURNS),
         ),
-        Metric("comebacks", Role.FEEL, "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])),
+        Metric(
+            "comebacks", Subject.FEEL, "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])
+        ),
         Metric(
             "margin",
-            Role.FEEL,
+            Subject.FEEL,
             "the winning margin",
             NUMBER,
             lambda c: c.mean(c["margin"], c["decided"], least=-MAX_TURNS),
@@ -184,19 +191,19 @@ def metrics_for(
     taken = {*reserved, *(metric.name for metric in metrics)}
     for number, (own, meaning) in enumerate(game.events.items()):
         name = unused(f"event_{own}", {*taken, *game.events}) if own in taken else own
-        metrics.append(Metric(name, Role.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own))
+        metrics.append(Metric(name, Subject.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own))
     return {metric.name: metric for metric in metrics}
 
 
 def card_metrics(game: Game, kinds: Iterable[str]) -> dict[str, Metric]:
     """An event of the game's keeps its name here too."""
     sorts = [
-        ("value", Role.CARD_VALUE, "the value of {}", POINTS, Cell.card_value),
-        ("plays", Role.CARD_PLAYS, "the number of times that {} is played", NUMBER, Cell.plays),
+        ("value", Subject.CARD_VALUE, "the value of {}", POINTS, Cell.card_value),
+        ("plays", Subject.CARD_PLAYS, "the number of times that {} is played", NUMBER, Cell.plays),
     ]
     metrics = {}
-    for (prefix, role, label, unit, of), kind in itertools.product(sorts, kinds):
+    for (prefix, subject, label, unit, of), kind in itertools.product(sorts, kinds):
         name = f"{prefix}_{kind}"
         name = unused(f"card_{name}", game.events) if match(name, game.events) else name
-        metrics[name] = Metric(name, role, label.format(kind), unit, functools.partial(of, kind=kind), kind=kind)
+        metrics[name] = Metric(name, subject, label.format(kind), unit, functools.partial(of, kind=kind), kind=kind)
     return metrics

@@ -10,7 +10,7 @@ FORMAT = 1  # fields with a default here may be missing from a folder of this fo
 RANDOM_SKILL = 1
 
 
-class Role(StrEnum):
+class Subject(StrEnum):
     """What a metric is about. Code asks this, and never reads it off a name, which may be a user's."""
 
     SEAT = "seat"
@@ -65,7 +65,7 @@ class LineupFacts(_Part):
 class MetricFacts(_Part):
     """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
 
-    role: Role
+    role: Subject
     event: str = ""
     kind: str = ""
 
@@ -111,16 +111,16 @@ class Manifest(_Part):
     warnings: list[str] = []
     tables: dict[str, TableFacts]
 
-    def with_roles(self, metrics: Collection[str], strategies: Collection[str]) -> "Manifest":
-        """Pakli 1.0 stored no roles. Those that reports ask for follow from how it named its metrics."""
-        roles = {"seat_gap": MetricFacts(role=Role.SEAT_GAP)}
-        roles |= {f"win_{name}": MetricFacts(role=Role.STRATEGY) for name in strategies}
-        roles |= {f"edge_{name}": MetricFacts(role=Role.STRATEGY_EDGE) for name in strategies}
+    def with_subjects(self, metrics: Collection[str], strategies: Collection[str]) -> "Manifest":
+        """Pakli 1.0 stored no subjects. Those that reports ask for follow from how it named its metrics."""
+        facts = {"seat_gap": MetricFacts(role=Subject.SEAT_GAP)}
+        facts |= {f"win_{name}": MetricFacts(role=Subject.STRATEGY) for name in strategies}
+        facts |= {f"edge_{name}": MetricFacts(role=Subject.STRATEGY_EDGE) for name in strategies}
         for event in self.game.events:
-            roles[f"event_{event}" if f"event_{event}" in metrics else event] = MetricFacts(
-                role=Role.EVENT, event=event
+            facts[f"event_{event}" if f"event_{event}" in metrics else event] = MetricFacts(
+                role=Subject.EVENT, event=event
             )
-        return self.model_copy(update={"metrics": roles})
+        return self.model_copy(update={"metrics": facts})
 
 
 class Identity(_Part):

@@ -6,7 +6,7 @@ from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.comparing import compare
 from experiments.statistics.metrics import Metric
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import UNFINISHED_METRIC, Tables
 from experiments.studies.protocol import Outcome
 from simulator.files.documents import Shape
@@ -20,9 +20,15 @@ class AssumptionsOptions(Shape):
 
 
 def _is_watched(metric: Metric) -> bool:
-    if metric.role in (Role.SEAT, Role.SEAT_GAP, Role.STRATEGY):
+    if metric.subject in (Subject.SEAT, Subject.SEAT_GAP, Subject.STRATEGY):
         return True
-    return metric.role != Role.EVENT and metric.name in ("turns", "rounds", "choices", "comebacks", UNFINISHED_METRIC)
+    return metric.subject != Subject.EVENT and metric.name in (
+        "turns",
+        "rounds",
+        "choices",
+        "comebacks",
+        UNFINISHED_METRIC,
+    )
 
 
 class Assumptions:

@@ -13,7 +13,7 @@ from experiments.statistics.card_values import dealt_rows, value_rows
 from experiments.statistics.comparing import compare
 from experiments.statistics.intervals import figures, ratio
 from experiments.statistics.metrics import RATE, Cell, Metric
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
 from experiments.studies.protocol import Outcome
 from simulator.contract.decks import COPIES
@@ -220,7 +220,7 @@ class Cards:
         watched = [(usual, metrics["seat_gap"]), (usual, metrics["turns"])]
         if skilled.name != "random":
             label = f"{skilled.name}'s win rate against random"
-            skill = Metric("skill", Role.STRATEGY, label, RATE, lambda cell: cell.strategy(skilled.name))
+            skill = Metric("skill", Subject.STRATEGY, label, RATE, lambda cell: cell.strategy(skilled.name))
             watched.append((Lineup.of(skilled, plan.catalogue["random"], games=usual.games), skill))
         setups = [plan.baseline, *(setup for *_, setup in self.decks)] if self.decks else []
         runner.play([plan.job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")

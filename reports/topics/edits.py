@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, sample
@@ -22,13 +22,13 @@ class _Variant:
 
     def __init__(self, run: Run, name: str) -> None:
         self.run, self.name = run, name
-        self.worth, self.before = (self._of("metrics", Role.CARD_VALUE, variant) for variant in (name, BASELINE))
-        self.values, self.plays = (self._of("comparisons", role, name) for role in (Role.CARD_VALUE, Role.CARD_PLAYS))
+        self.worth, self.before = (self._of("metrics", Subject.CARD_VALUE, variant) for variant in (name, BASELINE))
+        self.values, self.plays = (self._of("comparisons", x, name) for x in (Subject.CARD_VALUE, Subject.CARD_PLAYS))
         self.changed = sorted(run.manifest.changed_kinds[name], key=self._size, reverse=True)
 
-    def _of(self, table: str, role: Role, variant: str) -> dict[str, Any]:
+    def _of(self, table: str, subject: Subject, variant: str) -> dict[str, Any]:
         rows = self.run.rows(table, variant=variant, lineup=self.run.leading.label)
-        return {self.run.kind(row.metric): row for row in rows if self.run.role(row.metric) == role}
+        return {self.run.kind(row.metric): row for row in rows if self.run.subject(row.metric) == subject}
 
     def _size(self, kind: str) -> float:
         """How far its value moves. A new card's starts from nothing."""
@@ -42,7 +42,7 @@ class _Variant:
             if own := self.worth.get(kind):
                 text = f"the new card {kind} is worth {short(own, 'points', signed=True)}."
                 return text, f"{own.label}: {figure(own, 'points', signed=True)}"
-            kept = kind in self._of("metrics", Role.CARD_PLAYS, self.name)
+            kept = kind in self._of("metrics", Subject.CARD_PLAYS, self.name)
             return f"the card {kind} is {'in no opening hand' if kept else 'taken out'}.", ""
         if moved(row):
             everywhere = self.run.rows("comparisons", variant=self.name, metric=row.metric)

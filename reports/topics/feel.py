@@ -1,6 +1,6 @@
 """How the game feels: choices, swings, events, and deals worth reading."""
 
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import causes
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
@@ -17,7 +17,7 @@ def _never(run: Run, games: int) -> list[str]:
     never = [
         str(game.events[facts.event])
         for name, facts in run.manifest.metrics.items()
-        if facts.role == Role.EVENT and (row := run.metric(name)) and row.value == 0
+        if facts.role == Subject.EVENT and (row := run.metric(name)) and row.value == 0
     ]
     never += [f"games where {game.endings[row.ending]}" for row in run.headline("endings")[:-1] if row.share == 0]
     return (
@@ -77,7 +77,7 @@ def section(run: Run) -> Section | None:
     cells = [
         (capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}")
         for row in rows
-        if row.metric in FEEL or run.role(row.metric) == Role.EVENT
+        if row.metric in FEEL or run.subject(row.metric) == Subject.EVENT
     ]
     note = (
         "Numbers are per game. A real choice is a decision with more than one legal move. The margin is in"

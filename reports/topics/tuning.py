@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from experiments.stored.folder import CHANGES
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
 from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
 from reports.printing import change_tables
@@ -35,9 +35,9 @@ def _goals(run: Run, rows: list[Any]) -> list[list[str]]:
     """The metrics of each goal. Kinds of card that have the same range make one."""
     goals: dict[Any, dict[str, None]] = {}
     for row in rows:
-        goals.setdefault((run.role(row.metric), _goal(row)) if run.kind(row.metric) else row.metric, {})[row.metric] = (
-            None
-        )
+        goals.setdefault((run.subject(row.metric), _goal(row)) if run.kind(row.metric) else row.metric, {})[
+            row.metric
+        ] = None
     return [list(metrics) for metrics in goals.values()]
 
 
@@ -54,7 +54,7 @@ def _worst(rows: list[Any], metrics: list[str]) -> Any:
 def _subject(run: Run, metrics: list[str], row: Any) -> str:
     if len(metrics) == 1:
         return str(row.label)
-    return "each card's value" if run.role(row.metric) == Role.CARD_VALUE else "each card's number of plays"
+    return "each card's value" if run.subject(row.metric) == Subject.CARD_VALUE else "each card's number of plays"
 
 
 def _goal_chart(run: Run, metrics: list[str], before: list[Any], after: list[Any]) -> Chart | None:
@@ -181,6 +181,6 @@ def section(run: Run) -> Section | None:
         (r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")
     ]
     result.tables.append(
-        Table("Every confirmed figure", ["Role", "Rules", "Where", "Measure", "Value", "Games"], cells)
+        Table("Every confirmed figure", ["Subject", "Rules", "Where", "Measure", "Value", "Games"], cells)
     )
     return result

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import UNFINISHED_METRIC
 from reports.causes import with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
@@ -38,7 +38,7 @@ def moved(row: Any) -> bool:
 
 
 def _says_who_wins(run: Run, metric: str) -> bool:
-    return run.role(metric) in (Role.SEAT_GAP, Role.STRATEGY, Role.STRATEGY_EDGE)
+    return run.subject(metric) in (Subject.SEAT_GAP, Subject.STRATEGY, Subject.STRATEGY_EDGE)
 
 
 def _is_main(run: Run, metric: str) -> bool:

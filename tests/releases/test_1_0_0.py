@@ -55,7 +55,7 @@ def test_a_deal_of_a_users_game_is_told_as_it_was_and_its_event_is_no_win_rate()
     shutil.copytree(MADE / "own-game", "old")
     assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
     stored = pakli.load("old")._contents.run
-    assert (stored.role("win_streak"), stored.role("win_acer.toml")) == ("event", "strategy")
+    assert (stored.subject("win_streak"), stored.subject("win_acer.toml")) == ("event", "strategy")
 
 
 def test_its_folder_still_replays_a_game_whose_data_it_did_not_copy():

@@ -11,13 +11,13 @@ from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.intervals import ALPHA
 from experiments.statistics.metrics import NUMBER, Metric, card_metrics
-from experiments.stored.manifest import Role
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import MOST_UNFINISHED, UNFINISHED_METRIC
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 
-EVERY_KIND = {"value_*": Role.CARD_VALUE, "plays_*": Role.CARD_PLAYS}
+EVERY_KIND = {"value_*": Subject.CARD_VALUE, "plays_*": Subject.CARD_PLAYS}
 Cells = dict[tuple[str, str], list[Job]]
 
 
@@ -59,7 +59,7 @@ def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) 
             if name in metrics:
                 goals[name] = _goal(metrics[name], given, every=False)
                 continue
-            for metric in (metric for metric in metrics.values() if metric.role == EVERY_KIND[name]):
+            for metric in (metric for metric in metrics.values() if metric.subject == EVERY_KIND[name]):
                 goals.setdefault(metric.name, _goal(metric, given, every=True))
     own = goals.get(UNFINISHED_METRIC, Goal(metrics[UNFINISHED_METRIC], -math.inf, MOST_UNFINISHED))
     goals[UNFINISHED_METRIC] = replace(own, most=min(own.most, MOST_UNFINISHED))
