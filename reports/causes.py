@@ -26,8 +26,8 @@ def causes(run: Run, metric: str) -> str:
         text += (
             f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}"
         )
-        gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric="seat_gap", verdict="higher")
-        text += f", but {movement(gaps[0])}." if gaps else "."
+        gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric=run.main, verdict="higher")
+        text += f", but {movement(gaps[0])}." if gaps and not run.against_game else "."
     if rules := sorted(guessed or {row.rule for row in readings}):
         whose = "This" if guessed else f"In {readings[0].lineup} play, this"
         text += f" {whose} rests on the assumed rule{'s' * (len(rules) > 1)} {listed(rules)}."

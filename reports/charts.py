@@ -41,7 +41,9 @@ def _distinct(items: Iterable[str]) -> list[str]:
 def _scale(axis: Any, chart: Chart) -> None:
     factor, suffix = (1, "") if chart.unit == "number" else (100, "%" * (chart.unit == "rate"))
     axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(factor * x, 9) or 0:,g}{suffix}".replace("-", MINUS)))
+    axis.set_major_formatter(
+        FuncFormatter(lambda x, _: f"{round(factor * x, 9) or 0:,.12g}{suffix}".replace("-", MINUS))
+    )
     axis.set_label_text(_wrap(chart.axis, 44 if axis.axis_name == "x" else 32))
     axis.grid(True)
 
@@ -115,13 +117,17 @@ def _lines(axes: Any, chart: Chart) -> float:
 
 
 def _bars(axes: Any, chart: Chart) -> float:
-    places, points = [float(point.label) for point in chart.points], list(chart.points)
+    places, series = sorted({float(point.label) for point in chart.points}), _series(chart)
     width = min(np.diff(places), default=1)
-    axes.bar(places, [point.value for point in points], 0.9 * width, color=STYLES[0][0])
+    for number, (_, points, style) in enumerate(series):
+        own = 0.9 * width / len(series)
+        middles = [float(point.label) + (number - (len(series) - 1) / 2) * own for point in points]
+        axes.bar(middles, [point.value for point in points], own, color=style["color"])
     if chart.reference is not None:
         axes.axvline(chart.reference, color="#444444", linestyle="--", linewidth=1)
-    axes.set_xlim(max(-0.5, places[0] - 2 * width), places[-1] + 2 * width)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set_xlim(max(-width / 2 if places[0] >= 0 else -np.inf, places[0] - 2 * width), places[-1] + 2 * width)
+    axes.xaxis.set_major_locator(MaxNLocator(6 if max(map(abs, places)) < 1e5 else 3, integer=True))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x):,}".replace("-", MINUS)))
     axes.set_xlabel(chart.other_axis)
     _scale(axes.yaxis, chart)
     return 2.8
@@ -170,7 +176,7 @@ def draw(chart: Chart, source: str) -> bytes:
         canvas = Figure(layout="constrained", dpi=DPI)
         axes = canvas.subplots()
         height = _FORMS[chart.form](axes, chart)
-        key = _legend(axes, [name for name, *_ in _series(chart)]) if chart.form in ("dots", "lines") else 0
+        key = _legend(axes, [name for name, *_ in _series(chart)]) if chart.form != "heat" else 0
         lines = " Lines are 95% intervals." * (chart.form in ("dots", "lines"))
         title, footer = _wrap(chart.title, 54, 4), f"{_wrap(f'{chart.sample}.{lines}', 88, 2)}\n{_wrap(source, 88, 1)}"
         top, bottom = 0.2 + 0.21 * len(title.splitlines()), 0.06 + 0.15 * len(footer.splitlines())

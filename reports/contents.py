@@ -4,25 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
+from experiments.stored.tables import BASELINE
 from reports.parts import Finding, Run, Section
-from reports.topics import (
-    assumptions,
-    cards,
-    challenge,
-    edits,
-    fairness,
-    feel,
-    length,
-    skill,
-    training,
-    tuning,
-    variants,
-)
+from reports.results import difficulty, fairness, roles, scores, skill, symptoms
+from reports.topics import assumptions, cards, challenge, edits, feel, length, training, tuning, variants
 from reports.words import count
 
 MOST_FINDINGS = 7
 ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
-TOPICS = (tuning, training, fairness, challenge, length, cards, skill, feel, edits, variants, assumptions)
+TOPICS = (
+    *(symptoms, tuning, training, difficulty, fairness, roles, challenge, length, scores),
+    *(cards, skill, feel, edits, variants, assumptions),
+)
 BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
 
 
@@ -55,6 +48,6 @@ def contents_of(run: Run) -> Contents:
     except LookupError as error:
         raise Damaged(Path(run.folder), f"its manifest does not fit its tables ({error!r})") from error
     findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
-    if run.headline("seats") and run.nobody_won:  # then the rest describes games that were cut short
+    if run.grave(BASELINE) or (run.headline("seats") and run.no_results):  # then the rest means little
         findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
     return Contents(run, sections, findings[:MOST_FINDINGS])

@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.stored.manifest import LineupFacts, Manifest, Subject
+from experiments.stored.manifest import LineupFacts, Manifest, Subject, Symptom
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC, columns_of
+from reports.stakes import Stake
 from reports.words import count
+from simulator.files.names import command_line
 
 MOST_SERIES = 6
 
@@ -38,6 +40,9 @@ class Run:
         """The kind of card that a metric is about, if any."""
         facts = self.manifest.metrics.get(metric)
         return facts.kind if facts else ""
+
+    def role(self, metric: str) -> str:
+        return self.manifest.metrics[metric].of_role
 
     def rows(self, table: str, **equal: Any) -> list[Any]:
         """The rows of a table with these values. A table that the run lacks has none, and an undeclared one raises."""
@@ -82,11 +87,59 @@ class Run:
         return next(iter(self.headline("metrics", metric=name)), None)
 
     @property
-    def nobody_won(self) -> bool:
-        return not any(row.win_rate for row in self.headline("seats"))
+    def stake(self) -> Stake:
+        return Stake(self.manifest.game.best_score, self.manifest.game.standing_unit)
+
+    @property
+    def against_game(self) -> bool:
+        """Whether the baseline is a co-operative game or a solitaire."""
+        return len(self.manifest.game.sides.get(BASELINE, ())) == 1
+
+    @property
+    def other_counts(self) -> list[str]:
+        """Against the game itself, the variants that change only the number of players."""
+        counts = [name for name, changes in self.manifest.variants.items() if changes.keys() == {"players"}]
+        sides = self.manifest.game.sides
+        return [
+            name for name in counts if self.against_game and len(sides[name]) == 1 and sides[name] != sides[BASELINE]
+        ]
+
+    @functools.cached_property
+    def holder(self) -> str:
+        """What a strategy holds, and fairness is told by."""
+        sides = self.manifest.game.sides.get(BASELINE, [])
+        return "side" if self.rows("sides", variant=BASELINE) or any(len(seats) > 1 for seats in sides) else "seat"
+
+    @functools.cached_property
+    def main(self) -> str:
+        """The metric that says most of who wins: the gap between seats or sides, or else the table's result."""
+        names = (name for name in self.manifest.metrics if self.subject(name) in (Subject.SEAT_GAP, Subject.TABLE))
+        return next((name for name in names if self.metric(name)), "")
+
+    def strategies(self, **equal: Any) -> list[Any]:
+        """Each one's result in a line-up."""
+        return self.rows("strategy_scores" if self.stake.best else "strategies", **equal)
+
+    @property
+    def no_results(self) -> bool:
+        return not (self.stake.best or any(row.win_rate for row in self.headline("seats")))
+
+    def grave(self, variant: str) -> list[Any]:
+        """The symptoms that leave little meaning to a variant's figures under the leading line-up."""
+        rows = self.rows("symptoms", variant=variant, lineup=self.lineups[0])
+        return [row for row in rows if row.symptom not in (Symptom.NO_ENDING, Symptom.NO_DECISION)]
+
+    def replay(self, row: Any) -> str:
+        """The command that tells a row's deal."""
+        flags = [] if row.variant == BASELINE else ["--variant", row.variant]
+        flags += ["--lineup", row.lineup] if row.lineup != self.manifest.lineups[0].label else []
+        flags += ["--rotation", row.rotation] if row.rotation else []
+        return command_line("pakli", "replay", self.folder, "--deal", row.deal, *flags)
 
     def stalls(self, variant: str) -> bool:
-        """So many of a variant's games are unfinished that its other figures flatter it."""
+        """So many of a variant's games are unfinished or drawn that its other figures flatter it."""
+        if any(row.symptom == Symptom.DRAWN for row in self.grave(variant)):
+            return True
         own = self.rows("endings", variant=variant, lineup=self.lineups[0], ending="unfinished")
         readings = self.rows("assumptions", variant=variant, metric=UNFINISHED_METRIC)
         return any(share >= MOST_UNFINISHED for share in [row.share for row in own] + [row.value for row in readings])

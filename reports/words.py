@@ -1,7 +1,7 @@
 """Numbers in words. A figure gets as many digits as its interval can carry."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 MINUS = "\N{MINUS SIGN}"
@@ -95,6 +95,10 @@ def count(number: int, noun: str = "game") -> str:
 def listed(items: Iterable[str]) -> str:
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def seats_of(numbers: Sequence[object]) -> str:
+    return f"seat{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
 
 
 def capital(text: str) -> str:

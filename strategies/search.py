@@ -11,36 +11,45 @@ import numpy as np
 from simulator.contract.game import Game
 from simulator.contract.records import Rules, State, View, record
 from simulator.contract.streams import Stream, below, mix, pick
-from simulator.engine.moves import NEVER, RANDOM, Halted, engine_for
+from simulator.engine.moves import NEVER, RANDOM, Engine, Halted, engine_for
+from simulator.engine.referee import FAR_BEHIND
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import clear, copy, local
 from simulator.jit.masks import WIDTH, Mask, lowest, only
 
 DOUBT = 1.0  # standard errors by which a challenger must lead
+PROGRESS = 2.0**-46  # against the game itself, the worth of a point of standing. It guides a table that seldom wins
 
 
-def _valuer(game: Game) -> Any:
-    standing = game.standing
+def _valuer(engine: Engine) -> Any:
+    referee, by_score = engine.referee, bool(engine.game.best_score)
+    ahead, payoff, sides, side_of = referee.ahead, referee.payoff, referee.sides, referee.side_of
 
     @kernel
     def value(world: State, rules: Rules, seat: int, by_standing: bool) -> float:
-        """A rollout's worth to a seat: the win, or its lead when the horizon may have cut the game short."""
-        won = world.table.over and world.table.winner == seat
+        """A rollout's worth to a seat's side: its payoff, or its lead when the horizon may have cut the game short."""
+        paid = payoff(world, rules, seat) if by_score or world.table.over else 0
+        if by_score or not (by_standing or sides(rules) == 1):
+            return 1.0 * paid
+        own = side_of(rules, seat)
+        mine, best, total = ahead(world, rules, own), FAR_BEHIND, 0
         if not by_standing:
-            return 1.0 * won
-        mine, best, total = standing(world, rules, seat), -NEVER, 0
-        for other in range(rules.players):
-            if other != seat:
-                best, total = max(best, standing(world, rules, other)), total + standing(world, rules, other)
-        lead = mine - (best + total / (rules.players - 1)) / 2
-        return lead + world.table.over * (2 * won - 1) * (1 + max(abs(mine), abs(best)) / 2)
+            return paid + PROGRESS * mine
+        for other in range(sides(rules)):
+            if other != own:
+                best, total = max(best, ahead(world, rules, other)), total + ahead(world, rules, other)
+        if sides(rules) == 1:
+            best = 0
+        lead = mine - (best + total / max(1, sides(rules) - 1)) / 2
+        return lead + world.table.over * (2 * paid - 1) * (1 + max(abs(mine), abs(best)) / 2)
 
     return value
 
 
 def compile_search(game: Game) -> int:
     """The address of the search player's compiled code."""
-    engine, value, has_rounds = engine_for(game), _valuer(game), game.has_rounds
+    engine, has_rounds = engine_for(game), game.has_rounds
+    value, side_of = _valuer(engine), engine.referee.side_of
     imagine, call_strategy, call_play_on = engine.imagine, engine.call_strategy, engine.call_play_on
     new_state, new_trace, new_seating = local(game.state_type), local(engine.trace_type), local(engine.seating_type)
     new_sums = local(record({"gain": (np.float64, WIDTH), "squares": (np.float64, WIDTH)}))
@@ -53,7 +62,7 @@ def compile_search(game: Game) -> int:
         for other in range(rules.players):
             copy(seating.seats[other], player)
             seating.seats[other].address = player.rollout
-            seating.seats[other].restricted = player.restricted and other == seat
+            seating.seats[other].restricted = player.restricted and side_of(rules, other) == side_of(rules, seat)
         usual = (
             pick(stream, legal)
             if player.rollout == RANDOM

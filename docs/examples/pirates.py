@@ -1,7 +1,7 @@
 """Pirates. Play a card, then draw one. A coin adds to your loot, a chest adds a die roll, and a pirate robs the next
 player. The first to reach the target wins. If the cards run out, nobody does."""
 
-from pakli.kit import *  # noqa: F403
+from pakli.kit import *
 
 COIN, CHEST, PIRATE = range(3)  # kinds are numbered in the order of `kinds`
 RICH, NO_CARDS = range(2)  # and endings in the order of `endings`

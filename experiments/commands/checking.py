@@ -121,7 +121,7 @@ class _Checker:
 
     def _talk(self, setup: Setup, seed: int) -> None:
         wordy = talker(self.game)
-        self.games += len(check_invariants(setup, 8, seed, [wordy] * setup.players))
+        self.games += len(check_invariants(setup, 8, seed, [wordy]))
         if seed == 0:
             self._try("chance", check_repeatable, setup, 16, seed, wordy, False)
 
@@ -129,9 +129,9 @@ class _Checker:
         """Many more games than can be watched move by move, for what is rare."""
         tally = played_at_random(setup, SURVEY_GAMES, SURVEY_TURNS)
         self.games += tally.games
-        self.warnings += oddities(sums(tally))
+        self.warnings += oddities(sums(tally, setup))
         if unfinished := int(tally.blocks["endings"][:, -1].sum()):
-            deal = MAX_GAME - int(tally.examples[-1, 0])
+            deal = MAX_GAME - int(tally.examples[len(tally.lengths) - 1, 0])
             self.warnings.append(
                 f"Some games never end: under random play, {unfinished:,} of {tally.games:,} were stopped unfinished, "
                 f"with no winner. The longest was deal {deal}, of {len(tally.lengths) - 1:,} turns."

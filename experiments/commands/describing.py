@@ -52,6 +52,13 @@ def new_manifest(
             has_rounds=game.has_rounds,
             rules=rules,
             edits={key: show(value) for key, value in plan.baseline.given.items() if key not in game.rule},
+            best_score=game.best_score,
+            roles=dict(game.roles),
+            sides={
+                name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
+                for name, setup in plan.variants.items()
+                if game.sides is not None or setup.players == 1
+            },
         ),
         variants={name: {rule: show(v) for rule, v in changes.items()} for name, changes in plan.changes.items()},
         changed_kinds={
@@ -65,7 +72,8 @@ def new_manifest(
             for x in plan.lineups
         ],
         metrics={
-            x.name: MetricFacts(role=x.subject, event=x.event, kind=x.kind) for x in (*plan.metrics.values(), *more)
+            x.name: MetricFacts(role=x.subject, event=x.event, kind=x.kind, of_role=x.role)
+            for x in (*plan.metrics.values(), *more)
         },
         notes=[*notes, *warnings],
         warnings=list(warnings),

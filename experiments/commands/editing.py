@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterable
 from typing import Any
 
-from experiments.statistics.metrics import Cell, metrics_for
+from experiments.statistics.cells import Cell
+from experiments.statistics.metrics import metrics_for
 from simulator.contract.decks import COPIES, LIKE, value_of
 from simulator.contract.settings import CARD
 from simulator.contract.setup import Setup
@@ -36,14 +37,14 @@ def random_edits(setup: Setup, generator: random.Random) -> dict[str, Any]:
 
 def played_at_random(setup: Setup, games: int, turns: int) -> Tally:
     """Until there are so many games or so many turns, whichever comes first."""
-    tally, seating = Tally.empty(setup), Seating(setup, [Player("random")] * setup.players)
+    tally, seating = Tally.empty(setup), Seating(setup, [Player("random")])
     while tally.games < games and tally.blocks["turns"].sum() < turns:
         tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
     return tally
 
 
 def _played(setup: Setup) -> Cell:
-    return Cell(played_at_random(setup, GAMES, MOST_TURNS), ["random"] * setup.players)
+    return Cell(played_at_random(setup, GAMES, MOST_TURNS), setup, ["random"])
 
 
 def check_models(setup: Setup, models: Iterable[str]) -> None:
@@ -59,7 +60,7 @@ def check_models(setup: Setup, models: Iterable[str]) -> None:
         except PakliError:  # the game has no room for it
             continue
         usual, found = usual or _played(plain), _played(other)
-        for metric in metrics_for(game, plain.players, [], 1).values():
+        for metric in metrics_for(plain, [], 1).values():
             low, high = (metric.of(found) - metric.of(usual)).interval(ALPHA)
             if low > 0 or high < 0:
                 raise PakliError(

@@ -23,7 +23,7 @@ from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.records import Fields
 from simulator.drivers.step import Batch
 from simulator.engine import narration
-from simulator.engine.tally import BLOCKS, ROW, Tally
+from simulator.engine.tally import BLOCKS, Tally, row_type
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
@@ -74,17 +74,9 @@ class Replayer:
         count = len(job.deals) * job.rotations
         if count > MAX_ROWS:
             raise PakliError(f"{count:,} games are too many for one row each; the limit is {MAX_ROWS:,}. Run fewer.")
-        rows = np.zeros(count, ROW)
+        rows = np.zeros(count, row_type(job.setup.game))
         self.verify(job.play(job.deals, rows), checksums, slice(None))
-        deal, rotation = np.divmod(np.arange(count), job.rotations)
-        frame, won = pd.DataFrame(rows), pd.Series(rows["winner"] >= 0)
-        names = np.array([strategy.name for strategy in job.seats], object)
-        return pd.DataFrame({"deal": deal, "rotation": rotation, **frame}).assign(
-            winner=(frame.winner + 1).astype("Int64").where(won),
-            ending=pd.Categorical.from_codes(frame.ending, self.plan.game.ending_names),
-            margin=frame.margin.astype("Int64").where(won),
-            winning_strategy=pd.Series(names[(rows["winner"] - rotation) % len(names)]).where(won),
-        )
+        return _frame(job, rows)
 
     def story(self, variant: str, lineup: str | None, deal: int, rotation: int) -> list[str]:
         job, checksums = self.job(variant, lineup)
@@ -97,6 +89,35 @@ class Replayer:
         if self.plan.inputs.programs or self.manifest.identity != identity(self.plan, "run"):
             self.verify(job.play(job.deals[deal % BLOCKS :: BLOCKS]), checksums, [deal % BLOCKS])
         return tell(job, deal, rotation)
+
+
+def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
+    """Only the columns that the game has a use for."""
+    game, seats, sides = job.setup.game, range(job.setup.players), job.setup.sides
+    deal, rotation = np.divmod(np.arange(len(rows)), job.rotations)
+    won = np.array([rows["winners"] >> own[0] & 1 for own in sides.seats], bool)
+    alone, decided = pd.Series(won.sum(0) == 1), pd.Series(won.any(0) & ~won.all(0))
+    across = sides.rotations([[strategy.name for strategy in team] for team in job.teams])[0]
+    frame = pd.DataFrame({"deal": deal, "rotation": rotation}).assign(
+        winner=pd.Series(rows["winner"] + 1, dtype="Int64").where(rows["winner"] >= 0),
+        ending=pd.Categorical.from_codes(rows["ending"], game.ending_names),
+        **{name: rows[name] for name in ("turns", "rounds", "choices", "lead_changes")},
+        margin=pd.Series(rows["margin"] / sides.scale if sides.scale > 1 else rows["margin"])
+        .convert_dtypes()
+        .where(decided),
+        winning_strategy=pd.Series(
+            np.array(job.lineup, object)[(won.argmax(0) - rotation % across) % len(sides)]
+        ).where(alone),
+    )
+    if sides.against_game:
+        frame = frame.drop(columns=["lead_changes", "margin", "winning_strategy"])
+    if sides.names or sides.against_game or (won.sum(0) > 1).any():
+        frame = frame.assign(**{f"won_{seat + 1}": won[sides.of_seat[seat]] for seat in seats})
+    if game.best_score:
+        frame = frame.assign(**{f"score_{seat + 1}": rows["scores"][:, seat] for seat in seats})
+    for seat in seats if game.roles else ():
+        frame[f"role_{seat + 1}"] = pd.Categorical.from_codes(rows["roles"][:, seat], list(game.roles))
+    return frame
 
 
 def tell(job: Job, deal: int, rotation: int) -> list[str]:

@@ -13,6 +13,7 @@ from experiments.commands.checking import check_if_new, check_new_cards
 from experiments.commands.listings import game_named
 from experiments.planning.config import Config
 from experiments.planning.inputs import GAMES, Inputs, load_game
+from experiments.planning.variants import other_counts
 from experiments.running.runner import Silent
 from experiments.stored.folder import plain_name
 from simulator.contract.game import Game
@@ -31,6 +32,7 @@ def _setting(rule: Rule, value: object) -> str:
 
 def starter_config(game: Game, reference: str) -> str:
     catalogue = Catalogue(game, Inputs())
+    studies = ["cards", "tournament", "assumptions", "challenge", *(["matchups"] if game.roles else [])]
     lines = [
         "# Run this with: pakli run THIS_FILE. To use a line that starts with #, take the # away.",
         f"title = {json.dumps(f'My {game.title} experiment', ensure_ascii=False)}",
@@ -42,7 +44,7 @@ def starter_config(game: Game, reference: str) -> str:
         "# learned first teaches itself the game, which can take a minute or two for each set of rules.",
         "# Studies use the first line-up, and cards and assumptions try many sets of rules.",
         f'lineups = ["learned", "{catalogue.default}"]',
-        '# studies = ["cards", "tournament", "assumptions", "challenge"]',
+        f"# studies = {json.dumps(studies)}",
         "",
         "# [strategies.learned]",
         "# effort = 0.1  # a quicker, weaker training for a first look",
@@ -57,6 +59,8 @@ def starter_config(game: Game, reference: str) -> str:
     for rule in [rule for rule in game.rules if len(rule.plausible) > 1][:1]:
         lines += ["", "# Each variant is compared with the baseline on the same deals.", "# [variants.my-idea]"]
         lines += [f"# {_setting(rule, rule.plausible[1])}"]
+    if counts := other_counts(game, {}):
+        lines += ["", "# How often the table wins with each other number of players.", "[sweep]", f"players = {counts}"]
     return "\n".join([*lines, ""])
 
 

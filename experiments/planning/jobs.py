@@ -1,17 +1,20 @@
 """A job is some deals under one set of rules and one seating. It is plain data, so any worker can play part of it."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from experiments.planning.casts import schedule
 from experiments.planning.courses import Course, Lesson, programs_of, setup_of, team_of
 from experiments.planning.inputs import GameOrigin, load_game
+from experiments.planning.lineups import Team, name_of
 from simulator.contract.setup import Setup
 from simulator.drivers.habits import play_habits
-from simulator.drivers.play import NO_ROWS, play
+from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
 from simulator.drivers.swaps import play_swaps
 from simulator.engine.seating import Seating
@@ -24,7 +27,7 @@ from strategies.catalogue import Strategy
 @dataclass(frozen=True)
 class Job:
     """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
-    `habits` it counts only what its players choose.
+    `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and are rotated.
 
     Its learners are trained under its `rules`, unless it is `taught_under` others. It can be played once it has the
     `networks` of its courses, by their names.
@@ -32,13 +35,14 @@ class Job:
 
     game: GameOrigin
     rules: Mapping[str, Any]
-    seats: tuple[Strategy, ...]
+    teams: tuple[Team, ...]
     rotate: bool
     seed: int
     deals: range
     usage: bool = False
     swap_rate: float = 0.0
     habits: bool = False
+    matchups: bool = False
     taught_under: Mapping[str, Any] | None = None
     networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
@@ -46,17 +50,31 @@ class Job:
     def setup(self) -> Setup:
         return setup_of(self.game, self.rules)
 
+    @property
+    def strategies(self) -> list[Strategy]:
+        """Each once, in the order of the tally."""
+        return list({strategy.name: strategy for team in self.teams for strategy in team}.values())
+
+    @property
+    def lineup(self) -> list[str]:
+        return list(map(name_of, self.teams))
+
+    @property
+    def casts(self) -> np.ndarray | None:
+        setup = self.setup
+        return schedule(len(setup.game.roles), setup.players, self.deals.stop, self.seed) if self.matchups else None
+
     @functools.cached_property
     def key(self) -> str:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
-        counted = (self.usage, self.swap_rate, self.habits)
-        return digest(self.game, rules, self.seats, self.rotate, self.seed, self.deals, counted, self.taught_under)
+        counted = (self.usage, self.swap_rate, self.habits, self.matchups)
+        return digest(self.game, rules, self.teams, self.rotate, self.seed, self.deals, counted, self.taught_under)
 
     @functools.cached_property
     def courses(self) -> dict[str, list[Course]]:
         """For each strategy that has a learner, by name. Where they differ in their trainings, the fewest count."""
-        learners = {seat.name: (x.learned, x.rival) for seat in self.seats if (x := seat.learner) and x.learned}
+        learners = {seat.name: (x.learned, x.rival) for seat in self.strategies if (x := seat.learner) and x.learned}
         trainings = min((options.trainings for options, _ in learners.values()), default=0)
         rules = self.rules if self.taught_under is None else self.taught_under
         return {
@@ -68,19 +86,25 @@ class Job:
         networks = {course.name: network_of(course) for own in self.courses.values() for course in own}
         return replace(self, networks=networks) if networks else self
 
-    @property
+    def rotations_at(self, setup: Setup) -> int:
+        if self.matchups:
+            return setup.players
+        names = [[strategy.name for strategy in team] for team in self.teams]
+        return math.prod(setup.sides.rotations(names)) if self.rotate else 1
+
+    @functools.cached_property
     def rotations(self) -> int:
-        return len(self.seats) if self.rotate else 1
+        return self.rotations_at(self.setup)
 
     @property
     def compiled(self) -> bool:
-        return all(strategy.compiled for strategy in self.seats)
+        return all(strategy.compiled for strategy in self.strategies)
 
     @property
     def programs(self) -> list[Program]:
-        return programs_of(self.game, [*self.seats, *(seat.rival for seat in self.seats if seat.rival)])
+        return programs_of(self.game, [*self.strategies, *(seat.rival for seat in self.strategies if seat.rival)])
 
-    def play(self, deals: range, rows: np.ndarray = NO_ROWS, seating: Seating | None = None) -> Tally:
+    def play(self, deals: range, rows: np.ndarray | None = None, seating: Seating | None = None) -> Tally:
         """A caller that may want to halt the games gives the seating."""
         seating = seating or self.seating()
         if self.habits:
@@ -91,10 +115,10 @@ class Job:
 
     def seating(self) -> Seating:
         setup = self.setup
-        players = {strategy.name: strategy for strategy in self.seats}
-        teams = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
-        ready = {name: strategy.player(setup.game, teams.get(name)) for name, strategy in players.items()}
-        return Seating(setup, [ready[strategy.name] for strategy in self.seats], self.rotate, self.usage)
+        taught = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
+        ready = {x.name: x.player(setup.game, taught.get(x.name)) for x in self.strategies}
+        lineup = [tuple(ready[strategy.name] for strategy in team) for team in self.teams]
+        return Seating(setup, lineup, self.rotate, self.usage, self.casts)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 from experiments.planning.config import Config, LineupConfig
 from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
+from experiments.planning.lineups import Lineup, read_team
 from experiments.planning.variants import Variants
 from experiments.statistics.metrics import Metric, card_metrics, metrics_for
 from experiments.stored.manifest import Subject
@@ -19,44 +20,9 @@ from simulator.contract.setup import Setup
 from simulator.contract.sheets import Sheet
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
-from strategies.catalogue import Catalogue, Strategy
+from strategies.catalogue import Catalogue
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
-
-
-@dataclass(frozen=True)
-class Lineup:
-    """The last strategy fills the remaining seats."""
-
-    label: str
-    strategies: tuple[Strategy, ...]
-    rotate: bool
-    games: int
-
-    @classmethod
-    def of(cls, *strategies: Strategy, games: int, rotate: bool = True) -> "Lineup":
-        return cls(
-            ",".join(s.name for s in strategies), strategies, rotate and len({s.name for s in strategies}) > 1, games
-        )
-
-    @property
-    def mixed(self) -> bool:
-        return len({strategy.name for strategy in self.strategies}) > 1
-
-    @property
-    def skill(self) -> float:
-        """0 for a mixed one."""
-        return 0 if self.mixed else float(self.strategies[0].skill)
-
-    @property
-    def trainings(self) -> int:
-        """0 if nobody in it is trained."""
-        return min((x.learned.trainings for s in self.strategies if (x := s.learner) and x.learned), default=0)
-
-    def seats(self, players: int) -> tuple[Strategy, ...]:
-        if len(self.strategies) > players:
-            raise PakliError(f"the line-up {self.label} has more strategies than the {players} players. Shorten it.")
-        return self.strategies + self.strategies[-1:] * (players - len(self.strategies))
 
 
 @dataclass(frozen=True)
@@ -94,21 +60,21 @@ class Plan:
         return [*self.inputs.notes, *(note for sheet in self.sheets for note in sheet.table.warnings)]
 
     def lineup(self, given: LineupConfig) -> Lineup:
-        strategies = (self.catalogue[name] for name in given.seats)
-        return Lineup.of(*strategies, games=given.games or self.config.games, rotate=given.rotate)
+        teams = (read_team(name, self.catalogue) for name in given.seats)
+        return Lineup.of(*teams, games=given.games or self.config.games, rotate=given.rotate)
 
     def study_lineup(self, given: LineupConfig | None, games: int | str) -> Lineup:
         lineup = self.lineup(given) if given else self.lineups[0]
-        lineup.seats(self.baseline.players)
+        lineup.teams_for(self.baseline)
         return replace(lineup, games=given.games if given and given.games else self.config.count(games))
 
     def job(self, setup: Setup, lineup: Lineup, first_deal: int = 0) -> Job:
-        deals = math.ceil(lineup.games / (setup.players if lineup.rotate else 1))
-        seats, numbers = lineup.seats(setup.players), range(first_deal, first_deal + deals)
-        return Job(self.origin, setup.given, seats, lineup.rotate, self.config.seed, numbers)
+        job = Job(self.origin, setup.given, lineup.teams_for(setup), lineup.rotate, self.config.seed, range(0))
+        deals = math.ceil(lineup.games / job.rotations_at(setup))
+        return replace(job, deals=range(first_deal, first_deal + deals))
 
-    def metrics_of(self, players: int, lineups: Sequence[Lineup]) -> dict[str, Metric]:
-        return metrics_for(self.game, players, _rivals(lineups), self.config.seconds_per_turn, self._reserved)
+    def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
+        return metrics_for(setup, _rivals(lineups), self.config.seconds_per_turn, self._reserved)
 
     def card_metrics(self, *setups: Setup) -> dict[str, Metric]:
         """Those of the kinds that all these decks hold."""
@@ -118,19 +84,19 @@ class Plan:
     @functools.cached_property
     def metrics(self) -> dict[str, Metric]:
         """Every metric that some variant and line-up of the config has."""
-        return self.metrics_of(self._most_players, self.lineups) | card_metrics(
-            self.game, _kinds(self.variants.values())
-        )
+        own = {name: x for setup in self._tables for name, x in self.metrics_of(setup, self.lineups).items()}
+        return own | card_metrics(self.game, _kinds(self.variants.values()))
 
     @property
-    def _most_players(self) -> int:
-        return max(setup.players for setup in self.variants.values())
+    def _tables(self) -> list[Setup]:
+        """A variant for each way to seat the sides, the largest table first."""
+        return sorted({setup.sides: setup for setup in self.variants.values()}.values(), key=lambda x: -x.players)
 
     @functools.cached_property
     def _reserved(self) -> set[str]:
         """So that one name means one thing in all of a run's tables."""
-        every = metrics_for(self.game, self._most_players, _rivals(self.lineups), self.config.seconds_per_turn)
-        return {name for name, metric in every.items() if metric.subject != Subject.EVENT}
+        every = (metrics_for(setup, _rivals(self.lineups), self.config.seconds_per_turn) for setup in self._tables)
+        return {name for own in every for name, metric in own.items() if metric.subject != Subject.EVENT}
 
 
 def _kinds(setups: Iterable[Setup]) -> list[str]:
@@ -138,7 +104,7 @@ def _kinds(setups: Iterable[Setup]) -> list[str]:
 
 
 def _rivals(lineups: Sequence[Lineup]) -> list[str]:
-    return list(dict.fromkeys(strategy.name for lineup in lineups if lineup.mixed for strategy in lineup.strategies))
+    return list(dict.fromkeys(name for lineup in lineups for name in lineup.rivals))
 
 
 def make_plan(config: Config, inputs: Inputs, name: str = "") -> Plan:
@@ -192,5 +158,5 @@ def _lineups(plan: Plan) -> tuple[Lineup, ...]:
             raise PakliError(f"{lineup.label} is listed twice. Keep one.")
         for name, setup in plan.variants.items():
             with within("" if name == BASELINE else f"in the variant {name}"):
-                lineup.seats(setup.players)
+                lineup.teams_for(setup)
     return tuple(lineups)

@@ -7,8 +7,9 @@ from typing import Any
 
 from experiments.planning.config import Config, parse_changes
 from experiments.planning.inputs import BUNDLED, Inputs, load_game, open_config
+from experiments.planning.lineups import WITH
 from experiments.planning.plan import Plan, make_plan
-from experiments.planning.variants import label_of
+from experiments.planning.variants import label_of, other_counts
 from simulator.contract.game import Game
 from simulator.contract.settings import SHEET, merged, read_rules
 from simulator.files.documents import validate
@@ -90,8 +91,9 @@ class Request:
         on_top = validate(
             shape, {"game": config.game, "rules": self.rules, "variants": self.named_variants(), **changes}
         )
-        for strategy in (strategy for lineup in on_top.lineups for strategy in lineup.seats):
-            inputs.prefer_working_folder(strategy)
+        for entry in (entry for lineup in on_top.lineups for entry in lineup.seats):
+            for strategy in {entry, *(name.strip() for name in entry.split(WITH))}:
+                inputs.prefer_working_folder(strategy)
         for taken in on_top.variants.keys() & config.variants.keys():
             raise PakliError(f"{name} already has a variant named '{taken}'. Keep one.")
         with within(name):
@@ -106,6 +108,8 @@ class Request:
         update |= {"rules": rules, "variants": config.variants | variants}
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
+        if self.kind == "run" and data.keys() == {"game"} and not variants and (counts := other_counts(game, rules)):
+            update["sweep"] = {"players": counts}
         quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES
         if quick and _trains(config) and _trains(config.model_copy(update=update)):
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from experiments.planning.config import MAX_VARIANTS, Config
@@ -33,6 +34,19 @@ def _change(rule: str, value: Any) -> str:
 def label_of(changes: Mapping[str, Any]) -> str:
     """As it is typed after --variant."""
     return ",".join(_change(rule, value) for rule, value in changes.items())
+
+
+def other_counts(game: Game, rules: Mapping[str, Any]) -> list[int]:
+    """The other numbers of players that a co-operative game allows, unless its rules already name one."""
+    counts = []
+    with suppress(PakliError):
+        if game.sides is not None and "players" in game.rule.keys() - rules.keys() and SHEET not in rules:
+            baseline = Setup(game, rules)
+            for count in game.rule["players"].values if baseline.sides.against_game else ():
+                with suppress(PakliError):
+                    if count != baseline.players and baseline.changed({"players": count}).sides.against_game:
+                        counts.append(count)
+    return counts
 
 
 def _read_sweep(game: Game, config: Config) -> dict[str, list[Any]]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from experiments.planning.jobs import Job
+from simulator.contract.setup import Setup
 from simulator.engine.tally import Tally
 from strategies.written.files import Preference
 
 _COUNTS = ("games", "decided", "trailing_winners", "finished_twice")
+UNDECLARED = "undeclared_partners"
 FEWEST_WINNERS = 30  # before it means anything that most of them trail
 
 
@@ -16,18 +18,31 @@ def oddities(counts: Mapping[str, int]) -> Iterator[str]:
     if counts["finished_twice"]:
         yield (
             f"The game was finished twice in {counts['finished_twice']:,} of {counts['games']:,} games. Only the last "
-            "call of finish() counts, and a game has one winner at most, so the win rates may be wrong."
+            "call of finish() counts, so the win rates may be wrong. For several winners, call finish_shared() once."
+        )
+    if counts[UNDECLARED]:
+        yield (
+            "Some seats always win together, but the game does not declare them as one side. Give it sides=, or mixed "
+            "line-ups seat partners as rivals, and fairness is told by seat."
         )
     if counts["decided"] >= FEWEST_WINNERS and counts["trailing_winners"] > counts["decided"] / 2:
         yield (
             f"Winners usually trail: in {counts['trailing_winners']:,} of {counts['decided']:,} games that were won, "
-            "another seat had a higher standing at the end. standing() must be higher for the seat that is ahead, or "
-            "the margin, comebacks and lead changes are wrong."
+            "a loser had a better standing at the end. standing() must be higher for the seat that is ahead (or lower, "
+            "if best_score is lowest), or the margin, comebacks and lead changes are wrong."
         )
 
 
-def sums(tally: Tally) -> dict[str, int]:
-    return {name: int(tally.blocks[name].sum()) for name in _COUNTS}
+def _has_undeclared_partners(tally: Tally, setup: Setup) -> bool:
+    """By chance alone, two sides would never have just as many wins in every block."""
+    wins = tally.blocks["wins"][:, [seats[0] for seats in setup.sides.seats]].T
+    telling = [own.tobytes() for own in wins if len(set(own)) > 1 and own.sum() >= 10 * FEWEST_WINNERS]
+    return len(set(telling)) < len(telling) and tally.blocks["shared"].sum() >= 10 * FEWEST_WINNERS
+
+
+def sums(tally: Tally, setup: Setup) -> dict[str, int]:
+    counts = {name: int(tally.blocks[name].sum()) for name in _COUNTS}
+    return counts | {UNDECLARED: _has_undeclared_partners(tally, setup)}
 
 
 @dataclass
@@ -45,8 +60,8 @@ class Ledger:
 
     def record(self, job: Job, tally: Tally) -> None:
         """All that has been played of a job so far."""
-        self._counts[job.key] = sums(tally)
-        for number, strategy in enumerate({strategy.name: strategy for strategy in job.seats}.values()):
+        self._counts[job.key] = sums(tally, job.setup)
+        for number, strategy in enumerate(job.strategies):
             if strategy.written_in and strategy.file:
                 own = dict(enumerate(strategy.file.prefer[strategy.inherited :]))
                 use = self._files.setdefault(strategy.written_in, _Use({}, own))
@@ -62,7 +77,7 @@ class Ledger:
         return self._total("games")
 
     def warnings(self) -> Iterator[str]:
-        yield from oddities({name: self._total(name) for name in _COUNTS})
+        yield from oddities({name: self._total(name) for name in (*_COUNTS, UNDECLARED)})
         for file, use in self._files.items():
             for place, entry in use.idle.items():
                 yield (

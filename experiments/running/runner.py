@@ -23,7 +23,7 @@ from experiments.running.crews import WAKE_SECONDS, Chunk, Crew, Processes, Thre
 from experiments.running.ledger import Ledger
 from experiments.running.store import Store
 from experiments.running.teaching import Library, lesson_of, teach
-from experiments.statistics.metrics import Cell
+from experiments.statistics.cells import Cell
 from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
 
@@ -50,7 +50,7 @@ class Silent:
 
 def _chunks(left: Sequence[tuple[Job, range]], crew: Crew, paces: Mapping[str, float]) -> Iterator[tuple[Job, range]]:
     for job, deals in left:
-        blind = 1.0 if any(strategy.search for strategy in job.seats) else 256.0 / job.rotations
+        blind = 1.0 if any(strategy.search for strategy in job.strategies) else 256.0 / job.rotations
         most = math.ceil(len(deals) / crew.size) if len(left) < 2 * crew.size else len(deals)
         while deals:
             blind *= 2 ** (1 / crew.size)  # until a first chunk has been timed
@@ -136,8 +136,7 @@ class Runner:
                 self.play([job])
                 tally = self.store[job]
             tallies.append(tally)
-        seats = [strategy.name for strategy in stages[0].seats]
-        return Cell(functools.reduce(operator.add, tallies), seats, stages[0].setup.copies)
+        return Cell(functools.reduce(operator.add, tallies), stages[0].setup, stages[0].lineup)
 
     def play(self, jobs: Sequence[Job], label: str = "Playing") -> None:
         """Finish these jobs. Whatever stops it, the chunks that are done are kept."""
@@ -174,7 +173,7 @@ class Runner:
         if self._cluster:
             self._find_files(jobs)
             return self._cluster
-        sorts = {(job.swap_rate, job.habits, *(strategy.name for strategy in job.seats)): job for job in jobs}
+        sorts = {(job.swap_rate, job.habits, *(strategy.name for strategy in job.strategies)): job for job in jobs}
         for job in sorts.values():  # compiles here, once, before any worker needs it
             patiently(functools.partial(job.with_networks(self.library.__getitem__).play, range(0)))
         return self._local(Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA, Estimate, figures
-from experiments.statistics.metrics import Cell
 
 AGAINST = {
     "dealt": "an average card in the opening hand",
@@ -14,19 +14,20 @@ AGAINST = {
     "banned": "never using it while there is another choice, among unrestricted equals",
     "played": "an average seat's win rate; this is no cause",
 }
+AGAINST_IN_SCORES = AGAINST | {"played": "an average seat's score; this is no cause"}
 
 
-def value_rows(method: str, estimates: Mapping[str, Estimate], stage: str = "all") -> list[dict[str, Any]]:
+def value_rows(cell: Cell, method: str, estimates: Mapping[str, Estimate], stage: str = "all") -> list[dict[str, Any]]:
     """`verdict` allows for the number of cards that one method looks at."""
     known = {card: estimate for card, estimate in estimates.items() if not math.isnan(estimate.value)}
-    rows = []
+    rows, against = [], AGAINST_IN_SCORES if cell.by_score else AGAINST
     for card, estimate in known.items():
         low, high = estimate.interval(ALPHA / len(known))
         verdict = "helps" if low > 0 else "hurts" if high < 0 else "too small to tell"
-        described = {"verdict": verdict, "causal": method != "played", "against": AGAINST[method]}
+        described = {"verdict": verdict, "causal": method != "played", "against": against[method]}
         rows.append({"card": card, "method": method, "stage": stage, **figures(estimate), **described})
     return rows
 
 
 def dealt_rows(cell: Cell, method: str) -> list[dict[str, Any]]:
-    return value_rows(method, {kind: cell.card_value(kind, method == "dealt_round") for kind in cell.copies})
+    return value_rows(cell, method, {kind: cell.card_value(kind, method == "dealt_round") for kind in cell.copies})

@@ -4,14 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA, FEW, Estimate, Quantile, figures, t_factor
-from experiments.statistics.metrics import Cell, Metric
+from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Row
 from simulator.engine.tally import MAX_TURNS
 
 
-def comparable(metrics: Mapping[str, Metric], baseline_players: int, players: int) -> list[Metric]:
-    return [metric for metric in metrics.values() if metric.comparable(baseline_players != players)]
+def comparable(baseline: Mapping[str, Metric], metrics: Mapping[str, Metric], across_counts: bool) -> list[Metric]:
+    """Those of a variant's metrics that the baseline has too. Its number of sides may be another."""
+    return [metric for name, metric in metrics.items() if name in baseline and metric.comparable(across_counts)]
 
 
 def verdict(low: float, high: float, tolerance: float) -> str:
@@ -47,7 +49,7 @@ def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances:
     if math.isnan(before.value) or math.isnan(after.value):
         return None
     change = after - before
-    tolerance = tolerances.get(metric.name, metric.tolerance(before.value))
+    tolerance = tolerances.get(metric.name, metric.tolerance(before.value, baseline))
     low, high = change.interval(ALPHA / family)
     found = verdict(low, high, tolerance)
     trainings = trainings_to_settle(change, ALPHA / family, tolerance) if found == "unclear" else None
@@ -79,8 +81,8 @@ def _agreement(verdicts: Sequence[str]) -> str:
 
 
 def pairing(baseline: Cell, cell: Cell) -> Iterator[Row]:
-    """How many times more games separate deals would need to pin down seat 1's difference as well."""
-    before, after = baseline.seat(0), cell.seat(0)
+    """How many times more games separate deals would need to pin down the first side's difference as well."""
+    before, after = baseline.side(0), cell.side(0)
     blocks = int((before.used & after.used).sum())
     apart = math.hypot(before.errors.item(), after.errors.item())
     only_deals = not cell.trainings or cell.same_games(baseline)  # no games buy off a training's luck

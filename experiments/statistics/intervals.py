@@ -114,6 +114,10 @@ class Estimate:
     def shared_by(self, seats: int) -> "Estimate":
         return replace(self, replicates=self.replicates / seats, sharers=seats, step=1 / seats)
 
+    def times(self, factor: float) -> "Estimate":
+        """For a figure that is no rate, and a factor of 1 or more."""
+        return replace(self, replicates=self.replicates * factor, step=self.step * factor)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         replicates = self.replicates - other.replicates.transpose(0, 2, 1)
         bounds = (self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0])
@@ -134,6 +138,7 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
         used,
         deals,
         estimates[0].bounds,
+        step=max(1.0, *(estimate.step for estimate in estimates)),
         trainings=_shared(estimates),
     )
 
@@ -200,9 +205,9 @@ class Sample:
         self.trainings = tally.trainings if tally.trainings > 1 else 0
 
     def __getitem__(self, field: str) -> np.ndarray:
-        blocks = self.tally.blocks[field]
+        blocks = self.tally.blocks[field].astype(float)
         total = blocks.sum(0, keepdims=True)
-        return np.concatenate([total, total - blocks]).astype(float)
+        return np.concatenate([total, total - blocks])
 
     def estimate(
         self, replicates: np.ndarray, bounds: tuple[float, float], among: float = math.inf, **how: Any

@@ -1,78 +1,30 @@
 """Every metric, defined once. Comparing, tuning and reports all use these."""
 
 import functools
-import itertools
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from experiments.statistics.intervals import Estimate, Sample, ratio
+from experiments.statistics.cells import Cell
+from experiments.statistics.intervals import Estimate
 from experiments.stored.manifest import Subject
 from simulator.contract.game import Game
-from simulator.engine.tally import MAX_TURNS, Tally
+from simulator.contract.setup import Setup
+from simulator.engine.tally import MAX_TURNS
 from simulator.files.names import match, unused
 
 RATE, POINTS, NUMBER = "rate", "points", "number"  # a share; a difference of shares; anything else
-FEWEST_DEALT = 30  # with fewer copies dealt, a slope's spread cannot be judged
-
-
-class Cell(Sample):
-    """The games of one variant and line-up. `seats` names the strategy of each seat, before any rotation.
-
-    `copies` says how many cards of each kind the deck holds, in the tally's order.
-    """
-
-    def __init__(self, tally: Tally, seats: Sequence[str], copies: Mapping[str, int] | None = None) -> None:
-        super().__init__(tally)
-        self.copies = dict(copies or {})
-        self.seats, self.players = list(seats), len(seats)
-        self.strategies = list(dict.fromkeys(seats))
-
-    def seat(self, seat: int) -> Estimate:
-        return self.rate(self["wins"][:, seat])
-
-    def strategy(self, name: str) -> Estimate:
-        """A strategy's win rate per seat that it holds."""
-        wins, held = self["strategy_wins"][:, self.strategies.index(name)], self.seats.count(name)
-        return self.rate(wins).shared_by(held)
-
-    def seat_gap(self) -> Estimate:
-        rates = ratio(self["wins"][:, : self.players], self["games"][:, None])
-        gaps = (rates[:, :, None] - rates[:, None, :])[:, ~np.eye(self.players, dtype=bool)]
-        return self.estimate(gaps, (0, 1))
-
-    def card_value(self, kind: str, first_round: bool = False) -> Estimate:
-        """The slope of a seat's win on how many it was dealt, times the share of the deck that is other cards."""
-        number, seats = list(self.copies).index(kind), slice(self.players)
-        wins, won = ("first_round", "dealt_won_round") if first_round else ("wins", "dealt_won")
-        dealt, squared, together = (self[field][:, seats, number] for field in ("dealt", "dealt_squared", won))
-        games = self["games"][:, None]
-        slopes = ratio(games * together - dealt * self[wins][:, seats], games * squared - dealt**2)
-        values = np.clip(slopes.mean(1) * (1 - self.copies[kind] / max(1, sum(self.copies.values()))), -1, 1)
-        seen = dealt[0].sum() * self.deals / self.games
-        if min(seen, self.deals) < FEWEST_DEALT:
-            values[1:] = np.nan
-        return self.estimate(values, (-1, 1), among=seen)
-
-    def plays(self, kind: str) -> Estimate:
-        return self.mean(self["played"][:, list(self.copies).index(kind)])
-
-    def same_games(self, other: Sample) -> bool:
-        return bool(np.array_equal(self.tally.blocks["checksum"], other.tally.blocks["checksum"]))
-
-    def fair(self) -> Estimate:
-        """An equal share of the games that anyone won."""
-        return self.rate(self["decided"]).shared_by(self.players)
-
-    def edge(self, estimate: Estimate) -> Estimate:
-        return estimate - self.fair()
+bind = functools.partial
 
 
 @dataclass(frozen=True)
 class Metric:
-    """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
+    """`event` is the game's own name for the event that it counts, and `kind` or `role` what it is about.
+
+    One that is `in_scores` takes the place of a win rate, or of a difference of those, where the score counts.
+    """
 
     name: str
     subject: Subject
@@ -81,65 +33,124 @@ class Metric:
     of: Callable[[Cell], Any]
     event: str = ""
     kind: str = ""
+    role: str = ""
+    in_scores: bool = False
 
     def comparable(self, across_counts: bool) -> bool:
-        """Across player counts, win rates give way to leads over the fair share."""
+        """Across numbers of sides, results give way to leads over the fair share."""
         if across_counts:
-            return self.subject not in (Subject.SEAT, Subject.STRATEGY)
+            return self.subject not in (Subject.SEAT, Subject.SIDE, Subject.STRATEGY, Subject.ROLE)
         return self.subject not in (Subject.SEAT_EDGE, Subject.STRATEGY_EDGE)
 
-    def tolerance(self, baseline: float) -> float:
-        """One point for a rate, and otherwise 2% of the baseline, but never under 0.01, or a quantile's step of 1."""
+    def tolerance(self, baseline: float, cell: Cell) -> float:
+        """One point for a rate, or as much of a score. Otherwise 2% of the baseline, but never under 0.01, or a
+        quantile's step of 1."""
+        if self.in_scores:
+            return float(f"{0.01 * cell.span:.2g}")
         least = 1 if self.subject == Subject.PERCENTILE else 0.01
         return max(least, 0.02 * abs(baseline)) if self.unit == NUMBER else 0.01
 
 
-def _seat_metrics(players: int, strategies: Sequence[str]) -> list[Metric]:
-    def seat_edge(seat: int, cell: Cell) -> Estimate:
-        return cell.edge(cell.seat(seat % cell.players))
+def result_metric(
+    game: Game, names: tuple[str, str], subject: Subject, owner: str, of: Callable[[Cell], Any]
+) -> Metric:
+    """Someone's win rate, or their mean score, under the second name."""
+    if game.best_score:
+        return Metric(names[1], subject, f"{owner}'s score in {game.standing_unit}", NUMBER, of, in_scores=True)
+    return Metric(names[0], subject, f"{owner}'s win rate", RATE, of)
 
-    def strategy_edge(name: str, cell: Cell) -> Estimate:
+
+def gain_metric(game: Game, name: str, subject: Subject, label: str, of: Callable[[Cell], Any]) -> Metric:
+    """A difference of results."""
+    if game.best_score:
+        return Metric(name, subject, f"{label} in {game.standing_unit}", NUMBER, of, in_scores=True)
+    return Metric(name, subject, label, POINTS, of)
+
+
+def _table_metrics(setup: Setup) -> Iterator[Metric]:
+    owner = "the table" if setup.players > 1 else "the player"
+    yield result_metric(setup.game, ("win_rate", "score"), Subject.TABLE, owner, Cell.fair)
+    if setup.game.best_score:
+        yield Metric("win_rate", Subject.FEEL, "the share of games won", RATE, Cell.fair_wins)
+
+
+def _side_metrics(setup: Setup) -> Iterator[Metric]:
+    def named(name: str, cell: Cell) -> Estimate:
+        return cell.side(cell.sides.names.index(name))
+
+    for name in setup.sides.names:
+        names = f"side_{name}", f"score_side_{name}"
+        yield result_metric(setup.game, names, Subject.SIDE, f"side {name}", bind(named, name))
+    yield gain_metric(setup.game, "side_gap", Subject.SEAT_GAP, "the side gap", Cell.side_gap)
+
+
+def _seat_metrics(setup: Setup) -> Iterator[Metric]:
+    def edge(seat: int, cell: Cell) -> Estimate:
+        return cell.edge(cell.side(seat % cell.players))
+
+    for n in range(setup.players):
+        names = f"seat_{n + 1}", f"score_seat_{n + 1}"
+        yield result_metric(setup.game, names, Subject.SEAT, f"seat {n + 1}", bind(Cell.side, side=n))
+    for which, seat in (("first", 0), ("last", -1)):
+        label = f"the {which} seat's lead over a fair share"
+        yield gain_metric(setup.game, f"{which}_seat_edge", Subject.SEAT_EDGE, label, bind(edge, seat))
+    yield gain_metric(setup.game, "seat_gap", Subject.SEAT_GAP, "the seat gap", Cell.side_gap)
+
+
+def _strategy_metrics(game: Game, strategies: Sequence[str]) -> Iterator[Metric]:
+    def edge(name: str, cell: Cell) -> Estimate:
         return cell.edge(cell.strategy(name))
 
-    bind = functools.partial
-    return [
-        *(
-            Metric(f"seat_{n + 1}", Subject.SEAT, f"seat {n + 1}'s win rate", RATE, bind(Cell.seat, seat=n))
-            for n in range(players)
-        ),
-        Metric(
-            "first_seat_edge", Subject.SEAT_EDGE, "the first seat's lead over a fair share", POINTS, bind(seat_edge, 0)
-        ),
-        Metric(
-            "last_seat_edge", Subject.SEAT_EDGE, "the last seat's lead over a fair share", POINTS, bind(seat_edge, -1)
-        ),
-        Metric("seat_gap", Subject.SEAT_GAP, "the seat gap", POINTS, Cell.seat_gap),
-        *(
-            Metric(f"win_{s}", Subject.STRATEGY, f"{s}'s win rate", RATE, bind(Cell.strategy, name=s))
-            for s in strategies
-        ),
-        *(
-            Metric(f"edge_{s}", Subject.STRATEGY_EDGE, f"{s}'s lead over a fair share", POINTS, bind(strategy_edge, s))
-            for s in strategies
-        ),
-    ]
+    for name in strategies:
+        yield result_metric(
+            game, (f"win_{name}", f"score_{name}"), Subject.STRATEGY, name, bind(Cell.strategy, name=name)
+        )
+    for name in strategies:
+        label = f"{name}'s lead over a fair share"
+        yield gain_metric(game, f"edge_{name}", Subject.STRATEGY_EDGE, label, bind(edge, name))
 
 
-def _length_metrics(unit: str) -> list[Metric]:
-    return [
-        Metric(unit, Subject.LENGTH, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS)),
-        Metric(
-            f"{unit}_p95",
-            Subject.PERCENTILE,
-            f"the length of a long game in {unit}",
-            NUMBER,
-            lambda c: c.quantile(unit, 0.95),
-        ),
-    ]
+def _role_metrics(game: Game) -> Iterator[Metric]:
+    yield gain_metric(game, "role_gap", Subject.ROLE_GAP, "the role gap", Cell.role_gap)
+    for number, name in enumerate(game.roles):
+        names = f"role_{name}", f"score_role_{name}"
+        yield replace(result_metric(game, names, Subject.ROLE, name, bind(Cell.role, role=number)), role=name)
+
+
+def _length_metrics(unit: str) -> Iterator[Metric]:
+    yield Metric(unit, Subject.LENGTH, f"the length in {unit}", NUMBER, lambda c: c.mean(c[unit], most=MAX_TURNS))
+    label = f"the length of a long game in {unit}"
+    yield Metric(f"{unit}_p95", Subject.PERCENTILE, label, NUMBER, lambda c: c.quantile(unit, 0.95))
+
+
+def _choice_metrics() -> Iterator[Metric]:
+    def forced(cell: Cell) -> Estimate:
+        return cell.rate(cell["turns"] - cell["open_turns"], cell["turns"])
+
+    yield Metric("choices", Subject.FEEL, "the number of real choices", NUMBER, lambda c: c.mean(c["choices"]))
+    yield Metric("forced_turns", Subject.FEEL, "the share of forced turns", RATE, forced)
+
+
+def _race_metrics() -> Iterator[Metric]:
+    def lead_changes(cell: Cell) -> Estimate:
+        """Where most wins are shared there is seldom a sole leader, and so nothing to count."""
+        changes = cell.mean(cell["lead_changes"], most=MAX_TURNS)
+        return changes.times(np.nan) if cell["shared"][0] > cell["won"][0] / 2 else changes
+
+    def margin(cell: Cell) -> Estimate:
+        reach = 2 * (cell.score_range[1] - cell.score_range[0])
+        total = cell["margin"] / cell.sides.scale
+        return cell.mean(total, cell["decided"], least=-max(MAX_TURNS, reach), most=max(1e6, reach))
+
+    yield Metric("lead_changes", Subject.FEEL, "the number of lead changes", NUMBER, lead_changes)
+    yield Metric(
+        "comebacks", Subject.FEEL, "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])
+    )
+    yield Metric("margin", Subject.FEEL, "the winning margin", NUMBER, margin)
 
 
 def metrics_for(
-    game: Game, players: int, strategies: Sequence[str], seconds_per_turn: float, reserved: Collection[str] = ()
+    setup: Setup, strategies: Sequence[str], seconds_per_turn: float, reserved: Collection[str] = ()
 ) -> dict[str, Metric]:
     """An event keeps its name, unless another metric has it or it is `reserved` for one elsewhere in the run."""
 
@@ -152,58 +163,48 @@ def metrics_for(
     def minutes(cell: Cell) -> Estimate:
         return cell.mean(cell["turns"], most=MAX_TURNS, scale=seconds_per_turn / 60)
 
-    bind, endings = functools.partial, enumerate(game.ending_names)
-    metrics = [
-        *_seat_metrics(players, strategies),
+    game, rivals = setup.game, not setup.sides.against_game
+    of_seats = _table_metrics if not rivals else _side_metrics if setup.sides.names else _seat_metrics
+    ours = [
+        *of_seats(setup),
+        *(_role_metrics(game) if game.roles else ()),
+        *(_strategy_metrics(game, strategies) if rivals else ()),
         *_length_metrics("turns"),
         *(_length_metrics("rounds") if game.has_rounds else ()),
         Metric("minutes", Subject.LENGTH, "the length in minutes", NUMBER, minutes),
         *(
             Metric(f"ending_{name}", Subject.ENDING, f"the share of '{name}' endings", RATE, bind(ending, n))
-            for n, name in endings
+            for n, name in enumerate(game.ending_names)
         ),
-        Metric("choices", Subject.FEEL, "the number of real choices", NUMBER, lambda c: c.mean(c["choices"])),
-        Metric(
-            "forced_turns",
-            Subject.FEEL,
-            "the share of forced turns",
-            RATE,
-            lambda c: c.rate(c["turns"] - c["open_turns"], c["turns"]),
-        ),
-        Metric(
-            "lead_changes",
-            Subject.FEEL,
-            "the number of lead changes",
-            NUMBER,
-            lambda c: c.mean(c["lead_changes"], most=MAX_TURNS),
-        ),
-        Metric(
-            "comebacks", Subject.FEEL, "the share of comebacks", RATE, lambda c: c.rate(c["comebacks"], c["decided"])
-        ),
-        Metric(
-            "margin",
-            Subject.FEEL,
-            "the winning margin",
-            NUMBER,
-            lambda c: c.mean(c["margin"], c["decided"], least=-MAX_TURNS),
-        ),
+        *_choice_metrics(),
+        *(_race_metrics() if rivals else ()),
     ]
-    taken = {*reserved, *(metric.name for metric in metrics)}
+    metrics: dict[str, Metric] = {}
+    for metric in ours:  # a role or a side may be called gap
+        name = unused(metric.name, metrics)
+        metrics[name] = replace(metric, name=name)
+    taken = {*reserved, *metrics}
     for number, (own, meaning) in enumerate(game.events.items()):
         name = unused(f"event_{own}", {*taken, *game.events}) if own in taken else own
-        metrics.append(Metric(name, Subject.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own))
-    return {metric.name: metric for metric in metrics}
+        metrics[name] = Metric(name, Subject.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own)
+    return metrics
+
+
+def main_metric(metrics: Iterable[Metric]) -> Metric:
+    """The gap between the seats or sides, or against the game itself the table's result."""
+    return next(metric for metric in metrics if metric.subject in (Subject.SEAT_GAP, Subject.TABLE))
 
 
 def card_metrics(game: Game, kinds: Iterable[str]) -> dict[str, Metric]:
     """An event of the game's keeps its name here too."""
-    sorts = [
-        ("value", Subject.CARD_VALUE, "the value of {}", POINTS, Cell.card_value),
-        ("plays", Subject.CARD_PLAYS, "the number of times that {} is played", NUMBER, Cell.plays),
-    ]
-    metrics = {}
-    for (prefix, subject, label, unit, of), kind in itertools.product(sorts, kinds):
-        name = f"{prefix}_{kind}"
-        name = unused(f"card_{name}", game.events) if match(name, game.events) else name
-        metrics[name] = Metric(name, subject, label.format(kind), unit, functools.partial(of, kind=kind), kind=kind)
-    return metrics
+
+    def named(name: str) -> str:
+        return unused(f"card_{name}", game.events) if match(name, game.events) else name
+
+    values, plays = [], []
+    for kind in kinds:
+        label, of = f"the value of {kind}", bind(Cell.card_value, kind=kind)
+        values.append(replace(gain_metric(game, named(f"value_{kind}"), Subject.CARD_VALUE, label, of), kind=kind))
+        label, of = f"the number of times that {kind} is played", bind(Cell.plays, kind=kind)
+        plays.append(Metric(named(f"plays_{kind}"), Subject.CARD_PLAYS, label, NUMBER, of, kind=kind))
+    return {metric.name: metric for metric in values + plays}

@@ -6,15 +6,19 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from experiments.statistics.card_values import dealt_rows
+from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import figures
-from experiments.statistics.metrics import Cell, Metric
+from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Row
-from simulator.contract.setup import Setup
+from simulator.engine.bins import middles
+from simulator.engine.referee import MAX_SCORE
 from simulator.engine.tally import MAX_GAME
+
+_PERCENTILES, _SHARES = ("p5", "p25", "median", "p75", "p95"), np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
 
 def _notable_deals(cell: Cell) -> Iterator[Row]:
-    first_of_length, first_comeback = cell.tally.examples.T
+    first_of_length, first_comeback, _ = cell.tally.examples.T
     lengths, behind = np.flatnonzero(first_of_length), np.flatnonzero(first_comeback).max(initial=0)
     typical = int(cell.quantile("turns", 0.5).value)
     picks = [("typical", typical, first_of_length), ("shortest", lengths[0], first_of_length)]
@@ -22,16 +26,44 @@ def _notable_deals(cell: Cell) -> Iterator[Row]:
     if behind > 0:
         picks.append(("biggest comeback", behind, first_comeback))
     for reason, amount, examples in picks:
-        deal, rotation = divmod(MAX_GAME - int(examples[amount]), cell.games // cell.deals)
+        deal, rotation = divmod(MAX_GAME - int(examples[amount]), cell.rotations)
         yield {"reason": reason, "deal": deal, "rotation": rotation, "amount": int(amount)}
 
 
-def standard_rows(setup: Setup, cell: Cell, metrics: Mapping[str, Metric]) -> Iterator[tuple[str, Row]]:
-    game, fair = setup.game, cell.fair().value
-    for seat in range(setup.players):
-        yield "seats", {"seat": seat + 1, **figures(cell.seat(seat), "win_rate"), "fair": fair}
+def _score_rows(cell: Cell) -> Iterator[tuple[str, Row]]:
+    counts = cell.tally.scores[:, : cell.players]
+    bins = np.flatnonzero(counts.any((1, 2)))
+    bins = bins[np.argsort(middles(bins))]
+    for seat in range(cell.players):
+        places = np.searchsorted(counts[bins, seat].sum(1).cumsum(), cell.games * _SHARES * (1 - 1e-12))
+        spread = dict(zip(_PERCENTILES, middles(bins[places]).tolist(), strict=True))
+        yield "scores", {"seat": seat + 1, **figures(cell.score(seat), "mean"), **spread}
+    for score, (losers, winners) in zip(middles(bins).tolist(), counts[bins].sum(1).tolist(), strict=True):
+        yield "score_counts", {"score": score, "winners": winners, "others": losers}
+
+
+def _result_rows(cell: Cell) -> Iterator[tuple[str, Row]]:
+    fair = cell["wins"][0].sum() / cell.games / cell.players
+    for seat in range(cell.players):
+        yield "seats", {"seat": seat + 1, **figures(cell.seat_wins(seat), "win_rate"), "fair": fair}
     for name in cell.strategies:
-        yield "strategies", {"strategy": name, **figures(cell.strategy(name), "win_rate"), "fair": fair}
+        wins = figures(cell.strategy_wins(name), "win_rate")
+        yield "strategies", {"strategy": name, **wins, "fair": cell.fair_wins().value}
+        if cell.by_score:
+            yield (
+                "strategy_scores",
+                {"strategy": name, **figures(cell.strategy(name), "score"), "fair": cell.fair().value},
+            )
+    for side, name in enumerate(cell.sides.names):
+        seats = "+".join(str(seat + 1) for seat in cell.sides.seats[side])
+        yield "sides", {"side": name, "seats": seats, **cell.columns(cell.side(side)), "fair": cell.fair().value}
+
+
+def standard_rows(cell: Cell, metrics: Mapping[str, Metric]) -> Iterator[tuple[str, Row]]:
+    game = cell.game
+    yield from _result_rows(cell)
+    if cell.by_score or max(map(abs, cell.score_range)) < 0.99 * MAX_SCORE:  # a larger standing is no score
+        yield from _score_rows(cell)
     for ending in game.ending_names:
         yield "endings", {"ending": ending, **figures(metrics[f"ending_{ending}"].of(cell), "share")}
     for unit in ["turns", "rounds"] if game.has_rounds else ["turns"]:

@@ -15,7 +15,11 @@ class Subject(StrEnum):
 
     SEAT = "seat"
     SEAT_EDGE = "seat_edge"
-    SEAT_GAP = "seat_gap"
+    SEAT_GAP = "seat_gap"  # or that between sides
+    SIDE = "side"
+    TABLE = "table"
+    ROLE = "role"
+    ROLE_GAP = "role_gap"
     STRATEGY = "strategy"
     STRATEGY_EDGE = "strategy_edge"
     LENGTH = "length"
@@ -25,6 +29,19 @@ class Subject(StrEnum):
     EVENT = "event"
     CARD_VALUE = "card_value"
     CARD_PLAYS = "card_plays"
+
+
+class Symptom(StrEnum):
+    """Of a broken game. All but the last two are grave: they leave its other figures with little meaning."""
+
+    UNFINISHED = "unfinished"
+    ALIKE = "alike"
+    DRAWN = "drawn"
+    ONE_SIDED = "one_sided"
+    ALWAYS_WON = "always_won"
+    NEVER_WON = "never_won"
+    NO_ENDING = "no_ending"
+    NO_DECISION = "no_decision"
 
 
 class _Part(BaseModel):
@@ -50,6 +67,9 @@ class GameFacts(_Part):
     has_rounds: bool = False
     rules: list[RuleFacts]
     edits: dict[str, str] = {}  # the baseline's sheet and card traits
+    best_score: str | None = None
+    roles: dict[str, str] = {}
+    sides: dict[str, list[list[int]]] = {}  # if it declares any or seats only one: for each variant, with seats from 1
 
 
 class LineupFacts(_Part):
@@ -63,11 +83,12 @@ class LineupFacts(_Part):
 
 
 class MetricFacts(_Part):
-    """`event` is the game's own name for the event that it counts, and `kind` the kind of card that it is about."""
+    """`event` is the game's own name for the event that it counts, and `kind` or `of_role` what it is about."""
 
     role: Subject
     event: str = ""
     kind: str = ""
+    of_role: str = ""
 
 
 class ProgramFacts(_Part):

@@ -15,7 +15,7 @@ UNFINISHED_METRIC = "ending_unfinished"
 MOST_UNFINISHED = 0.01  # from this share of unfinished games on, a rule set's other figures flatter it
 
 Row = dict[str, Any]
-OPTIONAL = ("trainings_to_settle",)  # written only if some row has a value
+OPTIONAL = ("trainings_to_settle", "win_rate", "score")  # written only if some row has a value
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -23,6 +23,7 @@ def _figure(name: str) -> dict[str, type]:
     return {name: float, "low": float, "high": float}
 
 
+_RESULT: dict[str, type] = {"win_rate": float, **_figure("score")}  # one or the other
 _COMPARISON: dict[str, type] = {
     "metric": str, "baseline": float, "value": float, **_figure("difference"), "verdict": str, "adjusted_low": float,
     "adjusted_high": float, "tolerance": float, "games_to_settle": float, "trainings_to_settle": float, "label": str,
@@ -31,6 +32,11 @@ _COMPARISON: dict[str, type] = {
 _OWN_COLUMNS: dict[str, dict[str, type]] = {
     "seats": {"seat": int, **_figure("win_rate"), "fair": float},
     "strategies": {"strategy": str, **_figure("win_rate"), "fair": float},
+    "strategy_scores": {"strategy": str, **_figure("score"), "fair": float},
+    "sides": {"side": str, "seats": str, **_RESULT, "fair": float},
+    "scores": {"seat": int, **_figure("mean"), **dict.fromkeys(("p5", "p25", "median", "p75", "p95"), int)},
+    "score_counts": {"score": int, "winners": int, "others": int},
+    "symptoms": {"symptom": str, "name": str, **_figure("share"), "deal": int, "rotation": int},
     "endings": {"ending": str, **_figure("share")},
     "length": {"unit": str, **_figure("mean"), "p5": int, "median": int, "p95": int},
     "length_counts": {"unit": str, "length": int, "times": int},
@@ -44,16 +50,25 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
     "usage": {"card": str, "measure": str, **_figure("value")},
     "card_flags": {"card": str, **_figure("value"), "flag": str, "basis": str},
     "deck_changes": {"card": str, "change": str, **_COMPARISON},
-    "tournament": {"strategy": str, "field": str, **_figure("win_rate"), "fair": float, "verdict": str},
-    "ladder": {"weaker": str, "stronger": str, "alone": str, **_figure("win_rate"), "fair": float},
+    "tournament": {"strategy": str, "field": str, **_RESULT, "fair": float, "verdict": str},
+    "ladder": {"weaker": str, "stronger": str, "alone": str, **_RESULT, "fair": float},
     "cycles": {"first": str, "second": str, "third": str},
     "ranking": {
-        "strategy": str, "rank": int, **_figure("win_rate"), "beats": int, "dominant": bool, "style": bool,
+        "strategy": str, "rank": int, **_RESULT, "beats": int, "dominant": bool, "style": bool,
         "about": str,
     },
+    "steps": {"weaker": str, "stronger": str, **_figure("gain"), "verdict": str},
+    "partners": {"strategy": str, "partner": str, **_figure("cost"), "verdict": str},
+    "matchups": {"role": str, "other": str, **_RESULT, "verdict": str},
+    "roles": {
+        "role": str, "rank": int, **_RESULT, "fair": float, "strength": float, "strength_low": float,
+        "strength_high": float, "verdict": str, "dominant": bool,
+    },
+    "circles": {"circle": int, "role": str, "beats": str},
     "assumptions": {**_COMPARISON, "rule": str, "reading": str, "impact": float, "same_games": bool, "rank": int},
     "challenge": {
-        "strategy": str, **_figure("gain"), "win_rate": float, "fair": float, "verdict": str, "trained": bool,
+        "strategy": str, **_figure("gain"), "win_rate": float, "score": float, "fair": float, "verdict": str,
+        "trained": bool,
     },
     "habits": {
         "choice": str, "is_card": bool, "measure": str, "theirs": float, "challengers": float, **_figure("difference"),
@@ -111,7 +126,8 @@ def _cell(value: Any, kind: type) -> str:
 
 
 def _csv(columns: Mapping[str, type], rows: Sequence[Row]) -> str:
-    columns = {name: kind for name, kind in columns.items() if name not in OPTIONAL or any(row[name] for row in rows)}
+    blank = [name for name in OPTIONAL if all(row.get(name) is None for row in rows)]
+    columns = {name: kind for name, kind in columns.items() if name not in blank}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)

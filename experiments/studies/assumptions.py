@@ -13,6 +13,8 @@ from simulator.files.documents import Shape
 from simulator.files.errors import PakliError
 from simulator.files.values import show
 
+_RESULTS = (Subject.SEAT, Subject.SIDE, Subject.SEAT_GAP, Subject.TABLE, Subject.ROLE_GAP, Subject.STRATEGY)
+
 
 class AssumptionsOptions(Shape):
     games: Share = "25%"
@@ -20,7 +22,7 @@ class AssumptionsOptions(Shape):
 
 
 def _is_watched(metric: Metric) -> bool:
-    if metric.subject in (Subject.SEAT, Subject.SEAT_GAP, Subject.STRATEGY):
+    if metric.subject in _RESULTS:
         return True
     return metric.subject != Subject.EVENT and metric.name in (
         "turns",
@@ -43,7 +45,8 @@ class Assumptions:
                     overridden[rule.name] = True
                 elif value != plan.baseline.values[rule.name]:
                     try:
-                        self.readings.append((rule.name, value, plan.baseline.changed({rule.name: value})))
+                        self.lineup.teams_for(setup := plan.baseline.changed({rule.name: value}))
+                        self.readings.append((rule.name, value, setup))
                     except PakliError as error:
                         self.notes.append(f"The reading {label_of({rule.name: value})} is left out: {error}")
         if overridden:
@@ -57,13 +60,14 @@ class Assumptions:
             return Outcome(tables)
         jobs = [plan.job(setup, lineup) for setup in (plan.baseline, *(setup for *_, setup in self.readings))]
         runner.play(jobs, "Assumptions")
-        baseline, metrics = runner.cell(jobs[0]), plan.metrics_of(plan.baseline.players, [lineup])
+        baseline, metrics = runner.cell(jobs[0]), plan.metrics_of(plan.baseline, [lineup])
         watched = list(filter(_is_watched, metrics.values()))
         impacts = dict.fromkeys((rule for rule, *_ in self.readings), 0.0)
         for (rule, value, _), job in zip(self.readings, jobs[1:], strict=True):
             cell = runner.cell(job)
             same = cell.same_games(baseline)
-            for metric in watched:
+            own = plan.metrics_of(job.setup, [lineup])
+            for metric in (metric for metric in watched if metric.name in own):
                 if row := compare(metric, baseline, cell, len(watched) * len(self.readings), plan.tolerance):
                     # The least that the metric surely moves, in tolerances, so that noise ranks nothing.
                     impact = max(0, row["adjusted_low"], -row["adjusted_high"]) / (row["tolerance"] or 0.01)

@@ -2,38 +2,42 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from experiments.planning.jobs import Job
-from experiments.planning.plan import Lineup, Plan
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import comparable, compare, pairing, trainings_to_settle, with_agreement
 from experiments.statistics.intervals import ALPHA, Estimate
-from experiments.statistics.metrics import Cell
+from experiments.statistics.metrics import Metric
 from experiments.statistics.rows import standard_rows
+from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, grave_symptoms, symptom_row
 from experiments.stored.folder import CHECKS
+from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
+from experiments.studies.absences import still_absent
 from experiments.studies.protocol import Outcome
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
 
 
-def _win_rates(cell: Cell) -> list[Estimate]:
-    return [*map(cell.seat, range(cell.players)), *map(cell.strategy, cell.strategies)]
+def _results(cell: Cell) -> list[Estimate]:
+    return [*map(cell.side, range(len(cell.sides))), *map(cell.strategy, cell.strategies)]
 
 
 def _trainings_needed(cell: Cell, precision: float) -> int:
-    """0 unless the luck of training alone keeps some win rate from the precision."""
-    short = [rate for rate in _win_rates(cell) if rate.training_margin(ALPHA) > precision]
-    return max((trainings_to_settle(rate, ALPHA, precision) or 0 for rate in short), default=0)
+    """0 unless the luck of training alone keeps some result from the precision."""
+    short = [result for result in _results(cell) if result.training_margin(ALPHA) > precision * cell.span]
+    return max((trainings_to_settle(result, ALPHA, precision * cell.span) or 0 for result in short), default=0)
 
 
 def widest_margin(cell: Cell) -> float:
-    """The furthest that any seat's or strategy's interval reaches from its win rate."""
-    return max(abs(bound - rate.value) for rate in _win_rates(cell) for bound in rate.interval())
+    """The furthest that any side's or strategy's interval reaches from its result, as a share of the span."""
+    return max(abs(bound - result.value) for result in _results(cell) for bound in result.interval()) / cell.span
 
 
 class Balance:
@@ -48,6 +52,7 @@ class Balance:
         self.plan = plan
         self.stages: dict[tuple[str, str], list[Job]] = {}
         self._stops: list[str] = []
+        self._missing: set[tuple[Symptom, str]] | None = None
 
     def run(self, runner: Runner) -> Outcome:
         plan = self.plan
@@ -59,7 +64,21 @@ class Balance:
             for lineup in plan.lineups:
                 jobs = {key: job for key, job in whole.items() if key[0] == lineup.label}
                 self._play_to_precision(runner, lineup, jobs, plan.config.precision)
-        return self._outcome(runner.cell)
+        outcome = self._outcome(runner.cell)
+        self._add_absences(runner, outcome)
+        return outcome
+
+    def _add_absences(self, runner: Runner, outcome: Outcome) -> None:
+        """What no line-up or variant ever came to. A grave symptom says enough."""
+        lineup = max(self.plan.lineups, key=lambda lineup: lineup.games)
+        if not self._missing:
+            return
+        cell = runner.cell(self.stages[lineup.label, BASELINE])
+        broken = {row["lineup"] for row in outcome.tables["symptoms"] if row["variant"] == BASELINE}
+        if cell.games >= ENOUGH_TO_MISS and len(broken) < len(self.plan.lineups):
+            for symptom, name in sorted(still_absent(self.plan, runner, self._missing), reverse=True):
+                row = symptom_row(cell, symptom, cell.rate(0 * cell["games"]), name)
+                outcome.tables.add("symptoms", BASELINE, lineup.label, cell.games, **row)
 
     def so_far(self, runner: Runner, seconds: float) -> Outcome:
         """What was played before a stop, or as much of it as can be tabled in so many seconds."""
@@ -70,6 +89,7 @@ class Balance:
         self, runner: Runner, lineup: Lineup, jobs: dict[tuple[str, str], Job], precision: float
     ) -> None:
         """All variants go on together, so they stay paired. The stages depend on the tallies alone."""
+        what = "scores, in two standard deviations," if self.plan.game.best_score else "win rates"
         done, goal, cap = 0, FIRST_STAGE, max(len(job.deals) for job in jobs.values())
         while done < cap:
             stage = {key: replace(job, deals=job.deals[done:goal]) for key, job in jobs.items()}
@@ -81,13 +101,13 @@ class Balance:
                 if goal < cap:
                     games = runner.cell(self.stages[lineup.label, BASELINE]).games
                     self._stops.append(
-                        f"{lineup.label} stopped early, after {games:,} of its {lineup.games:,} games: its win rates "
+                        f"{lineup.label} stopped early, after {games:,} of its {lineup.games:,} games: its {what} "
                         f"had reached the precision of {precision:g}."
                     )
                 return
             if needed := max(_trainings_needed(runner.cell(self.stages[key]), precision) for key in jobs):
                 self._stops.append(
-                    f"{lineup.label} stopped short of a precision of {precision:g}: its win rates are known to within "
+                    f"{lineup.label} stopped short of a precision of {precision:g}: its {what} are known to within "
                     f"{widest:.2g}. More games cannot get there, since its {lineup.trainings} trainings differ too "
                     f"much. That takes about {needed:,} trainings, and up to {MAX_TRAININGS} are allowed. Raise "
                     "trainings or effort under [strategies.learned], or ask for less precision."
@@ -95,21 +115,21 @@ class Balance:
                 return
             done, goal = goal, int(goal * min(16, max(1.1, 1.02 * (widest / precision) ** 2)))
         self._stops.append(
-            f"{lineup.label} reached its cap of {lineup.games:,} games before a precision of {precision:g}: its win "
-            f"rates are known to within {widest:.2g}. Raise games to get there."
+            f"{lineup.label} reached its cap of {lineup.games:,} games before a precision of {precision:g}: its "
+            f"{what} are known to within {widest:.2g}. Raise games to get there."
         )
+
+    def _compared(self, lineup: Lineup, variant: str) -> list[Metric]:
+        setups = self.plan.baseline, self.plan.variants[variant]
+        before, after = (self.plan.metrics_of(setup, [lineup]) for setup in setups)
+        return comparable(before, after, len(setups[0].sides) != len(setups[1].sides))
 
     def _outcome(self, cell_of: Callable[[list[Job]], Cell | None]) -> Outcome:
         """Made one cell at a time. Its file holds each cell's checksums by block, by which a replay is verified."""
-        plan, players, tables = self.plan, self.plan.baseline.players, Tables()
+        plan, tables = self.plan, Tables()
         checks: dict[str, dict[str, list[int]]] = {}
         comparisons: list[Row] = []
-        others = Counter(setup.players for name, setup in plan.variants.items() if name != BASELINE)
-        family = sum(
-            times * len(comparable(plan.metrics_of(count, [lineup]), players, count))
-            for lineup in plan.lineups
-            for count, times in others.items()
-        )
+        family = sum(len(self._compared(x, name)) for x in plan.lineups for name in plan.variants if name != BASELINE)
         cards = {name: plan.card_metrics(plan.baseline, x) for name, x in plan.variants.items() if name != BASELINE}
         card_family = len(plan.lineups) * sum(map(len, cards.values()))
         for lineup in plan.lineups:
@@ -119,15 +139,18 @@ class Balance:
                 if not (jobs and (cell := cell_of(jobs)) and cell.games):
                     continue
                 place: Row = {"variant": name, "lineup": lineup.label, "games": cell.games}
-                metrics = plan.metrics_of(setup.players, [lineup])
+                metrics = plan.metrics_of(setup, [lineup])
                 checksums = (cell.tally.blocks["checksum"] % 2**24).tolist()
                 checks.setdefault(lineup.label, {})[name] = [cell.deals, *checksums]
-                for table, row in standard_rows(setup, cell, metrics | plan.card_metrics(setup)):
+                for table, row in standard_rows(cell, metrics | plan.card_metrics(setup)):
                     tables.add(table, **place, **row)
+                for row in grave_symptoms(cell, pinned=lineup.mixed and not lineup.rotate):
+                    tables.add("symptoms", **place, **row)
+                self._missing = absent(cell) if self._missing is None else self._missing & absent(cell)
                 if name == BASELINE:
                     baseline = cell
                 elif baseline:
-                    for metric in [*comparable(metrics, players, setup.players), *cards[name].values()]:
+                    for metric in [*self._compared(lineup, name), *cards[name].values()]:
                         among = card_family if metric.kind else family
                         if difference := compare(metric, baseline, cell, among, plan.tolerance):
                             comparisons.append(place | difference)

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from experiments.planning.config import AnyLineup, Share
-from experiments.planning.plan import Lineup, Plan
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows, value_rows
+from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import compare
 from experiments.statistics.intervals import figures, ratio
-from experiments.statistics.metrics import RATE, Cell, Metric
+from experiments.statistics.metrics import main_metric, result_metric
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
 from experiments.studies.protocol import Outcome
@@ -111,7 +113,7 @@ class Cards:
         if plan.game.has_rounds:
             self._add(tables, self.lineup, cell, dealt_rows(cell, "dealt_round"))
         if self.can_swap:
-            self._swapped(runner, tables, cell["turns"][0] / cell.games)
+            self._swapped(runner, tables, cell)
         self._banned(runner, tables)
         self._played(tables, cell)
         strong = self._strongest(runner)
@@ -138,9 +140,9 @@ class Cards:
     def _numbered(self) -> list[tuple[int, str]]:
         return [(number, kind) for number, kind in enumerate(self.plan.baseline.copies) if kind in self.kinds]
 
-    def _swapped(self, runner: Runner, tables: Tables, turns: float) -> None:
+    def _swapped(self, runner: Runner, tables: Tables, usual: Cell) -> None:
         job = self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
-        job = replace(job, swap_rate=SWAPS_PER_GAME / max(turns, SWAPS_PER_GAME))
+        job = replace(job, swap_rate=SWAPS_PER_GAME / max(usual["turns"][0] / usual.games, SWAPS_PER_GAME))
         runner.play([job], "Swapping cards")
         cell = runner.cell(job)
         parts = {"all": slice(None)} | {
@@ -148,30 +150,31 @@ class Cards:
         }
         for stage, part in parts.items():
             gain, swaps = cell["swap_gain"][:, part].sum(1), cell["swaps"][:, part].sum(1)
-            values = {
-                k: cell.estimate(ratio(gain[:, n], swaps[:, n]), (-1, 1), swaps[0, n]) for n, k in self._numbered()
-            }
-            self._add(tables, self.lineup, cell, value_rows("swapped", values, stage))
+            values = {k: usual.gain(ratio(gain[:, n], swaps[:, n]), swaps[0, n], cell) for n, k in self._numbered()}
+            self._add(tables, self.lineup, cell, value_rows(cell, "swapped", values, stage))
 
     def _banned(self, runner: Runner, tables: Tables) -> None:
         plan, free = self.plan, self.lineup.strategies[0]
         bans = list(self.bans)
         games = self._share(self.lineup, BAN_SHARE).games
         bound = {ban: replace(free, name=f"{free.name} without {ban}", ban=self.bans[ban]) for ban in bans}
-        jobs = {ban: plan.job(plan.baseline, Lineup.of(bound[ban], free, games=games)) for ban in bans}
+        rivals = [] if plan.baseline.sides.against_game else [free]
+        jobs = {ban: plan.job(plan.baseline, Lineup.of(bound[ban], *rivals, games=games)) for ban in bans}
         equals = Lineup.of(free, games=len(jobs[bans[0]].deals))  # the same deals; rotating equals would repeat them
         unrestricted = plan.job(plan.baseline, equals)
         runner.play([unrestricted, *jobs.values()], "Banning cards")
-        usual = runner.cell(unrestricted).strategy(free.name)
+        usual = runner.cell(unrestricted)
         cells = {ban: runner.cell(job) for ban, job in jobs.items()}
-        values = {ban: usual - cell.strategy(bound[ban].name) for ban, cell in cells.items()}
-        self._add(tables, equals, cells[bans[0]], value_rows("banned", values))
+        values = {
+            ban: cell.lead(usual.strategy(free.name), cell.strategy(bound[ban].name)) for ban, cell in cells.items()
+        }
+        self._add(tables, equals, cells[bans[0]], value_rows(usual, "banned", values))
 
     def _played(self, tables: Tables, cell: Cell) -> None:
-        played, usual = cell["played"], ratio(cell["decided"], cell["games"] * cell.players)
-        lift = ratio(cell["played_won"], played) - usual[:, None]
-        values = {kind: cell.estimate(lift[:, n], (-1, 1), played[0, n]) for n, kind in self._numbered()}
-        self._add(tables, self.lineup, cell, value_rows("played", values))
+        played, usual = cell["played"], ratio(cell.paid.sum(1), cell["games"] * cell.players)
+        lift = ratio(cell["played_paid"], played) - usual[:, None]
+        values = {kind: cell.gain(lift[:, n], played[0, n]) for n, kind in self._numbered()}
+        self._add(tables, self.lineup, cell, value_rows(cell, "played", values))
 
     def _usage(self, cell: Cell) -> Iterator[Row]:
         for n, kind in self._numbered():
@@ -202,7 +205,7 @@ class Cards:
         for values in (dealt, swapped):
             for row in values:
                 rivals = max((other["high"] for other in values if other is not row), default=math.inf)
-                if row["verdict"] == "helps" and row["low"] >= max(DOMINANT_VALUE, DOMINANT_LEAD * rivals):
+                if row["verdict"] == "helps" and row["low"] >= max(DOMINANT_VALUE * cell.span, DOMINANT_LEAD * rivals):
                     flag(row, "dominant", row["method"])
         for row in dealt:
             if row["verdict"] == "hurts":
@@ -216,11 +219,13 @@ class Cards:
         plan, skilled = self.plan, self.plan.catalogue[self.plan.catalogue.default]
         if skilled.name == "random":
             skilled = self.lineup.strategies[0]
-        metrics, usual = plan.metrics_of(plan.baseline.players, []), self._share(self.lineup, DECK_SHARE)
-        watched = [(usual, metrics["seat_gap"]), (usual, metrics["turns"])]
-        if skilled.name != "random":
-            label = f"{skilled.name}'s win rate against random"
-            skill = Metric("skill", Subject.STRATEGY, label, RATE, lambda cell: cell.strategy(skilled.name))
+        metrics, usual = plan.metrics_of(plan.baseline, []), self._share(self.lineup, DECK_SHARE)
+        watched = [(usual, main_metric(metrics.values())), (usual, metrics["turns"])]
+        if skilled.name != "random" and not plan.baseline.sides.against_game:
+            skill = result_metric(
+                plan.game, ("skill",) * 2, Subject.STRATEGY, skilled.name, lambda c: c.strategy(skilled.name)
+            )
+            skill = replace(skill, label=f"{skill.label} against random")
             watched.append((Lineup.of(skilled, plan.catalogue["random"], games=usual.games), skill))
         setups = [plan.baseline, *(setup for *_, setup in self.decks)] if self.decks else []
         runner.play([plan.job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")

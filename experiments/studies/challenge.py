@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.planning.config import Share
-from experiments.planning.plan import FRESH_DEALS, Lineup, Plan
+from experiments.planning.jobs import Job
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import verdict
 from experiments.statistics.intervals import ALPHA, figures
-from experiments.statistics.metrics import Cell
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.cards import move_labels
 from experiments.studies.protocol import Outcome
@@ -19,7 +21,7 @@ from simulator.files.documents import Shape
 from simulator.files.names import unused
 from strategies.catalogue import SERIOUS_EFFORT, Strategy
 
-HOLDS = 0.03  # a table that yields no more than this over the fair share has no large weakness
+HOLDS = 0.03  # a table that yields no more than this over the fair share, in spans, has no large weakness
 OUTPLAYED = 0.01  # a challenger that ends this far below it was too weak to be a test
 HABIT_SHARE = 4  # the study's games are divided by this for counting what the two sides choose
 FEWEST_USES = 0.02  # per game, for a mean turn to be worth comparing
@@ -33,7 +35,7 @@ class Challenge:
     def __init__(self, plan: Plan, options: ChallengeOptions) -> None:
         self.plan, catalogue = plan, plan.catalogue
         self.notes: list[str] = []
-        self.matches: dict[str, Lineup] = {}
+        self.matches: dict[str, tuple[Strategy, Strategy, int]] = {}
         learner = catalogue.learning.model_copy(update={"mistakes": 0.0})
         for lineup in (lineup for lineup in plan.lineups if not lineup.mixed):
             table = lineup.strategies[0]
@@ -44,49 +46,55 @@ class Challenge:
                 )
             challenger = Strategy(unused("challenger", [table.name]), learned=learner, rival=table if quick else None)
             games = plan.config.count(options.games)
-            self.matches[lineup.label] = Lineup.of(
-                challenger, table, games=games if quick else min(games, lineup.games)
-            )
+            self.matches[lineup.label] = challenger, table, games if quick else min(games, lineup.games)
         if not self.matches:
             self.notes.append("The challenge study has nothing to play: it needs a line-up of one strategy.")
 
+    def _jobs(self, challenger: Strategy, table: Strategy, games: int) -> list[Job]:
+        """One match. Against the game itself, each of the two plays the same deals as a whole table."""
+        setup = self.plan.baseline
+        lineups = [[challenger], [table]] if setup.sides.against_game else [[challenger, table]]
+        return [self.plan.job(setup, Lineup.of(*lineup, games=games), FRESH_DEALS) for lineup in lineups]
+
     def run(self, runner: Runner) -> Outcome:
         plan, tables = self.plan, Tables()
-        jobs = {label: plan.job(plan.baseline, match, FRESH_DEALS) for label, match in self.matches.items()}
+        jobs = {label: self._jobs(*match) for label, match in self.matches.items()}
         watched = {
-            label: replace(job, deals=job.deals[: math.ceil(len(job.deals) / HABIT_SHARE)], habits=True)
-            for label, job in jobs.items()
-            if job.compiled
+            label: [
+                replace(job, deals=job.deals[: math.ceil(len(job.deals) / HABIT_SHARE)], habits=True) for job in own
+            ]
+            for label, own in jobs.items()
+            if all(job.compiled for job in own)
         }
-        runner.play([*jobs.values(), *watched.values()], "Challenge")
-        for label, job in jobs.items():
-            cell, (challenger, table) = runner.cell(job), self.matches[label].strategies
-            rate = cell.strategy(challenger.name)
-            gain = cell.edge(rate)
-            low, high = gain.interval(ALPHA / len(jobs))
+        runner.play([job for own in (*jobs.values(), *watched.values()) for job in own], "Challenge")
+        for label, own in jobs.items():
+            cell, usual, (challenger, table, _) = runner.cell(own[0]), runner.cell(own[-1]), self.matches[label]
+            result, fair = cell.strategy(challenger.name), usual.fair()
+            gain = cell.lead(result, fair)
+            low, high = (end / usual.span for end in gain.interval(ALPHA / len(jobs)))
             able = plan.catalogue.learning.effort >= SERIOUS_EFFORT and high > -OUTPLAYED
             found = "holds" if able and high <= HOLDS else "beaten" if low > 0 else "unclear"
-            columns = figures(gain, "gain") | {"win_rate": rate.value, "fair": cell.fair().value}
+            columns = cell.columns(result) | figures(gain, "gain") | {"fair": fair.value}
             facts = {"strategy": table.name, "verdict": found, "trained": bool(challenger.rival)}
             tables.add("challenge", BASELINE, label, cell.games, **columns, **facts)
-        for label, job in watched.items():
-            cell = runner.cell(job)
-            for row in self._habits(cell):
-                tables.add("habits", BASELINE, label, cell.games, **row)
+        for label, own in watched.items():
+            cells = [runner.cell(job) for job in own]
+            for row in self._habits(cells):
+                tables.add("habits", BASELINE, label, cells[0].games, **row)
         return Outcome(tables)
 
-    def _habits(self, cell: Cell) -> Iterator[Row]:
-        """Each side's uses of a choice per seat and game, and the mean turn on which they come."""
+    def _habits(self, cells: list[Cell]) -> Iterator[Row]:
+        """The challenger's and the table's uses of a choice per side and game, and the mean turn on which they come."""
         setup, compared = self.plan.baseline, list[Any]()
-        seats = (1, cell.players - 1)
+        teams = [(cell, n, cell.lineup.count(name)) for cell in cells for n, name in enumerate(cell.strategies)]
         choices = [*setup.copies, *move_labels(setup, named_moves(setup.game))]
         for number, choice in enumerate(choices):
-            uses, turns = (cell[field][:, :, number] for field in ("uses", "use_turns"))
-            often = [cell.mean(uses[:, side], scale=1 / seats[side]) for side in range(2)]
-            if uses[0].any():
+            uses, turns = ([cell[field][:, n, number] for cell, n, _ in teams] for field in ("uses", "use_turns"))
+            often = [cell.mean(own, scale=1 / sides) for (cell, _, sides), own in zip(teams, uses, strict=True)]
+            if any(own[0] for own in uses):
                 compared.append((choice, number < len(setup.copies), "uses", *often))
             if min(estimate.value for estimate in often) >= FEWEST_USES:
-                when = [cell.mean(turns[:, side], uses[:, side]) for side in range(2)]
+                when = [cell.mean(turns[n], uses[n]) for n, (cell, *_) in enumerate(teams)]
                 compared.append((choice, number < len(setup.copies), "turn", *when))
         for choice, is_card, measure, own, theirs in compared:
             low, high = (own - theirs).interval(ALPHA / len(compared))

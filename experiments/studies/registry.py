@@ -11,6 +11,7 @@ from experiments.planning.plan import Plan
 from experiments.studies.assumptions import Assumptions, AssumptionsOptions
 from experiments.studies.cards import Cards, CardsOptions
 from experiments.studies.challenge import Challenge, ChallengeOptions
+from experiments.studies.matchups import Matchups, MatchupsOptions
 from experiments.studies.protocol import Study
 from experiments.studies.tournament import Tournament, TournamentOptions
 from experiments.studies.training import Training, TrainOptions
@@ -35,6 +36,7 @@ STUDIES = {
     "tournament": Listing(Tournament, TournamentOptions),
     "assumptions": Listing(Assumptions, AssumptionsOptions),
     "challenge": Listing(Challenge, ChallengeOptions),
+    "matchups": Listing(Matchups, MatchupsOptions),
     "tune": Listing(Tuning, TuneOptions, own_command=True),
     "train": Listing(Training, TrainOptions, own_command=True),
 }

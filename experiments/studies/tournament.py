@@ -1,15 +1,18 @@
-"""Each strategy against a field of each other one, with the seats rotated on the same deals."""
+"""Each strategy against a field of each other one, through the sides on the same deals, and as a partner."""
 
 import itertools
+import math
 
 from pydantic import Field
 
 from experiments.planning.config import Share
 from experiments.planning.jobs import Job
-from experiments.planning.plan import Lineup, Plan
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA, Estimate, average, figures
-from experiments.stored.tables import BASELINE, Tables
+from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.protocol import Outcome
 from simulator.files.documents import Names, Shape
 from simulator.files.errors import PakliError
@@ -44,72 +47,106 @@ class Tournament:
             self.steps += [(name, LEARNED) for name in LADDER if name in self.fixed][-1:]
 
     def _job(self, one: str, field: str) -> Job:
-        plan, options = self.plan, self.options
+        plan, options, sides = self.plan, self.options, len(self.plan.baseline.sides)
         games = plan.config.count(options.games)
         if one not in self.quick or field not in self.quick:
-            duel = plan.baseline.players == 2
-            headline = (field, one) in self.steps or (duel and (one, field) in self.steps) or len(self.strategies) == 2
+            headline = (field, one) in self.steps or (sides == 2 and (one, field) in self.steps)
             games = plan.config.count(options.search_games)
-            games = (
-                games if headline else max(games // OFF_LADDER_SHARE, min(games, FEWEST_DEALS * plan.baseline.players))
-            )
-        pair = sorted((one, field)) if plan.baseline.players == 2 else (one, field)  # a duel serves both sides
+            if not (headline or len(self.strategies) == 2 or sides == 1):
+                games = max(games // OFF_LADDER_SHARE, min(games, FEWEST_DEALS * sides))
+        pair = [one] if sides == 1 else sorted((one, field)) if sides == 2 else (one, field)  # a duel serves both
         return plan.job(plan.baseline, Lineup.of(*(self.strategies[name] for name in pair), games=games))
 
     def run(self, runner: Runner) -> Outcome:
         tables = Tables()
+        (self._against_game if self.plan.baseline.sides.against_game else self._against_rivals)(runner, tables)
+        if self.plan.baseline.sides.scale > 1:
+            self._partners(runner, tables)
+        return Outcome(tables)
+
+    def _against_game(self, runner: Runner, tables: Tables) -> None:
+        """Each strategy is a whole table, on the same deals."""
+        jobs = {name: self._job(name, name) for name in self.strategies}
+        runner.play(list(jobs.values()), "Tournament")
+        cells, beats = {name: runner.cell(job) for name, job in jobs.items()}, set[Pair]()
+        results = {name: cell.fair() for name, cell in cells.items()}
+        order = sorted(results, key=lambda name: -self.plan.game.score_sign * results[name].value)
+        for stronger, weaker in itertools.combinations(order, 2):
+            gain, games = (
+                cells[stronger].lead(results[stronger], results[weaker]),
+                min(cells[stronger].games, cells[weaker].games),
+            )
+            clear = gain.interval(ALPHA / math.comb(len(order), 2))[0] > 0
+            beats |= {(stronger, weaker)} if clear else set()
+            columns = {"weaker": weaker, "stronger": stronger, **figures(gain, "gain")}
+            tables.add("steps", BASELINE, stronger, games, **columns, verdict="beats" if clear else "unclear")
+        self._rank(tables, cells[order[0]], results, {name: cell.games for name, cell in cells.items()}, beats)
+
+    def _against_rivals(self, runner: Runner, tables: Tables) -> None:
         pairs = [*itertools.permutations(self.strategies, 2), *((name, name) for name in self.quick)]
         jobs = {pair: self._job(*pair) for pair in pairs}
         runner.play(list(jobs.values()), "Tournament")
-        rates: dict[Pair, Estimate] = {}
+        results: dict[Pair, Estimate] = {}
         games: dict[Pair, int] = {}
-        fairs: dict[Pair, Estimate] = {}
-        for pair, job in jobs.items():
-            cell = runner.cell(job)
-            rates[pair], games[pair], fairs[pair] = cell.strategy(pair[0]), cell.games, cell.fair()
-
+        columns: dict[Pair, Row] = {}
         verdicts = {}
-        for (one, field), rate in rates.items():
-            low, high = (rate - fairs[one, field]).interval(ALPHA / len(pairs))
-            verdicts[one, field] = "" if one == field else "beats" if low > 0 else "loses" if high < 0 else "unclear"
-            columns = {"strategy": one, "field": field, **figures(rate, "win_rate"), "fair": fairs[one, field].value}
-            tables.add(
-                "tournament", BASELINE, f"{one},{field}", games[one, field], **columns, verdict=verdicts[one, field]
-            )
+        for pair, job in jobs.items():
+            cell, (one, field) = runner.cell(job), pair
+            results[pair], games[pair] = cell.strategy(one), cell.games
+            columns[pair] = cell.columns(results[pair]) | {"fair": cell.fair().value}
+            low, high = cell.edge(results[pair]).interval(ALPHA / len(pairs))
+            verdicts[pair] = "" if one == field else "beats" if low > 0 else "loses" if high < 0 else "unclear"
+            names = {"strategy": one, "field": field, "verdict": verdicts[pair]}
+            tables.add("tournament", BASELINE, f"{one},{field}", cell.games, **names, **columns[pair])
         for weaker, stronger in self.steps:
-            for one, field, side in ((stronger, weaker, "stronger"), (weaker, stronger, "weaker")):
-                columns = {
-                    "weaker": weaker,
-                    "stronger": stronger,
-                    "alone": side,
-                    **figures(rates[one, field], "win_rate"),
-                }
-                tables.add(
-                    "ladder", BASELINE, f"{one},{field}", games[one, field], **columns, fair=fairs[one, field].value
-                )
+            for one, field, alone in ((stronger, weaker, "stronger"), (weaker, stronger, "weaker")):
+                names = {"weaker": weaker, "stronger": stronger, "alone": alone}
+                tables.add("ladder", BASELINE, f"{one},{field}", games[one, field], **names, **columns[one, field])
 
         beats = {(a, b) for (a, b), found in verdicts.items() if found == "beats" and verdicts[b, a] != "beats"}
         for a, b, c in itertools.permutations(self.strategies, 3):
             if a < min(b, c) and {(a, b), (b, c), (c, a)} <= beats:
                 fewest = min(games[a, b], games[b, c], games[c, a])
                 tables.add("cycles", BASELINE, f"{a},{b},{c}", fewest, first=a, second=b, third=c)
-        self._rank(tables, rates, games, beats)
-        return Outcome(tables)
+        means = {name: average([results[name, field] for field in self._fields(name)]) for name in self.strategies}
+        totals = {name: sum(games[name, field] for field in self._fields(name)) for name in self.strategies}
+        self._rank(tables, cell, means, totals, beats)
 
-    def _rank(self, tables: Tables, rates: dict[Pair, Estimate], games: dict[Pair, int], beats: set[Pair]) -> None:
-        """By the mean win rate over the same fields for all. Those of search have too few games to be among them,
-        and those of learners would bring the luck of training into every figure."""
+    def _fields(self, name: str) -> list[str]:
+        """The same for all. Those of search have too few games to be among them, and those of learners would bring
+        the luck of training into every figure."""
+        return self.fixed or self.quick or [other for other in self.strategies if other != name]
+
+    def _rank(
+        self, tables: Tables, cell: Cell, means: dict[str, Estimate], games: dict[str, int], beats: set[Pair]
+    ) -> None:
         styles = [name for name in self.fixed if name not in LADDER]
-        fields = {
-            name: self.fixed or self.quick or [other for other in self.strategies if other != name]
-            for name in self.strategies
-        }
-        means = {name: average([rates[name, field] for field in fields[name]]) for name in self.strategies}
-        for rank, name in enumerate(sorted(means, key=lambda name: -means[name].value), 1):
+        for rank, name in enumerate(sorted(means, key=lambda name: -cell.game.score_sign * means[name].value), 1):
             rivals = [other for other in styles if other != name]
             tables.add(
-                "ranking", BASELINE, name, sum(games[name, field] for field in fields[name]), strategy=name, rank=rank,
-                **figures(means[name], "win_rate"), beats=sum(one == name for one, _ in beats),
+                "ranking", BASELINE, name, games[name], strategy=name, rank=rank, **cell.columns(means[name]),
+                beats=sum(one == name for one, _ in beats),
                 dominant=name in styles and bool(rivals) and all((name, rival) in beats for rival in rivals),
                 style=name in styles, about=self.strategies[name].about,
             )  # fmt: skip
+
+    def _partners(self, runner: Runner, tables: Tables) -> None:
+        """What the best quick strategy loses when another takes one seat of its side, among tables of its own."""
+        plan, sides = self.plan, self.plan.baseline.sides
+        ranked = [self.strategies[row["strategy"]] for row in tables["ranking"] if row["strategy"] in self.quick]
+        if len(ranked) < 2:
+            return
+        (best, *others), games = ranked, plan.config.count(self.options.games)
+        rivals = [] if sides.against_game else [best]
+        jobs = [plan.job(plan.baseline, Lineup.of((other, best), *rivals, games=games)) for other in others]
+        equals = plan.job(plan.baseline, Lineup.of(best, games=len(jobs[0].deals)))
+        runner.play([equals, *jobs], "Weak partners")
+        usual = runner.cell(equals).fair()
+        lone = sum(len(seats) == 1 for seats in sides.seats)  # on such a side nothing changes
+        for other, job in zip(others, jobs, strict=True):
+            cell = runner.cell(job)
+            cost = cell.lead(usual, cell.strategy(job.lineup[0])).times(len(sides) / (len(sides) - lone))
+            low, high = cost.interval(ALPHA / len(others))
+            verdict = "costs" if low > 0 else "helps" if high < 0 else "unclear"
+            columns = {"strategy": best.name, "partner": other.name, **figures(cost, "cost"), "verdict": verdict}
+            tables.add("partners", BASELINE, ",".join(dict.fromkeys(job.lineup)), cell.games, **columns)

@@ -10,9 +10,11 @@ from pydantic import Field
 
 from experiments.planning.config import Range, Seats, Share
 from experiments.planning.jobs import Job
-from experiments.planning.plan import FRESH_DEALS, Lineup, Plan
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.running.runner import Runner
-from experiments.statistics.intervals import figures
+from experiments.statistics.cells import Cell
+from experiments.statistics.intervals import Estimate, figures
 from experiments.stored.tables import BASELINE, Tables
 from experiments.studies.protocol import Outcome
 from simulator.files.documents import Shape, Whole
@@ -29,6 +31,11 @@ class TrainOptions(Shape):
     search: dict[str, Range] = Field(default={})
 
 
+def _result(cell: Cell) -> Estimate:
+    """The pupil's, or where it has partners their table's."""
+    return cell.strategy(cell.strategies[0])
+
+
 class Training:
     notes: Sequence[str] = ()
 
@@ -40,8 +47,9 @@ class Training:
                 raise PakliError(f"'{self.start.name}' has nothing to train. Name a strategy file with [parameters].")
         self.file, self.trials, self.games = self.start.file, options.trials, plan.config.count(options.games)
         with within("field"):
-            self.field = [plan.catalogue[name] for name in options.field or [plan.catalogue.default]]
-            Lineup.of(self.start, *self.field, games=1).seats(plan.baseline.players)
+            usual = [] if plan.baseline.sides.against_game else [plan.catalogue.default]
+            self.field = [plan.catalogue[name] for name in options.field or usual]
+            Lineup.of(self.start, *self.field, games=1).teams_for(plan.baseline)
         values = self.file.parameters
         self.ranges = {
             name: (value - max(2, 2 * abs(value)), value + max(2, 2 * abs(value))) for name, value in values.items()
@@ -79,7 +87,7 @@ class Training:
             jobs = [self._job(self._player(t.params), self.field, self.games, generation * self.games) for t in asked]
             brief = runner.briefly()
             brief.play(jobs, f"Generation {generation + 1} of {generations}")
-            rates = [brief.cell(job).strategy(self.pupil).value for job in jobs]
+            rates = [self.plan.game.score_sign * _result(brief.cell(job)).value for job in jobs]
             for trial, rate in zip(asked, rates, strict=True):
                 study.tell(trial, rate)
         better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]
@@ -88,24 +96,27 @@ class Training:
     def run(self, runner: Runner) -> Outcome:
         plan, parameters, tables = self.plan, self._search(runner), Tables()
         players = {"before": self._player({}), "after": self._player(parameters)}
-        fields = [self.field, *([[plan.catalogue["expert"]]] if "expert" in plan.catalogue.names else [])]
+        has_expert = "expert" in plan.catalogue.names and not plan.baseline.sides.against_game
+        fields = [self.field, *([[plan.catalogue["expert"]]] if has_expert else [])]
         for label, field in {",".join(s.name for s in field): field for field in fields}.items():
             jobs = {when: self._job(player, field, plan.config.games, FRESH_DEALS) for when, player in players.items()}
             runner.play(list(jobs.values()), "Confirming on fresh deals")
             cells = {when: runner.cell(job) for when, job in jobs.items()}
-            rates = {when: cells[when].strategy(player.name) for when, player in players.items()}
-            for measure, estimate in (rates | {"gain": rates["after"] - rates["before"]}).items():
+            rates = {when: _result(cell) for when, cell in cells.items()}
+            rates["gain"] = cells["after"].lead(rates["after"], rates["before"])
+            for measure, estimate in rates.items():
                 columns: dict[str, Any] = {
                     "strategy": self.start.name,
                     "field": label,
                     "measure": measure,
                     **figures(estimate),
                 }
-                place = BASELINE, f"{self.start.name},{label}", cells["after"].games
+                place = BASELINE, ",".join(s.name for s in (self.start, *field)), cells["after"].games
                 tables.add("training", *place, **columns, fair=cells["after"].fair().value)
         for name, value in parameters.items():
             place = BASELINE, self.start.name, self.games
             tables.add("parameters", *place, parameter=name, before=self.file.parameters[name], after=value)
-        about = f"{self.start.name}, trained against {','.join(s.name for s in self.field)}."
+        rivals = "the game" if plan.baseline.sides.against_game else ",".join(s.name for s in self.field)
+        about = f"{self.start.name}, trained against {rivals}."
         trained = self.file.with_parameters(parameters).model_copy(update={"about": about})
         return Outcome(tables, files={"trained.toml": trained.to_toml()})

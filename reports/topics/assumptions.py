@@ -25,8 +25,9 @@ def section(run: Run) -> Section | None:
     )
     weighty = [top for top in tops.values() if top.impact > 1]
     reading = "Each dot is one other reading of a rule. Inside the green band it does not matter which is right."
-    for metric in dict.fromkeys(["seat_gap", "turns", *(top.metric for top in weighty[:1])]):
-        result.charts.append(forest(f"assumed-{metric}", [row for row in rows if row.metric == metric], reading))
+    for metric in dict.fromkeys([run.main, "turns", *(top.metric for top in weighty[:1])]):
+        if own := [row for row in rows if row.metric == metric]:
+            result.charts.append(forest(f"assumed-{metric}", own, reading))
     if weighty:
         top = weighty[0]
         text = (

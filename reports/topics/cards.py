@@ -6,10 +6,10 @@ from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import change, figure, listed, movement, short
+from reports.stakes import WINS, Stake
+from reports.words import capital, change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"
-AXIS = "Change in winning chance, in points"
 STRONGER = " A stronger player may find a use for it: try --lineup learned."
 ONLY_RANDOM = (
     "Only random players played, so these card values may even have the wrong sign: a card that is good when played "
@@ -24,32 +24,42 @@ METHODS = {
     "swapped": ("In mid-game, getting {card} for a random card adds {value} to the chance of winning",
                 "The same moment is played on with and without the swap. Right of the dashed line, the swap helps."),
     "banned": ("Never choosing {card} costs a player {value} of winning chance",
-               "Right of the dashed line, doing without it costs games. Left of it, these players overuse it."),
+               "Right of the dashed line, doing without it is a loss. Left of it, these players overuse it."),
 }  # fmt: skip
+SCORE_TITLES = {
+    "dealt": "Being dealt {card} makes the final score {value} better",
+    "swapped": "In mid-game, getting {card} for a random card makes the final score {value} better",
+    "banned": "Never choosing {card} makes a player's final score {value} worse",
+}
+
+
+def _stake(run: Run, method: str) -> Stake:
+    """A round is won or lost, whatever the game is played for."""
+    return WINS if method == "dealt_round" else run.stake
+
+
+def _worth(run: Run, method: str, card: str, row: Any) -> str:
+    stake = _stake(run, method)
+    return (SCORE_TITLES[method] if stake.best else METHODS[method][0]).format(card=card, value=stake.gain(row))
+
+
+def gain_chart(stake: Stake, name: str, title: str, reading: str, games: str, points: list[Point]) -> Chart:
+    return Chart(
+        name, title, reading, games, "dots", points, stake.gain_unit, stake.gain_axis, reference=0, signed=True
+    )
 
 
 def _value_chart(run: Run, method: str, rows: list[Any]) -> Chart:
-    rows, (pattern, reading) = sorted(rows, key=lambda row: -row.value), METHODS[method]
+    rows, reading = sorted(rows, key=lambda row: -row.value), METHODS[method][1]
     helpful = [row for row in rows if row.verdict == "helps"]
     if helpful:
-        title = pattern.format(card=run.card(helpful[0].card), value=short(helpful[0], "points"))
+        title = _worth(run, method, run.card(helpful[0].card), helpful[0])
     elif harmful := [row for row in rows if row.verdict == "hurts"]:
         title = f"By the '{method}' method no card clearly helps, and {run.card(harmful[-1].card)} hurts"
     else:
         title = f"By the '{method}' method every card's value is {UNRESOLVED}"
     points = [Point.of(run.card(row.card), row) for row in rows]
-    return Chart(
-        f"cards-{method.replace('_', '-')}",
-        title,
-        reading,
-        sample(rows[0]),
-        "dots",
-        points,
-        "points",
-        AXIS,
-        reference=0,
-        signed=True,
-    )
+    return gain_chart(_stake(run, method), f"cards-{method.replace('_', '-')}", title, reading, sample(rows[0]), points)
 
 
 def _stage_chart(run: Run, rows: list[Any]) -> Chart:
@@ -58,43 +68,26 @@ def _stage_chart(run: Run, rows: list[Any]) -> Chart:
     card = max(gaps, key=gaps.__getitem__, default=None)
     title = "No card's worth clearly changes as the game goes on"
     if card and gaps[card] > 0:
-        values = [short(stage[card], "points", signed=True) for stage in (early, late)]
+        values = [run.stake.gain(stage[card], signed=True) for stage in (early, late)]
         title = f"Swapping in {run.card(card)} is worth {values[0]} early in the game and {values[1]} late"
     points = [Point.of(run.card(row.card), row, series=row.stage) for row in rows]
     reading = "The swap again, by how near the position is to the end of the game."
-    return Chart(
-        "cards-stages", title, reading, sample(rows[0]), "dots", points, "points", AXIS, reference=0, signed=True
-    )
+    return gain_chart(run.stake, "cards-stages", title, reading, sample(rows[0]), points)
 
 
 def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
     truth = {row.card: row for row in causal}
     errors = {r: max(r.low - truth[r.card].high, truth[r.card].low - r.high) for r in played if r.card in truth}
     worst = max(errors, key=errors.__getitem__, default=None)
-    title = "Win rate when played is no cause, though here it does not clearly mislead"
+    measure = f"{capital(run.stake.noun)} when played"
+    title = f"{measure} is no cause, though here it does not clearly mislead"
     if worst and errors[worst] > 0:
-        values = [short(row, "points", signed=True) for row in (worst, truth[worst.card])]
-        title = (
-            f"Win rate when played misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth"
-            f" {values[1]}"
-        )
+        values = [run.stake.gain(row, signed=True) for row in (worst, truth[worst.card])]
+        title = f"{measure} misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth {values[1]}"
     points = [Point.of(run.card(row.card), row, series=f"{row.method} (a cause)") for row in causal]
     points += [Point.of(run.card(row.card), row, series="played (no cause)") for row in played]
-    reading = (
-        "'played' is how much more often than usual whoever played the card won. Winners may simply play more of it."
-    )
-    return Chart(
-        "cards-played",
-        title,
-        reading,
-        samples(causal + played),
-        "dots",
-        points,
-        "points",
-        AXIS,
-        reference=0,
-        signed=True,
-    )
+    reading = "'played' is how much better than usual whoever played the card did. Winners may simply play more of it."
+    return gain_chart(run.stake, "cards-played", title, reading, samples(causal + played), points)
 
 
 def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
@@ -107,14 +100,14 @@ def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
 
 def _with_skill(run: Run, card: str) -> str:
     rows = run.rows("cards", variant=BASELINE, method="dealt", card=card)
-    return with_skill(run, f"the worth of {card}", rows, "points")
+    return with_skill(run, f"the worth of {card}", rows, run.stake.gain_unit)
 
 
 def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
     findings, strong = [], _at_best_table(run, "card_flags", flag="dominant")[:1]
     for row in strong:
-        text = METHODS[row.basis][0].format(card="it", value=short(row, "points"))
-        evidence = f"{figure(row, 'points', signed=True)}; {sample(row)}."
+        text = _worth(run, row.basis, "it", row)
+        evidence = f"{run.stake.gain_figure(row)}; {sample(row)}."
         changing = _with_skill(run, row.card) if row.basis == "dealt" else ""
         findings.append(
             Finding(
@@ -142,16 +135,16 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
     clear = sorted((row for row in dealt if row.verdict != UNRESOLVED), key=lambda row: -row.value)
     ends = [row for row in clear[:1] if row.value > 0 and not strong] + [row for row in clear[-1:] if row.value < 0]
     if ends:
-        text = listed(
-            f"{run.card(row.card)} {'adds' if row.value > 0 else 'costs'}"
-            f" {short(row._replace(value=abs(row.value)), 'points')}"
-            for row in ends
-        )
-        evidence = "; ".join(f"{row.card} {figure(row, 'points', signed=True)}" for row in ends)
+        stake = run.stake
+        helps = "saves" if stake.best == "lowest" else "adds"
+        sizes = {row: stake.gain(row._replace(value=abs(row.value))) for row in ends}
+        text = listed(f"{run.card(row.card)} {helps if row.value > 0 else 'costs'} {sizes[row]}" for row in ends)
+        text += "" if stake.best else " of winning chance"
+        evidence = "; ".join(f"{row.card} {stake.gain_figure(row)}" for row in ends)
         changing = "".join(_with_skill(run, row.card) for row in ends)
         findings.append(
             Finding(
-                f"Against an average card in the opening hand, {text} of winning chance.{changing}",
+                f"Against an average card in the opening hand, {text}.{changing}",
                 f"{evidence}; {sample(ends[0])}.",
                 "cards-dealt",
                 35 if strong else 42,
@@ -161,7 +154,7 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
 
 
 def _study_tables(run: Run, result: Section) -> None:
-    if not run.nobody_won and (flags := _at_best_table(run, "card_flags")):
+    if not run.no_results and (flags := _at_best_table(run, "card_flags")):
         names = dict.fromkeys(row.flag for row in flags)
         cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
         result.paragraphs.append(
@@ -192,16 +185,19 @@ def _study_tables(run: Run, result: Section) -> None:
                 f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games."
             )
         effects = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
-        metrics = {"seat_gap": "Seat gap", "turns": "Turns", "skill": "Reward for skill"}
+        metrics = {
+            run.main: capital(run.metric(run.main).label.removeprefix("the ")),
+            "turns": "Turns",
+            "skill": "Reward for skill",
+        }
         metrics = {name: label for name, label in metrics.items() if any(row.metric == name for row in decks)}
         rows = [
             (f"{run.card(c)} {how}", *(effects.get((c, how, m), "") for m in metrics))
             for c, how in dict.fromkeys((r.card, r.change) for r in decks)
         ]
-        note = (
-            f"Changes from the baseline; {samples(decks)}. The reward for skill is a skilled player's win rate against"
-            " random ones."
-        )
+        note = f"Changes from the baseline; {samples(decks)}."
+        if "skill" in metrics:
+            note += f" The reward for skill is a skilled player's {run.stake.noun} against random ones."
         result.tables.append(Table("Removing or doubling a card", ["Deck", *metrics.values()], rows, note=note))
 
 
@@ -210,10 +206,10 @@ def section(run: Run) -> Section | None:
         return None
     result, dealt = Section("cards", "Cards"), run.headline("cards", method="dealt")
     studied = [row for row in run.rows("cards", variant=BASELINE) if row.method != "dealt"]
-    if run.nobody_won or not dealt:
-        why = "Nobody won a game" if run.nobody_won else "The opening hands did not vary enough"
+    if run.no_results or not dealt:
+        why = "Nobody won a game" if run.no_results else "The opening hands did not vary enough"
         result.paragraphs.append(f"{why}, so there is no telling what being dealt a card is worth.")
-    if not run.nobody_won:
+    if not run.no_results:
         whole = {
             m: [row for row in dealt + studied if row.method == m and row.stage == "all"] for m in (*METHODS, "played")
         }
@@ -232,7 +228,7 @@ def section(run: Run) -> Section | None:
             (
                 run.card(r.card),
                 r.method + f", {r.stage}" * (r.stage != "all"),
-                figure(r, "points", signed=True),
+                _stake(run, r.method).gain_figure(r),
                 r.verdict if r.causal else "no cause",
                 r.lineup,
                 f"{r.games:,}",

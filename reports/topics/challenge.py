@@ -3,19 +3,30 @@
 import math
 from typing import Any
 
-from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
-from reports.words import amount, count, fair_share, figure, listed, short
+from reports.parts import Finding, Point, Run, Section, Table, samples
+from reports.topics.cards import gain_chart
+from reports.words import amount, count, figure, listed
 
 MOST_HABITS = 3
+AGAINST_RIVALS = (
+    "A challenger starts as a learned player, trains on against one table, and then takes one {} there on fresh deals. "
+    "The less it gains over a fair share, the less that table leaves to exploit."
+)
+AGAINST_GAME = (
+    "A challenger starts as a learned player, trains on, and then plays the same fresh deals as each table, in every "
+    "seat. The less it gains, the less that table leaves to improve on."
+)
 
 
-def _verdict(row: Any) -> str:
+def _verdict(run: Run, row: Any) -> str:
     who = (
         f"a challenger that trained against {row.strategy}"
         if row.trained
         else f"learned, playing against {row.strategy},"
     )
-    wins = f"{who} wins {short(row, 'rate', 'win_rate')}, where fair is {fair_share(row.fair)}"
+    wins = f"{who} {run.stake.gets(row)}, where fair is {run.stake.fair(row)}"
+    if run.against_game:
+        wins = f"on the same deals a challenger {run.stake.gets(row)}, against their {run.stake.fair(row)}"
     if row.verdict == "holds":
         return f"The {row.strategy} players hold up: {wins}."
     if row.verdict == "beaten":
@@ -58,12 +69,13 @@ def _habits_table(run: Run, label: str) -> Table:
         )
         for row in rows
     ]
+    whose = "the whole table" if run.against_game else f"one {run.holder}"
     columns = ["Card or move", "Measure", label, "Challenger", "Difference", "Verdict"]
     return Table(
         f"What the challenger does differently from {label}",
         columns,
         cells,
-        note=f"For one seat; {count(rows[0].games)}.",
+        note=f"For {whose}; {count(rows[0].games)}.",
     )
 
 
@@ -79,24 +91,17 @@ def section(run: Run) -> Section | None:
     if not rows:
         return result if result.paragraphs else None
     rows.sort(key=lambda row: run.lineups.index(row.lineup))
-    result.paragraphs.append(
-        "A challenger starts as a learned player, trains on against one table, and then takes one seat there on fresh"
-        " deals. The less it wins over a fair share, the less that table leaves to exploit."
-    )
+    stake, usual = run.stake, "the table's own result" if run.against_game else "a fair share"
+    result.paragraphs.append(AGAINST_GAME if run.against_game else AGAINST_RIVALS.format(run.holder))
     for row in rows:
-        evidence = (
-            f"Over the fair share: {figure(row, 'points', 'gain', signed=True)}; {count(row.games)} on fresh deals."
-        )
-        result.paragraphs.append(f"{_verdict(row)}{_differences(run, row.lineup)} {evidence}")
+        evidence = f"Its gain over {usual}: {stake.gain_figure(row, 'gain')}; {count(row.games)} on fresh deals."
+        result.paragraphs.append(f"{_verdict(run, row)}{_differences(run, row.lineup)} {evidence}")
         if row is rows[0]:
-            result.findings.append(Finding(_verdict(row), evidence, "challenge", 57))
+            result.findings.append(Finding(_verdict(run, row), evidence, "challenge", 57))
     points = [Point.of(f"against {row.strategy}", row, "gain") for row in rows]
     best = min(rows, key=lambda row: row.gain)
-    title = f"Against {best.strategy}, a challenger ends {short(best, 'points', 'gain', signed=True)} from a fair share"
+    title = f"Against {best.strategy}, a challenger's gain over {usual} is {stake.gain(best, 'gain', signed=True)}"
     reading = "The further right of the dashed line, the more that table's play can be improved on."
-    axis = "Challenger's win rate over a fair share, in points"
-    result.charts.append(
-        Chart("challenge", title, reading, samples(rows), "dots", points, "points", axis, reference=0, signed=True)
-    )
+    result.charts.append(gain_chart(stake, "challenge", title, reading, samples(rows), points))
     result.tables += [_habits_table(run, row.lineup) for row in rows if run.rows("habits", lineup=row.lineup)]
     return result

@@ -6,14 +6,14 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
 from reports.parts import Chart, Finding, Point, Run, Section, sample
-from reports.topics.cards import AXIS, METHODS
+from reports.topics.cards import METHODS, gain_chart
 from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, moved, sweep_chart, verdict_table
-from reports.words import before_and_after, capital, change, count, figure, movement, short
+from reports.words import before_and_after, capital, change, count, movement
 
 MOST_KINDS, MOST_CHARTS = 2, 4  # told of in one finding; drawn
 VALUE = (
-    "A card's value is how much an opening hand with it adds to the chance of winning, against an average card of the "
-    "same deck. So when one card gets weaker, the others rise a little."
+    "A card's value is how much an opening hand with it improves the {}, against an average card of the same "
+    "deck. So when one card gets weaker, the others rise a little."
 )
 
 
@@ -40,13 +40,13 @@ class _Variant:
         """What became of a kind, as sentences that start in lower case, and the evidence."""
         if not (row := self.values.get(kind)):
             if own := self.worth.get(kind):
-                text = f"the new card {kind} is worth {short(own, 'points', signed=True)}."
-                return text, f"{own.label}: {figure(own, 'points', signed=True)}"
+                text = f"the new card {kind} is worth {self.run.stake.gain(own, signed=True)}."
+                return text, f"{own.label}: {self.run.stake.gain_figure(own)}"
             kept = kind in self._of("metrics", Subject.CARD_PLAYS, self.name)
             return f"the card {kind} is {'in no opening hand' if kept else 'taken out'}.", ""
         if moved(row):
             everywhere = self.run.rows("comparisons", variant=self.name, metric=row.metric)
-            skill = with_skill(self.run, "the effect", everywhere, "points", "difference")
+            skill = with_skill(self.run, "the effect", everywhere, row.unit, "difference")
             text = f"{movement(row)}.{skill or AGREEMENT.get(row.across_lineups, '')}"
         else:
             stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
@@ -83,7 +83,7 @@ class _Variant:
         ]
         title = f"With {self.name}, {self._fate(self.changed[0])[0].partition('. ')[0].rstrip('.')}"
         reading, games = METHODS["dealt"][1], sample(next(iter(self.worth.values())))
-        return Chart(name, title, reading, games, "dots", points, "points", AXIS, reference=0, signed=True)
+        return gain_chart(self.run.stake, name, title, reading, games, points)
 
 
 def section(run: Run) -> Section | None:
@@ -91,7 +91,7 @@ def section(run: Run) -> Section | None:
     if not rows:
         return None
     result, asked = (
-        Section("edits", "Cards in the variants", paragraphs=[VALUE]),
+        Section("edits", "Cards in the variants", paragraphs=[VALUE.format(run.stake.noun)]),
         not run.manifest.config.get("studies"),
     )
     variants = [_Variant(run, name) for name, kinds in run.manifest.changed_kinds.items() if kinds]

@@ -5,10 +5,10 @@ from experiments.stored.tables import BASELINE
 from reports.causes import causes
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import capital, count, figure, listed, short
-from simulator.files.names import command_line
 
 FEEL = ("choices", "forced_turns", "lead_changes", "comebacks", "margin")
 SHARES = {"forced_turns": "turns with no choice", "comebacks": "winners who trailed at half time"}
+FURTHEST_BEHIND = 30_000  # that a tally tells apart
 ENOUGH_TO_MISS = 1000  # games, before something that never happened is worth a word
 
 
@@ -30,11 +30,10 @@ def _never(run: Run, games: int) -> list[str]:
 def _deals(run: Run) -> Table:
     rows = []
     for row in run.headline("deals"):
-        what = f"{row.amount} behind at half time" if row.reason == "biggest comeback" else count(row.amount, "turn")
-        rotation = ["--rotation", row.rotation] if row.rotation else []
-        lineup = ["--lineup", row.lineup] if row.lineup != run.manifest.lineups[0].label else []
-        command = command_line("pakli", "replay", run.folder, "--deal", row.deal, *lineup, *rotation)
-        rows.append((capital(row.reason), what, command))
+        what = count(row.amount, "turn")
+        if row.reason == "biggest comeback":
+            what = f"{row.amount:,}{' or more' * (row.amount >= FURTHEST_BEHIND)} behind at half time"
+        rows.append((capital(row.reason), what, run.replay(row)))
     return Table("Deals worth reading", ["Game", "Why", "To read it"], rows)
 
 
@@ -69,7 +68,8 @@ def section(run: Run) -> Section | None:
     rows = run.rows("metrics", variant=BASELINE)
     shares = [row for row in rows if row.metric in SHARES and row.lineup in run.lineups[:MOST_SERIES]]
     points = [Point.of(SHARES[row.metric], row, series=row.lineup) for row in shares]
-    reading = "Many forced turns make a game play itself. Few comebacks mean that the second half is a formality."
+    reading = "Many forced turns make a game play itself."
+    reading += " Few comebacks mean that the second half is a formality." if comebacks else ""
     result.charts.append(
         Chart("shares", run.by_headline(title), reading, samples(shares), "dots", points, "rate", "Share")
     )
@@ -79,10 +79,11 @@ def section(run: Run) -> Section | None:
         for row in rows
         if row.metric in FEEL or run.subject(row.metric) == Subject.EVENT
     ]
-    note = (
-        "Numbers are per game. A real choice is a decision with more than one legal move. The margin is in"
-        f" {game.standing_unit}."
-    )
+    note = "Numbers are per game. A real choice is a decision with more than one legal move."
+    if run.metric("margin"):
+        note += f" The margin is the best winner's lead over the best loser, in {game.standing_unit}."
+    if run.metric("margin") and run.holder == "side":
+        note += " Leads, comebacks and margins are those of sides."
     result.tables += [
         Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note),
         _deals(run),

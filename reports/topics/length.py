@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from typing import Any
 
+from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC
 from reports.causes import causes
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample
@@ -27,14 +28,16 @@ def _histogram(run: Run, unit: str) -> list[Point]:
 def _unfinished(run: Run) -> Finding | None:
     """The worst case of games that never ended, the headline line-up's first."""
     rows = [row for row in run.rows("endings", ending="unfinished") if row.share > 0]
-    if not rows:
+    if not rows or any(row.symptom == Symptom.UNFINISHED for row in run.grave(BASELINE)):
         return None
     own = [row for row in run.headline("endings", ending="unfinished") if row.share >= MOST_UNFINISHED]
     row: Any = own[0] if own else max(rows, key=lambda row: row.share)
     where = "" if row.variant == BASELINE else f" of the variant {row.variant}"
     share, loud = "Every one" if row.share == 1 else short(row, "rate", "share"), row.share >= MOST_UNFINISHED
     text = f"{share} of the games{where} stopped unfinished, with no winner."
-    if loud:
+    if loud and run.stake.best:
+        text += " Their scores count as they stood, and lengths are cut short. Check that the rules let a game end."
+    elif loud:
         text += (
             " Win rates count them as won by nobody, and lengths are cut short. Check that the rules let someone win."
         )
@@ -55,7 +58,7 @@ def section(run: Run) -> Section | None:
         title = f"Games end or are stopped after {short(main, 'number', 'mean')} {main.unit} on average"
     else:
         title = f"A game takes {short(main, 'number', 'mean')} {main.unit} on average"
-        if main.games >= 100:
+        if main.games >= 100 and main.p5 < main.p95:
             title += f", and nine in ten take {main.p5} to {main.p95}"
         if main.games >= 10:
             text = f"{title}. That is about {count(round(minutes.value) or 1, 'minute')} at {pace}."

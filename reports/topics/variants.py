@@ -4,16 +4,16 @@ from collections import defaultdict
 from typing import Any
 
 from experiments.stored.manifest import Subject
-from experiments.stored.tables import UNFINISHED_METRIC
+from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
 from reports.causes import with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.results.symptoms import grave_finding
 from reports.words import (
     before_and_after,
     capital,
     change,
     change_unit,
     count,
-    fair_share,
     figure,
     listed,
     movement,
@@ -21,6 +21,7 @@ from reports.words import (
 )
 
 MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
+_WHO_WINS = (Subject.SEAT_GAP, Subject.TABLE, Subject.ROLE_GAP, Subject.STRATEGY, Subject.STRATEGY_EDGE)
 AGREEMENT = {
     "holds": " That holds under every line-up.",
     "flips": " Beware: it flips under another line-up.",
@@ -38,7 +39,7 @@ def moved(row: Any) -> bool:
 
 
 def _says_who_wins(run: Run, metric: str) -> bool:
-    return run.subject(metric) in (Subject.SEAT_GAP, Subject.STRATEGY, Subject.STRATEGY_EDGE)
+    return run.subject(metric) in _WHO_WINS
 
 
 def _is_main(run: Run, metric: str) -> bool:
@@ -60,14 +61,16 @@ def _needs(row: Any) -> str:
 
 
 def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
+    if (grave := run.grave(variant)) and not run.grave(BASELINE):
+        return grave_finding(run, grave[0], weight + 10)
     movers, unclear = (
         sorted(filter(moved, rows), key=lambda row: _interest(run, row), reverse=True),
         [r for r in rows if r.verdict == "unclear"],
     )
-    top = movers[0] if movers else next(row for row in rows if row.metric == "seat_gap")
+    top = movers[0] if movers else next((row for row in rows if row.metric == run.main), rows[0])
     evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
     if movers:
-        also = [row for row in movers[1:] if row.metric in ("turns", "choices", "seat_gap", UNFINISHED_METRIC)][:1]
+        also = [row for row in movers[1:] if row.metric in ("turns", "choices", run.main, UNFINISHED_METRIC)][:1]
         everywhere = run.rows("comparisons", variant=variant, metric=top.metric)
         skill = with_skill(run, "the effect", everywhere, change_unit(top.unit), "difference")
         text = f"With {variant}, {movement(top)}.{skill or AGREEMENT.get(top.across_lineups, '')}"
@@ -81,13 +84,13 @@ def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
     if unclear:
         text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
         if needs := _needs(top):
-            text += f" About {needs} would settle the seat gap."
+            text += f" About {needs} would settle {top.label}."
     else:
         agreement = next(
             (AGREEMENT[a] for a in ("varies", "unclear", "holds") if any(r.across_lineups == a for r in rows)), ""
         )
         text = f"With {variant}, the difference is negligible in all {len(rows)} measures.{agreement}"
-    return Finding(text, evidence, "change-seat_gap", weight - 15)
+    return Finding(text, evidence, f"change-{top.metric}", weight - 15)
 
 
 def forest(name: str, rows: list[Any], reading: str) -> Chart:
@@ -184,16 +187,16 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
 
 def _evenest(run: Run, weight: float) -> list[Finding]:
     """For a mixed headline line-up: the variant that comes nearest to an even game."""
-    rows = [row for row in run.rows("strategies", lineup=run.lineups[0]) if not run.stalls(row.variant)]
+    rows, stake = [row for row in run.strategies(lineup=run.lineups[0]) if not run.stalls(row.variant)], run.stake
+    if len({row.strategy for row in rows}) < 2 or run.against_game:
+        return []
     rows = [row for row in rows if row.strategy == rows[0].strategy]
-    if not (rows and run.leading.mixed):
+    best = min(rows, key=lambda row: abs(getattr(row, stake.column) - row.fair))
+    if not stake.best and best.high - best.low > 0.1:
         return []
-    best = min(rows, key=lambda row: abs(row.win_rate - row.fair))
-    if best.high - best.low > 0.1:
-        return []
-    wins = f"{best.strategy} wins {short(best, 'rate', 'win_rate')}, and fair is {fair_share(best.fair)}"
-    evidence = f"{figure(best, 'rate', 'win_rate')}; {sample(best)}."
-    return [Finding(f"Nearest to an even game is {best.variant}: {wins}.", evidence, "variants", weight)]
+    told = f"{best.strategy} {stake.gets(best)}, and fair is {stake.fair(best)}"
+    evidence = f"{stake.figure(best)}; {sample(best)}."
+    return [Finding(f"Nearest to an even game is {best.variant}: {told}.", evidence, "variants", weight)]
 
 
 def _pairing(run: Run) -> list[str]:
@@ -204,12 +207,13 @@ def _pairing(run: Run) -> list[str]:
     if rows:
         middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2]
         saved = int(float(f"{middle.games_saved:.2g}"))
+        first = "the result" if run.against_game else "the first side" if run.holder == "side" else "seat 1"
         whose = f" of {middle.lineup} play" * (len(run.lineups) > 1)
         savings = f"about {count(saved)}" if saved else "no games that could be measured"
         lines.append(
             f"Pairing (playing every variant on the same deals) saved {savings}"
             f"{' in a typical comparison' * (len(rows) > 1)}{whose}: separate deals would need "
-            f"{figure(middle, 'number', 'factor')} times the games to compare seat 1 as precisely."
+            f"{figure(middle, 'number', 'factor')} times the games to compare {first} as precisely."
         )
     return lines
 
@@ -221,7 +225,7 @@ def section(run: Run) -> Section | None:
         return None
     result, by_variant = Section("variants", "Variants"), defaultdict(list)
     for row in rows:
-        if row.lineup == rows[0].lineup:
+        if row.lineup == rows[0].lineup and row.variant not in run.other_counts:  # the headline has those
             by_variant[row.variant].append(row)
     asked = not run.manifest.config.get("studies")  # then the variants are the question, and not a side dish
     findings = sorted(
@@ -236,7 +240,7 @@ def section(run: Run) -> Section | None:
         result.findings.append(
             Finding(text, f"{evidence}; {samples(pair)}.", f"change-{pair[0].metric}", 190 if asked else 40)
         )
-    result.remarks += _pairing(run)
+    result.remarks += _pairing(run) if by_variant else []
     result.paragraphs += [*result.remarks, VERDICTS]
 
     links = {finding.link for finding in result.findings}

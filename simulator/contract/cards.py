@@ -10,7 +10,7 @@ from simulator.contract.streams import Stream, below, spare_stream
 from simulator.jit.compiling import compiled_as, kernel, macro
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import checking, copy, rarely
-from simulator.jit.masks import MAX_MOVES, Mask, bits, load, only, store, when
+from simulator.jit.masks import MAX_MOVES, Mask, bits, load, lowest, only, store, when
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
@@ -252,3 +252,12 @@ def finish(state: State, ending: int, winner: int) -> None:
     state.table.over = True
     state.table.ending = ending
     state.table.winner = winner
+    state.notes.shared = 0
+
+
+@kernel
+def finish_shared(state: State, ending: int, winners: Mask) -> None:
+    """End the game with a whole win for each seat in a mask."""
+    finish(state, ending, lowest(winners) if len(winners) == 1 else NOBODY)
+    for seat in winners:
+        state.notes.shared |= 1 << min(seat, 30)

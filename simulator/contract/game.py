@@ -17,7 +17,7 @@ from simulator.contract.sheets import Sheet, lay_out, read_sheet
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain
-from simulator.files.names import find, match
+from simulator.files.names import find, fold, match
 from simulator.files.programs import Program, running
 from simulator.files.sources import read_data
 from simulator.files.values import as_list, show
@@ -25,7 +25,8 @@ from simulator.jit.compiling import Kernel, kernel
 from simulator.jit.fingerprints import Fingerprint, fingerprint
 from simulator.jit.masks import WIDTH
 
-MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES = 12, 128, 63
+MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES, MAX_ROLES = 12, 128, 63, 32
+HIGHEST, LOWEST = "highest", "lowest"
 F = TypeVar("F", bound=Callable[..., Any])
 DECISION_SORTS = ("turn", "play", "option", "card", "other")
 
@@ -121,6 +122,10 @@ class Game:
     title: str = ""
     kinds: Mapping[str, str] = field(default_factory=dict)
     players: int = 2
+    sides: Any = None
+    best_score: str | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    rare: Sequence[str] = ()
     decisions: Sequence[Decision] = (Decision("play"),)
     open_hands: bool = False
     has_rounds: bool = False
@@ -161,8 +166,9 @@ class Game:
             if not isinstance(word.function, Kernel) or not 1 <= word.arity <= 3:
                 raise PakliError(f"the word '{word.name}' must be a @kernel of (view), (view, card) or all three.")
         settle(self, words=words, title=self.title or self.name, rules=[self._linked(rule) for rule in self.rules])
-        if not 2 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [2])) < 2:
-            raise PakliError(f"a game has 2 to {MAX_PLAYERS} players.")
+        if not 1 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [1])) < 1:
+            raise PakliError(f"a game has 1 to {MAX_PLAYERS} players.")
+        self._settle_outcomes()
         if len(self.kinds) > MAX_KINDS or len(self.decisions) > MAX_DECISION_TYPES:
             raise PakliError(f"a game has at most {MAX_KINDS} kinds of card and {MAX_DECISION_TYPES} decisions.")
         if not any(decision.sort == "turn" for decision in self.decisions):
@@ -170,6 +176,16 @@ class Game:
         if "unfinished" in self.endings:
             raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
         _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game
+
+    def _settle_outcomes(self) -> None:
+        if self.best_score is not None:
+            settle(self, best_score=find(self.best_score, (HIGHEST, LOWEST), "best_score"))
+        roles = self.roles if isinstance(self.roles, Mapping) else dict.fromkeys(as_list(self.roles), "")
+        if len(roles) == 1 or len(roles) > MAX_ROLES or len({fold(str(name)) for name in roles}) < len(self.roles):
+            raise PakliError(f"a game with roles has 2 to {MAX_ROLES} of them, each with a name of its own.")
+        settle(self, roles={str(name): str(meaning or "") for name, meaning in roles.items()})
+        known = [*self.endings, *(decision.name for decision in self.decisions)]
+        settle(self, rare=[find(name, known, "ending or decision in rare") for name in as_list(self.rare)])
 
     def _take_cards_from(self, file: Path) -> None:
         """A sheet beside the game's file. Its kinds follow any that are declared."""
@@ -250,6 +266,11 @@ class Game:
         return max(self.rule["players"].values) if "players" in self.rule else self.players
 
     @property
+    def score_sign(self) -> int:
+        """What makes a standing higher for the seat that is ahead."""
+        return -1 if self.best_score == LOWEST else 1
+
+    @property
     def ending_names(self) -> list[str]:
         return [*self.endings, "unfinished"]
 
@@ -261,25 +282,31 @@ class Game:
         own_hand = {} if self.open_hands else {"hand": Hand}
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
         notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
+        result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
+        roles = {"roles": (int, seats)} if self.roles else {}
         return record(
             {
-                "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, self.table, hands),
+                "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands),
                 "seats": (record({"card": int}, own_hand, self.private), seats),
                 "hidden": record({"pile": Pile}, self.hidden),
                 "luck": luck,
-                "notes": record(notes, {"first_round": (np.int8, seats), "usage": bool, "finished_twice": bool}),
+                "notes": record(
+                    notes, {"first_round": (np.int8, seats), "usage": bool, "finished_twice": bool}, result
+                ),
             }
         )
 
     @functools.cached_property
     def rules_type(self) -> np.dtype[Any]:
         settable = [rule for rule in self.rules if not rule.parse and rule.name != "players"]
+        sides = {"sides_": int, **dict.fromkeys(("side_of_", "seats_of_", "weight_of_"), (int, self.max_players))}
         return record(
             {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, WIDTH), "copies": (np.int16, WIDTH)},
             *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
             dict.fromkeys(list(self.trait)[1:], (np.int16, WIDTH)),
             # The engine's own. A new card has its model's `kind`, but is counted under a kind of its own.
             {"kinds_in_all_": int, "own_kind_": (np.int16, WIDTH), "kind_tag_": (int, WIDTH)},
+            {} if self.sides is None else sides,
             self.derived,
         )
 
@@ -288,6 +315,6 @@ class Game:
         """Names all that the compiled engine freezes of this game."""
         code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
         shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
-        counts = (len(self.kinds), len(self.events), "players" in self.rule)
+        counts = (len(self.kinds), len(self.events), "players" in self.rule, self.best_score, list(self.roles))
         texts = self.program.code_digest if self.program else ""  # compiled code holds their line numbers
         return code.including(shapes, counts, texts, [(word.name, word.values) for word in self.words])

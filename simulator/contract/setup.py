@@ -16,6 +16,7 @@ from simulator.contract.game import Decision, Game
 from simulator.contract.records import MAX_DECK, Fields
 from simulator.contract.settings import SHEET, card_key, merged, read_rules
 from simulator.contract.sheets import Sheet, lay_out
+from simulator.contract.sides import read_sides
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find, fold, match
 from simulator.files.sources import read_data
@@ -75,6 +76,9 @@ class Setup:
         if problem := game.call(game.check, self.values):
             raise PakliError(problem)
         self.players: int = self.values.get("players", game.players)
+        self.sides = read_sides(
+            game.call(game.sides, self.values) if callable(game.sides) else game.sides, self.players
+        )
         self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
@@ -125,6 +129,11 @@ class Setup:
         rules.players, rules.cards, rules.deck.size = self.players, len(self.cards), len(self.deck)
         rules.deck.cards[: len(self.deck)] = self.deck
         rules.kinds_in_all_ = len(kinds)
+        if game.sides is not None:
+            rules.sides_, rules.side_of_[: self.players] = len(self.sides), self.sides.of_seat
+            for side, seats in enumerate(self.sides.seats):
+                rules.seats_of_[side] = sum(1 << seat for seat in seats)
+                rules.weight_of_[side] = self.sides.scale // len(seats)
         rules.kind[:] = rules.own_kind_[:] = rules.kind_tag_[:] = -1
         for number, (key, card) in enumerate(zip(deck.keys, self.cards, strict=True)):
             rules.kind[number] = min(kinds.index(self._model(key).kind), np.iinfo(np.int8).max)
@@ -187,6 +196,8 @@ class Setup:
             "move": (move for decision in game.decisions for move in decision.move_names(1)),
             "ending": game.endings,
             "event": game.events,
+            "side": self.sides.names,
+            "role": game.roles,
         }
         for what, names in named.items():
             for name in names:

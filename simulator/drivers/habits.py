@@ -1,4 +1,4 @@
-"""Games played move by move, to count how often and when each side uses each kind of card and each named move."""
+"""Games played move by move, to count how often and when two teams use each kind of card and each named move."""
 
 from typing import Any
 
@@ -28,14 +28,13 @@ def _entry(engine: Engine) -> Compiled:
             block, seating, round_began = blocks[deal % BLOCKS], seatings[rotation], 0
             block.deals += rotation == 0
             block.games += 1
-            call_start(start, state, trace, rules, seed, deal)
-            trace.counts.rotation = rotation
+            call_start(start, state, trace, rules, seating, seed, deal)
             while not table.over:
-                side, decision, rounds = min(1, seating.seats[table.seat].strategy), table.decision, table.rounds
+                team, decision, rounds = min(1, seating.seats[table.seat].team), table.decision, table.rounds
                 item = items[decision, call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)]
                 if item >= 0:
-                    block.uses[side, item] += 1
-                    block.use_turns[side, item] += table.turns - round_began
+                    block.uses[team, item] += 1
+                    block.use_turns[team, item] += table.turns - round_began
                 if table.rounds != rounds:
                     round_began = table.turns + 0
         return 0
@@ -45,7 +44,7 @@ def _entry(engine: Engine) -> Compiled:
 
 
 def play_habits(setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
-    """The sides are the line-up's first strategy and the rest. Turns count from the start of the round, if any."""
+    """The two are the line-up's first team and the rest. Turns count from the start of the round, if any."""
     game, engine = setup.game, engine_for(setup.game)
     items = np.full((len(game.decisions), WIDTH), -1, np.int64)
     choices: list[Ban] = [*map(KindBan, setup.copies), *(MoveBan(*move) for move in named_moves(game))]

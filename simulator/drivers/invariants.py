@@ -71,7 +71,7 @@ def check_invariants(
     setup: Setup, games: int, seed: int, players: list[Player] | None = None, probes: Iterable[Callable[..., None]] = ()
 ) -> np.ndarray:
     """Watch some games move by move, and return their last states. Raises PakliError at the first fault."""
-    batch = Batch(setup, seed, range(games), Seating(setup, players or [Player("random")] * setup.players, usage=True))
+    batch = Batch(setup, seed, range(games), Seating(setup, players or [Player("random")], usage=True))
     before = None  # the states one move ago, while they are watched that closely
     for step in itertools.count():
         for i, problem in faults(setup, batch.states):
@@ -95,8 +95,7 @@ def check_repeatable(setup: Setup, games: int, seed: int, player: Player, both_d
     """The same deals must give the same tally, to the last count: a second time, and through the other driver."""
     for usage, second_driver in [(False, play), (True, play_by_steps if both_drivers else play)]:
         first, second = (
-            driver(setup, Seating(setup, [player] * setup.players, usage=usage), seed, range(games))
-            for driver in (play, second_driver)
+            driver(setup, Seating(setup, [player], usage=usage), seed, range(games)) for driver in (play, second_driver)
         )
         if first != second:
             raise PakliError(

@@ -7,6 +7,7 @@ import numpy as np
 from simulator.contract.records import View
 from simulator.contract.setup import Setup
 from simulator.drivers.step import Batch
+from simulator.engine.referee import winners_of
 
 
 class Games:
@@ -25,3 +26,9 @@ class Games:
     def step(self, moves: Any) -> None:
         """Make one move in each game. Those for finished games are ignored, and an illegal one changes nothing."""
         self.view, self.legal = self._batch.step(moves)
+
+    @property
+    def winners(self) -> np.ndarray:
+        """A row of booleans for each game, one for each seat. All are false until it is over."""
+        states, seats = self._batch.states, np.arange(self._batch.setup.players)
+        return np.asarray(((winners_of(states) * states["table"]["over"])[:, None] >> seats) & 1, bool)

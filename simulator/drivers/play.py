@@ -4,18 +4,30 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import kept_with_first
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.setup import Setup
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.scoring import scorer
 from simulator.engine.seating import Seating
-from simulator.engine.tally import BLOCKS, MAX_TURNS, ROW, Tally, block_type
+from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, block_type, row_type
 from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, int64, tuple_of
 
-NO_ROWS = np.zeros(0, ROW)
-OUT = tuple_of(array_of(np.int64, 2), array_of(np.int64, 2), array_of(ROW), int64)
+
+def outputs(tally: Tally, game: Game, rows: np.ndarray | None, first_game: int) -> tuple[Any, ...]:
+    """Where the scorer writes, besides the blocks. `rows`, if given, gets one entry per game."""
+    return (
+        tally.lengths,
+        tally.examples,
+        tally.scores,
+        np.zeros(0, row_type(game)) if rows is None else rows,
+        first_game,
+    )
+
+
+def output_types(game: Game) -> Any:
+    return tuple_of(*(array_of(np.int64, axes) for axes in (2, 2, 3)), array_of(row_type(game)), int64)
 
 
 def common_arguments(engine: Engine) -> tuple[Any, ...]:
@@ -35,22 +47,26 @@ def play_entry(engine: Engine) -> Compiled:
             block = blocks[(first + offset * stride) % BLOCKS]
             for deal in range(first + offset * stride, stop, BLOCKS * stride):
                 for rotation in range(rotations):
-                    call_start(start, state, trace, rules, seed, deal)
-                    trace.counts.rotation = rotation
+                    call_start(start, state, trace, rules, seatings[rotation], seed, deal)
                     call_play_out(play_out, state, trace, rules, seatings[rotation])
                     score(block, out, state, trace, rules, seatings[rotation], deal * rotations + rotation)
         return 0
 
-    arguments = (*common_arguments(engine), array_of(block_type(engine.game)), OUT, tuple_of(*[int64] * 6))
+    arguments = (
+        *common_arguments(engine),
+        array_of(block_type(engine.game)),
+        output_types(engine.game),
+        tuple_of(*[int64] * 6),
+    )
     return engine.compile(play, arguments)
 
 
-def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
-    """Play some deals with compiled strategies. `rows`, if given, gets one entry per game."""
+def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray | None = None) -> Tally:
+    """Play some deals with compiled strategies."""
     engine = engine_for(setup.game)
     states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
     tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
-    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
+    out = outputs(tally, setup.game, rows, deals.start * seating.rotations)
     job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):

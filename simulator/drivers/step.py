@@ -11,7 +11,7 @@ from simulator.contract.game import kept_with_first
 from simulator.contract.records import Fields, View
 from simulator.contract.setup import Setup
 from simulator.contract.streams import chance
-from simulator.drivers.play import NO_ROWS, OUT, common_arguments
+from simulator.drivers.play import common_arguments, output_types, outputs
 from simulator.engine.moves import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
 from simulator.engine.narration import explaining, stopped_by
 from simulator.engine.scoring import scorer
@@ -38,8 +38,8 @@ def _advance_entry(engine: Engine) -> Compiled:
             state, trace, move = states[i], traces[i], given[n]
             in_hand[0] = i
             if start:
-                call_start(start, state, trace, records[0], seed, move // len(seatings))
-                trace.counts.rotation, move = move % len(seatings), ASK
+                call_start(start, state, trace, records[0], seatings[move % len(seatings)], seed, move // len(seatings))
+                move = ASK
             seating = seatings[trace.counts.rotation]
             trace.counts.move = call_play_on(play_on, state, trace, records[0], seating, move, NEVER, steps)
             waiting[i] = -1 if state.table.over else seating.seats[state.table.seat].strategy
@@ -85,7 +85,8 @@ def _score_entry(engine: Engine) -> Compiled:
             score(blocks[deal % BLOCKS], out, states[i], traces[i], records[0], seatings[rotation], number)
         return 0
 
-    return engine.compile(score_all, (*common_arguments(engine), array_of(block_type(engine.game)), OUT, _INTS))
+    written = array_of(block_type(engine.game)), output_types(engine.game)
+    return engine.compile(score_all, (*common_arguments(engine), *written, _INTS))
 
 
 class Batch:
@@ -93,7 +94,7 @@ class Batch:
 
     def __init__(self, setup: Setup, seed: int, games: Sequence[int] | np.ndarray, seating: Seating | None = None):
         self.setup, self.seed, self.engine = setup, seed, engine_for(setup.game)
-        self.seating = seating or Seating(setup, [Player("outside", OUTSIDE)] * setup.players)
+        self.seating = seating or Seating(setup, [Player("outside", OUTSIDE)])
         self.states = np.zeros(len(games), setup.game.state_type)
         self.traces = np.zeros(len(games), self.engine.trace_type)
         self.waiting = np.zeros(len(games), np.int64)  # the strategy that each game waits for, or -1 once over
@@ -191,10 +192,10 @@ def _open_hands(tables: np.ndarray) -> np.ndarray:
     return raw[np.arange(len(tables)), tables["seat"]].view(hands.dtype)
 
 
-def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray = NO_ROWS) -> Tally:
+def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray | None = None) -> Tally:
     """As `play`, for a line-up with batch strategies in it."""
     tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
-    out = (tally.lengths, tally.examples, rows, deals.start * seating.rotations)
+    out = outputs(tally, setup.game, rows, deals.start * seating.rotations)
     per_batch = BATCH // seating.rotations
     if not deals:  # it is asked only to compile
         batch = Batch(setup, seed, [], seating)

@@ -1,4 +1,4 @@
-"""Paired futures: at random turns, swap a card of the mover's for one from the draw pile, and see who then wins."""
+"""Paired futures: at random turns, swap a card of the mover's for one from the draw pile, and see how it then fares."""
 
 from typing import Any
 
@@ -14,12 +14,14 @@ from simulator.engine.moves import ASK, NEVER, Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Seating
 from simulator.engine.tally import BLOCKS, STAGES, Tally, block_type
+from simulator.files.errors import PakliError
 from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.machine import copy
 from simulator.jit.masks import load, stored
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 
 _REAL, _FUTURE = 0, 1
+_AFTER_SWAP = "The cards study had swapped a card of a hand. If the game relies on that hand, mend it in swapped()."
 
 
 @kernel
@@ -36,6 +38,7 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
 def _entry(engine: Engine) -> Compiled:
     game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
     progress, swapped, opens_turn = game.progress or _no_progress, game.swapped or _nothing_to_mend, engine.sort("turn")
+    payoff = engine.referee.payoff
 
     def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, of_kind: Any, job: Any) -> int:
         start, play_on, seed, first, stop, rate, in_hand = job
@@ -47,13 +50,12 @@ def _entry(engine: Engine) -> Compiled:
             block.deals += rotation == 0
             block.games += 1
             begin(luck, mix(mix(seed, 1), number), 0)
-            call_start(start, state, trace, rules, seed, deal)
-            trace.counts.rotation = rotation
+            call_start(start, state, trace, rules, seating, seed, deal)
             while not state.table.over:
                 seat = state.table.seat
                 if (opens_turn >> state.table.decision) & 1 and chance(luck) < rate and state.table.hand_sizes[seat]:
                     stage = max(0, min(int(stages * progress(state, rules)), stages - 1))
-                    leaving, won_unchanged, in_hand[0] = random_card(state, seat, luck), False, _FUTURE
+                    leaving, unchanged, in_hand[0] = random_card(state, seat, luck), 0, _FUTURE
                     for kind in range(-1, len(of_kind)):  # -1 is the future without a swap
                         copy(future, state)
                         copy(future_trace.counts, trace.counts)
@@ -66,11 +68,12 @@ def _entry(engine: Engine) -> Compiled:
                             future.hidden.pile.cards[place] = leaving
                             swapped(future, rules, seat)
                         call_play_on(play_on, future, future_trace, rules, seating, ASK, NEVER, NEVER)
+                        paid = payoff(future, rules, seat)
                         if kind < 0:
-                            won_unchanged = future.table.winner == seat
+                            unchanged = paid
                         else:
                             block.swaps[stage, kind] += 1
-                            block.swap_gain[stage, kind] += (future.table.winner == seat) - won_unchanged
+                            block.swap_gain[stage, kind] += paid - unchanged
                     in_hand[0] = _REAL
                 call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)
         return 0
@@ -85,6 +88,9 @@ def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: fl
     states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, engine.trace_type)
     of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.copies])
     call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
-    with explaining(setup, seating, states, traces) as in_hand:
-        call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
+    try:
+        with explaining(setup, seating, states, traces) as in_hand:
+            call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
+    except PakliError as error:
+        raise (PakliError(f"{error}\n{_AFTER_SWAP}") if in_hand[0] == _FUTURE else error) from error.__cause__
     return seating.add_applied(tally.trimmed(setup))

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
-from simulator.contract.game import Game, kept_with_first
+from simulator.contract.game import MAX_PLAYERS, MAX_ROLES, Game, kept_with_first
 from simulator.contract.records import Hand, Rules, State, View, record
-from simulator.contract.streams import STREAM, begin, mix, pick
+from simulator.contract.streams import STREAM, begin, below, mix, pick, spare_stream
+from simulator.engine.referee import Referee
 from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
 from simulator.jit.compiling import Compiled, entry, kernel
 from simulator.jit.guards import MAX_LAPS
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
+from simulator.jit.machine import caller, checking, clear, copy, either, finder, local, rarely, viewer
 from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
 from simulator.jit.signatures import int64, named_tuple_of
 
@@ -23,6 +24,7 @@ NEVER = 2**31 - 1
 MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
 MAX_PARAMETERS = 64
 HISTORY = 256
+CAST = record({"roles": (np.int8, MAX_PLAYERS)})
 
 
 class IllegalMove(Exception):
@@ -61,34 +63,37 @@ class Engine:
     def __init__(self, game: Game) -> None:
         self.game = game
         seats, kinds = game.max_players, game.most_kinds
-        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing")
+        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing", "asked")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
             {"dealt": (np.int16, seats, kinds), "played": (int, seats, 1 + kinds)},
         )
-        self.trace_type = record({"counts": counts, "history": (int, HISTORY + 1, seats)})  # the last row is a bin
+        self.trace_type = record({"counts": counts, "history": (np.int64, HISTORY + 1, seats)})  # its last row is a bin
         self.player_type = record(
-            dict.fromkeys(("address", "strategy", "rollout", "rollouts", "horizon", "play_on"), np.int64),
+            dict.fromkeys(("address", "strategy", "team", "rollout", "rollouts", "horizon", "play_on"), np.int64),
             dict.fromkeys(("networks", "notebook", "block"), np.int64),  # for players that have taught themselves
             {"restricted": bool, "halted": bool, "banned": (Mask, len(game.decisions))},
             {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         )
-        self.seating_type = record({"seats": (self.player_type, seats), "plain": bool, "usage": bool})
+        self.seating_type = record(
+            {"seats": (self.player_type, seats), "plain": bool, "usage": bool},
+            dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
+        )
 
         state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
         trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
         view = named_tuple_of(View, state.typeof("table"), state.typeof("seats").dtype, compiled_type(Hand), rules)
         self.strategy_arguments = (view, MASK, compiled_type(STREAM), compiled_type(self.player_type))
-        self._start_arguments = (state, trace, rules, int64, int64)
+        self._start_arguments = (state, trace, rules, seating, int64, int64)
         self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
         self.call_strategy = caller(*self.strategy_arguments)
         self.call_start = caller(*self._start_arguments)
         self._play_out_arguments = (state, trace, rules, seating)
         self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
-        fixed = "players" not in game.rule
-        self.players = kernel(lambda rules: seats if fixed else rules.players)  # a constant unrolls its loops
+        self.referee = Referee(game)
+        self.players = self.referee.players
         self.reseed = self._reseed()
         self._follow = self._follower()
         self.choose, self.make = self._chooser(), self._mover()
@@ -110,11 +115,11 @@ class Engine:
         return reseed
 
     def _follower(self) -> Any:
-        standing, seats, players = self.game.standing, self.game.max_players, self.players
+        game, ahead, seats, sides = self.game, self.referee.ahead, self.game.max_players, self.referee.sides
 
         @kernel
         def follow(state: State, trace: Any, rules: Rules) -> None:
-            """Note the standings. When the history is full, every second entry goes."""
+            """Note the sides' standings. When the history is full, every second entry goes."""
             counts = trace.counts
             place = beat = counts.beats
             if rarely(beat >= HISTORY):
@@ -125,27 +130,64 @@ class Engine:
                     counts.thinning += 1
                 place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
             before, leader = counts.leader, 0
-            best = trace.history[place, 0] = standing(state, rules, 0)
-            for seat in range(1, players(rules)):
-                points = trace.history[place, seat] = standing(state, rules, seat)
-                leader = either(points > best, seat, either(points == best, before, leader))
+            best = trace.history[place, 0] = ahead(state, rules, 0)
+            for side in range(1, sides(rules)):
+                points = trace.history[place, side] = ahead(state, rules, side)
+                leader = either(points > best, side, either(points == best, before, leader))
                 best = max(best, points)
             counts.leads += leader != before
             counts.leader = leader
             counts.beats = beat + 1
 
-        return follow
+        if game.sides is None and not game.best_score:
+            return follow
+        settle = self.referee.settler()
+
+        @kernel
+        def follow_and_settle(state: State, trace: Any, rules: Rules) -> None:
+            follow(state, trace, rules)
+            if state.table.over:
+                settle(state, rules)
+
+        return follow_and_settle
+
+    def _caster(self) -> Any:
+        roles = len(self.game.roles)
+        if not roles:
+            return kernel(lambda state, rules, seating, number, key: None)
+        cast_at, new_pool = finder(CAST), local(record({"roles": (np.int8, MAX_ROLES + MAX_PLAYERS)}))
+
+        @kernel
+        def cast(state: State, rules: Rules, seating: Any, number: int, key: int) -> None:
+            """Give each seat a role: the seating's for this deal, or else a random one from as few sets as will do."""
+            players = rules.players
+            if seating.cast_count:
+                given = cast_at(seating.casts + MAX_PLAYERS * (number % seating.cast_count)).roles
+                for seat in range(players):
+                    state.table.roles[seat] = given[(seat - seating.rotation) % players]
+                return
+            pool, luck, size = new_pool().roles, spare_stream(), roles * -(-players // roles)
+            begin(luck, mix(key, -2), 0)
+            for place in range(size):
+                pool[place] = place % roles
+            for seat in range(players):
+                place = below(luck, size - seat)
+                state.table.roles[seat], pool[place] = pool[place], pool[size - seat - 1]
+
+        return cast
 
     @functools.cached_property
     def start(self) -> Compiled:
-        deal, reseed, follow = self.game.deal, self.reseed, self._follow
+        deal, reseed, follow, cast = self.game.deal, self.reseed, self._follow, self._caster()
 
-        def start(state: State, trace: Any, rules: Rules, seed: int, number: int) -> int:
+        def start(state: State, trace: Any, rules: Rules, seating: Any, seed: int, number: int) -> int:
             clear(state)
             clear(trace.counts)
-            trace.counts.deal, trace.counts.leader = number, NOBODY
+            trace.counts.deal, trace.counts.rotation, trace.counts.leader = number, seating.rotation, NOBODY
             copy(state.hidden.pile, rules.deck)
-            reseed(state, mix(mix(seed, 0), number))
+            key = mix(mix(seed, 0), number)
+            reseed(state, key)
+            cast(state, rules, seating, number, key)
             deal(state, rules)
             for seat in range(rules.players):
                 hand = hand_of(state, seat)
@@ -217,6 +259,8 @@ class Engine:
             """Make the move that `choose` gave, and count it."""
             table, counts = state.table, trace.counts
             decision, rounds = table.decision, table.rounds
+            if checking():
+                counts.asked |= 1 << decision
             if (opens_turn >> decision) & 1:
                 table.turns += 1
             else:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NOBODY, Misdeal, hand_of
+from simulator.contract.cards import Misdeal, hand_of
 from simulator.contract.records import Fields
 from simulator.contract.setup import Setup
 from simulator.engine.moves import Halted, IllegalMove, NoLegalMove, NoSuchMover, Stuck
-from simulator.engine.scoring import BadResult
+from simulator.engine.referee import BadResult, HugeScore, winners_of
 from simulator.engine.seating import Seating
 from simulator.files.errors import PakliError
 from simulator.files.modules import place_of, quote_line
@@ -24,6 +24,7 @@ _FAULTS: dict[type, str] = {
     EndlessRecursion: "this function calls itself without end",
     Stuck: "play goes round and round without a new turn",
     BadResult: "finish() was given an ending or a winner that the game does not have",
+    HugeScore: "a score is beyond a trillion either way. Count it in a larger unit",
 }
 
 
@@ -41,7 +42,9 @@ def _say_hands(setup: Setup, state: Any) -> list[str]:
 
 
 def say_position(setup: Setup, state: Any) -> list[str]:
-    return _say_hands(setup, state) + list(setup.game.call(setup.game.say_position, setup.as_declared, state) or ())
+    game, roles = setup.game, list(setup.game.roles)
+    cast = [f"Seat {seat + 1} is {roles[state.table.roles[seat]]}." for seat in range(setup.players) if roles]
+    return cast + _say_hands(setup, state) + list(game.call(game.say_position, setup.as_declared, state) or ())
 
 
 def say_move(setup: Setup, state: Any, move: int) -> str:
@@ -72,11 +75,23 @@ def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
     return lines
 
 
+def _say_result(setup: Setup, winners: int) -> str:
+    if setup.sides.against_game:
+        return "The game is won" if winners else "It is over" if setup.game.best_score else "The game is lost"
+    seats = [str(seat + 1) for seat in range(setup.players) if winners >> seat & 1]
+    if len(seats) > 1:
+        return f"Seats {', '.join(seats[:-1])} and {seats[-1]} win"
+    return f"Seat {seats[0]} wins" if seats else "Nobody wins"
+
+
 def say_ending(setup: Setup, state: Any) -> str:
     table = state.table
     meaning = [*setup.game.endings.values(), "the game was stopped unfinished"][table.ending]
-    winner = "Nobody wins" if table.winner == NOBODY else f"Seat {table.winner + 1} wins"
-    return f"{winner} after {table.turns} turns: {meaning}."
+    text = f"{_say_result(setup, int(winners_of(state.array)))} after {table.turns} turns: {meaning}."
+    if not setup.game.best_score:
+        return text
+    scores = ", ".join(f"seat {seat + 1}: {state.notes.scores[seat]:,}" for seat in range(setup.players))
+    return f"{text} In {setup.game.standing_unit}, {scores}."
 
 
 def _where(setup: Setup, state: Any, trace: Any) -> str:

@@ -5,28 +5,17 @@ from typing import Any
 from simulator.contract.cards import NOBODY, UNFINISHED, hand_of, held
 from simulator.contract.records import Rules, State
 from simulator.contract.streams import mix
-from simulator.engine.moves import NEVER, Engine
-from simulator.engine.tally import BLOCKS, MAX_GAME, MAX_TURNS
+from simulator.engine.bins import NEAR, bin_of
+from simulator.engine.moves import Engine
+from simulator.engine.referee import FAR_BEHIND, MAX_SCORE, BadResult, winning_seats
+from simulator.engine.tally import BLOCKS, FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, LIMB, MAX_GAME, MAX_TURNS
 from simulator.jit.compiling import kernel
-from simulator.jit.machine import rarely
+from simulator.jit.machine import checking, either, lowest_bit, rarely
 
 
-class BadResult(Exception):
-    pass
-
-
-def scorer(engine: Engine) -> Any:
-    game, players = engine.game, engine.players
-    standing, has_rounds = game.standing, game.has_rounds
-    kinds, events, endings = len(game.kinds), len(game.events), len(game.endings)
-
-    @kernel
-    def checksum(state: State, counts: Any, rules: Rules) -> int:
-        """Changes with nearly any change in the course of a game."""
-        course = (state.table.turns << 40) + (counts.choices << 16) + 16 * state.table.ending + state.table.winner
-        for seat in range(players(rules)):
-            course = 31 * course + hand_of(state, seat).held[0] + (standing(state, rules, seat) << 32)
-        return mix(course, state.luck.pile.position) & 0xFFFFFF
+def _card_counter(engine: Engine) -> Any:
+    game, players, payoff = engine.game, engine.players, engine.referee.payoff
+    has_rounds, kinds, by_score = game.has_rounds, len(game.kinds), bool(game.best_score)
 
     @kernel
     def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
@@ -38,18 +27,21 @@ def scorer(engine: Engine) -> Any:
             block.drawn[kind] += state.notes.reshuffled[kind]
             block.wasted[kind] += state.notes.wasted[kind]
         for seat in range(players(rules)):
+            paid = payoff(state, rules, seat)
             for kind in range(rules.kinds_in_all_):
-                block.played_won[kind] += counts.played[seat, 1 + kind] * (seat == state.table.winner)
+                block.played_paid[kind] += counts.played[seat, 1 + kind] * paid
             hand = hand_of(state, seat)
             for card in held(hand):
                 block.held[rules.own_kind_[card]] += hand.counts[card]
 
     @kernel
-    def add_cards(block: Any, state: State, counts: Any, rules: Rules, first: int, stop: int) -> None:
-        winner = state.table.winner
-        if winner != NOBODY:
+    def add_kinds(block: Any, state: State, counts: Any, rules: Rules, first: int, stop: int) -> None:
+        to_pay = (1 << players(rules)) - 1 if by_score else winning_seats(state)
+        while to_pay:
+            seat, to_pay = lowest_bit(to_pay), to_pay & (to_pay - 1)
+            paid = payoff(state, rules, seat) if by_score else 1
             for kind in range(first, stop):
-                block.dealt_won[winner, kind] += counts.dealt[winner, kind]
+                block.dealt_paid[seat, kind] += counts.dealt[seat, kind] * paid
         for seat in range(players(rules)):
             for kind in range(first, stop):
                 block.played[kind] += counts.played[seat, 1 + kind]
@@ -61,11 +53,133 @@ def scorer(engine: Engine) -> Any:
                     block.dealt_won_round[seat, kind] += counts.dealt[seat, kind]
 
     @kernel
+    def add_cards(block: Any, state: State, counts: Any, rules: Rules, usage: bool) -> None:
+        add_kinds(block, state, counts, rules, 0, kinds)  # constants unroll its loops
+        if rarely(rules.kinds_in_all_ > kinds):
+            add_kinds(block, state, counts, rules, kinds, rules.kinds_in_all_)
+        if usage:
+            add_usage(block, state, counts, rules)
+
+    return add_cards
+
+
+def _role_counter(engine: Engine) -> tuple[Any, Any]:
+    """A kernel that counts a game's roles, and one that gives a seat's."""
+    if not engine.game.roles:
+        return kernel(lambda block, state, counts, rules: None), kernel(lambda state, seat: 0)
+    players, payoff, sides, side_of = (
+        engine.players,
+        engine.referee.payoff,
+        engine.referee.sides,
+        engine.referee.side_of,
+    )
+
+    @kernel
+    def add_roles(block: Any, state: State, counts: Any, rules: Rules) -> None:
+        """A role meets its rivals, or where there are none its partners."""
+        for seat in range(players(rules)):
+            role, paid = state.table.roles[seat], payoff(state, rules, seat)
+            block.cast[seat, role] += 1
+            block.role_paid[role] += paid
+            block.role_first_round[role] += state.notes.first_round[seat]
+            for kind in range(rules.kinds_in_all_):
+                block.role_dealt[role, kind] += counts.dealt[seat, kind]
+            for other in range(players(rules)):
+                if side_of(rules, other) != side_of(rules, seat) or (sides(rules) == 1 and other != seat):
+                    block.met[role, state.table.roles[other]] += 1
+                    block.met_paid[role, state.table.roles[other]] += paid
+
+    return add_roles, kernel(lambda state, seat: state.table.roles[seat] + 0)
+
+
+def _result_counter(engine: Engine) -> Any:
+    game, referee = engine.game, engine.referee
+    players, sides, captain, ahead, payoff = (
+        referee.players,
+        referee.sides,
+        referee.captain,
+        referee.ahead,
+        referee.payoff,
+    )
+    standing, by_score, scale = game.standing, bool(game.best_score), referee.scale
+
+    @kernel
+    def add_payoffs(block: Any, state: State, rules: Rules, seating: Any) -> None:
+        for seat in range(players(rules)):
+            block.paid[seat] += payoff(state, rules, seat)
+            high, low = divmod(abs(state.notes.scores[seat]), 1 << LIMB)
+            block.squares[0] += low * low
+            block.squares[1] += 2 * low * high
+            block.squares[2] += high * high
+        for side in range(sides(rules)):
+            block.team_paid[seating.seats[captain(rules, side)].team] += ahead(state, rules, side)
+
+    @kernel
+    def add_result(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, example: int) -> int:
+        """Returns the margin, which is that of the best winner over the best loser."""
+        examples, scores, won = out[1], out[2], winning_seats(state)
+        for seat in range(players(rules)):
+            score, has_won = max(-MAX_SCORE, min(standing(state, rules, seat), MAX_SCORE)), (won >> seat) & 1
+            block.wins[seat] += has_won
+            block.scores[seat] += score
+            block.far_scores += abs(score) >= NEAR
+            scores[bin_of(score), seat, has_won] += 1
+            examples[FIRST_WIN + seat, 2] = max(examples[FIRST_WIN + seat, 2], example * has_won)
+        if by_score:
+            add_payoffs(block, state, rules, seating)
+        half_time, winners = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0
+        best_then = winners_then = winners_now = losers_now = FAR_BEHIND
+        for side in range(sides(rules)):
+            then, now, has_won = (
+                trace.history[half_time, side],
+                ahead(state, rules, side),
+                (won >> captain(rules, side)) & 1,
+            )
+            best_then, winners_then = max(best_then, then), max(winners_then, either(has_won == 1, then, FAR_BEHIND))
+            winners_now = max(winners_now, either(has_won == 1, now, FAR_BEHIND))
+            losers_now = max(losers_now, either(has_won == 1, FAR_BEHIND, now))
+            block.team_wins[seating.seats[captain(rules, side)].team] += has_won
+            winners += has_won
+        block.won += winners > 0
+        block.shared += winners > 1
+        if not 0 < winners < sides(rules):
+            row = FIRST_UNFINISHED if state.table.ending == UNFINISHED else FIRST_DRAWN
+            examples[row, 2] = max(examples[row, 2], example)
+            return 0
+        behind, margin = min(-((winners_then - best_then) // scale(rules)), MAX_TURNS), winners_now - losers_now
+        block.decided += 1
+        block.margin += margin
+        block.trailing_winners += margin < 0
+        block.comebacks += behind > 0
+        examples[behind, 1] = max(examples[behind, 1], example)
+        return margin
+
+    return add_result
+
+
+def scorer(engine: Engine) -> Any:
+    game, players = engine.game, engine.players
+    standing, has_rounds = game.standing, game.has_rounds
+    events, endings, decisions = len(game.events), len(game.endings), len(game.decisions)
+    add_cards, (add_roles, role_of), add_result = _card_counter(engine), _role_counter(engine), _result_counter(engine)
+
+    @kernel
+    def checksum(state: State, counts: Any, rules: Rules) -> int:
+        """Changes with nearly any change in the course of a game."""
+        course = (state.table.turns << 40) + (counts.choices << 16) + 16 * state.table.ending + state.table.winner
+        course += state.notes.shared << 28
+        for seat in range(players(rules)):
+            course = 31 * course + hand_of(state, seat).held[0] + (standing(state, rules, seat) << 32)
+        return mix(course, state.luck.pile.position) & 0xFFFFFF
+
+    @kernel
     def score(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, number: int) -> None:
-        lengths, examples, rows, first_row = out
+        lengths, examples, _, rows, first_row = out
         table, counts = state.table, trace.counts
-        winner, margin, lead_changes = table.winner, 0, max(0, counts.leads - 1)
-        if not (UNFINISHED <= table.ending < endings and NOBODY <= winner < rules.players):
+        lead_changes, winners = max(0, counts.leads - 1), winning_seats(state)
+        if not (UNFINISHED <= table.ending < endings and NOBODY <= table.winner < rules.players):
+            raise BadResult
+        if rarely(winners >> rules.players != 0):
             raise BadResult
         ending = endings if table.ending == UNFINISHED else table.ending
         block.deals += counts.rotation == 0
@@ -80,35 +194,24 @@ def scorer(engine: Engine) -> Any:
         block.checksum += checksum(state, counts, rules)
         for event in range(events):
             block.events[event] += state.notes.events[event]
+        for decision in range(decisions if checking() else 0):
+            block.asked[decision] += (counts.asked >> decision) & 1
         column = 2 * (counts.deal % BLOCKS) % lengths.shape[1] if rarely(lengths.shape[1] > 2) else 0
         lengths[table.turns, column] += 1
         lengths[min(table.rounds, MAX_TURNS), column + 1] += 1
         examples[table.turns, 0] = max(examples[table.turns, 0], MAX_GAME - number)
-        if winner != NOBODY:
-            half_time = ((counts.beats - 1) >> 1) >> counts.thinning
-            best_then, best_now = -NEVER, -NEVER
-            for seat in range(players(rules)):
-                best_then = max(best_then, trace.history[half_time, seat])
-                best_now = max(best_now, standing(state, rules, seat) - NEVER * (seat == winner))
-            behind = min(best_then - trace.history[half_time, winner], MAX_TURNS)
-            margin = standing(state, rules, winner) - best_now
-            block.decided += 1
-            block.wins[winner] += 1
-            block.strategy_wins[seating.seats[winner].strategy] += 1
-            block.margin += margin
-            block.trailing_winners += margin < 0
-            block.comebacks += behind > 0
-            examples[behind, 1] = max(examples[behind, 1], MAX_GAME - number)
+        margin = add_result(block, out, state, trace, rules, seating, MAX_GAME - number)
         for seat in range(players(rules) if has_rounds else 0):
             block.first_round[seat] += state.notes.first_round[seat]
-        add_cards(block, state, counts, rules, 0, kinds)  # constants unroll its loops
-        if rarely(rules.kinds_in_all_ > kinds):
-            add_cards(block, state, counts, rules, kinds, rules.kinds_in_all_)
-        if seating.usage:
-            add_usage(block, state, counts, rules)
+        add_cards(block, state, counts, rules, seating.usage)
+        add_roles(block, state, counts, rules)
         if len(rows):
             row = rows[number - first_row]
-            row.winner, row.ending, row.turns, row.rounds = winner, ending, table.turns, table.rounds
-            row.choices, row.lead_changes, row.margin = counts.choices, lead_changes, margin
+            row.winner, row.winners, row.ending, row.turns = table.winner, winners, ending, table.turns
+            row.rounds, row.choices, row.lead_changes, row.margin = table.rounds, counts.choices, lead_changes, margin
+            for seat in range(len(row.scores)):
+                row.scores[seat] = state.notes.scores[seat]
+            for seat in range(len(row.roles)):
+                row.roles[seat] = role_of(state, seat)
 
     return score

@@ -59,22 +59,41 @@ class Player:
 
 
 class Seating:
-    """In rotation r, the line-up's first player sits r seats further on. Players of one name share a `strategy`."""
+    """A line-up has a player for each side, or a tuple of partners, and `Sides` says how they are rotated.
 
-    def __init__(self, setup: Setup, players: Sequence[Player], rotate: bool = False, usage: bool = False) -> None:
-        self.players = list(players)
-        self.rotations = len(players) if rotate else 1
-        self.trainings = max(player.trainings for player in players)
+    Players of one name share a `strategy`, and teams of the same names a `team`. With `casts`, deal n is played by the
+    roles in row `n % len(casts)`, and the rotations take those through the seats.
+    """
+
+    def __init__(
+        self,
+        setup: Setup,
+        lineup: Sequence[Player | tuple[Player, ...]],
+        rotate: bool = False,
+        usage: bool = False,
+        casts: np.ndarray | None = None,
+    ) -> None:
+        teams = setup.sides.filled([team if isinstance(team, tuple) else (team,) for team in lineup])
+        named = [tuple(player.name for player in team) for team in teams]
+        across, within = setup.sides.rotations(named) if rotate else (1, 1)
+        self.players, self._casts = [player for team in teams for player in team], casts
+        self.rotations = across * within if casts is None else setup.players
+        self._seated = [setup.sides.seated(teams, n % across, n // across) for n in range(self.rotations)]
+        self.trainings = max(player.trainings for player in self.players)
         self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
+        self.records["rotation"] = range(self.rotations)
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         self.records["plain"] = (
-            setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in players)
+            setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in self.players)
         )
-        names = list(dict.fromkeys(player.name for player in players))
-        for rotation in range(self.rotations):
-            for seat in range(setup.players):
-                player, slot = self.player(rotation, seat), self.records["seats"][rotation, seat]
+        if casts is not None:
+            self.records["casts"], self.records["cast_count"] = casts.ctypes.data, len(casts)
+        names, team_names = list(dict.fromkeys(player.name for player in self.players)), list(dict.fromkeys(named))
+        for rotation, seated in enumerate(self._seated):
+            for seat, (team, player) in enumerate(seated):
+                slot = self.records["seats"][rotation, seat]
                 slot["address"], slot["strategy"] = player.address, names.index(player.name)
+                slot["team"] = team_names.index(named[team])
                 slot["parameters"][: len(player.parameters)] = player.parameters
                 for key, value in player.settings.items():
                     slot[key] = value
@@ -88,12 +107,12 @@ class Seating:
 
     def add_applied(self, tally: Tally) -> Tally:
         """Add to a tally which entries of their files the players have used."""
-        seats = self.records["seats"][:, : len(self.players)]
+        seats = self.records["seats"][:, : len(self._seated[0])]
         np.logical_or.at(tally.applied, seats["strategy"], seats["applied"] != 0)
         return tally
 
     def player(self, rotation: int, seat: int) -> Player:
-        return self.players[(seat - rotation) % len(self.players)]
+        return self._seated[rotation][seat][1]
 
     @property
     def compiled(self) -> bool:

@@ -1,5 +1,6 @@
 """What is kept of the games played: whole numbers that merge in any order."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,14 +9,24 @@ import numpy as np
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import record
 from simulator.contract.setup import Setup
+from simulator.engine.bins import BINS, NEAR
+from simulator.files.errors import PakliError
 
 BLOCKS = 128
 MAX_ENTRIES = 120  # of a strategy file
 MAX_TURNS = 30_000
 STAGES = ("early", "middle", "late")
 MAX_GAME = 2**46  # a game's number is `deal * rotations + rotation`
+FIRST_UNFINISHED, FIRST_DRAWN, FIRST_WIN = range(3)  # rows of the examples' last column; a win for each seat
+LIMB = 20  # bits. A score's square is summed in three parts, none of which outgrows a tally
 
-ROW = record(dict.fromkeys(("winner", "ending", "turns", "rounds", "choices", "lead_changes", "margin"), int))
+
+@kept_with_first
+def row_type(game: Game) -> np.dtype[Any]:
+    """What can be kept of a single game. `winners` are seats, as bits."""
+    counts = dict.fromkeys(("winner", "winners", "ending", "turns", "rounds", "choices", "lead_changes"), int)
+    scores = {"scores": (np.int64, game.max_players if game.best_score else 1)}
+    return record(counts, {"margin": np.int64}, scores, {"roles": (np.int8, game.max_players if game.roles else 1)})
 
 
 def named_moves(game: Game) -> list[tuple[int, str]]:
@@ -26,20 +37,35 @@ def named_moves(game: Game) -> list[tuple[int, str]]:
 
 @kept_with_first
 def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
-    """The sums over all deals whose number leaves the same remainder by BLOCKS. Kernels leave room for new kinds."""
-    seats, kinds = game.max_players, game.most_kinds if kinds is None else kinds
+    """The sums over all deals whose number leaves the same remainder by BLOCKS. Kernels leave room for new kinds.
+
+    Of the games that anyone `won`, the `decided` ones also had a loser, and the `shared` ones several winning sides.
+    What is named `paid` is a sum of the referee's payoffs, and `asked` counts the games that had a decision.
+    """
+    seats, kinds, roles = game.max_players, game.most_kinds if kinds is None else kinds, len(game.roles)
     shapes: dict[str, tuple[int, ...]] = {
         **dict.fromkeys(("deals", "games", "turns", "rounds", "choices", "open_turns", "lead_changes"), ()),
         **dict.fromkeys(("decided", "comebacks", "margin", "checksum", "trailing_winners", "finished_twice"), ()),
-        **dict.fromkeys(("wins", "strategy_wins", "first_round"), (seats,)),
+        **dict.fromkeys(("won", "shared", "far_scores"), ()),
+        **dict.fromkeys(("wins", "team_wins", "first_round", "scores", "paid", "team_paid"), (seats,)),
+        "squares": (3,),
+        "asked": (len(game.decisions),),
         "endings": (len(game.ending_names),),
         "events": (len(game.events),),
-        **dict.fromkeys(("dealt", "dealt_squared", "dealt_won", "dealt_won_round"), (seats, kinds)),
-        **dict.fromkeys(("drawn", "played", "played_won", "held", "wasted"), (kinds,)),
+        **dict.fromkeys(("dealt", "dealt_squared", "dealt_paid", "dealt_won_round"), (seats, kinds)),
+        **dict.fromkeys(("drawn", "played", "played_paid", "held", "wasted"), (kinds,)),
         **dict.fromkeys(("swaps", "swap_gain"), (len(STAGES), kinds)),
         **dict.fromkeys(("uses", "use_turns"), (2, kinds + len(named_moves(game)))),
     }
+    if roles:
+        shapes |= {"cast": (seats, roles), "role_dealt": (roles, kinds)}
+        shapes |= dict.fromkeys(("role_paid", "role_first_round"), (roles,))
+        shapes |= dict.fromkeys(("met", "met_paid"), (roles, roles))
     return record({name: (np.int64, *shape) for name, shape in shapes.items()})
+
+
+def _used(rows: np.ndarray) -> np.ndarray:
+    return rows[: np.flatnonzero(rows.ravel()).max(initial=0) // math.prod(rows.shape[1:]) + 1].copy()
 
 
 def _pad(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,7 +80,10 @@ class Tally:
     Block b is played by training `b % trainings`, and players that were not trained count as one training.
 
     `examples[n]` is MAX_GAME less the number of the first game of n turns, and likewise for the first game won from
-    n behind at half time. So the greater entry wins a merge, and zero means that there was none.
+    n behind at half time, and for the first with each result. So the greater entry wins a merge, and zero means that
+    there was none.
+
+    `scores[bin, seat, won]` counts the final standings, in the bins of `bins.py`.
 
     `applied[strategy, n]` says whether entry n of a user's strategy file ever applied.
     """
@@ -62,6 +91,7 @@ class Tally:
     blocks: np.ndarray
     lengths: np.ndarray
     examples: np.ndarray
+    scores: np.ndarray
     applied: np.ndarray
 
     @classmethod
@@ -70,10 +100,10 @@ class Tally:
 
     @classmethod
     def for_kernels(cls, game: Game, length: int = 0, trainings: int = 1) -> "Tally":
-        lengths, examples = np.zeros((length, 2 * trainings), np.int64), np.zeros((length, 2), np.int64)
-        return cls(
-            np.zeros(BLOCKS, block_type(game)), lengths, examples, np.zeros((game.max_players, MAX_ENTRIES), bool)
-        )
+        lengths, examples = np.zeros((length, 2 * trainings), np.int64), np.zeros((length, 3), np.int64)
+        scores = np.zeros((BINS if length else 0, game.max_players, 2), np.int64)
+        applied = np.zeros((game.max_players, MAX_ENTRIES), bool)
+        return cls(np.zeros(BLOCKS, block_type(game)), lengths, examples, scores, applied)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -106,13 +136,15 @@ class Tally:
         blocks = np.zeros(BLOCKS, block_type(setup.game, len(setup.copies)))
         for name in blocks.dtype.names or ():
             blocks[name] = self.blocks[name][tuple(map(slice, blocks[name].shape))]
-        length = max(np.flatnonzero(a.ravel()).max(initial=0) // a.shape[1] + 1 for a in (self.lengths, self.examples))
-        return Tally(blocks, self.lengths[:length].copy(), self.examples[:length].copy(), self.applied)
+        scores = self.scores if blocks["far_scores"].any() else self.scores[: 2 * NEAR]
+        return Tally(blocks, _used(self.lengths), _used(self.examples), _used(scores), self.applied)
 
     def __add__(self, other: "Tally") -> "Tally":
         blocks = (self.matrix + other.matrix).view(self.blocks.dtype).reshape(BLOCKS)
+        if np.abs(blocks.view(np.int64)).max() > 2**62:
+            raise PakliError("the scores are too large to add up over so many games. Count them in a larger unit.")
         lengths, examples = np.add(*_pad(self.lengths, other.lengths)), np.maximum(*_pad(self.examples, other.examples))
-        return Tally(blocks, lengths, examples, self.applied | other.applied)
+        return Tally(blocks, lengths, examples, np.add(*_pad(self.scores, other.scores)), self.applied | other.applied)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and all(map(np.array_equal, vars(self).values(), vars(other).values()))

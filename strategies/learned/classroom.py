@@ -4,33 +4,31 @@ import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NOBODY, UNFINISHED
 from simulator.contract.game import kept_with_first
-from simulator.contract.records import Rules, State, record
+from simulator.contract.records import record
 from simulator.contract.setup import Setup
 from simulator.drivers.play import common_arguments, play, play_entry
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Player, Seating
 from simulator.engine.tally import BLOCKS
-from simulator.jit.compiling import Compiled, kernel
+from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 from strategies.learned import gradients
 from strategies.learned.choosing import NOTEBOOK, SURVEY_BYTES, learned_player, player_address
 from strategies.learned.gradients import PUPIL
 from strategies.learned.network import MOUNTED, Network, Team, ask_for, roomy
+from strategies.learned.rewards import SEEN, Typical, gainer, rewarder
 from strategies.learned.sight import sight_of
 from strategies.learned.survey import Survey
 
 DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
 BATCH, SURVEY = 3500, 40_000  # in work: a unit is about one real choice
 MATCH = 20_000  # games at a time
-LONG_GAME = 250  # in work. In one much shorter, the win alone says enough of each move
-LEAD_SPAN = 5  # typical leads from the worst reward for standing to the best
 
 
 @dataclass(frozen=True)
@@ -41,63 +39,30 @@ class Opposition:
     rival: Player
 
 
-class Typical(NamedTuple):
-    """Of the games last played: their work, and how far a seat ends from the mean standing.
-
-    `lead` is 0 if winners do not tend to end ahead. Then the standings are no guide.
-    """
-
-    work: float = 0.0
-    lead: float = 0.0
-
-
-@kernel
-def _outcome(state: State, seat: int, players: int) -> float:
-    """A draw is worth a fair share. An unfinished game is worth nothing, so that stalling never pays."""
-    if state.table.winner == NOBODY:
-        return 0.0 if state.table.ending == UNFINISHED else 1 / players
-    return 1.0 * (state.table.winner == seat)
-
-
-_DONE = record(
-    dict.fromkeys(("games", "work"), np.int64),
-    dict.fromkeys(("squared_leads", "winners_leads", "gains", "squared_gains"), float),
-)
+_DONE = record(dict.fromkeys(("games", "work"), np.int64), {"seen": SEEN, "gains": float, "squared_gains": float})
 
 
 @kept_with_first
 def _entry(engine: Engine) -> Compiled:
-    call_start, call_play_out = engine.call_start, engine.call_play_out
-    call, standing = gradients.call, engine.game.standing
-
-    @kernel
-    def reward(pupil: Any, state: State, rules: Rules, shaping: float, per_point: float, done: Any) -> None:
-        mean = 0.0
-        for seat in range(rules.players):
-            mean += standing(state, rules, seat) / rules.players
-        for seat in range(rules.players):
-            lead = standing(state, rules, seat) - mean
-            placed = max(0.0, min(1.0, 0.5 + lead * per_point))
-            pupil.rewards[seat] = (1 - shaping) * _outcome(state, seat, rules.players) + shaping * placed
-            done.squared_leads += lead * lead / rules.players
-            done.winners_leads += lead * (seat == state.table.winner)
+    call_start, call_play_out, call = engine.call_start, engine.call_play_out, gradients.call
+    reward, gain_of = rewarder(engine), gainer(engine)
 
     def practise(states: Any, traces: Any, records: Any, seatings: Any, desk: Any, code: Any, job: Any) -> int:
         start, play_out, review, improve = code
-        seed, first_deal, work, shaping, per_point = job
+        seed, first_deal, work, scales = job
         state, trace, rules, due = states[0], traces[0], records[0], 0
         pupil, network, notebook, done = desk[0][0], desk[1][0], desk[2][0], desk[3][0]
         while done.work < work:
             due += min(BATCH, work - due)
             while done.work < due:
                 notebook.step = notebook.move = notebook.note = 0
-                call_start(start, state, trace, rules, seed, first_deal - done.games)
-                rotation = trace.counts.rotation = (first_deal - done.games) % len(seatings)
-                call_play_out(play_out, state, trace, rules, seatings[rotation])
+                seating = seatings[(first_deal - done.games) % len(seatings)]
+                call_start(start, state, trace, rules, seating, seed, first_deal - done.games)
+                call_play_out(play_out, state, trace, rules, seating)
                 done.games += 1
                 done.work += max(trace.counts.choices, state.table.turns // 4) + 4
-                reward(pupil, state, rules, shaping, per_point, done)
-                gain = (state.table.winner == rotation) - (state.table.winner != NOBODY) / rules.players
+                reward(pupil.rewards, state, rules, scales, done.seen)
+                gain = gain_of(state, rules, seating.rotation)
                 done.gains, done.squared_gains = done.gains + gain, done.squared_gains + gain * gain
                 if review:
                     call(review, pupil, network, notebook)
@@ -106,7 +71,7 @@ def _entry(engine: Engine) -> Compiled:
         return 0
 
     desk = tuple_of(*map(array_of, (PUPIL, MOUNTED, NOTEBOOK, _DONE)))
-    job = tuple_of(int64, int64, int64, float64, float64)
+    job = tuple_of(int64, int64, int64, tuple_of(*[float64] * 3))
     return engine.compile(practise, (*common_arguments(engine), desk, tuple_of(*[int64] * 4), job))
 
 
@@ -140,28 +105,24 @@ class Classroom:
         setup, done = self.setup, np.zeros(1, _DONE)
         own = learned_player(setup.game, team, "learned", notebook=self._notebook.ctypes.data)
         rival = self.opposition.rival if self.opposition else rival
-        seating = Seating(setup, [own] + [rival or own] * (setup.players - 1), rotate=bool(rival))
+        seating = Seating(setup, [own, rival or own], rotate=bool(rival))
         self._watch(seating)
         states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine_for(setup.game).trace_type)
         desk, code = (pupil, team.mounted[0], self._notebook, done), (*self._code, *learning)
-        length, lead = min(1.0, self.typical.work / LONG_GAME), self.typical.lead
-        shape = (shaping * length * length, 1 / (LEAD_SPAN * lead)) if lead else (0.0, 0.0)
-        job = (self.seed, self.first_deal - self.games, work, *shape)
+        job = (self.seed, self.first_deal - self.games, work, self.typical.scales(setup, shaping))
         with explaining(setup, seating, states, traces):
             self._practise(states, traces, setup.record, seating.records, desk, code, job)
-        games, work, squared_leads, winners_leads, *_ = done[0].item()
+        games, work, seen, *_ = done[0].item()
         self.games += games
-        self.typical = Typical(work / games, math.sqrt(squared_leads / games) if winners_leads > 0 else 0.0)
+        self.typical = self.typical.after(setup, games, work, *seen)
         return done[0]
 
     def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float, rival: Player | None = None) -> float:
-        """Play and learn. In a long game, `shaping` is the share of the reward that comes from the final standings.
-
-        Among rivals, returns the least that the pupil plausibly won over its fair share.
-        """
+        """Play and learn. Among rivals, returns the least that the pupil plausibly gained over its fair share."""
         done = self._play(team, pupil, work, self._learning, shaping, rival)
         mean = done["gains"] / done["games"]
-        return float(mean - 2 * math.sqrt(max(0, done["squared_gains"] / done["games"] - mean * mean) / done["games"]))
+        least = mean - 2 * math.sqrt(max(0, done["squared_gains"] / done["games"] - mean * mean) / done["games"])
+        return float(least / self.typical.span(self.setup))
 
     def survey(self, network: Network, work: int) -> Survey:
         game, notebook = self.setup.game, self._notebook[0]
@@ -169,21 +130,36 @@ class Classroom:
         of_view, of_move = (set(range(len(sight_of(game).pieces[half]))) for half in (False, True))
         for part in team.mounted[0][0]["parts"]:
             ask_for(part, of_view, of_view, of_move)
+        if game.best_score and not self.typical.work:  # one game finds a centre, lest large scores drown their spread
+            self._play(team, roomy(PUPIL), 1)
         notebook["survey"], notebook["surveyed"], notebook["met"] = room.ctypes.data, 0, 0
         self._play(team, roomy(PUPIL), min(work, SURVEY))
         notebook["survey"] = 0
         return Survey(room[: notebook["surveyed"]].view(sight_of(game).type), notebook["met"][: len(game.decisions)])
 
+    def _match(self, new: Player, old: Player, deals: range) -> np.ndarray:
+        """By block, what `new` gains in these deals, times the number of sides: over its fair share among `old`, or
+        where there are no rivals over a table of `old`."""
+        setup, sides = self.setup, len(self.setup.sides)
+
+        def played(*lineup: Player) -> np.ndarray:
+            self._watch(seating := Seating(setup, lineup, rotate=True))
+            return play(setup, seating, self.seed, deals).blocks["team_paid" if setup.game.best_score else "team_wins"]
+
+        if sides == 1:
+            return np.asarray(played(new)[:, 0] - played(old)[:, 0])
+        paid = played(new, old)
+        return np.asarray(sides * paid[:, 0] - paid.sum(1))
+
     def gains(self, new: Network, old: Network, enough: float, most_games: int) -> bool:
-        """Whether one seat of `new` may win `enough` over its fair share among `old`. It plays until that is clear."""
-        setup, deals, sums, games = self.setup, MATCH // self.setup.players, np.zeros(BLOCKS, np.int64), 0
+        """Whether one side of `new` may gain `enough` on `old`. It plays until that is clear."""
+        setup, sides, sums, games = self.setup, len(self.setup.sides), np.zeros(BLOCKS), 0
         one, rest = (learned_player(setup.game, Team(setup, [n]), name) for name, n in (("new", new), ("old", old)))
-        self._watch(seating := Seating(setup, [one] + [rest] * (setup.players - 1), rotate=True))
+        deals = MATCH // sides
         while games < most_games:
-            last, self.games, games = self.first_deal - self.games, self.games + deals, games + deals * setup.players
-            blocks = play(setup, seating, self.seed, range(last - deals + 1, last + 1)).blocks
-            sums += setup.players * blocks["strategy_wins"][:, 0] - blocks["decided"]
-            gains = (sums * BLOCKS / (setup.players * games)).tolist()
+            last, self.games, games = self.first_deal - self.games, self.games + deals, games + deals * sides
+            sums += self._match(one, rest, range(last - deals + 1, last + 1))
+            gains = (sums * BLOCKS / (sides * games) / self.typical.span(setup)).tolist()
             gain, error = statistics.fmean(gains), statistics.stdev(gains) / math.sqrt(BLOCKS)
             if abs(gain - enough) > 2 * error:
                 break

@@ -12,12 +12,13 @@ import numpy as np
 
 from simulator.files.disk import packed, unpacked
 from strategies.learned.choosing import learned_player
-from strategies.learned.classroom import LONG_GAME, MATCH, SURVEY, Classroom, Typical
+from strategies.learned.classroom import MATCH, SURVEY, Classroom
 from strategies.learned.fitting import blank, grown, shares_and_ranks
 from strategies.learned.gradients import BY_INPUT, BY_ROW, PUPIL
 from strategies.learned.inputs import MOVE
 from strategies.learned.network import ONE, Network, Team, roomy
 from strategies.learned.pruning import pruned
+from strategies.learned.rewards import LONG_GAME, Typical
 from strategies.learned.survey import Survey
 
 WORK = 37_000_000  # of a whole course at effort 1; a unit is about one real choice
@@ -94,7 +95,7 @@ class School:
         """It has learnt to try all good moves, and wins more by keeping to the best. But if a short attempt can then
         exploit it, the game calls for mixed play, and it goes on mixing."""
         sharp, room = self._averaged(), self._room
-        if room.opposition:
+        if room.opposition or self._setup.sides.against_game:
             return sharp
         work, mixing = math.ceil(min(LESSON, max(SURVEY, self._work() * PROBE))), self._averaged(CIRCLING).mixing
         rival = learned_player(self._setup.game, Team(self._setup, [sharp]), "sharp")

@@ -147,7 +147,7 @@ class Sight:
                     self._add_zone(code, "hand" if field.item == Hand else "pile")
                 elif field.item.kind == "f":
                     self._add(code, code)
-            if by_seat and field.offsets.ndim == 1 and not field.item.names:
+            if len(by_seat) > 1 and field.offsets.ndim == 1 and not field.item.names:
                 mine, *others = (f"whole({code})" for code in by_seat)
                 rivals = (f"either(view.rules.players > {n}, {other}, -HUGE)" for n, other in enumerate(others, 1))
                 self._add(f"lead in {field.code}", f"{mine} - max(-HUGE, {', '.join(rivals)})")

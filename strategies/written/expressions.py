@@ -43,6 +43,12 @@ def round_(view: View) -> int:
     return view.table.rounds + 1
 
 
+@kernel
+def role(view: View) -> int:
+    """My role."""
+    return view.table.roles[view.table.seat]
+
+
 @dataclass(frozen=True, kw_only=True)
 class TraitWord(Word):
     trait: Rule
@@ -90,6 +96,7 @@ def move_word(game: Game) -> Word | None:
 def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
     """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
+    common += [Word(role, tuple(game.roles))] if game.roles else []
     words = {word.name: word for word in (*common, *game.words, *map(_trait_word, game.trait.values()))}
     if (move := move_word(game)) and not match(MOVE, [*words, *parameters]):
         words[MOVE] = move

@@ -42,7 +42,7 @@ def spiel_sample(games=100_000):
 
 def agreement():
     theirs, cell = list(zip(*spiel_sample(), strict=True)), played(job_for(EIGHTS, "random", 2_000_000))
-    ours = [cell.mean(cell["turns"] + cell["events"][:, 0]), cell.seat(0), cell.seat(1)]
+    ours = [cell.mean(cell["turns"] + cell["events"][:, 0]), cell.side(0), cell.side(1)]
     for name, values, estimate in zip(("decisions", "first goes out", "second goes out"), theirs, ours, strict=True):
         mean, error = statistics.fmean(values), statistics.stdev(map(float, values)) / math.sqrt(len(values))
         apart = abs(estimate.value - mean) / math.hypot(error, estimate.errors.item())

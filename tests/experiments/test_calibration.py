@@ -8,8 +8,8 @@ import pytest
 
 from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows
+from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import comparable, compare, verdict
-from experiments.statistics.metrics import Cell
 from experiments.studies.balance import Balance, widest_margin
 from simulator.engine.tally import BLOCKS, Tally
 from tests.support import cell, plan_of, run, table_bytes, write
@@ -21,8 +21,7 @@ ABOUT_95 = (0.915, 0.985)  # three standard errors either side, for 400 runs
 def small_runs(lineup, games=600, first_seed=100, **rules):
     plan = plan_of("deka", lineups=[lineup], games=games, rules=rules)
     job = plan.job(plan.baseline, plan.lineups[0])
-    names = [strategy.name for strategy in job.seats]
-    return [Cell(replace(job, seed=first_seed + n).play(job.deals), names, job.setup.copies) for n in range(RUNS)]
+    return [Cell(replace(job, seed=first_seed + n).play(job.deals), job.setup, job.lineup) for n in range(RUNS)]
 
 
 def coverage(estimates, truth):
@@ -57,7 +56,7 @@ def test_plain_and_paired_intervals_cover(lineup, own_metrics):
 
 
 def test_the_same_games_leave_no_room_for_a_change_in_the_gap():
-    same = cell("kutyavilag", games=2000, rules={"starter": "rotate"}).seat_gap()
+    same = cell("kutyavilag", games=2000, rules={"starter": "rotate"}).side_gap()
     assert (same - same).interval() == pytest.approx((0, 0), abs=0.005)
 
 
@@ -67,14 +66,14 @@ def test_a_fair_game_is_seldom_called_unfair():
         tally = Tally.empty(setup)
         tally.blocks["deals"] = tally.blocks["games"] = 10
         tally.blocks["wins"][:, :4] = generator.multinomial(10, [0.25] * 4, BLOCKS)
-        gaps.append(Cell(tally, ["random"] * 4).seat_gap())
+        gaps.append(Cell(tally, setup, ["random"]).side_gap())
     assert min(gap.value for gap in gaps) > 0
     assert coverage(gaps, 0) >= 0.93
 
 
 def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
     write("whim.toml", "mistakes = 0.5")  # plays as random does, but makes other moves on the same deals
-    metrics, base = comparable(plan_of("deka").metrics, 2, 2), small_runs("random")
+    metrics, base = comparable(*[plan_of("deka").metrics] * 2, False), small_runs("random")
     for others in (small_runs("whim.toml"), small_runs("random", first_seed=9000)):
         runs = [[compare(m, a, b, len(metrics), {}) for m in metrics] for a, b in zip(base, others, strict=True)]
         assert np.mean([any(row["verdict"] in ("higher", "lower") for row in rows) for rows in runs]) <= 0.06
@@ -89,7 +88,7 @@ def test_intervals_cover_after_a_precision_stop(monkeypatch):
             balance.run(runner)
             cells.append(runner.cell(balance.stages["random", "baseline"]))
     assert all(widest_margin(c) <= 0.025 and 1024 < c.games < 2500 for c in cells)
-    assert ABOUT_95[0] <= coverage([c.seat(0) for c in cells], 0.525386) <= ABOUT_95[1]
+    assert ABOUT_95[0] <= coverage([c.side(0) for c in cells], 0.525386) <= ABOUT_95[1]
 
 
 def test_a_precision_stop_is_the_same_for_any_jobs_and_respects_its_cap():

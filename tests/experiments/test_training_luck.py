@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import compare
 from experiments.statistics.intervals import Estimate, Quantile
-from experiments.statistics.metrics import Cell
 from simulator.engine.tally import BLOCKS
 from tests.support import WAGERS, plan_of, row, run
 
@@ -37,7 +37,7 @@ def apart():
         copies = [
             job.with_networks(lambda c, own=own: runner.library[own[c.number]]) for own in (drawn[:EACH], drawn[EACH:])
         ]
-        pairs.append([Cell(copy.play(deals), ["learned"] * 2) for copy in copies])
+        pairs.append([Cell(copy.play(deals), copy.setup, ["learned"]) for copy in copies])
     return plan, pairs
 
 
@@ -56,7 +56,7 @@ def test_two_copies_of_one_rule_set_trained_apart_seldom_differ(apart):
 
 
 def test_an_interval_covers_the_mean_of_all_trainings(apart):
-    rates = [cell.seat(0) for pair in apart[1] for cell in pair]
+    rates = [cell.side(0) for pair in apart[1] for cell in pair]
     truth = np.mean([rate.value for rate in rates])
     assert 0.91 <= np.mean([low <= truth <= high for low, high in (rate.interval() for rate in rates)]) <= 0.99
 

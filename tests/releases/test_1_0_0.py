@@ -44,7 +44,7 @@ def test_its_folders_open_draw_replay_and_play_again(name):
 def test_its_tables_are_written_again_with_the_same_columns_and_figures():
     shutil.copytree(MADE / "own-game", "old")
     old, new = pakli.load("old").tables, run("old").tables
-    assert old.keys() == new.keys()
+    assert new.keys() - old.keys() == {"scores", "score_counts"}
     for name in ("metrics", "comparisons"):  # these have since gained rows about the cards
         new[name] = new[name][~new[name].metric.str.match("value_|plays_")].reset_index(drop=True)
     for name in old:  # an interval's tenth digit depends on SciPy's version

@@ -48,18 +48,21 @@ def _goal(metric: Metric, given: Range, every: bool) -> Goal:
 
 
 def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) -> list[Goal]:
-    """A goal for one kind of card goes before one for every kind."""
+    """A goal for one kind of card, or one role, goes before one for all."""
     goals: dict[str, Goal] = {}
     metrics = plan.metrics | card_metrics(plan.game, dict.fromkeys(kind for deck in decks for kind in deck.copies))
+    groups = EVERY_KIND | (
+        {"score_role_*" if plan.game.best_score else "role_*": Subject.ROLE} if plan.game.roles else {}
+    )
     if not ranges:
         raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
     for key, given in ranges.items():
-        name = find(key, dict.fromkeys([*metrics, *EVERY_KIND]), "metric")
+        name = find(key, dict.fromkeys([*metrics, *groups]), "metric")
         with within(name):
             if name in metrics:
                 goals[name] = _goal(metrics[name], given, every=False)
                 continue
-            for metric in (metric for metric in metrics.values() if metric.subject == EVERY_KIND[name]):
+            for metric in (metric for metric in metrics.values() if metric.subject == groups[name]):
                 goals.setdefault(metric.name, _goal(metric, given, every=True))
     own = goals.get(UNFINISHED_METRIC, Goal(metrics[UNFINISHED_METRIC], -math.inf, MOST_UNFINISHED))
     goals[UNFINISHED_METRIC] = replace(own, most=min(own.most, MOST_UNFINISHED))
@@ -99,7 +102,9 @@ def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: 
     readings, nothing = [], (math.nan, (math.nan, math.nan), (math.nan, math.nan))
     played = {key: runner.cell(jobs) for key, jobs in cells.items()}
     metrics = {
-        (variant, label): plan.metrics_of(cell.players, [lineup for lineup in plan.lineups if lineup.label == label])
+        (variant, label): plan.metrics_of(
+            cells[variant, label][0].setup, [lineup for lineup in plan.lineups if lineup.label == label]
+        )
         for (variant, label), cell in played.items()
     }
     for goal in goals:

@@ -61,6 +61,7 @@ GAME = Game(
     streams=["dice", "steals"],
     decisions=DECISIONS,
     endings=ENDINGS,
+    rare=["draw"],
     events=EVENTS,
     standing_unit="cards",
     deal=deal,

@@ -1,0 +1,70 @@
+"""Signs that a game is broken. docs/statistics.md says when each is given."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from experiments.statistics.cells import Cell
+from experiments.statistics.intervals import Estimate, figures
+from experiments.stored.manifest import Symptom
+from experiments.stored.tables import Row
+from simulator.engine.tally import FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, MAX_GAME
+
+MOST, NEARLY_ALWAYS, FOREGONE = 0.5, 0.9, 0.99
+FEWEST_ALIKE, ENOUGH_TO_MISS = 30, 1000  # deals, and games
+_ALIKE_IN = ("turns", "rounds", "choices", "scores", "wins", "endings", "events")
+
+
+def symptom_row(cell: Cell, symptom: Symptom, share: Estimate, name: str = "", example: int | None = None) -> Row:
+    """With the first game that had the result `example`, or else the very first."""
+    number = 0 if example is None else MAX_GAME - int(cell.tally.examples[example, 2])
+    deal, rotation = divmod(number, cell.rotations)
+    return {"symptom": symptom, "name": name, **figures(share, "share"), "deal": deal, "rotation": rotation}
+
+
+def _all_alike(cell: Cell) -> bool:
+    """Chance would never give every block just the same means."""
+    blocks = cell.tally.blocks[cell.used]
+    sums = np.hstack([blocks[name].reshape(len(blocks), -1) for name in _ALIKE_IN])
+    means, rests = np.divmod(sums, blocks["deals"][:, None])
+    return cell.deals >= FEWEST_ALIKE and not rests.any() and bool((means == means[0]).all())
+
+
+def _foregone(cell: Cell) -> Iterator[Row]:
+    won = cell.fair_wins()
+    if won.interval()[0] > FOREGONE:
+        yield symptom_row(cell, Symptom.ALWAYS_WON, won, example=FIRST_WIN)
+    elif won.interval()[1] < 1 - FOREGONE:
+        yield symptom_row(cell, Symptom.NEVER_WON, won, example=FIRST_DRAWN)
+
+
+def _one_sided(cell: Cell) -> Iterator[Row]:
+    rates = [cell.seat_wins(seats[0]) for seats in cell.sides.seats]
+    best = max(range(len(rates)), key=lambda side: rates[side].value)
+    others = [rate.value for side, rate in enumerate(rates) if side != best]
+    if rates[best].interval()[0] > NEARLY_ALWAYS and np.mean(others) < MOST:
+        name = cell.sides.names[best] if cell.sides.names else str(best + 1)
+        yield symptom_row(cell, Symptom.ONE_SIDED, rates[best], name, FIRST_WIN + cell.sides.seats[best][0])
+
+
+def grave_symptoms(cell: Cell, pinned: bool) -> list[Row]:
+    """Those that leave the other figures with little meaning. In a `pinned` line-up the best player may always win."""
+    unfinished = cell["endings"][:, -1]
+    if cell.rate(unfinished).interval()[0] > MOST:
+        return [symptom_row(cell, Symptom.UNFINISHED, cell.rate(unfinished), example=FIRST_UNFINISHED)]
+    rows = [symptom_row(cell, Symptom.ALIKE, cell.rate(cell["games"]))] if _all_alike(cell) else []
+    drawn = cell.rate(np.maximum(0, cell["games"] - cell["decided"] - unfinished))
+    if cell.sides.against_game:
+        return rows if cell.by_score else [*rows, *_foregone(cell)]
+    if drawn.interval()[0] > MOST:
+        return [*rows, symptom_row(cell, Symptom.DRAWN, drawn, example=FIRST_DRAWN)]
+    return rows if pinned else [*rows, *_one_sided(cell)]
+
+
+def absent(cell: Cell) -> set[tuple[Symptom, str]]:
+    """The endings and decisions that none of its games had. The built-in games do not count their decisions."""
+    game = cell.game
+    found = {(Symptom.NO_ENDING, name) for n, name in enumerate(game.endings) if not cell["endings"][0, n]}
+    if game.checked:
+        found |= {(Symptom.NO_DECISION, x.name) for n, x in enumerate(game.decisions) if not cell["asked"][0, n]}
+    return {(symptom, name) for symptom, name in found if name not in game.rare}

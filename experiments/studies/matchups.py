@@ -1,0 +1,109 @@
+"""A game's roles against each other. Each deal has one match-up, whose roles go through every seat."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from experiments.planning.casts import covers, different
+from experiments.planning.config import Share
+from experiments.planning.lineups import Lineup
+from experiments.planning.plan import Plan
+from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
+from experiments.statistics.intervals import ALPHA, Estimate
+from experiments.stored.tables import BASELINE, Tables
+from experiments.studies.protocol import Outcome
+from simulator.files.documents import Shape
+from simulator.files.errors import PakliError, within
+
+
+class MatchupsOptions(Shape):
+    games: Share = "100%"
+    strategy: str | None = None
+
+
+def circles(beats: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
+    """The shortest through each one that is in no earlier circle. Each beats the next, and the last the first."""
+    told: set[int] = set()
+    for start in beats:
+        paths, reached = [[start]], {start}
+        for path in paths if start not in told else ():
+            if start in beats[path[-1]]:
+                told.update(path)
+                yield path
+                break
+            paths += [[*path, other] for other in beats[path[-1]] if other not in reached]
+            reached.update(beats[path[-1]])
+
+
+def _sign(lead: Estimate, family: int) -> int:
+    low, high = lead.interval(ALPHA / family)
+    return 1 if low > 0 else -1 if high < 0 else 0
+
+
+class Matchups:
+    def __init__(self, plan: Plan, options: MatchupsOptions) -> None:
+        self.plan, self.names, players = plan, list(plan.game.roles), plan.baseline.players
+        if not self.names:
+            raise PakliError(
+                f"{plan.game.title} has no roles. Declare them (see docs/outcomes.md), or drop this study."
+            )
+        with within("strategy"):
+            strongest = max(
+                (s for lineup in plan.lineups for s in lineup.strategies), key=lambda s: (not s.search, s.skill)
+            )
+            self.strategy = plan.catalogue[options.strategy] if options.strategy else strongest
+        deals = math.ceil(plan.config.count(options.games) / players)
+        self.job = replace(plan.job(plan.baseline, Lineup.of(self.strategy, games=deals)), matchups=True)
+        self.notes: list[str] = []
+
+    def run(self, runner: Runner) -> Outcome:
+        runner.play([self.job], "Match-ups")
+        cell, tables = runner.cell(self.job), Tables()
+        beats = self._meetings(cell, tables)
+        self._strengths(cell, tables, beats)
+        for number, circle in enumerate(circles(beats), 1):
+            for one, other in itertools.pairwise([*circle, circle[0]]):
+                columns = {"circle": number, "role": self.names[one], "beats": self.names[other]}
+                tables.add("circles", BASELINE, self.strategy.name, int(cell["met"][0, one, other]), **columns)
+        if (casts := self.job.casts) is None or covers(len(self.names), cell.players, cell.deals):
+            return Outcome(tables)
+        note = (
+            f"The {len(self.names)} roles have too many match-ups for the study to play them all, so it sampled "
+            f"{different(casts, cell.players):,} of them evenly. The intervals allow for that."
+        )
+        return Outcome(tables, [note])
+
+    def _meetings(self, cell: Cell, tables: Tables) -> dict[int, list[int]]:
+        """Returns the roles that each surely does better than, in the games that have both."""
+        met, numbers = cell["met"][0], range(len(self.names))
+        results = {pair: cell.role_meeting(*pair) for pair in itertools.permutations(numbers, 2) if met[pair]}
+        beats: dict[int, list[int]] = {number: [] for number in numbers}
+        for (one, other), result in results.items():
+            sign = _sign(cell.lead(result, results[other, one]), len(results) // 2)
+            verdict = "" if cell.sides.against_game else ("loses", "unclear", "beats")[sign + 1]
+            if verdict == "beats":
+                beats[one].append(other)
+            columns = {"role": self.names[one], "other": self.names[other], "verdict": verdict}
+            tables.add(
+                "matchups", BASELINE, self.strategy.name, int(met[one, other]), **columns, **cell.columns(result)
+            )
+        return beats
+
+    def _strengths(self, cell: Cell, tables: Tables, beats: Mapping[int, Sequence[int]]) -> None:
+        seats, fair = cell["cast"][0].sum(0), cell.fair_role()
+        results = {number: cell.role(number) for number in range(len(self.names)) if seats[number]}
+        leads = {number: cell.lead(result, fair) for number, result in results.items()}
+        for rank, number in enumerate(sorted(leads, key=lambda number: -leads[number].value), 1):
+            beaten = beats[number]
+            if cell.sides.against_game:
+                pairs = max(1, math.comb(len(results), 2))
+                beaten = [n for n, other in results.items() if _sign(cell.lead(results[number], other), pairs) > 0]
+            low, high = leads[number].interval()
+            tables.add(
+                "roles", BASELINE, self.strategy.name, int(seats[number]), role=self.names[number], rank=rank,
+                **cell.columns(results[number]), fair=fair.value, strength=leads[number].value, strength_low=low,
+                strength_high=high, verdict=("weak", "unclear", "strong")[_sign(leads[number], len(leads)) + 1],
+                dominant=len(beaten) == len(self.names) - 1,
+            )  # fmt: skip

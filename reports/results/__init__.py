@@ -1,0 +1,1 @@
+"""The sections on how games come out: for seats, sides, roles and strategies, or for a table against the game."""

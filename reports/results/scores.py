@@ -1,0 +1,78 @@
+"""The final standings: those of winners and of the others, and each seat's."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from experiments.stored.tables import BASELINE
+from reports.parts import Chart, Point, Run, Section, Table, sample
+from reports.words import amount, capital, figure, listed
+
+MOST_BARS = 40
+TAIL = 0.002  # so much of either end is left off the chart, where it would squeeze the rest
+
+
+def _at(rows: list[Any], share: float, *columns: str) -> int:
+    """The least score that this share of those in the columns do not exceed."""
+    left = share * sum(getattr(row, column) for row in rows for column in columns)
+    for row in rows:
+        left -= sum(getattr(row, column) for column in columns)
+        if left <= 0:
+            break
+    return int(row.score)
+
+
+def _chart(run: Run, rows: list[Any]) -> Chart:
+    names = {"winners": "winners", "others": "the others"}
+    if run.against_game:
+        names = {"winners": "games won", "others": "games not won"}
+    totals = {column: total for column in names if (total := sum(getattr(row, column) for row in rows))}
+    shown = rows
+    if rows[-1].score - rows[0].score >= MOST_BARS:
+        low = min(_at(rows, TAIL, column) for column in totals)
+        high = max(_at(rows, 1 - TAIL, column) for column in totals)
+        shown = [row for row in rows if low <= row.score <= high]
+    first, step = shown[0].score, math.gcd(*(row.score - shown[0].score for row in shown)) or 1
+    width, points = step * math.ceil(((shown[-1].score - first) / step + 1) / MOST_BARS), []
+    for column, total in totals.items():
+        bars = Counter[int]()
+        for row in shown:
+            bars[(row.score - first) // width] += getattr(row, column)
+        for bar in range(max(bars) + 1):
+            share = bars[bar] / total
+            points.append(Point(str(first + bar * width + (width - step) / 2), share, share, share, names[column]))
+    unit, middles = run.stake.name, {column: amount(_at(rows, 0.5, column), "number", 100) for column in totals}
+    title = f"The middle score is {listed(f'{middles[column]} for {names[column]}' for column in totals)}, in {unit}"
+    reading = "Each bar is the share of its colour's seats that ended with that score."
+    if len(totals) == 1:
+        title = f"The middle score is {next(iter(middles.values()))}, in {unit}"
+        reading = "Each bar is the share of seats that ended with that score."
+    reading += " The rarest scores at either end are left off." * (len(shown) < len(rows))
+    return Chart(
+        "final-scores", title, reading, sample(rows[0]), "bars", points, "rate", "Share", f"Final score, in {unit}"
+    )
+
+
+def section(run: Run) -> Section | None:
+    counts = run.headline("score_counts")
+    if len(counts) < 2:
+        return None
+    result = Section("scores", "Scores", charts=[_chart(run, counts)])
+    cells = [
+        (
+            row.lineup,
+            f"seat {row.seat}",
+            figure(row, "number", "mean"),
+            "; ".join(amount(score, "number", 100) for score in (row.p5, row.median, row.p95)),
+            f"{row.games:,}",
+        )
+        for row in run.rows("scores", variant=BASELINE)
+    ]
+    note = (
+        f"{capital(run.stake.name)} at the end of the game. Of the games played, 5%, half and 95% ended with no more "
+        "than the three scores shown."
+    )
+    result.tables.append(
+        Table("Scores by seat", ["Players", "Seat", "Average", "Low, middle, high", "Games"], cells, note=note)
+    )
+    return result

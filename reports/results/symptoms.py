@@ -1,0 +1,65 @@
+"""Signs that the game is broken, which come before all else, each with a deal to replay."""
+
+from typing import Any
+
+from experiments.stored.manifest import Symptom
+from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
+from reports.causes import causes
+from reports.parts import Finding, Run, Section, sample
+from reports.words import capital, count, figure, listed, short
+
+ALARM, MOST_TOLD = 2000, 12
+_ABSENT = {Symptom.NO_ENDING: "ending", Symptom.NO_DECISION: "decision"}
+_TEXTS = {
+    Symptom.UNFINISHED: "{share} of the games stopped unfinished, with no winner. Check that the rules let a game end.",
+    Symptom.ALIKE: (
+        "every deal plays out alike, with the same length, scores and result, so {games} say no more than one. Check "
+        "that cards are drawn, or that there is some other chance."
+    ),
+    Symptom.DRAWN: "{share} of the games are drawn. Check that the rules let someone win, and someone lose.",
+    Symptom.ONE_SIDED: "{holder} {name} wins {share} of the games. Check the rules for an edge that is too large.",
+    Symptom.ALWAYS_WON: "the game is beaten in {share} of the games. It is too easy for these players.",
+    Symptom.NEVER_WON: "the game is beaten in {share} of the games. It is too hard for these players.",
+}
+
+
+def grave_finding(run: Run, row: Any, weight: float = ALARM) -> Finding:
+    share = {0: "none", 1: "every one"}.get(row.share) or short(row, "rate", "share")
+    holder = "side" if run.rows("sides", variant=row.variant) else "seat"
+    text = _TEXTS[row.symptom].format(share=share, games=count(row.games), holder=holder, name=row.name)
+    text = capital(text) if row.variant == BASELINE else f"With {row.variant}, {text}"
+    if row.variant == BASELINE and row.lineup == run.lineups[0]:
+        metric = {Symptom.UNFINISHED: UNFINISHED_METRIC, Symptom.ONE_SIDED: run.main}.get(row.symptom)
+        text += causes(run, metric) if metric else ""
+    evidence = f"{figure(row, 'rate', 'share')}; {sample(row)}. To read one: {run.replay(row)}"
+    return Finding(text, evidence, "broken", weight, alarm=True)
+
+
+def _absence(run: Run, rows: list[Any]) -> Finding:
+    what = listed(f"the {_ABSENT[row.symptom]} '{row.name}'" for row in rows)
+    text = (
+        f"{capital(what)} never came up, with these players or at random. Check the rule that should lead there, or "
+        "if that is as meant, list it in the game's rare=[...]."
+    )
+    evidence = f"{figure(rows[0], 'rate', 'share')}; {sample(rows[0])}. To read a game: {run.replay(rows[0])}"
+    return Finding(text, evidence, "broken", ALARM - 1, alarm=True)
+
+
+def section(run: Run) -> Section | None:
+    rows = run.rows("symptoms")
+    if not rows:
+        return None
+    result = Section("broken", "Warning signs")
+    result.findings += [grave_finding(run, row) for row in run.grave(BASELINE)]
+    if absent := [row for row in rows if row.symptom in _ABSENT]:
+        result.findings.append(_absence(run, absent))
+    others = [
+        row for row in rows if row.symptom not in _ABSENT and (row.variant, row.lineup) != (BASELINE, run.lineups[0])
+    ]
+    result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in result.findings]
+    if run.grave(BASELINE):
+        result.paragraphs.append("Until that is mended, the figures in the sections below say little about the game.")
+    for row in others[:MOST_TOLD]:
+        finding = grave_finding(run, row)
+        result.paragraphs.append(f"In {row.lineup} play: {finding.text} {finding.evidence}")
+    return result
