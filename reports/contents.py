@@ -11,7 +11,7 @@ from reports.topics import assumptions, cards, challenge, edits, feel, length, t
 from reports.words import count
 
 MOST_FINDINGS = 7
-ASKED_FOR = 100  # alarms and the answers to what a run was for weigh at least this
+ASKED_FOR = 170  # alarms and the answers to what a run was for weigh at least this
 TOPICS = (
     *(symptoms, tuning, training, difficulty, fairness, roles, challenge, length, scores),
     *(cards, skill, feel, edits, variants, assumptions),

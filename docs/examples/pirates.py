@@ -83,6 +83,7 @@ GAME = Game(
     table={"loot": (int, 4), "played": Pile},
     streams=["dice"],
     endings={"rich": "a player reached the target", "no_cards": "the cards ran out"},
+    rare=["no_cards"],  # or else a report warns that it never came up
     deal=deal,
     legal=legal,
     apply=apply,

@@ -84,7 +84,7 @@ class Cell(Sample):
 
     def _wins_of(self, wins: np.ndarray, sides: int) -> Estimate:
         if self["shared"][0] and sides > 1:
-            return self.estimate(ratio(wins, sides * self["games"]), (0, 1), rate=True)
+            return self.estimate(ratio(wins, sides * self["games"]), (0, 1), rate=True, step=1 / sides)
         return self.rate(wins).shared_by(sides)
 
     def strategy_wins(self, name: str) -> Estimate:

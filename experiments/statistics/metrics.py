@@ -68,10 +68,10 @@ def gain_metric(game: Game, name: str, subject: Subject, label: str, of: Callabl
 
 
 def _table_metrics(setup: Setup) -> Iterator[Metric]:
-    owner = "the table" if setup.players > 1 else "the player"
-    yield result_metric(setup.game, ("win_rate", "score"), Subject.TABLE, owner, Cell.fair)
-    if setup.game.best_score:
-        yield Metric("win_rate", Subject.FEEL, "the share of games won", RATE, Cell.fair_wins)
+    game = setup.game
+    if game.best_score:
+        yield Metric("score", Subject.TABLE, f"the score in {game.standing_unit}", NUMBER, Cell.fair, in_scores=True)
+    yield Metric("win_rate", Subject.FEEL if game.best_score else Subject.TABLE, "the win rate", RATE, Cell.fair_wins)
 
 
 def _side_metrics(setup: Setup) -> Iterator[Metric]:

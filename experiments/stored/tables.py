@@ -120,8 +120,12 @@ class Tables:
 def _cell(value: Any, kind: type) -> str:
     if kind is str:  # a leading apostrophe keeps a spreadsheet from running the text as a formula
         return f"'{value}" if value.startswith(_FORMULA) else str(value)
-    if kind is float:
-        return "" if value is None or math.isnan(value) else f"{value:.10g}"
+    if kind is float:  # a large score needs more digits, or its interval would be lost
+        return (
+            ""
+            if value is None or math.isnan(value)
+            else f"{value:.{10 if abs(value) < 1e7 or value % 1 == 0 else 16}g}"
+        )
     return str(operator.index(value) if kind is int else bool(value))
 
 

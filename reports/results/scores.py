@@ -9,6 +9,7 @@ from reports.parts import Chart, Point, Run, Section, Table, sample
 from reports.words import amount, capital, figure, listed
 
 MOST_BARS = 40
+DIGITS = 3  # to which scores were rounded as they were counted
 TAIL = 0.002  # so much of either end is left off the chart, where it would squeeze the rest
 
 
@@ -32,8 +33,10 @@ def _chart(run: Run, rows: list[Any]) -> Chart:
         low = min(_at(rows, TAIL, column) for column in totals)
         high = max(_at(rows, 1 - TAIL, column) for column in totals)
         shown = [row for row in rows if low <= row.score <= high]
-    first, step = shown[0].score, math.gcd(*(row.score - shown[0].score for row in shown)) or 1
-    width, points = step * math.ceil(((shown[-1].score - first) / step + 1) / MOST_BARS), []
+    first, last, points = shown[0].score, shown[-1].score, []
+    rounded_to = 10 ** max(0, len(str(max(-first, last))) - DIGITS)
+    step = max(rounded_to, math.gcd(*(row.score - first for row in shown)))
+    width = step * math.ceil(((last - first) / step + 1) / MOST_BARS)
     for column, total in totals.items():
         bars = Counter[int]()
         for row in shown:
@@ -72,6 +75,7 @@ def section(run: Run) -> Section | None:
         f"{capital(run.stake.name)} at the end of the game. Of the games played, 5%, half and 95% ended with no more "
         "than the three scores shown."
     )
+    note += " Those are rounded to three digits." * (max(-counts[0].score, counts[-1].score) > 10**DIGITS)
     result.tables.append(
         Table("Scores by seat", ["Players", "Seat", "Average", "Low, middle, high", "Games"], cells, note=note)
     )

@@ -29,6 +29,10 @@ def _ladder(run: Run, result: Section) -> None:
         title = f"Skill does not clearly show: {told}"
     points = [Point.of(f"{row.weaker} against {row.stronger}", row, stake.column) for row in steps]
     reading = f"The weaker player's {stake.noun}. The nearer the dashed line, the more it is luck."
+    if stake.best:
+        reading = (
+            f"The weaker player's average score. The dashed line is the average of all when it meets {step.stronger}."
+        )
     result.charts.append(
         Chart("ladder", title, reading, samples(steps), "dots", points, stake.unit, stake.axis, reference=step.fair)
     )

@@ -28,7 +28,9 @@ def grave_finding(run: Run, row: Any, weight: float = ALARM) -> Finding:
     holder = "side" if run.rows("sides", variant=row.variant) else "seat"
     text = _TEXTS[row.symptom].format(share=share, games=count(row.games), holder=holder, name=row.name)
     text = capital(text) if row.variant == BASELINE else f"With {row.variant}, {text}"
-    if row.variant == BASELINE and row.lineup == run.lineups[0]:
+    if row.lineup != run.lineups[0]:
+        text = f"In {row.lineup} play, {text[0].lower()}{text[1:]}"
+    elif row.variant == BASELINE:
         metric = {Symptom.UNFINISHED: UNFINISHED_METRIC, Symptom.ONE_SIDED: run.main}.get(row.symptom)
         text += causes(run, metric) if metric else ""
     evidence = f"{figure(row, 'rate', 'share')}; {sample(row)}. To read one: {run.replay(row)}"
@@ -45,21 +47,21 @@ def _absence(run: Run, rows: list[Any]) -> Finding:
     return Finding(text, evidence, "broken", ALARM - 1, alarm=True)
 
 
+def _is_worth_telling(run: Run, row: Any) -> bool:
+    """Of another variant or line-up. It is no fault that a weaker table never beats the game."""
+    if row.lineup == run.lineups[0]:
+        return bool(row.variant != BASELINE)
+    return row.symptom not in (*_ABSENT, Symptom.NEVER_WON)
+
+
 def section(run: Run) -> Section | None:
-    rows = run.rows("symptoms")
-    if not rows:
-        return None
-    result = Section("broken", "Warning signs")
+    rows, result = run.rows("symptoms"), Section("broken", "Warning signs")
     result.findings += [grave_finding(run, row) for row in run.grave(BASELINE)]
     if absent := [row for row in rows if row.symptom in _ABSENT]:
         result.findings.append(_absence(run, absent))
-    others = [
-        row for row in rows if row.symptom not in _ABSENT and (row.variant, row.lineup) != (BASELINE, run.lineups[0])
-    ]
     result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in result.findings]
     if run.grave(BASELINE):
         result.paragraphs.append("Until that is mended, the figures in the sections below say little about the game.")
-    for row in others[:MOST_TOLD]:
-        finding = grave_finding(run, row)
-        result.paragraphs.append(f"In {row.lineup} play: {finding.text} {finding.evidence}")
-    return result
+    elsewhere = [grave_finding(run, row) for row in rows if _is_worth_telling(run, row)][:MOST_TOLD]
+    result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in elsewhere]
+    return result if result.paragraphs else None

@@ -23,13 +23,13 @@ METHODS = {
                     "The same as for the whole game, but for the first round, where an opening hand counts most."),
     "swapped": ("In mid-game, getting {card} for a random card adds {value} to the chance of winning",
                 "The same moment is played on with and without the swap. Right of the dashed line, the swap helps."),
-    "banned": ("Never choosing {card} costs a player {value} of winning chance",
+    "banned": ("Never choosing {card} costs {who} {value} of winning chance",
                "Right of the dashed line, doing without it is a loss. Left of it, these players overuse it."),
 }  # fmt: skip
 SCORE_TITLES = {
     "dealt": "Being dealt {card} makes the final score {value} better",
     "swapped": "In mid-game, getting {card} for a random card makes the final score {value} better",
-    "banned": "Never choosing {card} makes a player's final score {value} worse",
+    "banned": "Never choosing {card} makes {who}'s final score {value} worse",
 }
 
 
@@ -40,7 +40,10 @@ def _stake(run: Run, method: str) -> Stake:
 
 def _worth(run: Run, method: str, card: str, row: Any) -> str:
     stake = _stake(run, method)
-    return (SCORE_TITLES[method] if stake.best else METHODS[method][0]).format(card=card, value=stake.gain(row))
+    who = "a player" if run.holder == "seat" else "the table" if run.against_game else "a side"
+    return (SCORE_TITLES[method] if stake.best else METHODS[method][0]).format(
+        card=card, value=stake.gain(row), who=who
+    )
 
 
 def gain_chart(stake: Stake, name: str, title: str, reading: str, games: str, points: list[Point]) -> Chart:

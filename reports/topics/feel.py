@@ -30,6 +30,8 @@ def _never(run: Run, games: int) -> list[str]:
 def _deals(run: Run) -> Table:
     rows = []
     for row in run.headline("deals"):
+        if row.reason in ("shortest", "longest") and row.amount == run.headline("deals", reason="typical")[0].amount:
+            continue
         what = count(row.amount, "turn")
         if row.reason == "biggest comeback":
             what = f"{row.amount:,}{' or more' * (row.amount >= FURTHEST_BEHIND)} behind at half time"

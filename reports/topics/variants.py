@@ -132,7 +132,9 @@ def forest(name: str, rows: list[Any], reading: str) -> Chart:
 def sweep_chart(run: Run, metric: str) -> Chart | None:
     rules, changes = list(run.manifest.sweep), run.manifest.variants
     swept = {
-        name: own for name, own in changes.items() if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules)
+        name: own
+        for name, own in changes.items()
+        if name == ",".join(f"{rule}={own.get(rule)}" for rule in rules) and name not in run.other_counts
     }
     lineups = run.lineups[: MOST_SERIES if len(rules) == 1 else 1]
     rows = [row for row in run.rows("metrics", metric=metric) if row.variant in swept and row.lineup in lineups]

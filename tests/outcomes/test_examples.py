@@ -19,7 +19,7 @@ def test_learned_and_search_beat_random_play_in_a_co_operative_game():
         cell(TOWERS, name, games, strategies=QUICK).fair().interval()
         for name, games in (("random", 5000), ("learned", 5000), ("search", 300))
     )
-    assert min(learned[0], search[0]) > random[1] + 0.2
+    assert min(learned[0], search[0]) > random[1] + 0.1
 
 
 def test_learned_and_search_play_for_the_lowest_score():

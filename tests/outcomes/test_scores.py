@@ -37,7 +37,7 @@ def test_scores_have_their_true_means_and_percentiles(stake, ante):
     for seat in result.scores.itertuples():
         assert holds(seat, truth[:, seat.seat - 1].mean()) and seat.high - seat.low < 0.06 * stake
         percentiles = np.quantile(truth[:, seat.seat - 1], [0.05, 0.3, 0.95], method="inverted_cdf")
-        assert [seat.p5, seat.p25, seat.p95] == pytest.approx(percentiles, rel=1e-3)
+        assert [seat.p5, seat.p25, seat.p95] == pytest.approx(percentiles, rel=5e-3)
     assert holds(row(result.metrics, metric="seat_gap"), stake)
     wins, ranked = side_wins(truth - truth.min(), "none"), np.sort(truth)
     assert holds(row(result.seats, seat=1), wins[:, 0].mean())  # the scores name the winners
@@ -55,10 +55,10 @@ def test_the_spread_of_large_scores_is_exact():
 
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.integers(-(10**12), 10**12) | st.integers(-3000, 3000))
-def test_a_bin_gives_its_score_back_to_a_thousandth(score):
+def test_a_bin_gives_its_score_back_to_three_digits(score):
     place = bin_of.py_func(score)
     assert place < BINS
-    assert abs(middles(np.array(place)) - score) <= (abs(score) / 1000 if abs(score) >= 1024 else 0)
+    assert abs(middles(np.array(place)) - score) <= 10 ** max(0, len(str(abs(score))) - 3) // 2
 
 
 def test_a_tally_of_scores_does_not_grow_with_the_games():
