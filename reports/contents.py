@@ -1,6 +1,6 @@
 """Puts a run's sections in order, and picks the findings that open the report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
@@ -50,4 +50,5 @@ def contents_of(run: Run) -> Contents:
     findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
     if run.grave(BASELINE) or (run.headline("seats") and run.no_results):  # then the rest means little
         findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
+        sections = [replace(section, cautions=[]) if section.name == "cards" else section for section in sections]
     return Contents(run, sections, findings[:MOST_FINDINGS])

@@ -55,8 +55,10 @@ def markdown(contents: Contents) -> str:
 def _in_words(chart: Chart) -> str:
     """A chart for those who cannot see it."""
     shown = [] if chart.form == "bars" else chart.points[:16]
+    names = [(p.series, p.label) if chart.form == "heat" else (p.label, p.series) for p in shown]
     values = [
-        f"{p.label}{f', {p.series}' if p.series else ''}: {figure(p, chart.unit, signed=chart.signed)}" for p in shown
+        f"{', '.join(filter(None, name))}: {figure(point, chart.unit, signed=chart.signed)}"
+        for name, point in zip(names, shown, strict=True)
     ]
     rest = "; the rest is in the tables" if len(chart.points) > len(shown) else ""
     return f"{chart.title}. {chart.axis}{': ' if values else ''}{'; '.join(values)}{rest}."

@@ -131,10 +131,11 @@ class _Checker:
         self.games += tally.games
         self.warnings += oddities(sums(tally, setup))
         if unfinished := int(tally.blocks["endings"][:, -1].sum()):
-            deal = MAX_GAME - int(tally.examples[len(tally.lengths) - 1, 0])
+            turns = int(tally.examples[:, 0].nonzero()[0][-1])
+            deal = MAX_GAME - int(tally.examples[turns, 0])
             self.warnings.append(
                 f"Some games never end: under random play, {unfinished:,} of {tally.games:,} were stopped unfinished, "
-                f"with no winner. The longest was deal {deal}, of {len(tally.lengths) - 1:,} turns."
+                f"with no winner. The longest was deal {deal}, of {turns:,} turns."
             )
 
 

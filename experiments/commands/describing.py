@@ -57,7 +57,7 @@ def new_manifest(
             sides={
                 name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
                 for name, setup in plan.variants.items()
-                if game.sides is not None or setup.players == 1
+                if game.sides is not None or any(other.players == 1 for other in plan.variants.values())
             },
         ),
         variants={name: {rule: show(v) for rule, v in changes.items()} for name, changes in plan.changes.items()},

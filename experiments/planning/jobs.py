@@ -1,7 +1,6 @@
 """A job is some deals under one set of rules and one seating. It is plain data, so any worker can play part of it."""
 
 import functools
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -86,15 +85,14 @@ class Job:
         networks = {course.name: network_of(course) for own in self.courses.values() for course in own}
         return replace(self, networks=networks) if networks else self
 
-    def rotations_at(self, setup: Setup) -> int:
-        if self.matchups:
-            return setup.players
-        names = [[strategy.name for strategy in team] for team in self.teams]
-        return math.prod(setup.sides.rotations(names)) if self.rotate else 1
+    def seatings(self, setup: Setup) -> list[list[tuple[int, int]]]:
+        """Each seat's team and place in it, for each rotation."""
+        every = setup.sides.rotations([[strategy.name for strategy in team] for team in self.teams])
+        return every[: None if self.rotate else 1] * (setup.players if self.matchups else 1)
 
     @functools.cached_property
     def rotations(self) -> int:
-        return self.rotations_at(self.setup)
+        return len(self.seatings(self.setup))
 
     @property
     def compiled(self) -> bool:

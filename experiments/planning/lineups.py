@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
-from simulator.files.names import match
 from strategies.catalogue import Catalogue, Strategy
 
 WITH = "+"
@@ -16,9 +15,14 @@ def name_of(team: Team) -> str:
 
 
 def read_team(typed: str, catalogue: Catalogue) -> Team:
-    """Only in a game with sides does a plus sign part two names."""
-    if catalogue.game.sides is None or match(typed.strip(), catalogue.names):
+    """A plus sign parts two names, unless the whole is a name or a file."""
+    try:
         return (catalogue[typed],)
+    except PakliError as error:
+        if WITH not in typed:
+            raise
+        if catalogue.game.sides is None:
+            raise PakliError(f"{error} ({WITH} joins partners only in a game with sides.)") from error
     return tuple(catalogue[name] for name in typed.split(WITH))
 
 

@@ -70,7 +70,7 @@ class Plan:
 
     def job(self, setup: Setup, lineup: Lineup, first_deal: int = 0) -> Job:
         job = Job(self.origin, setup.given, lineup.teams_for(setup), lineup.rotate, self.config.seed, range(0))
-        deals = math.ceil(lineup.games / job.rotations_at(setup))
+        deals = math.ceil(lineup.games / len(job.seatings(setup)))
         return replace(job, deals=range(first_deal, first_deal + deals))
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:

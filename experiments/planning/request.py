@@ -108,8 +108,10 @@ class Request:
         update |= {"rules": rules, "variants": config.variants | variants}
         if "games" in changes:  # the flag is for every line-up
             update["lineups"] = [x.model_copy(update={"games": None}) for x in update.get("lineups", config.lineups)]
-        if self.kind == "run" and data.keys() == {"game"} and not variants and (counts := other_counts(game, rules)):
-            update["sweep"] = {"players": counts}
+        if self.kind == "run" and data.keys() == {"game"} and not variants:
+            partners = max((len(WITH.join(lineup.seats).split(WITH)) for lineup in on_top.lineups), default=1)
+            if counts := other_counts(game, rules, partners):
+                update["sweep"] = {"players": counts}
         quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES
         if quick and _trains(config) and _trains(config.model_copy(update=update)):
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}

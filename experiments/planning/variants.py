@@ -36,7 +36,7 @@ def label_of(changes: Mapping[str, Any]) -> str:
     return ",".join(_change(rule, value) for rule, value in changes.items())
 
 
-def other_counts(game: Game, rules: Mapping[str, Any]) -> list[int]:
+def other_counts(game: Game, rules: Mapping[str, Any], fewest: int = 1) -> list[int]:
     """The other numbers of players that a co-operative game allows, unless its rules already name one."""
     counts = []
     with suppress(PakliError):
@@ -44,7 +44,7 @@ def other_counts(game: Game, rules: Mapping[str, Any]) -> list[int]:
             baseline = Setup(game, rules)
             for count in game.rule["players"].values if baseline.sides.against_game else ():
                 with suppress(PakliError):
-                    if count != baseline.players and baseline.changed({"players": count}).sides.against_game:
+                    if fewest <= count != baseline.players and baseline.changed({"players": count}).sides.against_game:
                         counts.append(count)
     return counts
 

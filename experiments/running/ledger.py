@@ -34,7 +34,9 @@ def oddities(counts: Mapping[str, int]) -> Iterator[str]:
 
 
 def _has_undeclared_partners(tally: Tally, setup: Setup) -> bool:
-    """By chance alone, two sides would never have just as many wins in every block."""
+    """By chance alone, two sides would never have just as many wins in every block. By rotation they may."""
+    if tally.games > tally.deals:
+        return False
     wins = tally.blocks["wins"][:, [seats[0] for seats in setup.sides.seats]].T
     telling = [own.tobytes() for own in wins if len(set(own)) > 1 and own.sum() >= 10 * FEWEST_WINNERS]
     return len(set(telling)) < len(telling) and tally.blocks["shared"].sum() >= 10 * FEWEST_WINNERS

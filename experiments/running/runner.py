@@ -127,6 +127,12 @@ class Runner:
         other.store = Store(self.store.shelf.folder, brief=True)
         return other
 
+    def aside(self) -> "Runner":
+        """The same runner, but for games that are no part of the run's count or its warnings."""
+        other = copy.copy(self)
+        other.ledger = Ledger()
+        return other
+
     def cell(self, jobs: Job | Sequence[Job], finish: bool = True) -> Cell:
         """A job's games, or those of the stages of one. With `finish`, any that are missing are played first."""
         stages, tallies = [jobs] if isinstance(jobs, Job) else jobs, []

@@ -167,7 +167,7 @@ def metrics_for(
     of_seats = _table_metrics if not rivals else _side_metrics if setup.sides.names else _seat_metrics
     ours = [
         *of_seats(setup),
-        *(_role_metrics(game) if game.roles else ()),
+        *(_role_metrics(game) if setup.tells_roles_apart else ()),
         *(_strategy_metrics(game, strategies) if rivals else ()),
         *_length_metrics("turns"),
         *(_length_metrics("rounds") if game.has_rounds else ()),

@@ -12,7 +12,7 @@ from simulator.engine.tally import FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, MAX
 
 MOST, NEARLY_ALWAYS, FOREGONE = 0.5, 0.9, 0.99
 FEWEST_ALIKE, ENOUGH_TO_MISS = 30, 1000  # deals, and games
-_ALIKE_IN = ("turns", "rounds", "choices", "scores", "wins", "endings", "events")
+_ALIKE_IN = ("turns", "rounds", "scores", "wins", "endings")
 
 
 def symptom_row(cell: Cell, symptom: Symptom, share: Estimate, name: str = "", example: int | None = None) -> Row:

@@ -9,7 +9,7 @@ from experiments.running.runner import Runner
 from experiments.statistics.symptoms import absent
 from experiments.stored.manifest import Symptom
 from simulator.contract.setup import Setup
-from simulator.files.errors import PakliError
+from simulator.files.errors import Interrupted, PakliError
 
 RANDOM_GAMES, GAMES_FOR_A_SWITCH, MOST_SWITCHES = 5000, 500, 40
 
@@ -29,10 +29,17 @@ def _switched(setup: Setup) -> Iterator[Setup]:
 def still_absent(plan: Plan, runner: Runner, missing: set[tuple[Symptom, str]]) -> set[tuple[Symptom, str]]:
     """Less those that come up in random play, which has no habits, or under a rule that the baseline has off."""
     tries = [(plan.baseline, RANDOM_GAMES), *((setup, GAMES_FOR_A_SWITCH) for setup in _switched(plan.baseline))]
+    runner = runner.aside()
     for setup, games in tries[: 1 + MOST_SWITCHES]:
-        if missing:
-            job = plan.job(setup, Lineup.of(plan.catalogue["random"], games=games))
-            with suppress(PakliError):  # a fault under rules that nobody asked for is the check's to find
-                runner.play([job], "Looking for what never came up")
-                missing = missing & absent(runner.cell(job))
+        if not missing:
+            break
+        job = plan.job(setup, Lineup.of(plan.catalogue["random"], games=games))
+        try:
+            runner.play([job], "Looking for what never came up")
+            missing = missing & absent(runner.cell(job))
+        except Interrupted:
+            raise
+        except PakliError:  # a fault in games that nobody asked for is the check's to find
+            if setup is plan.baseline:
+                return set()
     return missing

@@ -57,8 +57,12 @@ class Matchups:
         deals = math.ceil(plan.config.count(options.games) / players)
         self.job = replace(plan.job(plan.baseline, Lineup.of(self.strategy, games=deals)), matchups=True)
         self.notes: list[str] = []
+        if not plan.baseline.tells_roles_apart:
+            self.notes.append("The matchups study has nothing to play: every role is at the table. Set fewer players.")
 
     def run(self, runner: Runner) -> Outcome:
+        if not self.plan.baseline.tells_roles_apart:
+            return Outcome(Tables())
         runner.play([self.job], "Match-ups")
         cell, tables = runner.cell(self.job), Tables()
         beats = self._meetings(cell, tables)

@@ -8,7 +8,7 @@ from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Tabl
 from reports.words import capital, count, figure, listed, short
 
 ONLY_RANDOM = (
-    "Only random players played, and a table that thinks may do far better. For both levels of skill, run it with "
+    "Only random players played, and players who think may do far better. For both levels of skill, run it with "
     "--lineup learned --lineup random."
 )
 
@@ -60,6 +60,6 @@ def section(run: Run) -> Section | None:
     title = _headline(run, own)
     result.charts.append(Chart("results", title, reading, samples(shown), "dots", points, stake.unit, stake.axis))
     cells = [(row.lineup, _players(run, row), stake.figure(row, "value"), f"{row.games:,}") for row in rows]
-    columns = ["Players", "Table", stake.heading, "Games"]
+    columns = ["Played by", "Size", stake.heading, "Games"]
     result.tables.append(Table(f"{capital(stake.noun)}s against the game", columns, cells))
     return result

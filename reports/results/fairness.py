@@ -111,6 +111,8 @@ def section(run: Run) -> Section | None:
     shown = [place for place in every if place.lineup in run.lineups[:MOST_SERIES]]
     points = [Point.of(place.name, place, series=place.lineup) for place in shown]
     reading = f"Each dot is a {holder}'s {stake.noun}. In a fair game they all sit on the dashed line."
+    if stake.best:
+        reading = f"Each dot is a {holder}'s average score. The dashed line is their mean in {run.lineups[0]} play."
     title = run.by_headline(title)
     result.charts.append(
         Chart("seats", title, reading, samples(shown), "dots", points, stake.unit, stake.axis, reference=places[0].fair)

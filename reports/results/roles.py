@@ -33,7 +33,7 @@ def _dealt_at_random(run: Run, result: Section) -> None:
     evidence = f"Role gap {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
     result.findings.append(Finding(text, evidence, "role-results", 92 if gap.low > 0 else 54))
     points = [Point.of(run.role(row.metric), row, series=row.lineup) for row in rows]
-    reading = f"Each dot is a role's {stake.noun}. Roles are given out at random, so no seat favours one."
+    reading = f"Each dot is a role's {stake.noun}. Roles are given out at random."
     result.charts.append(
         Chart("role-results", run.by_headline(title), reading, samples(rows), "dots", points, stake.unit, stake.axis)
     )
@@ -45,7 +45,8 @@ def _dominant(run: Run, role: Any, matches: list[Any]) -> Finding:
         text = f"One role stands out: the game goes better with {role.role} than with any other."
         return Finding(text, f"With it, {stake.figure(role)}; {sample(role)}.", "role-strengths", 94)
     worst = min((row for row in matches if row.role == role.role), key=stake.merit)
-    evidence = f"At worst {stake.figure(worst)}, against {worst.other}; {sample(worst)}."
+    back = run.rows("matchups", role=worst.other, other=role.role)[0]
+    evidence = f"At worst {stake.figure(worst)}, against {worst.other}'s {stake.short(back)}; {sample(worst)}."
     return Finding(f"One role dominates: {role.role} beats every other.", evidence, "role-matrix", 94)
 
 
@@ -69,14 +70,15 @@ def _matrix(run: Run, roles: list[Any], matches: list[Any]) -> Chart:
     title = f"The highest figure is for {top.role} {meets} {top.other}: {stake.short(top)}"
     if stake.best == "lowest":
         title = f"The lowest figure is for {top.role} {meets} {top.other}: {stake.short(top)}"
+    mean = sum(getattr(row, stake.column) * row.games for row in matches) / sum(row.games for row in matches)
     reading = (
         f"Each square is the {stake.noun} of the row's role in games {meets} the column's, through every seat. "
-        f"Purple is above the average of {stake.fair(roles[0])}, orange below."
+        f"Purple is above their average of {stake.fair(roles[0]._replace(fair=mean))}, orange below."
     )
     points = [Point.of(row.other, row, stake.column, row.role) for row in matches]
     return Chart(
         "role-matrix", title, reading, samples(matches), "heat", points, stake.unit, stake.axis, capital(meets), "Role",
-        reference=roles[0].fair,
+        reference=mean,
     )  # fmt: skip
 
 
@@ -90,13 +92,13 @@ def _study(run: Run, result: Section, roles: list[Any]) -> None:
     if not circles and len(roles) > 2 and not run.against_game:
         result.paragraphs.append("No roles clearly beat each other in a circle.")
     strengths = [row._replace(low=row.strength_low, high=row.strength_high) for row in roles]
-    title = "Apart from the seat, no role is clearly stronger than the average"
+    title = "No role is clearly stronger than the average"
     if strong := [row for row in strengths if row.verdict == "strong"]:
-        title = f"Apart from the seat, {strong[0].role} is {stake.gain(strong[0], 'strength')} better than the average"
+        title = f"The role {strong[0].role} is {stake.gain(strong[0], 'strength')} better than the average"
     points = [Point.of(row.role, row, "strength") for row in strengths]
-    reading = (
-        "Every match-up was played through every seat on the same deals. Right of the dashed line, a role is strong."
-    )
+    reading = "Right of the dashed line, a role is strong."
+    if len(run.headline("seats")) > 1:
+        reading += " Each deal's roles went through every seat, so no seat favours one."
     result.charts.append(
         Chart("role-strengths", title, reading, samples(roles), "dots", points, stake.gain_unit, stake.gain_axis,
               reference=0, signed=True)
@@ -117,11 +119,13 @@ def section(run: Run) -> Section | None:
     if run.no_results:
         result.paragraphs.append("Nobody won a game, so the roles cannot be ranked.")
         return result
-    _dealt_at_random(run, result)
+    if run.against_game and len(run.headline("seats")) >= len(meanings):
+        result.paragraphs.append("Every role is always at the table and shares its result, so none can be told apart.")
+    else:
+        _dealt_at_random(run, result)
+        result.paragraphs += [] if roles else [STUDY]
     if roles:
         _study(run, result, roles)
-    else:
-        result.paragraphs.append(STUDY)
     if any(meanings.values()):
         result.tables.append(Table(f"The {count(len(meanings), 'role')}", ["Role", "Meaning"], list(meanings.items())))
     return result

@@ -46,10 +46,10 @@ def _chart(run: Run, rows: list[Any]) -> Chart:
             points.append(Point(str(first + bar * width + (width - step) / 2), share, share, share, names[column]))
     unit, middles = run.stake.name, {column: amount(_at(rows, 0.5, column), "number", 100) for column in totals}
     title = f"The middle score is {listed(f'{middles[column]} for {names[column]}' for column in totals)}, in {unit}"
-    reading = "Each bar is the share of its colour's seats that ended with that score."
+    reading = "Each bar is the share of its colour's scores that came to this."
     if len(totals) == 1:
         title = f"The middle score is {next(iter(middles.values()))}, in {unit}"
-        reading = "Each bar is the share of seats that ended with that score."
+        reading = "Each bar is the share of the scores that came to this."
     reading += " The rarest scores at either end are left off." * (len(shown) < len(rows))
     return Chart(
         "final-scores", title, reading, sample(rows[0]), "bars", points, "rate", "Share", f"Final score, in {unit}"

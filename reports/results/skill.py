@@ -112,7 +112,7 @@ def _against_rivals(run: Run, result: Section, ranking: list[Any]) -> None:
 
 def _against_game(run: Run, result: Section, ranking: list[Any]) -> None:
     stake, steps = run.stake, run.rows("steps")
-    _ranking(run, result, ranking, f"Each strategy's {stake.noun} when it plays every seat, on the same deals.", None)
+    _ranking(run, result, ranking, f"Each strategy's {stake.noun} with no other at the table, on the same deals.", None)
     rows = [(row.stronger, row.weaker, stake.gain_figure(row, "gain"), row.verdict, f"{row.games:,}") for row in steps]
     result.tables.append(Table("What skill is worth", ["Strategy", "Over", "Better by", "Verdict", "Games"], rows))
 

@@ -14,7 +14,7 @@ _TEXTS = {
     Symptom.UNFINISHED: "{share} of the games stopped unfinished, with no winner. Check that the rules let a game end.",
     Symptom.ALIKE: (
         "every deal plays out alike, with the same length, scores and result, so {games} say no more than one. Check "
-        "that cards are drawn, or that there is some other chance."
+        "that there is some chance in the game, and that moves change the standings."
     ),
     Symptom.DRAWN: "{share} of the games are drawn. Check that the rules let someone win, and someone lose.",
     Symptom.ONE_SIDED: "{holder} {name} wins {share} of the games. Check the rules for an edge that is too large.",
@@ -23,11 +23,26 @@ _TEXTS = {
 }
 
 
+def _hint(run: Run, row: Any) -> str:
+    """For a game that may only lack a declaration."""
+    rates = {seat.win_rate for seat in run.rows("seats", variant=row.variant, lineup=row.lineup)[1:]}
+    if row.symptom == Symptom.NEVER_WON and not row.share:
+        return " If it is played only for a score, declare best_score."
+    if row.symptom == Symptom.DRAWN and len(rates) == 1 and not (run.manifest.game.sides or run.stake.best):
+        return ' If all play together, declare sides="all", and if they play for a score, best_score.'
+    return ""
+
+
 def grave_finding(run: Run, row: Any, weight: float = ALARM) -> Finding:
     share = {0: "none", 1: "every one"}.get(row.share) or short(row, "rate", "share")
     holder = "side" if run.rows("sides", variant=row.variant) else "seat"
     text = _TEXTS[row.symptom].format(share=share, games=count(row.games), holder=holder, name=row.name)
-    text = capital(text) if row.variant == BASELINE else f"With {row.variant}, {text}"
+    text += _hint(run, row)
+    if row.variant != BASELINE:
+        text = f"With {row.variant}, {text}"
+    elif run.other_counts:
+        text = f"With {count(len(run.headline('seats')), 'player')}, {text}"
+    text = capital(text)
     if row.lineup != run.lineups[0]:
         text = f"In {row.lineup} play, {text[0].lower()}{text[1:]}"
     elif row.variant == BASELINE:

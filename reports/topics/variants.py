@@ -21,6 +21,7 @@ from reports.words import (
 )
 
 MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
+MOST_SAVED = 10_000  # times the games. Past that, pairing left no noise to measure it by
 _WHO_WINS = (Subject.SEAT_GAP, Subject.TABLE, Subject.ROLE_GAP, Subject.STRATEGY, Subject.STRATEGY_EDGE)
 AGREEMENT = {
     "holds": " That holds under every line-up.",
@@ -206,8 +207,8 @@ def _pairing(run: Run) -> list[str]:
     if same := run.rows("pairing", same_games=True):
         named = listed([f"{row.variant} ({row.lineup} play)" for row in same[:3]] + ["others"] * (len(same) > 3))
         lines.append(f"Pairing shows that every game went as in the baseline with {named}.")
-    if rows:
-        middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2]
+    middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2] if rows else None
+    if middle and middle.factor < MOST_SAVED:
         saved = int(float(f"{middle.games_saved:.2g}"))
         first = "the result" if run.against_game else "the first side" if run.holder == "side" else "seat 1"
         whose = f" of {middle.lineup} play" * (len(run.lineups) > 1)

@@ -76,9 +76,9 @@ class Setup:
         if problem := game.call(game.check, self.values):
             raise PakliError(problem)
         self.players: int = self.values.get("players", game.players)
-        self.sides = read_sides(
-            game.call(game.sides, self.values) if callable(game.sides) else game.sides, self.players
-        )
+        with within(game.program.name if game.program else game.title):
+            sides = game.call(game.sides, self.values) if callable(game.sides) else game.sides
+            self.sides = read_sides(sides, self.players)
         self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
@@ -96,6 +96,11 @@ class Setup:
 
     def _own_given(self) -> dict[str, Any]:
         return {name: value for name, value in self.given.items() if name in self.game.rule}
+
+    @property
+    def tells_roles_apart(self) -> bool:
+        """Not if all of them are always at the table and share its result."""
+        return bool(self.game.roles) and not (self.sides.against_game and self.players >= len(self.game.roles))
 
     @property
     def sheet(self) -> Sheet | None:

@@ -1,6 +1,7 @@
 """Which seats play together, and how a line-up is seated at such a table."""
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Mapping, Sequence
@@ -50,22 +51,26 @@ class Sides:
     def filled(self, teams: Sequence[T]) -> list[T]:
         return [teams[min(side, len(teams) - 1)] for side in range(len(self))]
 
-    def rotations(self, teams: Sequence[Sequence[str]]) -> tuple[int, int]:
-        """How many take each team through the sides, and how many times that to take partners through their seats."""
-        if all(len(set(team)) == 1 for team in teams):
-            return len(self), 1
-        return len(self) if len(set(map(tuple, teams))) > 1 else 1, self.scale
+    def rotations(self, teams: Sequence[Sequence[str]]) -> list[list[tuple[int, int]]]:
+        """For each rotation and seat: a team, and a place in it. `teams` has one for each side, by its players' names.
 
-    def seated(self, teams: Sequence[Sequence[T]], across: int, within: int) -> list[tuple[int, T]]:
-        """Each seat's team and player, with the teams `across` sides further on, and partners `within` seats.
-
-        A side that is too small for its team goes without the first of them.
+        Teams go through the sides, and partners through their seats. Where several teams are mixed, each does so
+        apart from the others, or else one side would always sit just before its own kind.
         """
+        sizes, mixed = list(map(len, self.seats)), sum(len(set(team)) > 1 for team in teams)
+        across = 1 if mixed and len(set(map(tuple, teams))) == 1 else len(self)
+        shifts: list[Any] = [[shift] * len(self) for shift in range(self.scale if mixed else 1)]
+        if mixed > 1:
+            shifts = list(itertools.product(*map(range, sizes)))
+        return [self._seated(teams, turn, own) for own in shifts for turn in range(across)]
+
+    def _seated(self, teams: Sequence[Sequence[str]], turn: int, shifts: Sequence[int]) -> list[tuple[int, int]]:
+        """A side that is too small for its team goes without the first of them."""
         found = []
         for seat, side in enumerate(self.of_seat):
-            number, own = min((side - across) % len(self), len(teams) - 1), self.seats[side]
-            team = teams[number][-len(own) :]
-            found.append((number, team[min((own.index(seat) - within) % len(own), len(team) - 1)]))
+            team, own = (side - turn) % len(self), self.seats[side]
+            place = max(0, len(teams[team]) - len(own)) + (own.index(seat) - shifts[side]) % len(own)
+            found.append((team, min(place, len(teams[team]) - 1)))
         return found
 
 
@@ -81,8 +86,8 @@ def read_sides(given: Any, players: int) -> Sides:
     if not all(seats) or sorted(seat for side in seats for seat in side) != list(range(players)):
         raise PakliError(
             f"the game's sides are {[list(side) for side in seats]}, but with {players} players each of the seats 0 to "
-            f"{players - 1} must be on just one side, and no side empty. Where that depends on the rules, make sides a "
-            "function of them."
+            f"{players - 1} must be on just one side. Count seats from 0. If the number of players can change, make "
+            "sides a function of the rules."
         )
     if len(seats) == 1:
         return Sides(seats)

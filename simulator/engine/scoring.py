@@ -144,7 +144,7 @@ def _result_counter(engine: Engine) -> Any:
         block.shared += winners > 1
         if not 0 < winners < sides(rules):
             row = FIRST_UNFINISHED if state.table.ending == UNFINISHED else FIRST_DRAWN
-            examples[row, 2] = max(examples[row, 2], example)
+            examples[row, 2] = max(examples[row, 2], example * (winners == 0 or sides(rules) > 1))
             return 0
         behind, margin = min(-((winners_then - best_then) // scale(rules)), MAX_TURNS), winners_now - losers_now
         block.decided += 1

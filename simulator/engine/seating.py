@@ -75,10 +75,9 @@ class Seating:
     ) -> None:
         teams = setup.sides.filled([team if isinstance(team, tuple) else (team,) for team in lineup])
         named = [tuple(player.name for player in team) for team in teams]
-        across, within = setup.sides.rotations(named) if rotate else (1, 1)
-        self.players, self._casts = [player for team in teams for player in team], casts
-        self.rotations = across * within if casts is None else setup.players
-        self._seated = [setup.sides.seated(teams, n % across, n // across) for n in range(self.rotations)]
+        rotations = setup.sides.rotations(named)[: None if rotate else 1] * (1 if casts is None else setup.players)
+        self._seated = [[(team, teams[team][place]) for team, place in rotation] for rotation in rotations]
+        self.players, self.rotations, self._casts = [player for team in teams for player in team], len(rotations), casts
         self.trainings = max(player.trainings for player in self.players)
         self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
         self.records["rotation"] = range(self.rotations)

@@ -28,6 +28,10 @@ _PLAIN = [
     ),
     (r"((?:missing a required|too many positional|not enough|too many) arguments?[^\n]*)", r"a call is wrong: \1."),
     (r">>> or_\((?:float|none|Optional|mask)", "a strategy must return one whole number, its move, on every path."),
+    (
+        r"(?s)>>> len\((?:Literal|int|bool).*len\(winners\)",
+        "winners must be a mask of seats, such as only(0) | only(2).",
+    ),
     (r">>> (\w+)\(([^\n]{0,80})", r"'\1' cannot work on (\2."),
 ]
 

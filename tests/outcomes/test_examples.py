@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import pakli
+from experiments.planning.request import Request
+from experiments.studies.registry import WHOLE_CONFIG
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
 from tests.support import EXAMPLES, cell, plan_of, planned, row, run
@@ -47,6 +49,8 @@ def test_tuning_sets_the_difficulty_of_a_co_operative_game():
 
 def test_a_bare_co_operative_game_is_played_at_each_number_of_players():
     assert [setup.players for setup in planned(TOWERS).variants.values()] == [2, 1, 3, 4]
+    partners = Request("run", TOWERS, lineups=["random+search"]).plan(WHOLE_CONFIG)
+    assert [setup.players for setup in partners.variants.values()] == [2, 3, 4]
     assert len(planned(TRICKS).variants) == 1
 
 

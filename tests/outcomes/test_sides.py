@@ -94,6 +94,17 @@ def test_both_drivers_seat_partners_alike():
     assert play(job.setup, seating, 1, job.deals) == play_by_steps(job.setup, job.seating(), 1, job.deals)
 
 
+def test_mixed_teams_on_both_sides_are_seated_in_every_way():
+    teams = [["a", "b"], ["a", "b"]]
+    rotations = read_sides([[0, 2], [1, 3]], 4).rotations(teams)
+    assert sorted("".join(teams[team][place] for team, place in own) for own in rotations) == [
+        "aabb",
+        "abba",
+        "baab",
+        "bbaa",
+    ]
+
+
 def test_a_variant_may_change_who_plays_together():
     result = showdown(2000, variants={name: {"teams": name} for name in ("pairs", "together")}, report=True)
     assert "turns" in set(result.comparisons.metric) and not result.comparisons.metric.str.contains("gap").any()

@@ -39,7 +39,7 @@ def test_an_ending_that_never_comes_leads_the_findings_and_a_sound_game_has_no_s
     result = flawed("no_ace")
     assert row(result.symptoms, symptom="no_ending").name == "ace"
     assert result._contents.findings[0].text.startswith("The ending 'ace' never came up")
-    assert len(result._contents.findings) > 2
+    assert len(result._contents.findings) > 2 and result.manifest["games_played"] == 3000
     assert "symptoms" not in flawed("none").tables
 
 
