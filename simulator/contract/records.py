@@ -1,5 +1,6 @@
 """The fixed-size records that hold a game, and a way to read them from Python by name."""
 
+import mmap
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -43,6 +44,11 @@ def record(*parts: Mapping[str, Any]) -> np.dtype[Any]:
             raise PakliError(f"field '{name}' cannot be a {kind}. Use int, bool, float, Mask, Pile or (int, length).")
         fields[name] = (name, dtype, tuple(max(1, length) for length in shape))
     return np.dtype(list(fields.values()), align=True)
+
+
+def roomy(dtype: Any, count: int = 1) -> np.ndarray:
+    """Zeros that start on a page. Those that are never touched cost no memory."""
+    return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize), dtype)
 
 
 class Fields:

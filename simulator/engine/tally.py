@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.game import Game, kept_with_first
-from simulator.contract.records import record
+from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.engine.bins import BINS, NEAR
 from simulator.files.errors import PakliError
@@ -65,7 +65,7 @@ def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
 
 
 def _used(rows: np.ndarray) -> np.ndarray:
-    return rows[: np.flatnonzero(rows.ravel()).max(initial=0) // math.prod(rows.shape[1:]) + 1].copy()
+    return rows[: np.flatnonzero(rows != 0).max(initial=0) // math.prod(rows.shape[1:]) + 1].copy()
 
 
 def _pad(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ class Tally:
     @classmethod
     def for_kernels(cls, game: Game, length: int = 0, trainings: int = 1) -> "Tally":
         lengths, examples = np.zeros((length, 2 * trainings), np.int64), np.zeros((length, 3), np.int64)
-        scores = np.zeros((BINS if length else 0, game.max_players, 2), np.int64)
+        scores = roomy(np.int64, BINS * game.max_players * 2).reshape(BINS, -1, 2)
         applied = np.zeros((game.max_players, MAX_ENTRIES), bool)
         return cls(np.zeros(BLOCKS, block_type(game)), lengths, examples, scores, applied)
 

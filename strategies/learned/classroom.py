@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.game import kept_with_first
-from simulator.contract.records import record
+from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.drivers.play import common_arguments, play, play_entry
 from simulator.engine.moves import Engine, engine_for
@@ -21,7 +21,7 @@ from simulator.jit.signatures import array_of, float64, int64, tuple_of
 from strategies.learned import gradients
 from strategies.learned.choosing import NOTEBOOK, SURVEY_BYTES, learned_player, player_address
 from strategies.learned.gradients import PUPIL
-from strategies.learned.network import MOUNTED, Network, Team, ask_for, roomy
+from strategies.learned.network import MOUNTED, Network, Team, ask_for
 from strategies.learned.rewards import SEEN, Typical, gainer, rewarder
 from strategies.learned.sight import sight_of
 from strategies.learned.survey import Survey

@@ -6,7 +6,6 @@ critic, which judges the mover's chances from the view alone and is needed only 
 """
 
 import functools
-import mmap
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -15,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.game import MAX_DECISION_TYPES
-from simulator.contract.records import record
+from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.engine.tally import BLOCKS
 from simulator.files.errors import PakliError
@@ -49,11 +48,6 @@ MOUNTED = record(
     dict.fromkeys(("critic", "moves", "noise"), np.int64),
     {"first_rows": (int, MAX_INPUTS + 1), "readings": (np.int64, MAX_READINGS), "codes": (np.uint16, MAX_CODES)},
 )
-
-
-def roomy(dtype: Any, count: int = 1) -> np.ndarray:
-    """Zeros that start on a page. Those that are never touched cost no memory."""
-    return np.frombuffer(mmap.mmap(-1, count * np.dtype(dtype).itemsize), dtype)
 
 
 def ask_for(part: Any, of_view: set[int], of_critic: set[int], of_move: set[int]) -> None:

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simulator.contract.records import roomy
 from simulator.files.disk import packed, unpacked
 from strategies.learned.choosing import learned_player
 from strategies.learned.classroom import MATCH, SURVEY, Classroom
 from strategies.learned.fitting import blank, grown, shares_and_ranks
 from strategies.learned.gradients import BY_INPUT, BY_ROW, PUPIL
 from strategies.learned.inputs import MOVE
-from strategies.learned.network import ONE, Network, Team, roomy
+from strategies.learned.network import ONE, Network, Team
 from strategies.learned.pruning import pruned
 from strategies.learned.rewards import LONG_GAME, Typical
 from strategies.learned.survey import Survey

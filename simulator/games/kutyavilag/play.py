@@ -132,7 +132,7 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
         victims = cat_victims(table) if action == CAT else 1 << target
         worked = victims != 0
         for place in bits(victims):
-            discard_shown(state, remove_dog(state, rules, place), 1)
+            discard_shown(state, remove_dog(state, rules, place))
     elif worked:
         if action == LEASH:
             table.leashed |= 1 << target
@@ -148,7 +148,7 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
     if not worked:
         no_effect(state, rules, card)
     if action != LEASH or target == NO_OPTION:
-        discard_shown(state, card, 1)
+        discard_shown(state, card)
 
 
 @kernel

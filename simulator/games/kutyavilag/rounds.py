@@ -108,9 +108,9 @@ def reveal(state: State, rules: Rules) -> int:
 def clear_rows(state: State) -> None:
     table = state.table
     for place in bits(table.taken):
-        discard_shown(state, state.hidden.dogs[place], 1)
+        discard_shown(state, state.hidden.dogs[place])
     for place in bits(table.leashed):
-        discard_shown(state, table.leashes[place], 1)
+        discard_shown(state, table.leashes[place])
     table.taken = table.leashed = table.face_down = 0
     for seat in range(SEATS):
         table.packs[seat].score = table.packs[seat].breeds = state.seats[seat].known = 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, put_many, store, when
+from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, put, store, when
 
 from .rules import DROP_OUT, NO_WINNER
 
@@ -111,10 +111,10 @@ def remove_dog(state: State, rules: Rules, place: int) -> int:
 
 
 @kernel
-def discard_shown(state: State, card: int, copies: int) -> None:
-    put_many(state.hidden.discards, card, copies)
-    state.table.discards += copies
-    state.table.shown[card] += copies
+def discard_shown(state: State, card: int) -> None:
+    put(state.hidden.discards, card)
+    state.table.discards += 1
+    state.table.shown[card] += 1
 
 
 @kernel
