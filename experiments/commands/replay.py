@@ -97,20 +97,14 @@ def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
     deal, rotation = np.divmod(np.arange(len(rows)), job.rotations)
     won = np.array([rows["winners"] >> own[0] & 1 for own in sides.seats], bool)
     alone, decided = pd.Series(won.sum(0) == 1), pd.Series(won.any(0) & ~won.all(0))
-    teams = np.array(
-        [[job.lineup[seated[own[0]][0]] for own in sides.seats] for seated in job.seatings(job.setup)], object
-    )
-    margin = (
-        pd.Series(rows["margin"] / sides.scale, dtype="Float64")
-        if sides.scale > 1
-        else pd.Series(rows["margin"], dtype="Int64")
-    )
+    teams = [[job.lineup[seated[own[0]][0]] for own in sides.seats] for seated in job.seatings(job.setup)]
+    margin = pd.Series(rows["margin"], dtype="Int64")
     frame = pd.DataFrame({"deal": deal, "rotation": rotation}).assign(
         winner=pd.Series(rows["winner"] + 1, dtype="Int64").where(rows["winner"] >= 0),
         ending=pd.Categorical.from_codes(rows["ending"], game.ending_names),
         **{name: rows[name] for name in ("turns", "rounds", "choices", "lead_changes")},
-        margin=margin.where(decided),
-        winning_strategy=pd.Series(teams[rotation, won.argmax(0)]).where(alone),
+        margin=(margin / sides.scale if sides.scale > 1 else margin).where(decided),
+        winning_strategy=pd.Series(np.array(teams, object)[rotation, won.argmax(0)]).where(alone),
     )
     if sides.against_game:
         frame = frame.drop(columns=["lead_changes", "margin", "winning_strategy"])

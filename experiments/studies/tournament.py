@@ -72,10 +72,8 @@ class Tournament:
         results = {name: cell.fair() for name, cell in cells.items()}
         order = sorted(results, key=lambda name: -self.plan.game.score_sign * results[name].value)
         for stronger, weaker in itertools.combinations(order, 2):
-            gain, games = (
-                cells[stronger].lead(results[stronger], results[weaker]),
-                min(cells[stronger].games, cells[weaker].games),
-            )
+            gain = cells[stronger].lead(results[stronger], results[weaker])
+            games = min(cells[stronger].games, cells[weaker].games)
             clear = gain.interval(ALPHA / math.comb(len(order), 2))[0] > 0
             beats |= {(stronger, weaker)} if clear else set()
             columns = {"weaker": weaker, "stronger": stronger, **figures(gain, "gain")}

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
-from simulator.contract.game import MAX_PLAYERS, MAX_ROLES, Game, kept_with_first
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Rules, State, View, record
-from simulator.contract.streams import STREAM, begin, below, mix, pick, spare_stream
+from simulator.contract.streams import STREAM, begin, mix, pick
 from simulator.engine.referee import Referee
+from simulator.engine.roles import caster
 from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
 from simulator.jit.compiling import Compiled, entry, kernel
 from simulator.jit.guards import MAX_LAPS
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import caller, checking, clear, copy, either, finder, local, rarely, viewer
+from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
 from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
 from simulator.jit.signatures import int64, named_tuple_of
 
@@ -24,7 +25,6 @@ NEVER = 2**31 - 1
 MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
 MAX_PARAMETERS = 64
 HISTORY = 256
-CAST = record({"roles": (np.int8, MAX_PLAYERS)})
 
 
 class IllegalMove(Exception):
@@ -151,34 +151,9 @@ class Engine:
 
         return follow_and_settle
 
-    def _caster(self) -> Any:
-        roles = len(self.game.roles)
-        if not roles:
-            return kernel(lambda state, rules, seating, number, key: None)
-        cast_at, new_pool = finder(CAST), local(record({"roles": (np.int8, MAX_ROLES + MAX_PLAYERS)}))
-
-        @kernel
-        def cast(state: State, rules: Rules, seating: Any, number: int, key: int) -> None:
-            """Give each seat a role: the seating's for this deal, or else a random one from as few sets as will do."""
-            players = rules.players
-            if seating.cast_count:
-                given = cast_at(seating.casts + MAX_PLAYERS * (number % seating.cast_count)).roles
-                for seat in range(players):
-                    state.table.roles[seat] = given[(seat - seating.rotation) % players]
-                return
-            pool, luck, size = new_pool().roles, spare_stream(), roles * -(-players // roles)
-            begin(luck, mix(key, -2), 0)
-            for place in range(size):
-                pool[place] = place % roles
-            for seat in range(players):
-                place = below(luck, size - seat)
-                state.table.roles[seat], pool[place] = pool[place], pool[size - seat - 1]
-
-        return cast
-
     @functools.cached_property
     def start(self) -> Compiled:
-        deal, reseed, follow, cast = self.game.deal, self.reseed, self._follow, self._caster()
+        deal, reseed, follow, cast = self.game.deal, self.reseed, self._follow, caster(self.game)
 
         def start(state: State, trace: Any, rules: Rules, seating: Any, seed: int, number: int) -> int:
             clear(state)

@@ -8,6 +8,7 @@ from simulator.contract.streams import mix
 from simulator.engine.bins import NEAR, bin_of
 from simulator.engine.moves import Engine
 from simulator.engine.referee import FAR_BEHIND, MAX_SCORE, BadResult, winning_seats
+from simulator.engine.roles import role_counter
 from simulator.engine.tally import BLOCKS, FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, LIMB, MAX_GAME, MAX_TURNS
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import checking, either, lowest_bit, rarely
@@ -63,44 +64,10 @@ def _card_counter(engine: Engine) -> Any:
     return add_cards
 
 
-def _role_counter(engine: Engine) -> tuple[Any, Any]:
-    """A kernel that counts a game's roles, and one that gives a seat's."""
-    if not engine.game.roles:
-        return kernel(lambda block, state, counts, rules: None), kernel(lambda state, seat: 0)
-    players, payoff, sides, side_of = (
-        engine.players,
-        engine.referee.payoff,
-        engine.referee.sides,
-        engine.referee.side_of,
-    )
-
-    @kernel
-    def add_roles(block: Any, state: State, counts: Any, rules: Rules) -> None:
-        """A role meets its rivals, or where there are none its partners."""
-        for seat in range(players(rules)):
-            role, paid = state.table.roles[seat], payoff(state, rules, seat)
-            block.cast[seat, role] += 1
-            block.role_paid[role] += paid
-            block.role_first_round[role] += state.notes.first_round[seat]
-            for kind in range(rules.kinds_in_all_):
-                block.role_dealt[role, kind] += counts.dealt[seat, kind]
-            for other in range(players(rules)):
-                if side_of(rules, other) != side_of(rules, seat) or (sides(rules) == 1 and other != seat):
-                    block.met[role, state.table.roles[other]] += 1
-                    block.met_paid[role, state.table.roles[other]] += paid
-
-    return add_roles, kernel(lambda state, seat: state.table.roles[seat] + 0)
-
-
 def _result_counter(engine: Engine) -> Any:
     game, referee = engine.game, engine.referee
-    players, sides, captain, ahead, payoff = (
-        referee.players,
-        referee.sides,
-        referee.captain,
-        referee.ahead,
-        referee.payoff,
-    )
+    players, sides, captain = referee.players, referee.sides, referee.captain
+    ahead, payoff = referee.ahead, referee.payoff
     standing, by_score, scale = game.standing, bool(game.best_score), referee.scale
 
     @kernel
@@ -130,11 +97,8 @@ def _result_counter(engine: Engine) -> Any:
         half_time, winners = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0
         best_then = winners_then = winners_now = losers_now = FAR_BEHIND
         for side in range(sides(rules)):
-            then, now, has_won = (
-                trace.history[half_time, side],
-                ahead(state, rules, side),
-                (won >> captain(rules, side)) & 1,
-            )
+            then, now = trace.history[half_time, side], ahead(state, rules, side)
+            has_won = (won >> captain(rules, side)) & 1
             best_then, winners_then = max(best_then, then), max(winners_then, either(has_won == 1, then, FAR_BEHIND))
             winners_now = max(winners_now, either(has_won == 1, now, FAR_BEHIND))
             losers_now = max(losers_now, either(has_won == 1, FAR_BEHIND, now))
@@ -161,7 +125,8 @@ def scorer(engine: Engine) -> Any:
     game, players = engine.game, engine.players
     standing, has_rounds = game.standing, game.has_rounds
     events, endings, decisions = len(game.events), len(game.endings), len(game.decisions)
-    add_cards, (add_roles, role_of), add_result = _card_counter(engine), _role_counter(engine), _result_counter(engine)
+    add_cards, add_result = _card_counter(engine), _result_counter(engine)
+    add_roles, role_of = role_counter(engine.referee)
 
     @kernel
     def checksum(state: State, counts: Any, rules: Rules) -> int:

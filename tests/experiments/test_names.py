@@ -80,7 +80,7 @@ def test_an_event_never_takes_the_name_of_another_metric():
         metric.event: name for name, metric in plan.metrics_of(plan.baseline, plan.lineups[:1]).items() if metric.event
     }
     assert events == {"turns": "event_turns_2", "event_turns": "event_turns", "win_x": "event_win_x", "x_p95": "x_p95"}
-    assert plan.metrics["x_p95"].tolerance(1) == 0.02
+    assert plan.metrics["x_p95"].tolerance(1, None) == 0.02
 
 
 TOLL = """

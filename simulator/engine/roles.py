@@ -1,0 +1,64 @@
+"""Giving out a game's roles, and counting how they fare. For a game without any, these kernels do nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.game import MAX_PLAYERS, MAX_ROLES, Game
+from simulator.contract.records import Rules, State, record
+from simulator.contract.streams import begin, below, mix, spare_stream
+from simulator.engine.referee import Referee
+from simulator.jit.compiling import kernel
+from simulator.jit.machine import finder, local
+
+CAST = record({"roles": (np.int8, MAX_PLAYERS)})
+
+
+def caster(game: Game) -> Any:
+    roles = len(game.roles)
+    if not roles:
+        return kernel(lambda state, rules, seating, number, key: None)
+    cast_at, new_pool = finder(CAST), local(record({"roles": (np.int8, MAX_ROLES + MAX_PLAYERS)}))
+
+    @kernel
+    def cast(state: State, rules: Rules, seating: Any, number: int, key: int) -> None:
+        """Give each seat a role: the seating's for this deal, or else a random one from as few sets as will do."""
+        players = rules.players
+        if seating.cast_count:
+            given = cast_at(seating.casts + MAX_PLAYERS * (number % seating.cast_count)).roles
+            for seat in range(players):
+                state.table.roles[seat] = given[(seat - seating.rotation) % players]
+            return
+        pool, luck, size = new_pool().roles, spare_stream(), roles * -(-players // roles)
+        begin(luck, mix(key, -2), 0)
+        for place in range(size):
+            pool[place] = place % roles
+        for seat in range(players):
+            place = below(luck, size - seat)
+            state.table.roles[seat], pool[place] = pool[place], pool[size - seat - 1]
+
+    return cast
+
+
+def role_counter(referee: Referee) -> tuple[Any, Any]:
+    """A kernel that counts a game's roles, and one that gives a seat's."""
+    if not referee.game.roles:
+        return kernel(lambda block, state, counts, rules: None), kernel(lambda state, seat: 0)
+    players, payoff, sides, side_of = referee.players, referee.payoff, referee.sides, referee.side_of
+
+    @kernel
+    def add_roles(block: Any, state: State, counts: Any, rules: Rules) -> None:
+        """A role meets its rivals, or where there are none its partners."""
+        for seat in range(players(rules)):
+            role, paid = state.table.roles[seat], payoff(state, rules, seat)
+            block.cast[seat, role] += 1
+            block.role_paid[role] += paid
+            block.role_first_round[role] += state.notes.first_round[seat]
+            for kind in range(rules.kinds_in_all_):
+                block.role_dealt[role, kind] += counts.dealt[seat, kind]
+            for other in range(players(rules)):
+                if side_of(rules, other) != side_of(rules, seat) or (sides(rules) == 1 and other != seat):
+                    block.met[role, state.table.roles[other]] += 1
+                    block.met_paid[role, state.table.roles[other]] += paid
+
+    return add_roles, kernel(lambda state, seat: state.table.roles[seat] + 0)
