@@ -28,6 +28,7 @@ from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
 from simulator.jit.fingerprints import Fingerprint
 from simulator.jit.guards import checked_twin, guarding
+from simulator.jit.linking import ForLinking, ForRunning, calls_by_address, complete
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,6 +44,9 @@ bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
 
 class Kernel(registry.CPUDispatcher):
     """A function for compiled code to call. Whole numbers arrive as int64, so it is compiled once, not per width."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs, pipeline_class=ForLinking)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         plain = [types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args]
@@ -106,7 +110,8 @@ def entry(
             else:
                 with guarding(most_laps) if most_laps else contextlib.nullcontext():
                     result = _compile(name, function, arguments, from_python)
-                if not (result.library.has_dynamic_globals or any(isinstance(k, Fingerprint) and k.nonce for k in key)):
+                tied = result.library.has_dynamic_globals or calls_by_address(result.library)
+                if not (tied or any(isinstance(k, Fingerprint) and k.nonce for k in key)):
                     remember("compiled", name, serialize.dumps(result._reduce()))
             address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
             _entries[name] = Compiled(result.entry_point, address, result)
@@ -134,10 +139,11 @@ def _compile(name: str, function: Any, arguments: tuple[Any, ...], from_python: 
         "no_cpython_wrapper": not from_python,
         "boundscheck": bool(config.BOUNDSCHECK),
     }
-    dispatcher = registry.CPUDispatcher(function, targetoptions=options)
+    dispatcher = registry.CPUDispatcher(function, targetoptions=options, pipeline_class=ForRunning)
     try:
         dispatcher.compile(types.int64(*arguments))
     except Exception as error:  # numba raises many sorts, and they differ between its versions
         raise PakliError(explain_compile_error(error)) from error
     (result,) = dispatcher.overloads.values()
+    complete(result)
     return result

@@ -14,6 +14,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, make_attribute_wrapper, models, overload, register_model
 
 from simulator.jit.compiling import INLINED, kernel
+from simulator.jit.linking import ForLinking
 from simulator.jit.machine import WORD, checking, count_bits, either, lowest_bit, nth_bit, rarely
 
 WIDTH = 192
@@ -102,7 +103,7 @@ def _means(*operations: Any, operands: tuple[type, ...] = (_MaskType, _MaskType)
         def binary(a, b):  # type: ignore[no-untyped-def]
             return function if isinstance(a, operands[0]) and isinstance(b, operands[1]) else None
 
-        options = {key: value for key, value in INLINED.items() if key != "nopython"}
+        options = {key: value for key, value in INLINED.items() if key != "nopython"} | {"pipeline_class": ForLinking}
         for operation in operations:
             overload(operation, jit_options=options, strict=False)(binary if len(operands) == 2 else unary)
 

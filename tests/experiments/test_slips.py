@@ -117,6 +117,37 @@ pakli.run("my.py", games="10M", rules={"slip": 5})
     assert re.search(r"my.py, line \d+: .*out of bounds.\n  put_many", done.stderr)
 
 
+CIRCLING = """
+from simulator.jit.compiling import entry, kernel
+
+@kernel
+def even(n):
+    if n == 0:
+        return 1
+    return odd(n - 1)
+
+@kernel
+def odd(n):
+    if n == 0:
+        return 0
+    return even(n - 1)
+
+@kernel
+def tell(n):
+    print("told", n)
+
+entry(lambda: (tell(even(6)), 0)[1], (), "circle").call()
+entry(lambda: (tell(7), 0)[1], (), "plain").call()
+"""
+
+
+def test_kernels_may_print_and_call_each_other_in_a_circle(monkeypatch):
+    monkeypatch.setenv("PAKLI_CACHE", "cache")
+    for _ in ("compiled", "loaded"):
+        done = subprocess.run([sys.executable, write("circling.py", CIRCLING)], capture_output=True, text=True)
+        assert done.stdout == "told 1\ntold 7\n", done.stderr
+
+
 def test_the_check_warns_of_games_that_never_end():
     text = SLIPPERY.replace('"slip", 0, "the mistake", low=0, high=10', '"slip", 7, "the mistake", low=7, high=7')
     said = pakli.check(write("my.py", text))
