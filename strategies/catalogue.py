@@ -193,10 +193,7 @@ class Catalogue:
     def __getitem__(self, typed: str) -> Strategy:
         name = typed.strip()
         if name not in self._tables and not _is_file(name):
-            if fold(name) == "search" and "search" not in self.names:
-                raise PakliError(
-                    f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one."
-                )
+            self._refuse_missing_search(name, self.names)
             name = find(name, self.names, "strategy")
         if name in self._finding:
             raise PakliError(f"'{name}' is defined by way of itself. Name another strategy.")
@@ -208,11 +205,18 @@ class Catalogue:
                 self._finding.pop()
         return self._found[name]
 
+    def _refuse_missing_search(self, name: str, known: Collection[str]) -> None:
+        if fold(name) == "search" and "search" not in known:
+            raise PakliError(
+                f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one."
+            )
+
     def _from_table(self, name: str) -> Strategy:
         with within(f"strategies.{name}"):
             options = {fold(key): value for key, value in self._tables[name].items()}
             base = str(options.pop("based_on", name))
             if base == name and name not in self.standard and not _is_file(name):
+                self._refuse_missing_search(name, self.standard)
                 raise PakliError('say what it starts from, such as based_on = "expert" or a file\'s name.')
             strategy = self._plain(name, options) if base == name else self._adjusted(self[base], options)
             return replace(strategy, name=name)

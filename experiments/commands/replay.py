@@ -14,6 +14,7 @@ from experiments.planning.courses import Course
 from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
+from experiments.planning.lineups import names_in
 from experiments.planning.plan import make_plan
 from experiments.running.crews import patiently
 from experiments.running.store import Shelf
@@ -97,7 +98,7 @@ def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
     deal, rotation = np.divmod(np.arange(len(rows)), job.rotations)
     won = np.array([rows["winners"] >> own[0] & 1 for own in sides.seats], bool)
     alone, decided = pd.Series(won.sum(0) == 1), pd.Series(won.any(0) & ~won.all(0))
-    teams = [[job.lineup[seated[own[0]][0]] for own in sides.seats] for seated in job.seatings(job.setup)]
+    teams = [[job.lineup[seated[own[0]][0]] for own in sides.seats] for seated in sides.rotations(names_in(job.teams))]
     margin = pd.Series(rows["margin"], dtype="Int64")
     frame = pd.DataFrame({"deal": deal, "rotation": rotation}).assign(
         winner=pd.Series(rows["winner"] + 1, dtype="Int64").where(rows["winner"] >= 0),

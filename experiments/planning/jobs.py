@@ -26,7 +26,7 @@ from strategies.catalogue import Strategy
 @dataclass(frozen=True)
 class Job:
     """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
-    `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and are rotated.
+    `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and it is they that rotate.
 
     Its learners are trained under its `rules`, unless it is `taught_under` others. It can be played once it has the
     `networks` of its courses, by their names.
@@ -35,7 +35,7 @@ class Job:
     game: GameOrigin
     rules: Mapping[str, Any]
     teams: tuple[Team, ...]
-    rotate: bool
+    rotations: int
     seed: int
     deals: range
     usage: bool = False
@@ -68,7 +68,7 @@ class Job:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
         counted = (self.usage, self.swap_rate, self.habits, self.matchups)
-        return digest(self.game, rules, self.teams, self.rotate, self.seed, self.deals, counted, self.taught_under)
+        return digest(self.game, rules, self.teams, self.rotations, self.seed, self.deals, counted, self.taught_under)
 
     @functools.cached_property
     def courses(self) -> dict[str, list[Course]]:
@@ -84,15 +84,6 @@ class Job:
     def with_networks(self, network_of: Callable[[Course], bytes]) -> "Job":
         networks = {course.name: network_of(course) for own in self.courses.values() for course in own}
         return replace(self, networks=networks) if networks else self
-
-    def seatings(self, setup: Setup) -> list[list[tuple[int, int]]]:
-        """Each seat's team and place in it, for each rotation."""
-        every = setup.sides.rotations([[strategy.name for strategy in team] for team in self.teams])
-        return every[: None if self.rotate else 1] * (setup.players if self.matchups else 1)
-
-    @functools.cached_property
-    def rotations(self) -> int:
-        return len(self.seatings(self.setup))
 
     @property
     def compiled(self) -> bool:
@@ -116,7 +107,7 @@ class Job:
         taught = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
         ready = {x.name: x.player(setup.game, taught.get(x.name)) for x in self.strategies}
         lineup = [tuple(ready[strategy.name] for strategy in team) for team in self.teams]
-        return Seating(setup, lineup, self.rotate, self.usage, self.casts)
+        return Seating(setup, lineup, self.rotations > 1, self.usage, self.casts)
 
 
 @dataclass(frozen=True)

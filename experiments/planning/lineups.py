@@ -1,5 +1,6 @@
 """Who plays: a team for each side. Where seats have no partners, a team is one strategy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from simulator.contract.setup import Setup
@@ -12,6 +13,10 @@ Team = tuple[Strategy, ...]
 
 def name_of(team: Team) -> str:
     return WITH.join(strategy.name for strategy in team)
+
+
+def names_in(teams: Sequence[Team]) -> list[list[str]]:
+    return [[strategy.name for strategy in team] for team in teams]
 
 
 def read_team(typed: str, catalogue: Catalogue) -> Team:

@@ -10,7 +10,7 @@ from typing import Any
 from experiments.planning.config import Config, LineupConfig
 from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
-from experiments.planning.lineups import Lineup, read_team
+from experiments.planning.lineups import Lineup, names_in, read_team
 from experiments.planning.variants import Variants
 from experiments.statistics.metrics import Metric, card_metrics, metrics_for
 from experiments.stored.manifest import Subject
@@ -69,9 +69,10 @@ class Plan:
         return replace(lineup, games=given.games if given and given.games else self.config.count(games))
 
     def job(self, setup: Setup, lineup: Lineup, first_deal: int = 0) -> Job:
-        job = Job(self.origin, setup.given, lineup.teams_for(setup), lineup.rotate, self.config.seed, range(0))
-        deals = math.ceil(lineup.games / len(job.seatings(setup)))
-        return replace(job, deals=range(first_deal, first_deal + deals))
+        teams = lineup.teams_for(setup)
+        rotations = len(setup.sides.rotations(names_in(teams))) if lineup.rotate else 1
+        deals = range(first_deal, first_deal + math.ceil(lineup.games / rotations))
+        return Job(self.origin, setup.given, teams, rotations, self.config.seed, deals)
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
         return metrics_for(setup, _rivals(lineups), self.config.seconds_per_turn, self._reserved)

@@ -7,6 +7,7 @@ Players that taught themselves come from several trainings, each with blocks of 
 the luck of training as well as that of the deals, so more games cannot shrink it away.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -56,7 +57,7 @@ class Estimate:
     def value(self) -> float:
         return float(self.replicates[0].min(1).max())
 
-    @property
+    @functools.cached_property
     def errors(self) -> np.ndarray:
         blocks = int(self.used.sum())
         if blocks < 2:

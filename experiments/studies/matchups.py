@@ -55,7 +55,9 @@ class Matchups:
             )
             self.strategy = plan.catalogue[options.strategy] if options.strategy else strongest
         deals = math.ceil(plan.config.count(options.games) / players)
-        self.job = replace(plan.job(plan.baseline, Lineup.of(self.strategy, games=deals)), matchups=True)
+        self.job = replace(
+            plan.job(plan.baseline, Lineup.of(self.strategy, games=deals)), matchups=True, rotations=players
+        )
         self.notes: list[str] = []
         if not plan.baseline.tells_roles_apart:
             self.notes.append("The matchups study has nothing to play: every role is at the table. Set fewer players.")

@@ -75,7 +75,8 @@ class Seating:
     ) -> None:
         teams = setup.sides.filled([team if isinstance(team, tuple) else (team,) for team in lineup])
         named = [tuple(player.name for player in team) for team in teams]
-        rotations = setup.sides.rotations(named)[: None if rotate else 1] * (1 if casts is None else setup.players)
+        rotations = setup.sides.rotations(named)[: None if rotate else 1]
+        rotations = rotations if casts is None else rotations[:1] * setup.players
         self._seated = [[(team, teams[team][place]) for team, place in rotation] for rotation in rotations]
         self.players, self.rotations, self._casts = [player for team in teams for player in team], len(rotations), casts
         self.trainings = max(player.trainings for player in self.players)

@@ -14,9 +14,10 @@ CASES = json.loads((Path(__file__).parent / "1.3.0" / "checksums.json").read_tex
 
 
 def checksum(game, lineup, matchups=False):
-    plan = plan_of(ROOT / game, lineups=[lineup], games=120, strategies=QUICK)
+    plan = plan_of(ROOT / game, lineups=[lineup], games=120, strategies={} if "champions" in game else QUICK)
+    job = plan.job(plan.baseline, plan.lineups[0])
     with Runner(jobs=1) as runner:
-        tally = runner.cell(replace(plan.job(plan.baseline, plan.lineups[0]), matchups=matchups)).tally
+        tally = runner.cell(replace(job, matchups=True, rotations=2) if matchups else job).tally
     return int(tally.blocks["checksum"].sum())
 
 
