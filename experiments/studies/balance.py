@@ -89,7 +89,7 @@ class Balance:
         self, runner: Runner, lineup: Lineup, jobs: dict[tuple[str, str], Job], precision: float
     ) -> None:
         """All variants go on together, so they stay paired. The stages depend on the tallies alone."""
-        what = "scores, in two standard deviations," if self.plan.game.best_score else "win rates"
+        what = "mean scores (as shares of two standard deviations)" if self.plan.game.best_score else "win rates"
         done, goal, cap = 0, FIRST_STAGE, max(len(job.deals) for job in jobs.values())
         while done < cap:
             stage = {key: replace(job, deals=job.deals[done:goal]) for key, job in jobs.items()}

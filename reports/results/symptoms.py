@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiments.stored.manifest import Symptom
+from experiments.stored.manifest import RANDOM_SKILL, Symptom
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
 from reports.causes import causes
 from reports.parts import Finding, Run, Section, sample
@@ -10,6 +10,7 @@ from reports.words import capital, count, figure, listed, short
 
 ALARM, MOST_TOLD = 2000, 12
 _ABSENT = {Symptom.NO_ENDING: "ending", Symptom.NO_DECISION: "decision"}
+_MAY_NEED_SKILL = (Symptom.UNFINISHED, Symptom.DRAWN)
 _TEXTS = {
     Symptom.UNFINISHED: "{share} of the games stopped unfinished, with no winner. Check that the rules let a game end.",
     Symptom.ALIKE: (
@@ -24,13 +25,16 @@ _TEXTS = {
 
 
 def _hint(run: Run, row: Any) -> str:
-    """For a game that may only lack a declaration."""
-    rates = {seat.win_rate for seat in run.rows("seats", variant=row.variant, lineup=row.lineup)[1:]}
+    """For a game that may only lack a declaration, or players who try to win."""
+    first, *rest = (seat.win_rate for seat in run.rows("seats", variant=row.variant, lineup=row.lineup))
+    text, declared = "", run.manifest.game.sides or run.stake.best
     if row.symptom == Symptom.NEVER_WON and not row.share:
-        return " If it is played only for a score, declare best_score."
-    if row.symptom == Symptom.DRAWN and len(rates) == 1 and not (run.manifest.game.sides or run.stake.best):
-        return ' If all play together, declare sides="all", and if they play for a score, best_score.'
-    return ""
+        text = " If it is played only for a score, declare best_score."
+    if row.symptom == Symptom.DRAWN and set(rest) in ({0}, {first}) and not declared:
+        text = ' If all play together, declare sides="all", and if they play for a score, best_score.'
+    if row.symptom in _MAY_NEED_SKILL and all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):
+        text += " Only random players played, and better ones may fare otherwise: try --lineup learned."
+    return text
 
 
 def grave_finding(run: Run, row: Any, weight: float = ALARM) -> Finding:

@@ -8,7 +8,7 @@ from experiments.planning.request import Request
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
-from tests.support import EXAMPLES, cell, plan_of, planned, row, run
+from tests.support import EXAMPLES, cell, plan_of, planned, row, run, write
 
 TOWERS, THORNS, TRICKS, CHAMPIONS = (
     str(EXAMPLES / f"{name}.py") for name in ("towers", "thorns", "tricks", "champions")
@@ -29,6 +29,21 @@ def test_learned_and_search_play_for_the_lowest_score():
         played = cell(THORNS, [name, "random"], games, strategies=QUICK)
         assert played.strategy(name).interval()[1] < played.strategy("random").interval()[0] - 1
         assert played.edge(played.strategy(name)).interval()[0] > 0
+
+
+def test_studies_rank_and_train_for_the_lowest_score():
+    write("duck.toml", "parameters = { care = -1 }\nprefer = [{ score = 'care * ducks' }]")
+    config = {"game": THORNS, "games": 6000, "train": {"strategy": "duck.toml", "trials": 40}}
+    trained = run(config, pakli.train)
+    before, after, gain = (row(trained.training, measure=name) for name in ("before", "after", "gain"))
+    assert gain.low > 1 and gain.value == pytest.approx(before.value - after.value)
+    rivals = ["duck.toml", "random", str(trained.path / "trained.toml")]
+    result = run(
+        {"game": THORNS, "games": 6000, "studies": "tournament", "tournament": {"strategies": rivals, "games": 3000}}
+    )
+    assert list(result.ranking.strategy) == rivals[::-1] and result.ranking.score.is_monotonic_increasing
+    assert row(result.tournament, strategy="duck.toml", field="random").verdict == "loses"
+    assert row(result.cards, card="cactus").verdict == "hurts"
 
 
 def test_search_plays_for_its_side_and_does_not_see_its_partner():

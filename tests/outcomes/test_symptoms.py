@@ -43,6 +43,11 @@ def test_an_ending_that_never_comes_leads_the_findings_and_a_sound_game_has_no_s
     assert "symptoms" not in flawed("none").tables
 
 
+def test_draws_in_random_play_are_not_put_down_to_the_game_alone():
+    text = flawed("drawn")._contents.findings[0].text
+    assert "try --lineup learned" in text and "declare" not in text
+
+
 def test_a_decision_that_never_comes_is_named():
     assert row(run(CIRCLE, games=2000).symptoms, symptom="no_decision").name == "forgotten"
     assert "symptoms" not in run(CIRCLE, games=200).tables  # too few games to tell
