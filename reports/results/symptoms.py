@@ -19,8 +19,8 @@ _TEXTS = {
     ),
     Symptom.DRAWN: "{share} of the games are drawn. Check that the rules let someone win, and someone lose.",
     Symptom.ONE_SIDED: "{holder} {name} wins {share} of the games. Check the rules for an edge that is too large.",
-    Symptom.ALWAYS_WON: "the game is beaten in {share} of the games. It is too easy for these players.",
-    Symptom.NEVER_WON: "the game is beaten in {share} of the games. It is too hard for these players.",
+    Symptom.ALWAYS_WON: "these players win {share} of the games. The game is too easy for them.",
+    Symptom.NEVER_WON: "these players win {share} of the games. The game is too hard for them.",
 }
 
 

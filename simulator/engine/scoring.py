@@ -86,12 +86,15 @@ def _result_counter(engine: Engine) -> Any:
         """Returns the margin, which is that of the best winner over the best loser."""
         examples, scores, won = out[1], out[2], winning_seats(state)
         for seat in range(players(rules)):
-            score, has_won = max(-MAX_SCORE, min(standing(state, rules, seat), MAX_SCORE)), (won >> seat) & 1
+            score, has_won = standing(state, rules, seat) + 0, (won >> seat) & 1
+            if rarely(not -NEAR < score < NEAR):
+                score = max(-MAX_SCORE, min(score, MAX_SCORE))
+                block.far_scores += 1
             block.wins[seat] += has_won
             block.scores[seat] += score
-            block.far_scores += abs(score) >= NEAR
             scores[bin_of(score), seat, has_won] += 1
-            examples[FIRST_WIN + seat, 2] = max(examples[FIRST_WIN + seat, 2], example * has_won)
+            if rarely(example * has_won > examples[FIRST_WIN + seat, 2]):
+                examples[FIRST_WIN + seat, 2] = example
         if by_score:
             add_payoffs(block, state, rules, seating)
         half_time, winners = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0

@@ -28,7 +28,7 @@ from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
 from simulator.jit.fingerprints import Fingerprint
 from simulator.jit.guards import checked_twin, guarding
-from simulator.jit.linking import ForLinking, ForRunning, calls_by_address, complete
+from simulator.jit.linking import ForLinking, calls_by_address, complete
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -139,7 +139,7 @@ def _compile(name: str, function: Any, arguments: tuple[Any, ...], from_python: 
         "no_cpython_wrapper": not from_python,
         "boundscheck": bool(config.BOUNDSCHECK),
     }
-    dispatcher = registry.CPUDispatcher(function, targetoptions=options, pipeline_class=ForRunning)
+    dispatcher = registry.CPUDispatcher(function, targetoptions=options)
     try:
         dispatcher.compile(types.int64(*arguments))
     except Exception as error:  # numba raises many sorts, and they differ between its versions

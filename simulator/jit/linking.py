@@ -1,6 +1,6 @@
-"""A kernel only ever runs as part of an entry. So it is optimised and turned into machine code there, and only there.
+"""A kernel only ever runs as part of an entry, so only entries are turned into machine code.
 
-numba would do both for each kernel too, and again for each of its callers, which is a fifth of all compiling.
+That saves a tenth of all compiling. Not optimising each kernel either would save a fifth, but costs games 3% of speed.
 """
 
 from typing import Any
@@ -27,12 +27,8 @@ class _Part(codegen.JITCodeLibrary):
     def codegen(self) -> Any:
         return self._codegen if self._loaded or not self._finalized else _NotLoaded()
 
-    def _optimize_final_module(self) -> None:
-        self._loaded = calls_by_address(self)
-        if self._loaded:
-            super()._optimize_final_module()
-
     def _finalize_final_module(self) -> None:
+        self._loaded = calls_by_address(self)
         if self._loaded:
             super()._finalize_final_module()
         self._finalized = True
@@ -40,19 +36,6 @@ class _Part(codegen.JITCodeLibrary):
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()
         return int(super().get_pointer_to_function(name)) if self._loaded else 0
-
-
-class _Whole(codegen.JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        """One pass over raw kernels leaves the games some 4% slower."""
-        super()._optimize_final_module()
-        super()._optimize_final_module()
-
-
-class ForRunning(compiler.Compiler):
-    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
-        super().__init__(typing, target, _Whole(target.codegen(), "entry"), *rest)
-        self.state.library.enable_object_caching()
 
 
 class ForLinking(compiler.Compiler):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import llvmlite.binding
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, registry, types
@@ -48,6 +49,8 @@ def _nth_bit_portable(word: int, n: int) -> int:
 _, _CPU, _FEATURES = registry.cpu_target.target_context.codegen().magic_tuple()
 # The first two Zen generations have the instruction, but run it slower than the loop.
 nth_bit = _nth_bit_x86 if "+bmi2" in _FEATURES and _CPU not in ("znver1", "znver2") else _nth_bit_portable
+if _CPU in ("skylake", "skylake-avx512", "cascadelake"):  # these are slow at a jump that crosses a 32-byte line
+    llvmlite.binding.set_option("", "--x86-branches-within-32B-boundaries")
 
 
 @intrinsic

@@ -22,7 +22,7 @@ def flawed(flaw, report=False, **rules):
         ("first_wins", {}, "Seat 1 wins every one of the games", "Seat 1 wins"),
         ("first_wins", {"teams": "one_against_three"}, "Side fox wins every one", "Seat 1 wins"),
         ("no_chance", {}, "Every deal plays out alike", "Seat 4 wins"),
-        ("none", {"players": 1, "goal": 20}, "The game is beaten in none of the games", "The game is lost"),
+        ("none", {"players": 1, "goal": 20}, "These players win none of the games", "The game is lost"),
     ],
 )
 def test_a_grave_flaw_comes_first_and_in_place_of_the_findings(flaw, rules, first, last_line):
