@@ -33,7 +33,8 @@ def test_learned_and_search_play_for_the_lowest_score():
 
 def test_studies_rank_and_train_for_the_lowest_score():
     write("duck.toml", "parameters = { care = -1 }\nprefer = [{ score = 'care * ducks' }]")
-    config = {"game": THORNS, "games": 6000, "train": {"strategy": "duck.toml", "trials": 40}}
+    train = {"strategy": "duck.toml", "trials": 40, "search": {"care": {"min": -2, "max": 2}}}  # only its sign counts
+    config = {"game": THORNS, "games": 6000, "train": train}
     trained = run(config, pakli.train)
     before, after, gain = (row(trained.training, measure=name) for name in ("before", "after", "gain"))
     assert gain.low > 1 and gain.value == pytest.approx(before.value - after.value)
