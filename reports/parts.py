@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.stored.manifest import LineupFacts, Manifest, Subject, Symptom
+from experiments.stored.manifest import RANDOM_SKILL, LineupFacts, Manifest, Subject, Symptom
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC, columns_of
 from reports.stakes import Stake
 from reports.words import count
@@ -121,6 +121,10 @@ class Run:
         return self.rows("strategy_scores" if self.stake.best else "strategies", **equal)
 
     @property
+    def only_random(self) -> bool:
+        return all(lineup.skill == RANDOM_SKILL for lineup in self.manifest.lineups)
+
+    @property
     def no_results(self) -> bool:
         return not (self.stake.best or any(row.win_rate for row in self.headline("seats")))
 
@@ -207,6 +211,12 @@ class Chart:
     reference: float | None = None
     band: tuple[float, float] | None = None
     signed: bool = False
+
+
+def gain_chart(stake: Stake, name: str, title: str, reading: str, games: str, points: list[Point]) -> Chart:
+    return Chart(
+        name, title, reading, games, "dots", points, stake.gain_unit, stake.gain_axis, reference=0, signed=True
+    )
 
 
 @dataclass(frozen=True)

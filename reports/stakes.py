@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reports.words import amount, capital, fair_share, figure, short
+from reports.words import amount, capital, ends, fair_share, figure, short
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,10 @@ class Stake:
 
     def gain(self, row: Any, column: str = "value", signed: bool = False) -> str:
         return self._named(short(row, self.gain_unit, column, signed))
+
+    def most(self, row: Any) -> str:
+        """The upper end of a gain's interval."""
+        return f"{ends(row.low, row.high, self.gain_unit)[1]} {self.name if self.best else 'points'}"
 
     def gain_figure(self, row: Any, column: str = "value", signed: bool = True) -> str:
         return self._named(figure(row, self.gain_unit, column, signed))

@@ -28,6 +28,7 @@ def new_manifest(
     """As it stands before any play, with `more` metrics than the plan's."""
     game, config, copies = plan.game, plan.config, copies_of(plan.inputs)
     rules = [RuleFacts(**row, value=show(plan.baseline.values[row["rule"]])) for row in rule_rows(game)]
+    has_sides = game.sides is not None or any(setup.players == 1 for setup in plan.variants.values())
     return Manifest(
         format=FORMAT,
         version=simulator.__version__,
@@ -57,7 +58,7 @@ def new_manifest(
             sides={
                 name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
                 for name, setup in plan.variants.items()
-                if game.sides is not None or any(other.players == 1 for other in plan.variants.values())
+                if has_sides
             },
         ),
         variants={name: {rule: show(v) for rule, v in changes.items()} for name, changes in plan.changes.items()},

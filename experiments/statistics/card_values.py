@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.statistics.cells import Cell
-from experiments.statistics.intervals import ALPHA, Estimate, figures
+from experiments.statistics.intervals import Estimate, figures
 
 AGAINST = {
     "dealt": "an average card in the opening hand",
@@ -22,8 +22,7 @@ def value_rows(cell: Cell, method: str, estimates: Mapping[str, Estimate], stage
     known = {card: estimate for card, estimate in estimates.items() if not math.isnan(estimate.value)}
     rows, against = [], AGAINST_IN_SCORES if cell.by_score else AGAINST
     for card, estimate in known.items():
-        low, high = estimate.interval(ALPHA / len(known))
-        verdict = "helps" if low > 0 else "hurts" if high < 0 else "too small to tell"
+        verdict = estimate.verdict(len(known), "hurts", "too small to tell", "helps")
         described = {"verdict": verdict, "causal": method != "played", "against": against[method]}
         rows.append({"card": card, "method": method, "stage": stage, **figures(estimate), **described})
     return rows

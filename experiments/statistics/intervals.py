@@ -112,6 +112,11 @@ class Estimate:
             low = max(low, (self.replicates[0] - margins).diagonal().min())
         return max(float(low), self.bounds[0]), min(float(high), self.bounds[1])
 
+    def verdict(self, family: int, below: str, unclear: str, above: str) -> str:
+        """Which side of zero it surely lies on, allowing for the number of figures that are looked at."""
+        low, high = self.interval(ALPHA / family)
+        return above if low > 0 else below if high < 0 else unclear
+
     def shared_by(self, seats: int) -> "Estimate":
         return replace(self, replicates=self.replicates / seats, sharers=seats, step=1 / seats)
 

@@ -1,4 +1,4 @@
-"""Signs that a game is broken. docs/statistics.md says when each is given."""
+"""Signs that a game is broken. docs/outcomes.md says when each is given."""
 
 from collections.abc import Iterator
 

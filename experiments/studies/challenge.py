@@ -68,7 +68,8 @@ class Challenge:
         }
         runner.play([job for own in (*jobs.values(), *watched.values()) for job in own], "Challenge")
         for label, own in jobs.items():
-            cell, usual, (challenger, table, _) = runner.cell(own[0]), runner.cell(own[-1]), self.matches[label]
+            cells, (challenger, table, _) = [runner.cell(job) for job in own], self.matches[label]
+            cell, usual = cells[0], cells[-1]
             result, fair = cell.strategy(challenger.name), usual.fair()
             gain = cell.lead(result, fair)
             low, high = (end / usual.span for end in gain.interval(ALPHA / len(jobs)))

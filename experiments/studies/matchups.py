@@ -11,7 +11,7 @@ from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.cells import Cell
-from experiments.statistics.intervals import ALPHA, Estimate
+from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import BASELINE, Tables
 from experiments.studies.protocol import Outcome
 from simulator.files.documents import Shape
@@ -35,11 +35,6 @@ def circles(beats: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
                 break
             paths += [[*path, other] for other in beats[path[-1]] if other not in reached]
             reached.update(beats[path[-1]])
-
-
-def _sign(lead: Estimate, family: int) -> int:
-    low, high = lead.interval(ALPHA / family)
-    return 1 if low > 0 else -1 if high < 0 else 0
 
 
 class Matchups:
@@ -87,8 +82,8 @@ class Matchups:
         results = {pair: cell.role_meeting(*pair) for pair in itertools.permutations(numbers, 2) if met[pair]}
         beats: dict[int, list[int]] = {number: [] for number in numbers}
         for (one, other), result in results.items():
-            sign = _sign(cell.lead(result, results[other, one]), len(results) // 2)
-            verdict = "" if cell.sides.against_game else ("loses", "unclear", "beats")[sign + 1]
+            lead = cell.lead(result, results[other, one])
+            verdict = "" if cell.sides.against_game else lead.verdict(len(results) // 2, "loses", "unclear", "beats")
             if verdict == "beats":
                 beats[one].append(other)
             columns = {"role": self.names[one], "other": self.names[other], "verdict": verdict}
@@ -105,11 +100,12 @@ class Matchups:
             beaten = beats[number]
             if cell.sides.against_game:
                 pairs = max(1, math.comb(len(results), 2))
-                beaten = [n for n, other in results.items() if _sign(cell.lead(results[number], other), pairs) > 0]
+                over = {n: cell.lead(results[number], other) for n, other in results.items()}
+                beaten = [n for n, lead in over.items() if lead.interval(ALPHA / pairs)[0] > 0]
             low, high = leads[number].interval()
             tables.add(
                 "roles", BASELINE, self.strategy.name, int(seats[number]), role=self.names[number], rank=rank,
                 **cell.columns(results[number]), fair=fair.value, strength=leads[number].value, strength_low=low,
-                strength_high=high, verdict=("weak", "unclear", "strong")[_sign(leads[number], len(leads)) + 1],
+                strength_high=high, verdict=leads[number].verdict(len(leads), "weak", "unclear", "strong"),
                 dominant=len(beaten) == len(self.names) - 1,
             )  # fmt: skip

@@ -92,8 +92,8 @@ class Tournament:
             cell, (one, field) = runner.cell(job), pair
             results[pair], games[pair] = cell.strategy(one), cell.games
             columns[pair] = cell.columns(results[pair]) | {"fair": cell.fair().value}
-            low, high = cell.edge(results[pair]).interval(ALPHA / len(pairs))
-            verdicts[pair] = "" if one == field else "beats" if low > 0 else "loses" if high < 0 else "unclear"
+            verdict = cell.edge(results[pair]).verdict(len(pairs), "loses", "unclear", "beats")
+            verdicts[pair] = "" if one == field else verdict
             names = {"strategy": one, "field": field, "verdict": verdicts[pair]}
             tables.add("tournament", BASELINE, f"{one},{field}", cell.games, **names, **columns[pair])
         for weaker, stronger in self.steps:
@@ -144,7 +144,6 @@ class Tournament:
         for other, job in zip(others, jobs, strict=True):
             cell = runner.cell(job)
             cost = cell.lead(usual, cell.strategy(job.lineup[0])).times(len(sides) / (len(sides) - lone))
-            low, high = cost.interval(ALPHA / len(others))
-            verdict = "costs" if low > 0 else "helps" if high < 0 else "unclear"
+            verdict = cost.verdict(len(others), "helps", "unclear", "costs")
             columns = {"strategy": best.name, "partner": other.name, **figures(cost, "cost"), "verdict": verdict}
             tables.add("partners", BASELINE, ",".join(dict.fromkeys(job.lineup)), cell.games, **columns)

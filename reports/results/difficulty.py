@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import capital, count, figure, listed, short
@@ -49,7 +48,7 @@ def section(run: Run) -> Section | None:
     rows.sort(key=lambda row: (run.lineups.index(row.lineup), len(run.manifest.game.sides[row.variant][0])))
     own = next(row for row in rows if row.variant == BASELINE)
     result.findings.append(_finding(run, rows, own))
-    if all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):
+    if run.only_random:
         result.cautions.append(ONLY_RANDOM)
         result.paragraphs.append(ONLY_RANDOM)
     if stake.best and (won := run.metric("win_rate")).value:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from experiments.stored.tables import BASELINE
 from reports.causes import causes, with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import capital, count, ends, listed, seats_of
+from reports.words import capital, count, listed, seats_of
 
 MATTERS = 0.01
 SHARED = "A win can be shared. Each winner has a whole win, so the seats' win rates add up to more than 100%."
@@ -66,8 +66,7 @@ def _finding(run: Run, places: list[_Place]) -> tuple[str, Finding | None]:
     if not stake.best and gap.high <= MATTERS:
         title = f"The {holder}s are fair: no two win rates are as much as 1 point apart"
     else:
-        most = f"{ends(gap.low, gap.high, stake.gain_unit)[1]} {stake.name if stake.best else 'points'}"
-        title = f"No {holder} is clearly ahead, but the gap could be up to {most}"
+        title = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     return title, Finding(f"{title}.{_with_skill(run, best, worst)}", evidence, "seats", 55)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import causes, with_skill
-from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import capital, count, ends, figure
+from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
+from reports.words import capital, count, figure
 
 MOST_CIRCLES = 3
 STUDY = 'To see how each role fares with each other one, add "matchups" to the config\'s studies.'
@@ -26,8 +26,7 @@ def _dealt_at_random(run: Run, result: Section) -> None:
         best, worst = (f"{run.role(row.metric)} {stake.gets(row, 'value')}" for row in (own[0], own[-1]))
         title = f"The roles are not equal: {best} and {worst}"
     else:
-        most = f"{ends(gap.low, gap.high, stake.gain_unit)[1]} {stake.name if stake.best else 'points'}"
-        title = f"No role is clearly ahead, but the gap could be up to {most}"
+        title = f"No role is clearly ahead, but the gap could be up to {stake.most(gap)}"
     skill = with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric="role_gap"), stake.gain_unit)
     text = f"{title}.{skill}{causes(run, 'role_gap') if gap.low > 0 else ''}"
     evidence = f"Role gap {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
@@ -99,10 +98,7 @@ def _study(run: Run, result: Section, roles: list[Any]) -> None:
     reading = "Right of the dashed line, a role is strong."
     if len(run.headline("seats")) > 1:
         reading += " Each deal's roles went through every seat, so no seat favours one."
-    result.charts.append(
-        Chart("role-strengths", title, reading, samples(roles), "dots", points, stake.gain_unit, stake.gain_axis,
-              reference=0, signed=True)
-    )  # fmt: skip
+    result.charts.append(gain_chart(stake, "role-strengths", title, reading, samples(roles), points))
     if matches:
         result.charts.append(_matrix(run, roles, matches))
         cells = [(r.role, r.other, figure(r, stake.unit, stake.column), f"{r.games:,}", r.verdict) for r in matches]

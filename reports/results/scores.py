@@ -13,11 +13,11 @@ DIGITS = 3  # to which scores were rounded as they were counted
 TAIL = 0.002  # so much of either end is left off the chart, where it would squeeze the rest
 
 
-def _at(rows: list[Any], share: float, *columns: str) -> int:
-    """The least score that this share of those in the columns do not exceed."""
-    left = share * sum(getattr(row, column) for row in rows for column in columns)
+def _at(rows: list[Any], share: float, column: str) -> int:
+    """The least score that this share of those in a column do not exceed."""
+    left = share * sum(getattr(row, column) for row in rows)
     for row in rows:
-        left -= sum(getattr(row, column) for column in columns)
+        left -= getattr(row, column)
         if left <= 0:
             break
     return int(row.score)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from experiments.stored.manifest import RANDOM_SKILL, Symptom
+from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
 from reports.causes import causes
 from reports.parts import Finding, Run, Section, sample
@@ -32,7 +32,7 @@ def _hint(run: Run, row: Any) -> str:
         text = " If it is played only for a score, declare best_score."
     if row.symptom == Symptom.DRAWN and set(rest) in ({0}, {first}) and not declared:
         text = ' If all play together, declare sides="all", and if they play for a score, best_score.'
-    if row.symptom in _MAY_NEED_SKILL and all(lineup.skill == RANDOM_SKILL for lineup in run.manifest.lineups):
+    if row.symptom in _MAY_NEED_SKILL and run.only_random:
         text += " Only random players played, and better ones may fare otherwise: try --lineup learned."
     return text
 

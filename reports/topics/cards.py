@@ -5,7 +5,7 @@ from typing import Any
 from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
-from reports.parts import Chart, Finding, Point, Run, Section, Table, sample, samples
+from reports.parts import Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
 from reports.stakes import WINS, Stake
 from reports.words import capital, change, figure, listed, movement, short
 
@@ -43,12 +43,6 @@ def _worth(run: Run, method: str, card: str, row: Any) -> str:
     who = "a player" if run.holder == "seat" else "the table" if run.against_game else "a side"
     return (SCORE_TITLES[method] if stake.best else METHODS[method][0]).format(
         card=card, value=stake.gain(row), who=who
-    )
-
-
-def gain_chart(stake: Stake, name: str, title: str, reading: str, games: str, points: list[Point]) -> Chart:
-    return Chart(
-        name, title, reading, games, "dots", points, stake.gain_unit, stake.gain_axis, reference=0, signed=True
     )
 
 

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from reports.parts import Finding, Point, Run, Section, Table, samples
-from reports.topics.cards import gain_chart
+from reports.parts import Finding, Point, Run, Section, Table, gain_chart, samples
 from reports.words import amount, count, figure, listed
 
 MOST_HABITS = 3

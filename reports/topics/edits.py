@@ -5,8 +5,8 @@ from typing import Any
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
-from reports.parts import Chart, Finding, Point, Run, Section, sample
-from reports.topics.cards import METHODS, gain_chart
+from reports.parts import Chart, Finding, Point, Run, Section, gain_chart, sample
+from reports.topics.cards import METHODS
 from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, moved, sweep_chart, verdict_table
 from reports.words import before_and_after, capital, change, count, movement
 

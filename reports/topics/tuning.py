@@ -35,9 +35,8 @@ def _goals(run: Run, rows: list[Any]) -> list[list[str]]:
     """The metrics of each goal. Kinds of card that have the same range make one."""
     goals: dict[Any, dict[str, None]] = {}
     for row in rows:
-        goals.setdefault((run.subject(row.metric), _goal(row)) if run.kind(row.metric) else row.metric, {})[
-            row.metric
-        ] = None
+        key = (run.subject(row.metric), _goal(row)) if run.kind(row.metric) else row.metric
+        goals.setdefault(key, {})[row.metric] = None
     return [list(metrics) for metrics in goals.values()]
 
 
@@ -181,6 +180,6 @@ def section(run: Run) -> Section | None:
         (r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")
     ]
     result.tables.append(
-        Table("Every confirmed figure", ["Subject", "Rules", "Where", "Measure", "Value", "Games"], cells)
+        Table("Every confirmed figure", ["Role", "Rules", "Where", "Measure", "Value", "Games"], cells)
     )
     return result
