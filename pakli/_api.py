@@ -42,7 +42,7 @@ def run(config: Config, **options: Any) -> Result:
     """Play a config: a TOML file, a bundled name, a game file, a run folder, or a dict with a config's keys.
 
     `rules` (a dict), `lineups`, `games`, `seed`, `precision` and `studies` go on top of the config. The other
-    options are `out`, `jobs`, `resume`, `scheduler`, `report=False` and `progress=False`.
+    options are `out`, `jobs`, `resume`, `scheduler`, `report=False`, `progress=False` and, for a script, `debug=True`.
     """
     return _conduct("run", config, **options)
 
@@ -80,12 +80,19 @@ def report(folder: str | Path) -> Path:
 
 
 def replay(
-    folder: str | Path, deal: int, *, variants: str | Sequence[str] = (), lineup: str | None = None, rotation: int = 0
+    folder: str | Path,
+    deal: int,
+    *,
+    variants: str | Sequence[str] = (),
+    lineup: str | None = None,
+    rotation: int = 0,
+    debug: bool = False,
 ) -> str:
     """One deal of a stored run in words. With several variants, where they part ways."""
     from experiments.commands import replay
 
-    return replay.replay(Path(folder), deal, [variants] if isinstance(variants, str) else variants, lineup, rotation)
+    names = [variants] if isinstance(variants, str) else variants
+    return replay.replay(Path(folder), deal, names, lineup, rotation, debug)
 
 
 def rules(game: str | Path) -> "pd.DataFrame":
@@ -138,12 +145,19 @@ def strategies(game: str | Path) -> "pd.DataFrame":
     return pd.DataFrame(strategy_rows(game_named(game)[1]))
 
 
-def new(game: str | Path, out: str | Path | None = None, *, code: bool = False) -> Path:
-    """Write a commented starter config, or with `code` a built-in game as one file to edit. Never overwrites."""
-    from experiments.commands.starters import write_starter
+def new(game: str | Path, out: str | Path | None = None, *, code: bool = False, script: bool = False) -> Path:
+    """Write a commented starter config. Never overwrites.
 
+    With `script` it is a built-in game as a script, or for any other name an empty game. With `code` it is a built-in
+    game's own source, as one file to edit.
+    """
+    from experiments.commands.starters import write_script, write_starter
+
+    if script and code:
+        raise PakliError("--script and --code write different files. Choose one.")
     with disk_errors():
-        return write_starter(game, Path(out) if out else None, code)
+        path = Path(out) if out else None
+        return write_script(str(game), path) if script else write_starter(game, path, code)
 
 
 def check(game: str | Path) -> str:

@@ -29,6 +29,7 @@ app = typer.Typer(
 )
 Game = Annotated[str, Argument(metavar="GAME", help="deka, kutyavilag, or a game's .py file.")]
 RunFolder = Annotated[Path, Argument(metavar="RUN_DIR", help="A folder that a run made.")]
+Debug = Annotated[bool, Option("--debug", help="Run a script as Python too, for print() and breakpoint().")]
 
 
 def _summarise(result: pakli.Result) -> None:
@@ -104,6 +105,7 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
         no_studies: Annotated[bool, Option("--no-studies", help="Skip the config's studies.")] = False,
         resume: Annotated[bool, Option("--resume", help="Carry on a run that was stopped.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+        debug: Debug = False,
     ) -> None:
         from experiments.planning.config import merge_changes
 
@@ -114,7 +116,7 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
         }
         options |= {"games": games, "precision": precision, "seed": seed, "studies": [] if no_studies else None}
         options |= {"jobs": jobs, "out": out, "report": not no_report, "resume": resume, "scheduler": scheduler}
-        _summarise(function(config, **options))
+        _summarise(function(config, **options, debug=debug))
 
     app.command(function.__name__, help=purpose)(_stopping(command))
 
@@ -140,9 +142,10 @@ def replay(
     variant: Annotated[list[str] | None, Option(metavar="NAME", help="Give two to see where they part ways.")] = None,
     lineup: Annotated[str | None, Option(metavar="LABEL", help="By default the first.")] = None,
     rotation: Annotated[int, Option(metavar="N", help="How many seats a mixed line-up is moved on.")] = 0,
+    debug: Debug = False,
 ) -> None:
     """Tell one deal of a stored run, move by move."""
-    print(pakli.replay(folder, deal, variants=variant or (), lineup=lineup, rotation=rotation))
+    print(pakli.replay(folder, deal, variants=variant or (), lineup=lineup, rotation=rotation, debug=debug))
 
 
 @app.command()
@@ -190,12 +193,15 @@ def strategies(game: Game) -> None:
 
 @app.command()
 def new(
-    game: Game,
+    game: Annotated[str, Argument(metavar="GAME", help="deka, kutyavilag, a game's .py file, or a new game's name.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="By default my-GAME.toml, or my_GAME.py.")] = None,
-    code: Annotated[bool, Option("--code", help="Write a built-in game itself, as one Python file to edit.")] = False,
+    script: Annotated[
+        bool, Option("--script", help="Write a built-in game as a script, or start an empty game of a new name.")
+    ] = False,
+    code: Annotated[bool, Option("--code", help="Write a built-in game's tuned code, as one file to edit.")] = False,
 ) -> None:
-    """Write a commented starter config."""
-    path = pakli.new(game, out, code=code)
+    """Write a commented starter config, or a game to edit."""
+    path = pakli.new(game, out, code=code, script=script)
     print(f"Wrote {path}. Edit it, then: {command_line('pakli', 'run', path)}")
 
 

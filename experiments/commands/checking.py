@@ -24,6 +24,8 @@ from simulator.files.cache import recall, remember
 from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.files.programs import Program
+from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials.sittings import compare_with_python
 from strategies.catalogue import Strategy
 from strategies.written.expressions import TraitWord, vocabulary
 from strategies.written.files import Preference, StrategyFile, decisions
@@ -33,7 +35,7 @@ MODELS = 8  # cards that the check tries as models
 REPEATED_GAMES = 200
 SURVEY_GAMES, SURVEY_TURNS = 20_000, 20_000_000  # whichever comes first
 _WITHOUT = {"resample": "search", "progress": "card values by stage of the game", "words": "strategy words of its own"}
-_VITAL = ("play", "resample", "words")  # a fault in these stops a run before it starts
+_VITAL = ("play", "resample", "words", "secrets", "uncompiled play")  # a fault in these stops a run before it starts
 _RANDOM = Player("random")
 
 
@@ -49,7 +51,7 @@ class _Checker:
     """`faults` keeps the first fault in each part of the game. The other parts are still tried."""
 
     def __init__(self, game: Game, rules: Mapping[str, Any], thorough: bool) -> None:
-        self.game, self.thorough, self.games = game, thorough, 0
+        self.game, self.thorough, self.games, self.exchanges = game, thorough, 0, 0
         self.faults: dict[str, str] = {}
         self.warnings: list[str] = []
         self.notes: list[str] = []
@@ -63,8 +65,17 @@ class _Checker:
 
     def _watch_and_talk(self, setup: Setup, seed: int) -> None:
         self._try("play", self._watch, setup, seed)
-        if "play" not in self.faults and (self.game.words or self.game.options):
+        if "play" in self.faults:
+            return
+        if self.game.script:  # its words are Pakli's own
+            games = (20 if seed == 0 else 2) if self.thorough else 4 * (seed == 0)
+            self._try("uncompiled play", compare_with_python, setup, games, seed)
+            self._try("secrets", self._keep_secrets, setup, 3 * games, seed)
+        elif self.game.words or self.game.options:
             self._try("words", self._talk, setup, seed)
+
+    def _keep_secrets(self, setup: Setup, games: int, seed: int) -> None:
+        self.exchanges += look_for_leaks(setup, games, seed)
 
     def _edit_cards(self) -> None:
         """A game with bare traits has not said what values they can take, so what goes wrong here is no fault."""
@@ -155,9 +166,12 @@ def check_game(origin: GameOrigin) -> str:
         raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))
     verdict = "passed, with warnings" if checker.warnings else "passed"
     lines.insert(0, f"{game.title} {verdict}: {checker.games:,} games under {len(checker.setups)} rule sets.")
-    return "\n".join(
-        lines + [f"Without {part}, it has no {use}." for part, use in _WITHOUT.items() if not getattr(game, part)]
-    )
+    if game.script:
+        secrets = f"no secret showed in {checker.exchanges:,} positions with two hidden cards exchanged"
+        secrets = secrets if checker.exchanges else "no two hidden cards could be exchanged to test its secrets"
+        lines.insert(1, f"It plays the same compiled and uncompiled, and {secrets}.")
+    missing = [part for part in _WITHOUT if not getattr(game, part) and not (game.script and part == "words")]
+    return "\n".join(lines + [f"Without {part}, it has no {_WITHOUT[part]}." for part in missing])
 
 
 def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher) -> list[str]:

@@ -1,6 +1,7 @@
 """Sees a request through: checks it, claims a folder, plays, and saves the results, even after a stop."""
 
 import contextlib
+import functools
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -26,6 +27,7 @@ from experiments.studies.protocol import Outcome
 from experiments.studies.registry import COMMANDS, WHOLE_CONFIG, idle_precision, idle_tables, studies_for
 from simulator.files.errors import Interrupted, PakliError, Stopped, disk_errors, within
 from simulator.jit.compiling import on_compile
+from simulator.script.trials.lockstep import compilation_of
 
 SECONDS_FOR_TABLES = 0.4  # after a stop
 
@@ -74,7 +76,7 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
         folder.check_empty(path)
     with contextlib.ExitStack() as stack:
         stack.callback(on_compile.reset, on_compile.set(watcher.compiling))
-        run.prepare()
+        run.prepare(options.debug)
         cluster = (
             stack.enter_context(contextlib.closing(Cluster(options.scheduler, watcher.say)))
             if options.scheduler
@@ -120,9 +122,13 @@ class _Run:
         self.warnings = [*plan.warnings, *idle_precision(plan.config, command)]
         self._files_saved = -1
 
-    def prepare(self) -> None:
+    def prepare(self, debug: bool) -> None:
+        """A script that is being debugged is not checked: its faults are to be met in Python."""
         for note in [*self.notes, *self.warnings]:
             self.watcher.say(f"Note: {note}")
+        if debug:
+            compilation_of(self.plan.baseline)
+            return
         for warning in check_if_new(self.plan.origin, self.plan.baseline.given, self.watcher):
             self.watcher.say(f"Warning: {warning}")
             self.warnings.append(warning)
@@ -157,7 +163,8 @@ class _Run:
         if not (earlier and earlier.complete):
             store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
             library = Library(path / folder.PLAYERS)
-            runner = Runner(store, options.jobs, self.watcher, cluster, lambda: self._save_inputs(path), library)
+            save = functools.partial(self._save_inputs, path)
+            runner = Runner(store, options.jobs, self.watcher, cluster, save, library, options.debug)
             try:
                 with contextlib.chdir(Path.cwd()), runner:  # a player that is left behind may be in its own folder
                     for study in filter(None, [self.balance, *self.studies]):

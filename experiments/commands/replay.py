@@ -79,7 +79,7 @@ class Replayer:
         self.verify(job.play(job.deals, rows), checksums, slice(None))
         return _frame(job, rows)
 
-    def story(self, variant: str, lineup: str | None, deal: int, rotation: int) -> list[str]:
+    def story(self, variant: str, lineup: str | None, deal: int, rotation: int, debug: bool = False) -> list[str]:
         job, checksums = self.job(variant, lineup)
         if deal not in job.deals or not 0 <= rotation < job.rotations:
             raise PakliError(
@@ -89,7 +89,7 @@ class Replayer:
         # A user's code can read what no hash has seen, such as the environment, so its games are always compared.
         if self.plan.inputs.programs or self.manifest.identity != identity(self.plan, "run"):
             self.verify(job.play(job.deals[deal % BLOCKS :: BLOCKS]), checksums, [deal % BLOCKS])
-        return tell(job, deal, rotation)
+        return tell(replace(job, debug=debug), deal, rotation)
 
 
 def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
@@ -138,10 +138,12 @@ def tell(job: Job, deal: int, rotation: int) -> list[str]:
     return [*lines, narration.say_ending(setup, now)]
 
 
-def replay(path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int) -> str:
+def replay(
+    path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int, debug: bool = False
+) -> str:
     run = Replayer(path)
     names = list(variants) or [BASELINE]
-    stories = patiently(lambda: [run.story(name, lineup, deal, rotation) for name in names])
+    stories = patiently(lambda: [run.story(name, lineup, deal, rotation, debug) for name in names])
     title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"
     if len(stories) == 1:
         return "\n".join([title, *stories[0]])

@@ -3,7 +3,9 @@
 import ast
 import inspect
 import json
+import keyword
 import os
+import re
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,8 +24,10 @@ from simulator.contract.setup import Setup
 from simulator.drivers.outside import Games
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
-from simulator.files.names import find
+from simulator.files.names import find, match
 from strategies.catalogue import Catalogue
+
+SCRIPTS = Path(__file__).parents[1] / "bundled" / "scripts"
 
 
 def _setting(rule: Rule, value: object) -> str:
@@ -114,6 +118,18 @@ def write_starter(name: str | Path, out: Path | None, code: bool) -> Path:
     reference = origin if isinstance(origin, str) else Path(os.path.relpath(name, out.parent)).as_posix()
     text = game_copy(str(name)) if code else starter_config(game, reference)
     write_new(out, text.encode())
+    return out
+
+
+def write_script(name: str, out: Path | None) -> Path:
+    """A built-in game as a script, or an empty game under any other name."""
+    own = match(name, GAMES)
+    stem = plain_name(own or name.removesuffix(".py")).replace("-", "_")
+    text = (SCRIPTS / f"{own or 'empty'}.py").read_text(encoding="utf-8")
+    title = stem.title().replace("_", "")
+    if title.isidentifier() and not re.search(rf"\b{title}\b", text) and not keyword.iskeyword(title):
+        text = text.replace("MyGame", title)
+    write_new(out := out or Path(f"my_{stem}.py" if own else f"{stem}.py"), text.encode())
     return out
 
 

@@ -75,7 +75,7 @@ class Course:
         if any(part.nonce for part in code):
             return None
         ours = program_digest("simulator", "strategies")
-        return digest(self.name, ours, code, setup.cards, setup.record.tobytes(), self.rival)
+        return digest(self.name, ours, code, setup.cards, setup.contents, self.rival)
 
     @property
     def earlier(self) -> list["Course"]:

@@ -29,7 +29,7 @@ def identity(plan: Plan, kind: str) -> dict[str, str]:
     options = {"studies", *(type(config).model_fields.keys() - Config.model_fields.keys())}
     plug_ins = [strategy.plug_in for strategy in found if strategy.plug_in]
     code = [plug_in_key(program, name).digest for program, name in plug_ins]
-    decks = [(setup.cards, setup.record.tobytes()) for setup in plan.variants.values()]
+    decks = [(setup.cards, setup.contents) for setup in plan.variants.values()]
     return {
         "command": kind,
         "game": digest(origin if isinstance(origin, str) else plan.game.key.digest),

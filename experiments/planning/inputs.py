@@ -20,6 +20,8 @@ from simulator.files.errors import PakliError
 from simulator.files.names import find, match
 from simulator.files.programs import Program
 from simulator.files.sources import Source, read_data, read_source
+from simulator.script.game import game_of
+from simulator.script.outline import has_script
 
 GAMES = sorted(module.name for module in pkgutil.iter_modules(simulator.games.__path__))
 BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.toml"))}
@@ -140,6 +142,11 @@ def load_game(origin: GameOrigin) -> Game:
         settle(game, checked=False)
         return game
     own = getattr(origin.module, "GAME", None)
-    if not isinstance(own, Game):
-        raise PakliError(f"{origin.name} defines no game. End it with GAME = Game(...), from pakli.kit.")
-    return own
+    if isinstance(own, Game):
+        return own
+    if not has_script(origin.module):
+        raise PakliError(
+            f"{origin.name} defines no game. Give it a class made from pakli.script's Script, or end it with "
+            "GAME = Game(...), from pakli.kit."
+        )
+    return game_of(origin)

@@ -20,6 +20,7 @@ from simulator.engine.seating import Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
 from simulator.files.programs import Program
+from simulator.script.trials.lockstep import debugging
 from strategies.catalogue import Strategy
 
 
@@ -29,7 +30,7 @@ class Job:
     `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and it is they that rotate.
 
     Its learners are trained under its `rules`, unless it is `taught_under` others. It can be played once it has the
-    `networks` of its courses, by their names.
+    `networks` of its courses, by their names. With `debug`, a script's games are played in Python too.
     """
 
     game: GameOrigin
@@ -44,10 +45,11 @@ class Job:
     matchups: bool = False
     taught_under: Mapping[str, Any] | None = None
     networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    debug: bool = False
 
     @property
     def setup(self) -> Setup:
-        return setup_of(self.game, self.rules)
+        return debugging(setup_of(self.game, self.rules)) if self.debug else setup_of(self.game, self.rules)
 
     @property
     def strategies(self) -> list[Strategy]:

@@ -18,13 +18,13 @@ from simulator.files.names import command_line, fold, match
 from simulator.files.values import as_list, flatten, show
 from strategies.catalogue import LEARNED, LEAST_EFFORT
 
-MAX_JOBS = 1024
+MAX_JOBS, DEBUG_GAMES = 1024, 100
 FULL_TRAINING_GAMES = 50_000  # a quicker look at a bundled report gets a training that is as much shorter
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a request is carried out. None of these changes a figure."""
+    """How a request is carried out. None of these changes the result of any game."""
 
     out: str | Path | None = None
     jobs: int | None = None
@@ -32,8 +32,11 @@ class RunOptions:
     resume: bool = False
     scheduler: str | None = None
     progress: bool = True
+    debug: bool = False
 
     def __post_init__(self) -> None:
+        if self.debug and self.scheduler:
+            raise PakliError("--debug plays on this machine. Leave out --scheduler.")
         if self.jobs is not None and self.jobs not in range(1, MAX_JOBS + 1):
             raise PakliError(
                 f"jobs: {self.jobs!r} is out of range. Use 1 to {MAX_JOBS}, or leave it out to use every core."
@@ -146,4 +149,6 @@ def read_keywords(kind: str, config: Any, keywords: Mapping[str, Any]) -> tuple[
     for key in keywords.keys() - {*changes, *options}:
         raise PakliError(f"unknown option '{key}'. Choose from: {', '.join([*changes, *options])}.")
     asked, how = ({key: keywords[key] for key in names if key in keywords} for names in (changes, options))
+    if how.get("debug"):  # Python is slow, and its prints and prompts need the terminal to themselves
+        asked["games"], how["jobs"], how["progress"] = asked.get("games") or DEBUG_GAMES, 1, False
     return Request(kind, config, **asked), RunOptions(**how)

@@ -107,8 +107,9 @@ class Runner:
         cluster: Crew | None = None,
         before_saving: Callable[[], None] = lambda: None,
         library: Library | None = None,
+        debug: bool = False,
     ) -> None:
-        self.library = library or Library()
+        self.library, self._debug = library or Library(), debug
         self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
         self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
         self._crews: dict[type, Crew] = {}
@@ -151,7 +152,7 @@ class Runner:
             tally = self.store[job]
             self.ledger.record(job, tally)
             if tally.deals < len(job.deals):
-                left.append((job, job.deals[tally.deals :]))
+                left.append((replace(job, debug=self._debug), job.deals[tally.deals :]))
             if 0 < tally.deals < len(job.deals):
                 begun[job.key] = tally
         if left:

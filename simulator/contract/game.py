@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -103,6 +103,24 @@ def kept_with_first(function: F) -> F:
     return cast(F, cached)
 
 
+class Scripted(Protocol):
+    """What the engine needs of a game that was made from a script. `digest` names its code, which the verbs call.
+
+    Its state holds the truth, and the kernel `show(view)` fills the mover's view from that. For the cards study,
+    `spare_card(state, rules, move, luck)` picks a card, and `exchange(state, rules, card, kind, luck)` replaces it.
+    """
+
+    digest: str
+    words: list[Any]
+    show: Any
+    spare_card: Any
+    exchange: Any
+
+    def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
+    def without_addresses(self, rules: np.ndarray) -> bytes: ...
+    def trouble(self, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...
+
+
 VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress", "swapped")
 
 
@@ -151,6 +169,7 @@ class Game:
     say_move: Callable[[Any, Any, int], str | None] | None = None
     say_position: Callable[[Any, Any], Sequence[str]] | None = None
     say_result: Callable[[Any, Any, Any], Sequence[str]] | None = None
+    script: Scripted | None = None
 
     program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it
     checked: bool = field(init=False, default=True)  # only the built-in games are compiled without index checks
@@ -312,9 +331,16 @@ class Game:
 
     @functools.cached_property
     def key(self) -> Fingerprint:
-        """Names all that the compiled engine freezes of this game."""
+        """Names all the code of this game."""
+        return self.engine_key.including(self.script.digest) if self.script else self.engine_key
+
+    @functools.cached_property
+    def engine_key(self) -> Fingerprint:
+        """Names all that the compiled engine freezes of it. That is none of a script's own code."""
         code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
         shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
         counts = (len(self.kinds), len(self.events), "players" in self.rule, self.best_score, list(self.roles))
+        if self.script:
+            return code.including(shapes, counts, [(word.name, word.code, word.values) for word in self.script.words])
         texts = self.program.code_digest if self.program else ""  # compiled code holds their line numbers
         return code.including(shapes, counts, texts, [(word.name, word.values) for word in self.words])

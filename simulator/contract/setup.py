@@ -98,6 +98,11 @@ class Setup:
         return {name: value for name, value in self.given.items() if name in self.game.rule}
 
     @property
+    def contents(self) -> bytes:
+        """Those of the record, as far as they are the same in every process."""
+        return self.game.script.without_addresses(self.record) if self.game.script else self.record.tobytes()
+
+    @property
     def tells_roles_apart(self) -> bool:
         """Not if all of them are always at the table and share its result."""
         return bool(self.game.roles) and not (self.sides.against_game and self.players >= len(self.game.roles))

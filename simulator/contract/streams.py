@@ -12,8 +12,8 @@ Stream = Any
 STREAM = np.dtype([("position", np.int64), ("ready", np.int64)], align=True)
 spare_stream = local(STREAM)
 
-_STEP = 0x2D358DCCAA6C78A5
-_SCRAMBLE = 0x8BB84B93962EACC9 - 2**64
+STEP = 0x2D358DCCAA6C78A5
+SCRAMBLE = 0x8BB84B93962EACC9 - 2**64
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 _MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
 _MIX_2 = 0x94D049BB133111EB - 2**64
@@ -32,7 +32,7 @@ def mix(key: int, number: int) -> int:
 def _next_32_bits(stream: Stream) -> int:
     """Each number is made one call ahead, so that the game does not wait for the multiplication."""
     ready, position = stream.ready, stream.position
-    stream.position, stream.ready = position + _STEP, (fold_product(position, position ^ _SCRAMBLE) >> 32) & 0xFFFFFFFF
+    stream.position, stream.ready = position + STEP, (fold_product(position, position ^ SCRAMBLE) >> 32) & 0xFFFFFFFF
     return ready
 
 

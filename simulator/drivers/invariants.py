@@ -36,6 +36,9 @@ def _loose(setup: Setup, state: Any) -> list[int]:
 def faults(setup: Setup, states: np.ndarray) -> Iterator[tuple[int, str]]:
     """The games whose cards or turn order are not in order, and why."""
     table, game = states["table"], setup.game
+    if game.script:
+        yield from game.script.faults(setup, states)
+        return
     hands = next(_parts(states, Hand))
     counts = hands["counts"].astype(int)
     flagged = np.unpackbits(np.ascontiguousarray(hands["held"]).view(np.uint8), axis=-1, bitorder="little")

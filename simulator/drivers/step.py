@@ -50,13 +50,14 @@ def _advance_entry(engine: Engine) -> Compiled:
 
 @kept_with_first
 def _observe_entry(engine: Engine) -> Compiled:
-    legal_moves, state_type = engine.game.legal, engine.game.state_type
+    legal_moves, state_type, show = engine.game.legal, engine.game.state_type, engine.show
 
     def observe(states: Any, traces: Any, records: Any, seatings: Any, which: Any, out: Any) -> int:
         tables, mes, legal, luck, in_hand = out
         for n, i in enumerate(which):
             state, in_hand[0] = states[i], i
             seat = state.table.seat
+            show(view_of(state, records[0], seat))
             copy(tables[n], state.table)
             copy(mes[n], state.seats[seat])
             if not state.table.over:

@@ -8,7 +8,7 @@ from simulator.contract.cards import give, place_among, random_card, take
 from simulator.contract.game import kept_with_first
 from simulator.contract.records import Rules, State
 from simulator.contract.setup import Setup
-from simulator.contract.streams import begin, chance, mix, spare_stream
+from simulator.contract.streams import Stream, begin, below, chance, mix, spare_stream
 from simulator.drivers.play import common_arguments
 from simulator.engine.moves import ASK, NEVER, Engine, engine_for
 from simulator.engine.narration import explaining
@@ -17,7 +17,7 @@ from simulator.engine.tally import BLOCKS, STAGES, Tally, block_type
 from simulator.files.errors import PakliError
 from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.machine import copy
-from simulator.jit.masks import load, stored
+from simulator.jit.masks import Mask, load, stored
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 
 _REAL, _FUTURE = 0, 1
@@ -34,11 +34,49 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
     pass
 
 
+def _swapping(engine: Engine) -> tuple[Any, Any, Any]:
+    """Kernels for the move that all futures begin with, the card that leaves the hand or -1, and the swap itself."""
+    swapped, call_play_on = engine.game.swapped or _nothing_to_mend, engine.call_play_on
+
+    @kernel
+    def any_card(state: State, rules: Rules, move: int, luck: Stream) -> int:
+        return random_card(state, state.table.seat, luck) if state.table.hand_sizes[state.table.seat] else -1
+
+    @kernel
+    def swap(future: State, rules: Rules, leaving: int, kind: int, wanted: Mask, luck: Stream) -> bool:
+        seat, place = future.table.seat, place_among(future.hidden.pile, luck, wanted)
+        if place >= 0:
+            take(future, seat, leaving)
+            give(future, seat, future.hidden.pile.cards[place])
+            future.hidden.pile.cards[place] = leaving
+            swapped(future, rules, seat)
+        return place >= 0
+
+    if not (script := engine.game.script):
+        return kernel(lambda play_on, states, traces, rules, seating: ASK), any_card, swap
+    spare_card, exchange = script.spare_card, script.exchange
+
+    @kernel
+    def settled_move(play_on: int, states: Any, traces: Any, rules: Rules, seating: Any) -> int:
+        """A script has listed the mover's options by now, so the move is settled first, and another card leaves."""
+        copy(states[_FUTURE], states[_REAL])
+        copy(traces[_FUTURE].counts, traces[_REAL].counts)
+        return call_play_on(play_on, states[_FUTURE], traces[_FUTURE], rules, seating, ASK, NEVER, 1)
+
+    return (
+        settled_move,
+        kernel(lambda state, rules, move, luck: spare_card(state, rules, move, below(luck, 2**31) << 1)),
+        kernel(
+            lambda world, rules, card, kind, wanted, luck: exchange(world, rules, card, kind, below(luck, 2**31) << 1)
+        ),
+    )
+
+
 @kept_with_first
 def _entry(engine: Engine) -> Compiled:
     game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
-    progress, swapped, opens_turn = game.progress or _no_progress, game.swapped or _nothing_to_mend, engine.sort("turn")
-    payoff = engine.referee.payoff
+    progress, opens_turn, payoff = game.progress or _no_progress, engine.sort("turn"), engine.referee.payoff
+    first_move, leaving_card, swap = _swapping(engine)
 
     def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, of_kind: Any, job: Any) -> int:
         start, play_on, seed, first, stop, rate, in_hand = job
@@ -53,21 +91,18 @@ def _entry(engine: Engine) -> Compiled:
             call_start(start, state, trace, rules, seating, seed, deal)
             while not state.table.over:
                 seat = state.table.seat
-                if (opens_turn >> state.table.decision) & 1 and chance(luck) < rate and state.table.hand_sizes[seat]:
-                    stage = max(0, min(int(stages * progress(state, rules)), stages - 1))
-                    leaving, unchanged, in_hand[0] = random_card(state, seat, luck), 0, _FUTURE
-                    for kind in range(-1, len(of_kind)):  # -1 is the future without a swap
+                if (opens_turn >> state.table.decision) & 1 and chance(luck) < rate:
+                    in_hand[0] = _FUTURE
+                    move = first_move(play_on, states, traces, rules, seating)
+                    leaving, unchanged, in_hand[0] = leaving_card(state, rules, move, luck), 0, _REAL
+                    stage = max(0, min(int(stages * progress(state, rules)), stages - 1)) if leaving >= 0 else 0
+                    in_hand[0] = _FUTURE
+                    for kind in range(-1, len(of_kind) if leaving >= 0 else -1):  # -1 is the future without a swap
                         copy(future, state)
                         copy(future_trace.counts, trace.counts)
-                        if kind >= 0:
-                            place = place_among(future.hidden.pile, luck, load(of_kind[kind]))
-                            if place < 0:
-                                continue
-                            take(future, seat, leaving)
-                            give(future, seat, future.hidden.pile.cards[place])
-                            future.hidden.pile.cards[place] = leaving
-                            swapped(future, rules, seat)
-                        call_play_on(play_on, future, future_trace, rules, seating, ASK, NEVER, NEVER)
+                        if kind >= 0 and not swap(future, rules, leaving, kind, load(of_kind[kind]), luck):
+                            continue
+                        call_play_on(play_on, future, future_trace, rules, seating, move, NEVER, NEVER)
                         paid = payoff(future, rules, seat)
                         if kind < 0:
                             unchanged = paid

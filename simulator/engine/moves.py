@@ -57,6 +57,11 @@ def allowed(player: Any, decision: int, legal: Mask) -> Mask:
     return legal
 
 
+@kernel
+def _shown_already(view: View) -> None:
+    pass
+
+
 class Engine:
     """A game's record types, and its compiled entries, each built when first needed."""
 
@@ -94,14 +99,14 @@ class Engine:
         self.call_play_on = caller(*self._play_on_arguments)
         self.referee = Referee(game)
         self.players = self.referee.players
-        self.reseed = self._reseed()
+        self.reseed, self.show = self._reseed(), game.script.show if game.script else _shown_already
         self._follow = self._follower()
         self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
         most_laps = MAX_LAPS if self.game.checked else 0
         with self.game.importable():
-            return entry(function, arguments, self.game.key, *key, from_python=from_python, most_laps=most_laps)
+            return entry(function, arguments, self.game.engine_key, *key, from_python=from_python, most_laps=most_laps)
 
     def _reseed(self) -> Any:
         streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
@@ -174,7 +179,7 @@ class Engine:
         return self.compile(start, self._start_arguments, from_python=False)
 
     def _chooser(self) -> Any:
-        legal_moves, call_strategy = self.game.legal, self.call_strategy
+        legal_moves, call_strategy, show = self.game.legal, self.call_strategy, self.show
         players, decisions = self.players, len(self.game.decisions)
         opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
 
@@ -189,6 +194,7 @@ class Engine:
                 raise Halted
             if player.address == OUTSIDE:
                 return ASK
+            show(view)
             counts.choosing, player.block = True, counts.deal & (BLOCKS - 1)
             move = counts.move = call_strategy(player.address, view, offered, stream, player)
             if rarely(move not in offered):
@@ -293,9 +299,18 @@ class Engine:
 
     @functools.cached_property
     def imagine(self) -> Any:
-        """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up."""
+        """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up.
+
+        A script's game needs to know where its code has got to, so it starts from the state in which the view lies.
+        """
         resample, reseed, open_hands = self.game.resample, self.reseed, self.game.open_hands
-        new_counts = local(record({"copies": (np.int16, WIDTH)}))
+        new_counts, whole = local(record({"copies": (np.int16, WIDTH)})), viewer(self.game.state_type)
+
+        @kernel
+        def imagine_from_truth(world: State, view: View, seat: int, key: int) -> None:
+            copy(world, whole(view.table))
+            reseed(world, key)
+            resample(world, view.rules, seat, 0)
 
         @kernel
         def imagine(world: State, view: View, seat: int, key: int) -> None:
@@ -313,7 +328,7 @@ class Engine:
                         unseen[card] -= hand.counts[card]
             resample(world, rules, seat, unseen)
 
-        return imagine
+        return imagine_from_truth if self.game.script else imagine
 
 
 @kept_with_first

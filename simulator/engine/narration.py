@@ -37,6 +37,8 @@ def cards_in(counts: np.ndarray) -> list[int]:
 
 
 def _say_hands(setup: Setup, state: Any) -> list[str]:
+    if setup.game.script:  # it tells of all its zones
+        return []
     hands = [cards_in(hand_of(state, seat).counts[: len(setup.cards)]) for seat in range(setup.players)]
     return [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
 
@@ -63,7 +65,7 @@ def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
     """What came of a move: whatever the game tells, and the cards that changed hands."""
     lines = list(setup.game.call(setup.game.say_result, setup.as_declared, before, after) or ())
     picked = move if setup.game.decisions[before.table.decision].picks_card else before.seats[before.table.seat].card
-    for seat in range(setup.players):
+    for seat in range(0 if setup.game.script else setup.players):
         change = hand_of(after, seat).counts.astype(int) - hand_of(before, seat).counts
         if seat == before.table.seat and change[picked] < 0:
             change[picked] += 1
@@ -95,7 +97,9 @@ def say_ending(setup: Setup, state: Any) -> str:
 
 
 def _where(setup: Setup, state: Any, trace: Any) -> str:
-    table, counts, decisions = state["table"], trace["counts"], setup.game.decisions
+    """A game without a trace is no deal of a run."""
+    table, decisions = state["table"], setup.game.decisions
+    deal = "A test game" if trace is None else f"Deal {trace['counts']['deal']}, rotation {trace['counts']['rotation']}"
     asked = f"table.seat is {table['seat']} and table.decision is {table['decision']}"
     if table["seat"] in range(setup.players) and table["decision"] in range(len(decisions)):
         asked = f"seat {table['seat'] + 1} is to decide '{decisions[table['decision']].name}'"
@@ -103,7 +107,7 @@ def _where(setup: Setup, state: Any, trace: Any) -> str:
         position = say_position(setup, Fields(state))
     except (TypeError, PakliError):  # the game's way of telling it is broken too
         position = _say_hands(setup, Fields(state))
-    lines = [f"Deal {counts['deal']}, rotation {counts['rotation']}, after {table['turns']} turns; {asked}."]
+    lines = [f"{deal}, after {table['turns']} turns; {asked}."]
     lines += [f"  {line}" for line in position]
     if setup.given:
         lines.append(f"Rules: {', '.join(f'{name}={show(value)}' for name, value in setup.given.items())}")
@@ -138,6 +142,9 @@ def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.nd
     except Exception as error:
         state, trace, line = states[in_hand[0]], traces[in_hand[0]], take_failed_line()
         known = str(error) if isinstance(error, Misdeal) else _FAULTS.get(type(error))
+        if setup.game.script and not trace["counts"]["choosing"]:
+            slip, line = setup.game.script.trouble(state)
+            known = slip or known
         raised = f"raised {type(error).__name__}: {error}"
         if not trace["counts"]["choosing"]:
             raise game_fault(setup, state, trace, known or f"the code {raised}", line) from error

@@ -34,6 +34,10 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
     return folded[near[0]] if near else None
 
 
+def did_you_mean(name: object, known: Iterable[str], otherwise: str = "") -> str:
+    return f"Did you mean '{near}'?" if (near := nearest(name, known)) else otherwise
+
+
 def find(name: object, known: Iterable[str], what: str) -> str:
     """The known name that was meant, or an error that offers the nearest one."""
     names = list(known)

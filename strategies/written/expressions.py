@@ -97,7 +97,8 @@ def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
     """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
     common += [Word(role, tuple(game.roles))] if game.roles else []
-    words = {word.name: word for word in (*common, *game.words, *map(_trait_word, game.trait.values()))}
+    own = game.script.words if game.script else game.words
+    words = {word.name: word for word in (*common, *own, *map(_trait_word, game.trait.values()))}
     if (move := move_word(game)) and not match(MOVE, [*words, *parameters]):
         words[MOVE] = move
     return words
@@ -119,6 +120,10 @@ class _Writer:
 
     def name(self, node: ast.Name | ast.Attribute) -> str:
         return find(ast.unparse(node), [*self.vocabulary, *self.parameters, *_TRUTHS], "word")
+
+    def _may_be_word(self, node: ast.Name | ast.Attribute) -> bool:
+        """A dot follows `card`, or is in any word of a script."""
+        return isinstance(node, ast.Name) or ast.unparse(node.value) == "card" or bool(self.game.script)
 
     def number_for(self, word: Word, value: object) -> int:
         """What a word gives where it has a named value. New kinds of card are not among the game's."""
@@ -159,6 +164,10 @@ class _Writer:
         word = self.named_values(left)
         if word and isinstance(op, ast.Eq | ast.NotEq) and isinstance(right, ast.Constant):
             return f"({self.word(word.name)} {_COMPARISONS[type(op)]} {self.number_for(word, right.value)})"
+        if word and isinstance(op, ast.Eq | ast.NotEq) and isinstance(right, ast.Attribute) and self.game.script:
+            if not (other := self.named_values(right)) or other.values != word.values:
+                raise PakliError(f"{word.name} and {ast.unparse(right)} have different values, and cannot be compared.")
+            return f"({self.word(word.name)} {_COMPARISONS[type(op)]} {self.word(other.name)})"
         if word and isinstance(right, ast.Name):
             raise PakliError(f"put the name in quotes: {word.name} == '{right.id}'.")
         return f"({self.value(left)} {_COMPARISONS[type(op)]} {self.value(right)})"
@@ -170,7 +179,7 @@ class _Writer:
         match node:
             case ast.Constant(int() | float() as number) if abs(number) <= 1e9:
                 return repr(number + 0)
-            case ast.Name() | ast.Attribute(ast.Name("card")):
+            case ast.Name() | ast.Attribute() if self._may_be_word(node):
                 name = self.name(node)
                 if word := self.named_values(node):
                     raise PakliError(f"'{name}' is a name, not a number. Compare it: {name} == '{word.values[0]}'.")

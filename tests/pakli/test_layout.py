@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 # Each part may import those before it in its own package, and the parts of other packages that are listed here.
 ORDER = {
-    "simulator": ["files", "sheets", "jit", "contract", "engine", "drivers", "kit", "games"],
+    "simulator": ["files", "sheets", "jit", "contract", "engine", "drivers", "script", "kit", "games"],
     "strategies": ["written", "learned", "plugins", "search", "catalogue"],
     "experiments": ["stored", "statistics", "planning", "running", "studies", "commands"],
 }
@@ -22,7 +22,10 @@ OUTSIDE = {
     "pakli": ("simulator", "strategies", "experiments", "reports"),
 }
 SOURCES = {
-    path.relative_to(ROOT).with_suffix("").parts: path for name in OUTSIDE for path in (ROOT / name).rglob("*.py")
+    path.relative_to(ROOT).with_suffix("").parts: path
+    for name in OUTSIDE
+    for path in (ROOT / name).rglob("*.py")
+    if "bundled" not in path.parts  # files for users to start from
 }
 
 

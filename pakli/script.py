@@ -1,0 +1,7 @@
+"""For writing a game as its rule book reads. docs/games.md explains every name."""
+
+from simulator.script.base import Script
+from simulator.script.declared import Rule, Trait
+from simulator.script.pieces import Card, Player, PlayingCard, Zone, standard_deck
+
+__all__ = ["Card", "Player", "PlayingCard", "Rule", "Script", "Trait", "Zone", "standard_deck"]

@@ -1,0 +1,1 @@
+"""Turns the syntax of a script into routines."""

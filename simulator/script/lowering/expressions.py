@@ -1,0 +1,315 @@
+"""Expressions."""
+
+import ast
+import builtins
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from simulator.files.names import did_you_mean
+from simulator.script.lowering import attributes, calls, functions, operators, statements
+from simulator.script.lowering.context import Context, Scope
+from simulator.script.lowering.storage import Listing, Slot, each, fixed_items, lift, series_of, steady
+from simulator.script.lowering.values import (
+    BLANK,
+    NO_VALUE,
+    Known,
+    Refusal,
+    Row,
+    Single,
+    Stream,
+    Value,
+    number,
+    truth_value,
+)
+from simulator.script.machine.routines import Block, Operand
+from simulator.script.outline import PLAYER, ZONE
+
+_RESULT = "the result"
+_INSTEAD: dict[type, str] = {
+    ast.Dict: "a dict cannot be made in play. Use a list, a variable of each player, or a dict outside the class.",
+    ast.JoinedStr: "text cannot be put together in play, except inside print(). Write each text out in full.",
+    ast.Yield: "a script's function cannot yield. Return a list.",
+}
+_INSTEAD |= {ast.DictComp: _INSTEAD[ast.Dict], ast.YieldFrom: _INSTEAD[ast.Yield]}
+
+
+def value_of(cx: Context, node: ast.expr) -> Value:
+    """A refusal is noted and the pass goes on, as what it finds later may be the very fact that was missing."""
+    line = cx.line
+    cx.line = line if cx.scope.ours else (cx.scope.file, node.lineno)
+    try:
+        return _value(cx, node)
+    except Refusal as refusal:
+        cx.refuse(refusal)
+        return Single(BLANK.sort, cx.r.variable())
+    finally:
+        cx.line = line or cx.line
+
+
+def _value(cx: Context, node: ast.expr) -> Value:
+    match node:
+        case ast.Constant(constant):
+            return Known(constant)
+        case ast.Name(name):
+            return _read(cx, name)
+        case ast.Attribute(owner, name):
+            return attributes.read(cx, value_of(cx, owner), name, cx.key(node))
+        case ast.Call():
+            return _call(cx, node)
+        case ast.BinOp(left, op, right):
+            return operators.arithmetic(cx, op, value_of(cx, left), value_of(cx, right), cx.key(node))
+        case ast.UnaryOp(ast.Not(), operand):
+            return truth_value(cx.r.do("xor", truth(cx, operand), 1))
+        case ast.UnaryOp(op, operand):
+            first = Known(-1 if isinstance(op, ast.Invert) else 0)
+            sign = ast.Add() if isinstance(op, ast.UAdd) else ast.Sub()
+            return operators.arithmetic(cx, sign, first, value_of(cx, operand), None)
+        case ast.Compare():
+            return truth_value(truth(cx, node))
+        case ast.BoolOp():
+            return _first_that_settles(cx, node)
+        case ast.IfExp():
+            return _either(cx, node)
+        case ast.Subscript(owner, ast.Slice() as part):
+            return _slice(cx, value_of(cx, owner), part)
+        case ast.Subscript(owner, place):
+            return item_of(cx, value_of(cx, owner), value_of(cx, place), cx.key(node))
+        case ast.Tuple(items):
+            return Row(tuple(steady(cx, value) for item in items for value in _spread(cx, item)))
+        case ast.List(items) | ast.Set(items):
+            return _display(cx, node, items)
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+            return _comprehension(cx, node)
+        case ast.Lambda():
+            return calls.define(cx, node)
+        case ast.NamedExpr(target, given):
+            statements.assign(cx, target, value_of(cx, given))
+            return _read(cx, target.id)
+    raise Refusal(_INSTEAD.get(type(node), "this cannot be compiled. Write it with plain calls, ifs and loops."))
+
+
+def _read(cx: Context, name: str) -> Value:
+    scope: Scope | None = cx.scope
+    while scope:
+        if name in scope.fixed:
+            return scope.fixed[name]
+        if name in scope.changing:
+            value = statements.read_variable(cx, scope, name)
+            return steady(cx, value) if scope.copies_reads else value
+        scope = scope.parent
+    if name in cx.scope.names or hasattr(builtins, name):
+        return Known(cx.scope.names.get(name, getattr(builtins, name, None)))
+    known = [*cx.scope.fixed, *cx.scope.changing, *cx.scope.names]
+    raise Refusal(f"'{name}' is not defined. " + did_you_mean(name, known, f"Set it first, or write self.{name}."))
+
+
+def _spread(cx: Context, node: ast.expr) -> Sequence[Value]:
+    if not isinstance(node, ast.Starred):
+        return [value_of(cx, node)]
+    if (items := fixed_items(value_of(cx, node.value))) is None:
+        raise Refusal("* can spread a list only into another list, as in [*first, *second].")
+    return items
+
+
+def _call(cx: Context, node: ast.Call) -> Value:
+    callee = value_of(cx, node.func)
+    if isinstance(callee, Known) and (callee.value is print or callee.value is breakpoint):
+        return NO_VALUE
+    if any(keyword.arg is None for keyword in node.keywords):
+        raise Refusal("** cannot be used in play. Name each argument.")
+    given = [value for argument in node.args for value in _spread(cx, argument)]
+    keywords = {str(keyword.arg): value_of(cx, keyword.value) for keyword in node.keywords}
+    return calls.call(cx, callee, cx.key(node), given, keywords)
+
+
+def truth(cx: Context, node: ast.expr) -> Operand:
+    """1 or 0."""
+    r = cx.r
+    if isinstance(node, ast.Compare) and len(node.ops) == 1:
+        left, right = value_of(cx, node.left), value_of(cx, node.comparators[0])
+        return _guarded(cx, lambda: operators.compare(cx, node.ops[0], left, right, cx.key(node)))
+    if not isinstance(node, ast.BoolOp | ast.Compare):
+        value = value_of(cx, node)
+        return _guarded(cx, lambda: operators.truth(cx, value))
+    result, yes, no, after = r.variable(), r.block(), r.block(), r.block()
+    branch(cx, node, yes, no)
+    for answer, block in enumerate((no, yes)):
+        r.now = block
+        r.set(result, answer)
+        r.jump(after)
+    r.now = after
+    return result if yes.reached == no.reached else int(yes.reached)
+
+
+def _guarded(cx: Context, work_out: Callable[[], Operand]) -> Operand:
+    try:
+        return work_out()
+    except Refusal as refusal:
+        cx.refuse(refusal)
+        return cx.r.variable()
+
+
+def branch(cx: Context, node: ast.expr, yes: Block, no: Block) -> None:
+    r = cx.r
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        return branch(cx, node.operand, no, yes)
+    if isinstance(node, ast.BoolOp):
+        sure = None
+        for part in node.values:
+            if r.now.reached:
+                later = r.block()
+                branch(cx, part, *((later, no) if isinstance(node.op, ast.And) else (yes, later)))
+                r.now, sure = later, set(cx.scope.sure) if sure is None else sure
+        cx.scope.sure = cx.scope.sure if sure is None else sure
+        return r.jump(yes if isinstance(node.op, ast.And) else no)
+    if isinstance(node, ast.Compare) and len(node.ops) > 1:
+        left = value_of(cx, node.left)
+        for op, part in zip(node.ops, node.comparators, strict=True):
+            right, later = value_of(cx, part), r.block()
+            holds = _guarded(cx, lambda: operators.compare(cx, op, left, right, (cx.key(part), "in")))  # noqa: B023
+            r.branch(holds, later, no)
+            left, r.now = right, later
+        return r.jump(yes)
+    return r.branch(truth(cx, node), yes, no)
+
+
+def _either(cx: Context, node: ast.IfExp) -> Value:
+    r = cx.r
+    yes, no, after, result = r.block(), r.block(), r.block(), Slot(cx, cx.key(node), _RESULT, cx.scope)
+    branch(cx, node.test, yes, no)
+    if yes.reached != no.reached:
+        r.now = yes if yes.reached else no
+        return value_of(cx, node.body if yes.reached else node.orelse)
+    for r.now, part in ((yes, node.body), (no, node.orelse)):
+        with cx.perhaps():
+            result.write(value_of(cx, part))
+        r.jump(after)
+    r.now = after
+    return _unnamed(cx, result)
+
+
+def _unnamed(cx: Context, slot: Slot) -> Value:
+    """What an expression has put in a slot of its own. No name holds a list there, so it can be taken over."""
+    value = slot.read()
+    if isinstance(value, Listing):
+        value.scope = Scope(0, "", {}, ours=True, done=True)
+    return value
+
+
+def _first_that_settles(cx: Context, node: ast.BoolOp) -> Value:
+    r, after = cx.r, cx.r.block()
+    result = Slot(cx, cx.key(node), "the result of `and` or `or`, outside an `if` or bool(),", cx.scope)
+    with cx.perhaps():
+        for part in node.values:
+            value, settled, later = value_of(cx, part), r.block(), r.block()
+            holds = isinstance(node.op, ast.Or) if part is node.values[-1] else operators.truth(cx, value)
+            r.branch(holds, *((settled, later) if isinstance(node.op, ast.Or) else (later, settled)))
+            r.now = settled
+            if settled.reached:
+                result.write(value)
+            r.jump(after)
+            r.now = later
+            if not later.reached:
+                break
+    r.now = after
+    return _unnamed(cx, result)
+
+
+def place_in(cx: Context, size: Operand, place: Value) -> Operand:
+    """Counted from the start, and checked. A player stands for its seat."""
+    r = cx.r
+    index = cx.present(place).operand if isinstance(place, Single) and place.sort.kind == PLAYER else cx.whole(place)
+    index = r.do("select", r.do("slt", index, 0), r.do("add", index, size), index)
+    cx.require(r.do("ult", index, size), "the list has no item at that place")
+    return index
+
+
+def item_of(cx: Context, whole: Value, place: Value, key: Any) -> Value:
+    if found := attributes.item_in_memory(cx, whole, place):
+        return found
+    if isinstance(whole, Single) and whole.sort.kind == ZONE:
+        return calls.method(cx, whole, "__getitem__", key, number(cx.whole(place)))
+    if isinstance(whole, Stream):
+        raise Refusal("a generator has no places. Put it in square brackets.")
+    if isinstance(whole, Known) and isinstance(whole.value, dict):
+        tests = [operators.equal(cx, place, Known(name)) for name in whole.value]
+        return _one_of(cx, tests, [lift(item) for item in whole.value.values()], key)
+    if (items := fixed_items(whole)) is not None:
+        index = place_in(cx, len(items), place)
+        return _one_of(cx, [cx.r.do("eq", index, n) for n in range(len(items))], items, key)
+    series = series_of(cx, whole, key)
+    return series.item(place_in(cx, series.size(), place))
+
+
+def _one_of(cx: Context, tests: Sequence[Operand], items: Sequence[Value], key: Any) -> Value:
+    if all(isinstance(test, int) for test in tests):
+        if not any(tests):
+            raise Refusal("there is no such item. Check the key or the place.")
+        return items[tests.index(1)]
+    r, after, result = cx.r, cx.r.block(), Slot(cx, key, "the item", cx.scope)
+    for test, item in zip(tests, items, strict=True):
+        r.branch(test, found := r.block(), later := r.block())
+        r.now = found
+        result.write(item)
+        r.jump(after)
+        r.now = later
+    cx.fail("the dict has no such key. Test for it first, with `in`")
+    r.now = after
+    return _unnamed(cx, result)
+
+
+def _slice(cx: Context, whole: Value, part: ast.Slice) -> Value:
+    if part.step:
+        raise Refusal("a slice cannot have a step. Use reversed(), or a comprehension over range().")
+    start, stop = (value_of(cx, edge) if edge else NO_VALUE for edge in (part.lower, part.upper))
+    return calls.ours(cx, "sliced", cx.key(part), series_of(cx, whole, (cx.key(part), "whole")), start, stop)
+
+
+def _adder(cx: Context, found: Listing, key: Any) -> Callable[[Value], Any]:
+    return (lambda item: functions.add_to_set(cx, (key, "add"), found, item)) if found.is_set else found.append
+
+
+def _display(cx: Context, node: ast.expr, parts: Sequence[ast.expr]) -> Value:
+    found = Listing(cx, cx.key(node), isinstance(node, ast.Set)).empty()
+    for part in parts:
+        add = _adder(cx, found, cx.key(part))
+        if isinstance(part, ast.Starred):
+            each(cx, value_of(cx, part.value), add, cx.key(part))
+        else:
+            add(value_of(cx, part))
+    return found
+
+
+def _comprehension(cx: Context, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
+    r, outer, first = cx.r, cx.scope, value_of(cx, node.generators[0].iter)
+    scope, last = Scope(cx.key(node), outer.file, outer.names, outer.ours, outer), node.generators[-1]
+    found = None if isinstance(node, ast.GeneratorExp) else Listing(cx, cx.key(node), isinstance(node, ast.SetComp))
+    only_filters = isinstance(node, ast.ListComp) and isinstance(node.elt, ast.Name) and len(last.ifs) == 1
+
+    def loop(depth: int, body: Callable[[Value], Any], user: Scope) -> None:
+        own = node.generators[depth]
+
+        def lap(item: Value) -> None:
+            statements.bind(cx, own.target, item)
+            if found and only_filters and own is last and ast.unparse(node.elt) == ast.unparse(own.target):
+                return found.append(item, truth(cx, own.ifs[0]))
+            skip = r.block()
+            for test in own.ifs:
+                branch(cx, test, passed := r.block(), skip)
+                r.now = passed
+            if own is not last:
+                loop(depth + 1, body, user)
+            elif r.now.reached:
+                value = value_of(cx, node.elt)
+                with cx.inside(user):
+                    body(value)
+            return r.enter(skip)
+
+        with cx.inside(scope):
+            each(cx, value_of(cx, own.iter) if depth else first, lap, cx.key(own))
+
+    if not found:
+        return Stream(lambda body: loop(0, body, cx.scope))
+    with cx.perhaps():
+        loop(0, _adder(cx, found.empty(), cx.key(node)), outer)
+    return found

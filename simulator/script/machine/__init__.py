@@ -1,0 +1,1 @@
+"""Routines of whole-number steps, and their LLVM text."""

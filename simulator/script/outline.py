@@ -1,0 +1,171 @@
+"""What a script's classes declare, read off them once."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from simulator.contract import decks, rules
+from simulator.contract.game import MAX_PLAYERS
+from simulator.files.errors import PakliError, within
+from simulator.script.base import Script
+from simulator.script.declared import Rule, Trait
+from simulator.script.pieces import Card, Player, PlayingCard, Zone
+
+GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
+FOR_THE_GAME = ("title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit")
+MAX_ZONES, MAX_VARIABLES = 16, 64  # of one class
+
+
+@dataclass(frozen=True)
+class Place:
+    """A zone. Those of the players follow its `number`, seat by seat."""
+
+    name: str
+    number: int
+    zone: Zone
+    shared: bool
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A player's has a slot for each seat, from `slot` on. A card's is a mark, and `slot` is the mark's number."""
+
+    owner: str
+    name: str
+    slot: int
+    first: Any
+
+
+def _own_classes(module: ModuleType, base: type) -> list[type]:
+    """Those that no other class of the file builds on."""
+    found = [x for x in vars(module).values() if isinstance(x, type) and issubclass(x, base)]
+    own = list(dict.fromkeys(x for x in found if not x.__module__.startswith("simulator.")))
+    return [x for x in own if not any(other is not x and issubclass(other, x) for other in own)]
+
+
+def _only(module: ModuleType, base: type, usual: type) -> type:
+    found = _own_classes(module, base)
+    if len(found) > 1:
+        names = " and ".join(x.__name__ for x in found)
+        raise PakliError(f"{names} are each a {base.__name__}, but a game has one such class. Merge them.")
+    return found[0] if found else usual
+
+
+def has_script(module: ModuleType) -> bool:
+    return bool(_own_classes(module, Script))
+
+
+def _attributes(kind: type) -> dict[str, Any]:
+    found = {name: value for part in reversed(kind.__mro__[:-1]) for name, value in vars(part).items()}
+    return {name: value for name, value in found.items() if not name.startswith("__")}
+
+
+def _is_rules(value: Any) -> bool:
+    return isinstance(value, Mapping) and any(isinstance(item, Rule) for item in value.values())
+
+
+class Outline:
+    """`members` has, for each class, what its attributes stand for: a Place, a Variable, a rule, or rules by key."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.classes: dict[str, type] = {GAME: _only(module, Script, Script), ZONE: Zone}
+        self.classes |= {PLAYER: _only(module, Player, Player), CARD: _only(module, Card, Card)}
+        self.own = _attributes(self.classes[GAME])
+        self.members: dict[str, dict[str, Any]] = {GAME: {}, PLAYER: {}, CARD: {}, ZONE: {}}
+        self.rules = list(self._read_rules())
+        self.members[GAME] |= {rule.name: rule for rule in self.rules if rule.name in self.own}
+        players = self.members[GAME].get("players")
+        self.seats = (players.high or 0) if players else self.own.get("players", 2)
+        if type(self.seats) is not int or not 1 <= self.seats <= MAX_PLAYERS:
+            raise PakliError(f"players must be a number from 1 to {MAX_PLAYERS}, or a Rule with such a low= and high=.")
+        for name, example in (("play", "self"), ("score", "self, player")):
+            if not inspect.isfunction(self.own.get(name)):
+                raise PakliError(f"{self.classes[GAME].__name__} needs the method `def {name}({example}):`. Add it.")
+        self._for_setting_up = self.subclass(GAME, {})
+        self.sheet = self.own.get("cards") if isinstance(self.own.get("cards"), str | Path) else None
+        listed = [] if self.sheet else self._listed({rule.name: rule.default for rule in self.rules})
+        if self.classes[CARD] is Card and any(isinstance(card, PlayingCard) for card in listed):
+            self.classes[CARD] = PlayingCard
+        self.traits = {name: x for name, x in _attributes(self.classes[CARD]).items() if isinstance(x, Trait)}
+        self.places: list[Place] = []
+        self.variables: list[Variable] = []
+        self.zones = self.slots = self.marks = 0
+        for owner in (GAME, PLAYER, CARD):
+            with within(self.classes[owner].__name__):
+                self._read_members(owner)
+        self.shared = sum(place.shared for place in self.places)
+        owned = [place for place in self.places if not place.shared]
+        self.hand = next((place for place in owned if place.name == "hand"), owned[0] if owned else None)
+
+    def _read_rules(self) -> Iterator[rules.Rule]:
+        for name, value in self.own.items():
+            if isinstance(value, Rule):
+                yield value._named(name)
+            elif _is_rules(value):
+                if not all(isinstance(key, str) and isinstance(rule, Rule) for key, rule in value.items()):
+                    raise PakliError(f"{name} mixes rules with other things. Give it names, and a Rule for each.")
+                self.members[GAME][name] = {key: rule._named(f"{name}.{key}") for key, rule in value.items()}
+                yield from self.members[GAME][name].values()
+
+    def _read_members(self, owner: str) -> None:
+        own, count = self.members[owner], self.seats if owner == PLAYER else 1
+        for name, value in _attributes(self.classes[owner]).items():
+            home = GAME if isinstance(value, Rule) else CARD if isinstance(value, Trait) else owner
+            if home != owner or (isinstance(value, Zone) and owner == CARD):
+                where = "the Card class" if home == CARD != owner else "the Script class"
+                raise PakliError(f"{name} is a {type(value).__name__}. Move it to {where}.")
+            if isinstance(value, Zone):
+                if owner == GAME and value._seen_by not in ("all", "nobody"):
+                    raise PakliError(f"{name} is shared, so it has no owner. Move it to a Player class.")
+                own[name] = Place(name, self.zones, value, owner == GAME)
+                self.places.append(own[name])
+                self.zones += count
+            elif isinstance(value, int | str | None) and not (owner == GAME and name in (*FOR_THE_GAME, "cards")):
+                own[name] = Variable(owner, name, self.marks if owner == CARD else self.slots, value)
+                self.variables.append(own[name])
+                self.marks, self.slots = self.marks + (owner == CARD), self.slots + count * (owner != CARD)
+        for sort, most, what in ((Place, MAX_ZONES, "zones"), (Variable, MAX_VARIABLES, "variables")):
+            if sum(isinstance(member, sort) for member in own.values()) > most:
+                raise PakliError(f"a class has at most {most} {what}. Use fewer.")
+
+    @property
+    def declared(self) -> dict[str, Any]:
+        """What it says for `Game`, in the same words."""
+        given = {name: self.own[name] for name in FOR_THE_GAME if name in self.own and name not in self.members[GAME]}
+        return given | ({"sides": lambda values: self.under(values).sides()} if callable(given.get("sides")) else {})
+
+    def subclass(self, owner: str, more: Mapping[str, Any]) -> type:
+        """The script's class, with rules that read as their values."""
+
+        def value_of(member: Any) -> property:
+            if isinstance(member, dict):
+                return property(lambda game: {key: game._rules[rule.name] for key, rule in member.items()})
+            return property(lambda game: game._rules[member.name])
+
+        read = {name: value_of(x) for name, x in self.members[owner].items() if isinstance(x, rules.Rule | dict)}
+        return type(self.classes[owner].__name__, (self.classes[owner],), read | dict(more))
+
+    def under(self, values: Mapping[str, Any]) -> Any:
+        """The script outside play, where only its rules can be read."""
+        game: Any = object.__new__(self._for_setting_up)
+        game._rules = values
+        return game
+
+    def _listed(self, values: Mapping[str, Any]) -> Sequence[Card]:
+        cards = getattr(self.under(values), "cards", ())
+        cards = cards() if callable(cards) else cards
+        if not isinstance(cards, list | tuple) or not all(isinstance(card, Card) for card in cards):
+            raise PakliError('cards must be a list of cards, a method that returns one, or a sheet such as "deck.csv".')
+        return cards
+
+    def cards(self, values: Mapping[str, Any]) -> list[decks.Card]:
+        return [card._declared for card in self._listed(values)]
+
+    def described(self, card: decks.Card) -> Any:
+        """A card outside play, where only what is printed on it can be read."""
+        piece: Any = object.__new__(self.classes[CARD])
+        piece._declared = card
+        return piece

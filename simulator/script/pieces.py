@@ -1,0 +1,226 @@
+"""The cards, zones and players that a script handles. `_t` is the game's memory, and `_n` a piece's number in it.
+
+A script's own classes may take any of these names for themselves, so no method here calls another by its public name.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from simulator.contract import decks
+from simulator.files.names import find
+from simulator.script.declared import Trait
+from simulator.script.runtime import moving
+from simulator.script.runtime.asking import CHOOSE, PLAY, POINT, TURN
+from simulator.script.runtime.memory import Memory
+
+SEEN_BY = ("all", "owner", "side", "others", "nobody")
+SUITS = ("clubs", "diamonds", "hearts", "spades")
+_COURT = {11: "jack", 12: "queen", 13: "king", 14: "ace"}
+
+
+class Piece:
+    _t: Memory
+    _n: int
+
+    @property
+    def game(self) -> Any:
+        """The script, for its rules and its shared zones."""
+        return self._t.game
+
+
+def seats_of(t: Memory, players: Any) -> int:
+    """As bits: None, a player, or several."""
+    if players is None:
+        return 0
+    if isinstance(players, Player):
+        return 1 << players._n
+    seats = 0
+    for player in players:
+        seats |= 1 << number_of(player)
+    return seats
+
+
+def number_of(player: "Player") -> int:
+    return player._n
+
+
+def _show(t: Memory, card: int, players: Any) -> None:
+    if players is Ellipsis:
+        t.down[card] = 0
+        moving.show(t, card, (1 << t.players) - 1)
+    else:
+        moving.show(t, card, seats_of(t, players))
+
+
+class Card(Piece):
+    """Made by a script, it stands for all the copies of one card in the deck. In play, each is one piece of card."""
+
+    def __init__(self, name: str, copies: int = 1, *, kind: str = "", **traits: Any) -> None:
+        self._declared = decks.Card(str(name), kind or str(name), copies, traits)
+
+    @property
+    def _printed(self) -> decks.Card:
+        return self._t.printed[self._t.face[self._n]] if "_t" in vars(self) else self._declared
+
+    def __repr__(self) -> str:
+        return self._printed.name
+
+    @property
+    def name(self) -> str:
+        return self._printed.name
+
+    @property
+    def kind(self) -> str:
+        return self._printed.kind
+
+    @property
+    def copies(self) -> int:
+        """Outside play only."""
+        return self._declared.copies
+
+    @property
+    def face_down(self) -> bool:
+        return bool(self._t.down[self._n])
+
+    @property
+    def owner(self) -> "Player | None":
+        """Whose zone it lies in."""
+        seat = self._t.owner[self._t.zone[self._n]]
+        return self._t.player(seat) if seat >= 0 else None
+
+    def alike(self, other: "Card") -> bool:
+        """Whether the two are copies of one card."""
+        return bool(self._t.face[self._n] == self._t.face[other._n])
+
+    def move(self, to: "Zone", face_down: bool = False) -> None:
+        moving.move(self._t, self._n, to._n, bool(face_down))
+
+    def show(self, to: Any = ...) -> None:
+        _show(self._t, self._n, to)
+
+    def no_effect(self) -> None:
+        """Count it as played for nothing."""
+        self._t.wasted[self._t.kind_of[self._t.face[self._n]]] += 1
+
+
+class PlayingCard(Card):
+    suit = Trait("clubs", "its suit", choices=SUITS)
+    rank = Trait(2, "2 to 10, then jack 11, queen 12, king 13 and ace 14", low=2, high=14)
+
+
+def standard_deck(ranks: Iterable[int] = range(2, 15), copies: int = 1) -> list[Card]:
+    """The 52 cards, or those of some ranks. A card's kind is its rank."""
+    names = {rank: _COURT.get(rank, str(rank)) for rank in ranks}
+    return [
+        PlayingCard(f"{name} of {suit}", copies, kind=name, suit=suit, rank=rank)
+        for suit in SUITS
+        for rank, name in names.items()
+    ]
+
+
+class Zone(Piece):
+    """A place for cards: shared in a script, and one for each seat in a player."""
+
+    def __init__(
+        self,
+        seen_by: str = "all",
+        *,
+        ordered: bool | None = None,
+        starts_with: Callable[[Any], Any] | None = None,
+        holds: Callable[[Any], Any] | None = None,
+    ) -> None:
+        self._seen_by = find(seen_by, SEEN_BY, "seen_by")
+        self._ordered = self._seen_by not in ("owner", "side") if ordered is None else ordered
+        self._starts_with, self._holds = starts_with, holds
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if "_t" in vars(self) else f"Zone({self._seen_by!r})"
+
+    def __len__(self) -> int:
+        return int(self._t.size[self._n])
+
+    def __iter__(self) -> Iterator[Card]:
+        """Over the cards that it has now, from the bottom."""
+        return iter(self._t.cards_in(self._n))
+
+    def __reversed__(self) -> Iterator[Card]:
+        return reversed(self._t.cards_in(self._n))
+
+    def __contains__(self, card: Card) -> bool:
+        return bool(self._t.zone[card._n] == self._n)
+
+    def __getitem__(self, place: int) -> Any:
+        if isinstance(place, slice):
+            return self._t.cards_in(self._n)[place]
+        return self._t.card(moving.card_at(self._t, self._n, place))
+
+    @property
+    def top(self) -> Any:
+        return self._t.card(moving.card_at(self._t, self._n, -1))
+
+    def random(self) -> Any:
+        """Any of its cards, which stays where it is."""
+        return self._t.card(moving.any_card(self._t, self._n))
+
+    def deal(self, count: int, to: "Zone", face_down: bool = False) -> None:
+        moving.deal(self._t, self._n, count, to._n, bool(face_down))
+
+    def move_all(self, to: "Zone", face_down: bool = False) -> None:
+        moving.move_all(self._t, self._n, to._n, bool(face_down))
+
+    def shuffle(self) -> None:
+        moving.shuffle(self._t, self._n)
+
+    def show(self, to: Any = ...) -> None:
+        for card in self:
+            _show(self._t, card._n, to)
+
+
+class Player(Piece):
+    """A seat at the table. It can index a list that has an item for each seat."""
+
+    def __repr__(self) -> str:
+        return f"seat {self._n + 1}"
+
+    def __index__(self) -> int:
+        return self._n
+
+    @property
+    def seat(self) -> int:
+        return self._n
+
+    @property
+    def left(self) -> Any:
+        """The next player."""
+        return self._t.player(self._n + 1 if self._n + 1 < self._t.players else 0)
+
+    @property
+    def right(self) -> Any:
+        return self._t.player((self._n or self._t.players) - 1)
+
+    @property
+    def others(self) -> Any:
+        """Everyone else, from the next player on."""
+        return self._t.players_from(self._n + 1, self._t.players - 1)
+
+    @property
+    def side(self) -> int:
+        return int(self._t.side_of[self._n])
+
+    @property
+    def role(self) -> str:
+        return self._t.role_of(self._n)
+
+    def play(self, name: str, options: Any, or_else: str | None = None, new_turn: bool = True) -> Any:
+        """A choice that counts as a turn, and a chosen card as played. None stands for `or_else`."""
+        return self._t.ask(self._n, TURN if new_turn else PLAY, name, options, or_else, None)
+
+    def choose(self, name: str, options: Any, or_else: str | None = None, about: Any = None) -> Any:
+        return self._t.ask(self._n, CHOOSE, name, options, or_else, about)
+
+    def point(self, name: str, cards: Any, or_else: str | None = None, about: Any = None) -> Any:
+        """Choose a card by where it lies, seen or not."""
+        return self._t.ask(self._n, POINT, name, cards, or_else, about)
+
+    def decide(self, name: str, about: Any = None) -> bool:
+        return bool(self._t.ask(self._n, CHOOSE, name, ("no", "yes"), None, about) == "yes")

@@ -1,0 +1,43 @@
+"""What a script's code is given as `t`: the game's two records as flat arrays, by name.
+
+A card on the table is a token with a face, a zone and the set of seats that know it. Scripts hold tokens, never faces,
+so hiding a card from a seat is the same in every game.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from simulator.contract.records import MAX_DECK
+
+Memory = Any
+F = TypeVar("F", bound=Callable[..., Any])
+
+LIMIT = 2_000_000_000  # of any number, either way
+NONE = -(2**31)
+FAILED = -(2**40)  # a result at or below this is a slip
+MAX_LIST, MAX_NUMBER, MAX_PLACES, MAX_LAPS = MAX_DECK, 100, 60, 10_000_000
+SHUFFLES, DICE, PICKS = range(3)  # streams of luck
+REAL, IMAGINED, SWAPPED = range(3)  # sorts of world
+ROLLS = 16  # that are kept for a replay to tell
+OVERFLOW = "a number went beyond two billion"
+
+
+class Slip(Exception):
+    """Something that a script cannot do in the position at hand."""
+
+
+class Array(NamedTuple):
+    """A field of the state or the rules. One that is `single` is read and set as a number."""
+
+    record: str
+    offset: int
+    dtype: np.dtype[Any]
+    single: bool = False
+
+
+def routine(function: F) -> F:
+    """Mark a function of `t` and whole numbers. It is compiled once, and not into each of its callers."""
+    function.is_routine = True  # type: ignore[attr-defined]
+    return function

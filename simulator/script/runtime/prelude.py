@@ -1,0 +1,162 @@
+"""Python's built-in functions and list methods, in the Python that a script may use. They are only ever compiled."""
+
+from typing import Any
+
+from simulator.script.runtime.memory import LIMIT, OVERFLOW, Slip
+
+
+def blank() -> Any:
+    """A value of no sort yet. The compiler knows this function."""
+
+
+def shorten(items: Any, size: int) -> None:
+    """Cut a list to a size. The compiler knows this one too."""
+
+
+def within_limits(total: int) -> int:
+    if not -LIMIT <= total <= LIMIT:
+        raise Slip(OVERFLOW)
+    return total
+
+
+def power(base: int, exponent: int) -> int:
+    if not 0 <= exponent < 64:
+        raise Slip("an exponent goes from 0 to 63")
+    total = 1
+    for _ in range(exponent):
+        total = within_limits(total * base)
+    return total
+
+
+def abs_(number: int) -> int:
+    return max(number, -number)
+
+
+def divmod_(a: int, b: int) -> tuple[int, int]:
+    return a // b, a % b
+
+
+def sum_(items: Any, start: int = 0) -> int:
+    total = start + 0
+    for item in items:
+        total += item
+    return within_limits(total)
+
+
+def any_(items: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def all_(items: Any) -> bool:
+    return not any(not item for item in items)
+
+
+def next_(items: Any, default: Any = ...) -> Any:
+    for item in items:
+        return item
+    if default is ...:
+        raise Slip("next() found nothing. Give it a default, as in next(..., None)")
+    return default
+
+
+def best(items: Any, highest: bool, key: Any = None, default: Any = ...) -> Any:
+    """The first of them, where several are level."""
+    found, chosen, its_worth = False, blank(), blank()
+    for item in items:
+        worth = item if key is None else key(item)
+        if not found or (worth > its_worth if highest else worth < its_worth):
+            found, chosen, its_worth = True, item, worth
+    if found:
+        return chosen
+    if default is ...:
+        raise Slip("min() or max() was given nothing. Test for that first, or add default=")
+    return default
+
+
+def sorted_(items: Any, key: Any = None, reverse: bool = False) -> Any:
+    found = list(items)
+    worths = [item if key is None else key(item) for item in found]
+    for end in range(1, len(found)):
+        item, worth, place = found[end], worths[end], end
+        while place and (worths[place - 1] < worth if reverse else worth < worths[place - 1]):
+            found[place], worths[place] = found[place - 1], worths[place - 1]
+            place -= 1
+        found[place], worths[place] = item, worth
+    return found
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    return any(item == wanted for item in items)
+
+
+def joined(first: Any, second: Any) -> Any:
+    return [*first, *second]
+
+
+def repeated(items: Any, times: int) -> Any:
+    return [item for _ in range(times) for item in items]
+
+
+def _edge(place: Any, size: int, usual: int) -> int:
+    return usual if place is None else max(0, place + size) if place < 0 else min(place, size)
+
+
+def sliced(items: Any, start: Any, stop: Any) -> Any:
+    return [items[place] for place in range(_edge(start, len(items), 0), _edge(stop, len(items), len(items)))]
+
+
+def list_copy(items: Any) -> Any:
+    return list(items)
+
+
+def list_count(items: Any, wanted: Any) -> int:
+    return sum(item == wanted for item in items)
+
+
+def list_index(items: Any, wanted: Any) -> int:
+    for place, item in enumerate(items):
+        if item == wanted:
+            return place
+    raise Slip("the list does not hold that item. Test for it first, with `in`")
+
+
+def list_clear(items: Any) -> None:
+    shorten(items, 0)
+
+
+def list_extend(items: Any, more: Any) -> None:
+    for item in list(more):
+        items.append(item)
+
+
+def list_pop(items: Any, place: int = -1) -> Any:
+    item = items[place]
+    for later in range(place + len(items) if place < 0 else place, len(items) - 1):
+        items[later] = items[later + 1]
+    shorten(items, len(items) - 1)
+    return item
+
+
+def list_remove(items: Any, wanted: Any) -> None:
+    items.pop(items.index(wanted))
+
+
+def list_insert(items: Any, place: int, item: Any) -> None:
+    first = _edge(place, len(items), 0)
+    items.append(item)
+    for later in reversed(range(first + 1, len(items))):
+        items[later] = items[later - 1]
+    items[first] = item
+
+
+def list_reverse(items: Any) -> None:
+    for place in range(len(items) // 2):
+        items[place], items[-1 - place] = items[-1 - place], items[place]
+
+
+def list_sort(items: Any, key: Any = None, reverse: bool = False) -> None:
+    for place, item in enumerate(sorted(items, key=key, reverse=reverse)):
+        items[place] = item

@@ -1,0 +1,90 @@
+"""Makes each step of a game twice, compiled and in Python, and insists on the same position."""
+
+import bdb
+import copy
+import ctypes
+import functools
+import traceback
+from typing import Any
+
+import numpy as np
+
+from simulator.contract.records import Fields
+from simulator.contract.setup import Setup
+from simulator.files.errors import PakliError
+from simulator.files.modules import user_files
+from simulator.jit.native import NATIVE
+from simulator.script.game import UNCOMPILED, Compilation
+from simulator.script.layout import OWN
+from simulator.script.lowering.context import Line
+from simulator.script.lowering.statements import ENDLESS
+from simulator.script.runtime.memory import FAILED, REAL, Slip
+from simulator.script.trials.uncompiled import UncompiledGame
+
+_DIFFERENT = (
+    "compiled and uncompiled play part ways before this line. Look for something that changes outside the game, "
+    "such as a list at the top of the file, or for a print() whose arguments change the game"
+)
+
+
+def compilation_of(setup: Setup) -> Compilation:
+    if not isinstance(script := setup.game.script, Compilation):
+        raise PakliError(f"--debug is for scripts, and {setup.game.title} is none. pakli new GAME --script writes one.")
+    return script
+
+
+def _told(error: BaseException) -> tuple[str, Line | None]:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in user_files]
+    line = (frames[-1].filename, frames[-1].lineno or 0) if frames else None
+    if isinstance(error, bdb.BdbQuit):
+        return "the debugger was told to quit", line
+    problem = str(error) if isinstance(error, Slip) else f"the code raised {type(error).__name__}: {error}"
+    return f"{problem}.\nTraceback (most recent call last):\n{''.join(traceback.format_list(frames)).rstrip()}", line
+
+
+class Lockstep:
+    """`step` stands in for the script's machine code. Made-up worlds are left to that: Python cannot be copied."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.script = setup, compilation_of(setup)
+        self._native, self._games = NATIVE(self.script.addresses["run"]), dict[int, UncompiledGame]()
+
+    def _state_at(self, address: int) -> np.ndarray:
+        dtype = self.setup.game.state_type
+        return np.frombuffer(memoryview((ctypes.c_char * dtype.itemsize).from_address(address)), dtype)
+
+    def step(self, address: int, rules: int, move: int, *unused: int) -> int:
+        state = self._state_at(address)
+        own = state["hidden"][OWN]
+        if own["world"][0] != REAL:
+            return int(self._native(address, rules, move, 0, 0))
+        if not own["site"][0]:
+            self.close(address)
+            self._games[address] = UncompiledGame(self.setup)
+        twin = self._games[address].memory.state
+        twin.view(np.uint8)[:] = state.view(np.uint8)
+        result = int(self._native(address, rules, move, 0, 0))
+        endless = result <= FAILED and self.script.program.slip(result)[0] == ENDLESS
+        if error := None if endless else self._games[address].step(move):
+            self.script.raised.trouble, result = _told(error), UNCOMPILED
+        elif result > FAILED:
+            twin["hidden"][OWN]["frame"], twin["hidden"][OWN]["site"] = own["frame"], own["site"]
+            if twin.tobytes() != state.tobytes():
+                self.script.raised.trouble, result = (_DIFFERENT, self.script.trouble(state[0])[1]), UNCOMPILED
+        if result <= FAILED or state["table"]["over"][0]:
+            self.close(address)
+        return result
+
+    def close(self, address: int) -> None:
+        if game := self._games.pop(address, None):
+            game.close()
+
+
+@functools.lru_cache(16)
+def debugging(setup: Setup) -> Setup:
+    """The same rules, under which the engine also runs each real game in Python."""
+    own: Any = copy.copy(setup)
+    own.record, own.callback = setup.record.copy(), NATIVE(Lockstep(setup).step)
+    own.rules = Fields(own.record[0])
+    own.rules[OWN].run_at = ctypes.cast(own.callback, ctypes.c_void_p).value
+    return own
