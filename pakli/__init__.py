@@ -1,4 +1,4 @@
-"""Pakli: a Monte Carlo rules-balance simulator for card games. `__all__` here and in `pakli.kit` is the public API."""
+"""Pakli: a rules-balance simulator for card games. The public API is `__all__` here, in `script` and in `kit`."""
 
 from pakli import _shadows  # noqa: F401, I001 - it must run before anything imports our other packages
 

@@ -1,4 +1,4 @@
-"""For writing games and strategies. docs/games.md and docs/strategies.md explain every name."""
+"""For writing games and strategies as kernels. docs/kernels.md and docs/strategies.md explain every name."""
 
 import simulator.kit
 from simulator.kit import *  # noqa: F403

@@ -1,4 +1,4 @@
-"""For writing a game as its rule book reads. docs/games.md explains every name."""
+"""For writing a game as its rule book reads. docs/scripts.md explains every name."""
 
 from simulator.script.base import Script
 from simulator.script.declared import Rule, Trait

@@ -208,7 +208,7 @@ class Catalogue:
     def _refuse_missing_search(self, name: str, known: Collection[str]) -> None:
         if fold(name) == "search" and "search" not in known:
             raise PakliError(
-                f"search is off: {self.game.title} has no resample verb. docs/games.md shows how to add one."
+                f"search is off: {self.game.title} has no resample verb. docs/kernels.md shows how to add one."
             )
 
     def _from_table(self, name: str) -> Strategy:
@@ -226,7 +226,8 @@ class Catalogue:
         if name == "random":
             strategy = Strategy(name)
         elif name == "search":
-            strategy = Strategy(name, search=SearchOptions())
+            # A script's round may be one bid or trick. To look no further would spend the best cards first.
+            strategy = Strategy(name, search=SearchOptions(horizon=0) if self.game.script else SearchOptions())
         elif name == LEARNED:
             strategy = Strategy(name, learned=LearnedOptions())
         elif file.lower().endswith(".py"):

@@ -55,17 +55,26 @@ class _Checker:
         self.faults: dict[str, str] = {}
         self.warnings: list[str] = []
         self.notes: list[str] = []
-        self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else QUICK)]
+        self.slips: list[str] = []
+        self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else 0 if game.script else QUICK)]
         for seed, setup in enumerate(self.setups):
             self._watch_and_talk(setup, seed)
         if thorough:
             self._try("play", self._survey, self.setups[0])
         if thorough and "play" not in self.faults and self.setups[0].deck:
             self._edit_cards()
+        if self.slips:
+            self.warnings.append(
+                f"It cannot be played under {len(self.slips)} of the random sets of rules and cards. If those make no "
+                f"sense, narrow a range or refuse them in check(). The first: {self.slips[0]}"
+            )
 
     def _watch_and_talk(self, setup: Setup, seed: int) -> None:
+        sound = "play" not in self.faults
         self._try("play", self._watch, setup, seed)
         if "play" in self.faults:
+            if sound and seed and self.game.script:  # a run under such rules would stop too, and mislead nobody
+                self.slips.append(self.faults.pop("play"))
             return
         if self.game.script:  # its words are Pakli's own
             games = (20 if seed == 0 else 2) if self.thorough else 4 * (seed == 0)
@@ -89,8 +98,9 @@ class _Checker:
             self._try("new cards", check_models, self.setups[0], list(models.values())[:MODELS])
         found = {part: fault for part, fault in self.faults.items() if fault}
         self.setups += edited
-        self.faults = kept | found if self.game.has_typed_traits else kept
-        if found and not self.game.has_typed_traits:
+        typed = self.game.has_typed_traits or self.game.script
+        self.faults = kept | found if typed else kept
+        if found and not typed:
             self.notes.append(f"Its cards cannot be changed freely: {next(iter(found.values()))}")
 
     def _try(self, part: str, function: Callable[..., object], *arguments: Any) -> None:

@@ -24,6 +24,7 @@ from experiments.running.ledger import Ledger
 from experiments.running.store import Store
 from experiments.running.teaching import Library, lesson_of, teach
 from experiments.statistics.cells import Cell
+from simulator.engine.narration import GameFault
 from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
 
@@ -158,6 +159,8 @@ class Runner:
         if left:
             self.train([course for job, _ in left for own in job.courses.values() for course in own])
             crew = self._crew_for([job for job, _ in left])
+            for job, deals in left if self._debug else ():
+                patiently(functools.partial(_go_to_any_slip, job.with_networks(self.library.__getitem__), deals))
             self.watcher.stage(label, sum(len(deals) * job.rotations for job, deals in left))
             self._merge(_results(left, crew, self.library), begun)
 
@@ -224,6 +227,16 @@ class Runner:
         self._before_saving()
         self.store[job] = tally
         self.ledger.record(job, tally)
+
+
+def _go_to_any_slip(job: Job, deals: range) -> None:
+    """Compiled games find it quickly, and then only that deal need be played in Python."""
+    try:
+        replace(job, debug=False).play(deals)
+    except GameFault as fault:
+        if fault.deal is not None:
+            job.play(range(fault.deal, fault.deal + 1))
+        raise
 
 
 def _adopt(job: Job, chunk: Chunk) -> None:

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -112,9 +112,9 @@ class Scripted(Protocol):
 
     digest: str
     words: list[Any]
-    show: Any
-    spare_card: Any
-    exchange: Any
+    show: ClassVar[Any]
+    spare_card: ClassVar[Any]
+    exchange: ClassVar[Any]
 
     def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
     def without_addresses(self, rules: np.ndarray) -> bytes: ...
@@ -126,7 +126,7 @@ VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress"
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """A card game. docs/games.md explains each part."""
+    """A card game. docs/kernels.md explains each part."""
 
     name: str
     _: KW_ONLY

@@ -28,6 +28,12 @@ _FAULTS: dict[type, str] = {
 }
 
 
+class GameFault(PakliError):
+    """`deal` is the number of the deal that it was met in, if it has one."""
+
+    deal: int | None = None
+
+
 def names(setup: Setup, cards: Iterable[int]) -> str:
     return ", ".join(setup.cards[card].name for card in cards) or "nothing"
 
@@ -107,7 +113,8 @@ def _where(setup: Setup, state: Any, trace: Any) -> str:
         position = say_position(setup, Fields(state))
     except (TypeError, PakliError):  # the game's way of telling it is broken too
         position = _say_hands(setup, Fields(state))
-    lines = [f"{deal}, after {table['turns']} turns; {asked}."]
+    slipped = setup.game.script and setup.game.script.trouble(state)[0]  # between two choices
+    lines = [f"{deal}, after {table['turns']} turns{'' if slipped else f'; {asked}'}."]
     lines += [f"  {line}" for line in position]
     if setup.given:
         lines.append(f"Rules: {', '.join(f'{name}={show(value)}' for name, value in setup.given.items())}")
@@ -124,7 +131,9 @@ def stopped_by(
 
 def game_fault(setup: Setup, state: Any, trace: Any, problem: str, line: tuple[str, int] | None = None) -> PakliError:
     text = f"in the game {setup.game.title}, {problem}."
-    return PakliError(f"{quote_line(*line, text) if line else text}\n{_where(setup, state, trace)}")
+    fault = GameFault(f"{quote_line(*line, text) if line else text}\n{_where(setup, state, trace)}")
+    fault.deal = None if trace is None else int(trace["counts"]["deal"])
+    return fault
 
 
 @contextmanager

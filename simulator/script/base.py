@@ -56,7 +56,7 @@ def progress(t: Memory) -> int:
 
 
 class Script:
-    """A game. docs/games.md explains each part."""
+    """A game. docs/scripts.md explains each part."""
 
     _t: Memory
     players: Any = 2

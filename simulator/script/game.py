@@ -4,7 +4,7 @@ import functools
 import inspect
 import threading
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -109,7 +109,9 @@ def _meanings(given: Any, used: Mapping[str, int], what: str) -> dict[str, str]:
 class Compilation:
     """What the engine needs of a script: see `contract.game.Scripted`."""
 
-    show, spare_card, exchange = show, spare_card, exchange
+    show: ClassVar[Any] = show
+    spare_card: ClassVar[Any] = spare_card
+    exchange: ClassVar[Any] = exchange
 
     def __init__(self, outline: Outline, name: str) -> None:
         self.outline, self.raised = outline, threading.local()

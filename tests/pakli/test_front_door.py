@@ -9,12 +9,14 @@ import pytest
 
 import pakli
 import pakli.kit
+import pakli.script
 from tests.support import ROOT, cli, write
 
 
 def test_every_public_name_is_documented():
     docs = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
-    assert [name for name in pakli.__all__ + pakli.kit.__all__ if not re.search(rf"`(@|pakli\.)?{name}\b", docs)] == []
+    public = pakli.__all__ + pakli.kit.__all__ + pakli.script.__all__
+    assert [name for name in public if not re.search(rf"`(@|pakli\.)?{name}\b", docs)] == []
 
 
 def python(code):
