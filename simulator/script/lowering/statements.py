@@ -173,7 +173,7 @@ def _loop(cx: Context, node: ast.For | ast.While) -> None:
                 r.set(LAPS, r.do("add", LAPS, 1))
                 cx.require(r.do("sle", LAPS, MAX_LAPS), ENDLESS)
             _lap(cx, node.body, after)
-            r.jump(test)
+            r.again(test)
             r.now = done
     with cx.perhaps():
         run(cx, node.orelse)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.contract.streams import SCRAMBLE, STEP
 from simulator.jit.native import PREFIX
-from simulator.script.machine.routines import LAPS, Block, Operand, Routine, Step
+from simulator.script.machine.routines import AGAIN, LAPS, Block, Operand, Routine, Step
 from simulator.script.runtime.memory import MAX_LIST, Array
 
 _ITEM, _WORD = np.dtype(np.int32), np.dtype(np.int64)
@@ -43,8 +43,6 @@ define internal i64 @random_bits(i64 %position, i64 %unused) alwaysinline {{
   %bits = lshr i64 %word, 32
   ret i64 %bits
 }}
-!0 = !{{!"pakli script"}}
-!1 = !{{!"branch_weights", i32 100000, i32 1}}
 """
 _SUPPORTED = ("floordiv", "mod", "next_position", "random_bits")
 
@@ -73,9 +71,33 @@ def _export(routine: Routine) -> str:
     return f"{heading} {{\n  %result = tail call {_heading(routine)}\n  ret i64 %result\n}}"
 
 
+class _Notes:
+    """LLVM's metadata."""
+
+    def __init__(self) -> None:
+        self.lines = ['!0 = !{!"pakli script"}', '!1 = !{!"branch_weights", i32 100000, i32 1}']
+        self.lines += ['!2 = !{!"llvm.loop.isvectorized", i32 1}', '!3 = !{!"llvm.loop.unroll.runtime.disable"}']
+        self._arrays: dict[str, str] = {}
+
+    def _add(self, text: str) -> str:
+        self.lines.append(f"{(name := f'!{len(self.lines)}')} = {text.replace('SELF', name)}")
+        return name
+
+    def apart(self, array: str) -> str:
+        """An array overlaps no other."""
+        if array not in self._arrays:
+            kind = self._add(f'!{{!"{array}", !0, i64 0}}')
+            self._arrays[array] = f", !tbaa {self._add(f'!{{{kind}, {kind}, i64 0}}')}"
+        return self._arrays[array]
+
+    def loop(self) -> str:
+        """Loops over hands are short. Code that is made for long ones is slower to run, and to compile."""
+        return f", !llvm.loop {self._add('distinct !{SELF, !2, !3}')}"
+
+
 class _Writer:
-    def __init__(self, routine: Routine, arrays: Mapping[str, Array], aliases: dict[str, int]) -> None:
-        self.routine, self.aliases, self.lines, self.made = routine, aliases, list[str](), 0
+    def __init__(self, routine: Routine, arrays: Mapping[str, Array], notes: _Notes) -> None:
+        self.routine, self.notes, self.lines, self.made = routine, notes, list[str](), 0
         self.blocks, frame = [block for block in routine.blocks if block.reached], Frame(routine)
         self.arrays = dict(arrays)
         for name, offset in frame.offsets.items():
@@ -93,7 +115,7 @@ class _Writer:
         return f"%t{self.made}"
 
     def _place(self, array: str, index: str) -> tuple[str, np.dtype[Any], str]:
-        """An item's type, and its pointer with a label that tells LLVM that it overlaps no other array."""
+        """An item's type in LLVM and in NumPy, and a pointer to it."""
         dtype = self.on_stack[array][0] if array in self.on_stack else self.arrays[array].dtype
         kind, start = f"i{8 * dtype.itemsize}", f"%{array}.room"
         if array not in self.on_stack:
@@ -102,7 +124,7 @@ class _Writer:
             start = start if kind == "i8" else self.emit(f"bitcast i8* {start} to {kind}*")
         if index != "0":
             start = self.emit(f"getelementptr inbounds {kind}, {kind}* {start}, i64 {index}")
-        return kind, dtype, f"{kind}* {start}, !tbaa !{3 + 2 * self.aliases.setdefault(array, len(self.aliases))}"
+        return kind, dtype, f"{kind}* {start}{self.notes.apart(array)}"
 
     def load(self, array: str, index: str = "0") -> str:
         kind, dtype, pointer = self._place(array, index)
@@ -156,7 +178,7 @@ class _Writer:
         elif step.does == "branch":
             self.lines.append(f"  br i1 {self._true(given[0])}, {exits[0]}, {exits[1]}")
         elif step.does == "jump":
-            self.lines.append(f"  br {exits[0]}")
+            self.lines.append(f"  br {exits[0]}{self.notes.loop() if step.detail == AGAIN else ''}")
         else:
             self.lines.append(f"  ret i64 {given[0] if given else 0}")
 
@@ -177,9 +199,7 @@ class _Writer:
 
 
 def assemble(routines: Sequence[Routine], exported: Collection[str], arrays: Mapping[str, Array]) -> str:
-    aliases: dict[str, int] = {}
-    texts = [_Writer(routine, arrays, aliases).text() for routine in routines]
+    notes = _Notes()
+    texts = [_Writer(routine, arrays, notes).text() for routine in routines]
     texts += [_export(routine) for routine in routines if routine.name in exported]
-    for name, n in aliases.items():
-        texts += [f'!{2 + 2 * n} = !{{!"{name}", !0, i64 0}}', f"!{3 + 2 * n} = !{{!{2 + 2 * n}, !{2 + 2 * n}, i64 0}}"]
-    return "\n".join([_SUPPORT, *texts])
+    return "\n".join([_SUPPORT, *texts, *notes.lines])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 Operand = int | str
+AGAIN = "again"
 LAPS = "laps"  # a variable that starts from 0 whenever the routine is entered or resumed
 
 FOLDED: dict[str, Callable[[int, int], int]] = {
@@ -17,7 +18,7 @@ FOLDED: dict[str, Callable[[int, int], int]] = {
 
 
 class Step(NamedTuple):
-    """`detail` is an array for a load or a store, and a routine's name for a call."""
+    """`detail` is an array for a load or a store, a routine's name for a call, and AGAIN for a loop's jump."""
 
     does: str
     result: str
@@ -99,6 +100,12 @@ class Routine:
     def jump(self, block: Block) -> None:
         self._leave("jump", (), block)
 
+    def again(self, start: Block) -> None:
+        """Jump back to the start of a loop."""
+        block = self.now
+        self.jump(start)
+        block.steps[-1] = block.steps[-1]._replace(detail=AGAIN)
+
     def enter(self, block: Block) -> None:
         """Go on in this block, also from here."""
         self.jump(block)
@@ -131,7 +138,7 @@ class Routine:
         self.now = body
         yield index
         self.set(index, self.do("add", index, 1))
-        self.jump(test)
+        self.again(test)
         self.now = after
 
     def live(self) -> dict[Block, frozenset[str]]:
