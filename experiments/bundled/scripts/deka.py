@@ -28,14 +28,14 @@ class Deka(Script):
     target = Rule(10, "holding this many cards or more wins", low=2, high=30)
     hand_size = Rule(4, "cards dealt to each player", low=1, high=29)
     second_seat_extra = Rule(0, "extra cards dealt to seat 2", source="house", high=28)
-    deck = {"number": Rule(7, "cards of each number 1 to 7", source="assumed", low=1, high=20)}
-    deck |= {kind: Rule(1, f"{kind} cards in each colour", source="assumed", high=5) for kind in COLOURED}
-    deck |= {kind: Rule(2, f"grey {kind} cards", source="assumed", high=10) for kind in GREY}
+    deck = {"number": Rule(7, "cards of each number 1 to 7", source="assumed", low=1, high=20, readings=[4, 10])}
+    deck |= {kind: Rule(1, f"{kind} cards a colour", source="assumed", high=5, readings=[2]) for kind in COLOURED}
+    deck |= {kind: Rule(2, f"grey {kind} cards", source="assumed", high=10, readings=[1, 4]) for kind in GREY}
     number_colours = Rule("own", "a number has one colour, or all", source="assumed", choices=("own", "grid"))
     match_number = Rule(False, "a number card may also go on the same number", source="house")
     must_play = Rule(True, "false: drawing is always one of the choices")
     play_drawn = Rule(False, "a card drawn as your turn is played at once if it fits", source="assumed")
-    die_sides = Rule(6, "sides of the die", source="assumed", low=1, high=7)
+    die_sides = Rule(6, "sides of the die", source="assumed", low=1, high=7, readings=[7])
     die_top = Rule("shed", "the top card after a roll", source="assumed", choices=("shed", "die"))
     request_lasts = Rule("one_turn", "how long it binds", source="assumed", choices=("one_turn", "until_played"))
     last_card = Rule("effect_first", "what your last card does", source="assumed", choices=("effect_first", "loses"))

@@ -1,0 +1,126 @@
+"""Random scripts that use all of the Python that compiles. Whatever they work out ends up in `self.total`."""
+
+import random
+import textwrap
+
+from tests.script.support import text_of
+
+# In a template, {n} is a number, {b} a truth, {t} a text, {p} a player, {z} a zone, {c} a card or None, and {N}, {P}
+# and {C} are lists of numbers, players and cards. The first few of each sort hold no other.
+FORMS = {
+    "n": (6, [
+        "a", "b", "3", "-7", "self.total % 11", "self.turns", "({n} + {n})", "({n} - {n})", "({n} * {n} % 97)",
+        "({n} // ({n} or 2))", "({n} % ({n} or -3))", "({n} & {n})", "({n} ^ {n})", "({n} >> 1)", "(-{n})", "(~{n})",
+        "({n} % 5) ** 2", "abs({n})", "min({n}, {n})", "max({n}, {n}, {n})", "len({N})", "len({z})", "sum({N})",
+        "max({N}, default={n})", "min({N}, key=lambda v: v % 3, default=0)", "({n} if {b} else {n})", "int({b})",
+        "({n} and {n})", "{p}.seat", "{p}.points", "WORTH[{t}]", "COLOURS.index({t})", "{N}.count({n})",
+        "sum(c.value + c.marked for c in {C})", "len({{c.colour for c in {C}}})", "divmod({n}, 4)[1]", "self.roll(9)",
+        "next((v for v in {N} if v > {n}), -1)", "[*{N}, 0][-1]", "len(GRID[{n} % 3])", "self.helper({n}, {N})",
+        "sum(i * v for i, v in enumerate({N}, 2))", "sum(v * w for v, w in zip({N}, reversed({N})))",
+        "(k.value if (k := {c}) else 0)", "max([(v % 4, v) for v in {N}], default=(0, 0))[1]",
+        "{p}.choose('number', range(1 + {n} % 4))", "self.pick([1, *{N}])", "self.rounds", "self.pair({n})[1]",
+    ]),
+    "b": (2, [
+        "flag", "True", "({n} < {n})", "({n} == {n})", "({n} <= {n} < {n})", "({n} >= {n})", "(not {b})",
+        "({b} and {b})", "({b} or {b})", "({t} == {t})", "({t} in ('red', 'blue'))", "({n} in {N})", "({p} is {p})",
+        "({c} is None)", "({c} in {C})", "bool({N})", "any(v > {n} for v in {N})", "all({N})", "({p} not in {P})",
+        "(({n}, {n}) < ({n}, {n}))", "{p}.decide('sure')", "(self.who == {p})", "({b} ^ {b})",
+    ]),
+    "t": (2, [
+        "self.mode", "COLOURS[a % 3]", "COLOURS[{n} % 3]", "(self.mode if {b} else 'blue')",
+        "({p}.choose('colour', COLOURS[:2], or_else='none') or self.mode)",
+    ]),
+    "p": (3, [
+        "first", "second", "actor", "{p}.left", "{p}.right", "(self.who or {p})", "self.leaders[0]",
+        "max(self.seats, key=lambda q: (q.points, len(q.hand)))", "{p}.choose('player', self.seats)",
+    ]),
+    "z": (3, ["self.deck", "self.bag", "self.middle", "{p}.hand", "{p}.row", "({z} if {b} else {z})"]),
+    "c": (2, [
+        "card", "self.which", "min({C}, key=lambda c: c.value, default=None)", "{p}.point('spot', {C}[:9], 'no')",
+        "actor.play('card', actor.hand, or_else='pass')", "(self.bag.random() if self.bag else None)",
+        "self.all_choose('at_once', lambda q: q.hand, or_else='pass')[{p}]",
+    ]),
+    "N": (2, [
+        "list(xs)", "list(range(4))", "[{n}, {n}]", "list(range({n} % 6, 0, -2))", "[v + 1 for v in {N} if {b}]",
+        "[v for v in {N} if v % 2]", "sorted({N})", "sorted({N}, key=lambda v: v % 3, reverse={b})", "{N}[1:]",
+        "{N}[{n} % 5 - 2 : {n}]", "({N} + {N})[:20]", "([{n}] * 2)", "({N} or [{n}])", "sorted(set({N}))",
+        "[c.value for c in {C}]", "list(GRID[{n} % 3])", "[v - w for v in {N}[:3] for w in (1, 2) if v != w]",
+    ]),
+    "P": (1, ["self.seats", "{p}.others", "self.starting_with({p})", "[q for q in {P} if q.points < {n}]"]),
+    "C": (1, [
+        "list(self.middle)", "list({z})", "{z}[-2:]", "[c for c in {z} if c.colour == {t}]", "list(reversed({z}))",
+        "sorted({C}, key=lambda c: (-c.value, WORTH[c.colour]))",
+    ]),
+}  # fmt: skip
+SIMPLE = [
+    "a = {n} % 1000", "b = {n} % 1000", "a, b = b, {n} % 50", "a += {n} % 9", "flag = {b}", "actor = {p}", "card = {c}",
+    "self.total = (31 * self.total + {n}) % 99991", "self.total = (31 * self.total + {n}) % 99991",
+    "self.total = (self.total + sum(i * v for i, v in enumerate({N}))) % 99991", "{p}.points += {n} % 5",
+    "self.word = {t}", "self.who = {p} if {b} else None", "self.which = {c}", "xs = {N}[:30]", "xs.append({n})",
+    "xs.insert({n}, 4)", "xs.reverse()", "xs.sort(key=lambda v: -v % 7)", "xs += {N}[:2]", "b = xs.pop() if xs else 0",
+    "xs, ys = list(ys), list(xs)", "if 3 in xs:\n    xs.remove(3)", "if xs:\n    xs[{n} % len(xs)] -= 1",
+    "{z}.shuffle()", "if card:\n    card.move({z}, face_down={b})", "if card:\n    card.marked += 1", "{z}.show({p})",
+    "{z}.move_all({z})", "self.deck.deal(min(2, len(self.deck)), {z})", "self.count('event', {n} % 3)",
+    "self.end_round({P})", "if {n} % 23 == 0:\n    self.finish('early', {p})", "if {n} % 29 == 1:\n    return",
+    "b = xs[{n} % 9]",
+]  # fmt: skip
+BLOCKS = [
+    "if {b}:\n{body}", "if {b}:\n{body}\nelif {b}:\n{body}\nelse:\n{body}", "for actor in {P}:\n{loop}",
+    "for b in {N}[:4]:\n{loop}\nelse:\n{body}", "for card in {z}:\n{loop}", "for a in ys:\n{loop}",
+    "while {b} and self.roll() > 2:\n{loop}",
+]  # fmt: skip
+METHODS = """
+def helper(self, n, items, times=2):
+    for place, item in enumerate(items):
+        if item == n:
+            return place * times
+        n -= self.seats[0].decide("deep") if item == 2 else 0
+    return n
+
+def pair(self, n):
+    def twice(m):
+        return 2 * m + n
+    return ([n], twice(n)) if n > 0 else ([], -1)
+"""
+
+
+class Generator:
+    def __init__(self, seed):
+        self.luck = random.Random(seed)
+
+    def fill(self, template, depth, in_loop=False):
+        generator = self
+
+        class Parts(dict):
+            def __missing__(self, sort):
+                if sort in ("body", "loop"):
+                    return textwrap.indent(generator.body(depth - 1, in_loop or sort == "loop"), "    ")
+                return generator.expression(sort, min(depth, 3) - 1, template)
+
+        return template.format_map(Parts())
+
+    def expression(self, sort, depth, around):
+        """Python forbids := in some parts of a comprehension."""
+        plain, forms = FORMS[sort]
+        while True:
+            text = self.fill(self.luck.choice(forms if depth >= 0 else forms[:plain]), depth)
+            if ":=" not in text or not (" for " in around or "lambda" in around):
+                return text
+
+    def body(self, depth, in_loop, count=2):
+        lines = []
+        for _ in range(count):
+            nested = depth > 2 and self.luck.random() < 0.35
+            lines.append(self.fill(self.luck.choice(BLOCKS if nested else SIMPLE), max(depth, 2), in_loop))
+            if in_loop and self.luck.random() < 0.15:
+                lines.append(self.fill(f"if {{b}}:\n    {self.luck.choice(['break', 'continue'])}", 1))
+        return "\n".join(lines)
+
+
+def random_script(seed):
+    start = "a, b, flag, actor, card, xs, ys = 1, 2, False, first, None, [3, 1], [2, 5]\n"
+    start += "card = self.which = self.deck.top\nself.who = second\n"
+    generator = Generator(seed)  # a die skips some parts, so that one which always slips does not hide the rest
+    parts = [f"if self.roll(3) > 1:\n{textwrap.indent(generator.body(4, False), '    ')}" for _ in range(5)]
+    body = textwrap.indent("\n".join(parts), "    ")
+    return text_of(f"{start}for _ in range(3):\n{body}\nself.total += a + b + flag + sum(xs) + actor.seat", METHODS)

@@ -1,0 +1,75 @@
+"""Scripts from a few lines of text, played without the engine, which takes far longer to compile."""
+
+import random
+import textwrap
+from pathlib import Path
+
+from experiments.planning.inputs import load_game
+from simulator.contract.setup import Setup
+from simulator.files.programs import Program
+from simulator.script.trials.lockstep import Lockstep
+from simulator.script.trials.sittings import Sitting
+from tests.support import ROOT, write
+
+BUNDLED = ROOT / "experiments" / "bundled" / "scripts"
+HEAD = """\
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
+
+COLOURS = ("red", "green", "blue")
+WORTH = {"red": 1, "green": 5, "blue": -2}
+GRID = [[1, 2], [3, 4, 5], [6]]
+
+
+class Tile(Card):
+    value = Trait(0, "its number")
+    colour = Trait("red", "its colour", choices=COLOURS)
+    marked = 0
+
+
+class Seat(Player):
+    hand = Zone(seen_by="owner")
+    row = Zone()
+    points = 0
+
+
+class Trial(Script):
+    players = Rule(3, "players", low=2, high=4)
+    mode = Rule("green", "a text", choices=COLOURS)
+    cards = [Tile(f"{colour} {n}", 2, value=n, colour=colour) for colour in COLOURS for n in range(1, 5)]
+    deck, bag, middle = Zone(seen_by="nobody"), Zone(seen_by="nobody", ordered=False), Zone()
+    total, word, who, which = 0, "red", None, None
+
+    def score(self, player):
+        return player.points
+
+    def play(self):
+        first, second = self.seats[0], self.seats[1]
+        for player in self.seats:
+            self.deck.deal(4, player.hand)
+"""
+LAST = 'first.play("last", range(2))\n'
+
+
+def text_of(body, methods=""):
+    """`body` goes on with play(), and `methods` follow it."""
+    body, methods = (textwrap.dedent(part).strip("\n") + "\n" for part in (body, methods))
+    return HEAD + textwrap.indent(body + LAST, " " * 8) + "\n" + textwrap.indent(methods, " " * 4)
+
+
+def setup_of(text, name="trial.py", **rules):
+    return Setup(load_game(Program(name, Path(write(name, text)))), rules)
+
+
+def played(setup, seed=1):
+    """A random game, compiled and in Python side by side."""
+    sitting = Sitting(setup, seed, Lockstep(setup))
+    moves = list(sitting.at_random(random.Random(seed)))
+    return sitting, moves
+
+
+def paused(body, seed=1, methods=""):
+    """At its first choice, with the mover's view filled in."""
+    sitting = Sitting(setup := setup_of(text_of(body, methods)), seed, Lockstep(setup))
+    assert sitting.step(), sitting.script.trouble(sitting.states[0])
+    sitting.call("show_view")
+    return sitting

@@ -1,0 +1,77 @@
+"""The two family games as scripts against the tuned ones, and the other examples against outside figures."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from experiments.commands.editing import played_at_random, random_edits
+from experiments.statistics.cells import Cell
+from experiments.statistics.metrics import metrics_for
+from simulator.contract.setup import Setup
+from simulator.files.errors import PakliError
+from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials.sittings import compare_with_python
+from tests.script.support import BUNDLED
+from tests.support import EXAMPLES, ROOT, plan_of
+
+SCRIPTS = [*BUNDLED.glob("*.py"), *(EXAMPLES / f"{name}.py" for name in ("auction", "goofspiel", "euchre"))]
+COMPARED = ("seat_", "ending_", "turns", "rounds", "margin")
+
+
+@pytest.mark.parametrize(("name", "most"), [("deka", 130), ("kutyavilag", 220)])
+def test_a_family_game_is_short_and_has_the_same_rules_and_cards(name, most):
+    assert sum(bool(line.strip()) for line in (BUNDLED / f"{name}.py").read_text("utf-8").splitlines()) <= most
+    script, tuned = (plan_of(game).baseline for game in (BUNDLED / f"{name}.py", name))
+    facts = [
+        {x.name: (x.default, list(x.values), x.source, x.plausible) for x in own.game.rules} for own in (script, tuned)
+    ]
+    assert facts[0] == facts[1]
+    assert script.game.trait.keys() == tuned.game.trait.keys()
+    assert {key: (x.kind, x.copies) for key, x in script.in_deck.items()} == {
+        key: (x.kind, x.copies) for key, x in tuned.in_deck.items()
+    }
+
+
+def rule_sets(tuned, count):
+    """The defaults, then random rules, and in every second set random card edits too."""
+    luck, found = random.Random(1), [{}]
+    while len(found) < count:
+        rules = {rule.name: rule.sample(luck) for rule in tuned.rules if luck.random() < 0.35 and not rule.parse}
+        with suppress(PakliError):
+            edits = random_edits(Setup(tuned, rules), luck) if len(found) % 2 else {}
+            rules |= {key: value for key, value in edits.items() if not key.endswith(".breed")}
+            found.append(Setup(tuned, rules).given)
+    return [*found, *({"breeds": [[1, 1, 2]] * 9 + [[3] * 6]} for _ in tuned.rule.keys() & {"breeds"})]
+
+
+def differences(script, tuned, rules, games):
+    """The figures that surely differ. Among a thousand that do not, one would be named once in a thousand tries."""
+    setups = [Setup(game, rules) for game in (script, tuned)]
+    cells = [Cell(played_at_random(setup, games, 300 * games), setup, ["random"]) for setup in setups]
+    metrics = [metrics_for(setup, [], 1) for setup in setups]
+    names = [
+        name for name in metrics[1] if name.startswith(COMPARED) and name not in ("seat_gap", "turns_p95", "rounds_p95")
+    ]
+    assert len(names) >= 6
+    for name in names:
+        a, b = (own[name].of(games) for own, games in zip(metrics, cells, strict=True))
+        if abs(a.value - b.value) > 5 * (a.errors.item() ** 2 + b.errors.item() ** 2) ** 0.5:
+            yield name, a.value, b.value, rules
+
+
+@pytest.mark.parametrize(("name", "games"), [("deka", 40_000), ("kutyavilag", 10_000)])
+def test_a_family_game_matches_the_tuned_one_over_random_rules_and_cards(name, games):
+    script, tuned = (plan_of(game).game for game in (BUNDLED / f"{name}.py", name))
+    assert [x for rules in rule_sets(tuned, 40) for x in differences(script, tuned, rules, games)] == []
+
+
+@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.stem)
+def test_an_example_plays_the_same_in_python_and_keeps_its_secrets(path):
+    setup = plan_of(path).baseline
+    compare_with_python(setup, 10, 1)
+    assert look_for_leaks(setup, 20, 1) > 20
+
+
+def test_the_manual_shows_the_tutorial_as_it_is():
+    assert (EXAMPLES / "auction.py").read_text("utf-8") in (ROOT / "docs" / "games.md").read_text("utf-8")

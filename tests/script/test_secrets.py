@@ -1,0 +1,146 @@
+"""What each seat knows, what is made up for it, and the check that looks for leaks."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from simulator.contract.cards import NO_CARD
+from simulator.files.errors import PakliError
+from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials.sittings import Sitting
+from tests.script.support import paused, setup_of, text_of
+from tests.support import line_of
+
+
+def known_in(sitting, zone, seat=None):
+    pile = sitting.table["cards"][zone] if seat is None else sitting.table["cards"][zone][seat]
+    return [int(card) for card in pile["cards"][: pile["size"]] if card != NO_CARD]
+
+
+# What happens before seat 1 chooses, and how many cards it then knows in seat 2's hand, in its row and in the deck.
+KNOWLEDGE = {
+    "pass": (0, 0, 0),
+    "second.hand.show(first)": (4, 0, 0),
+    "second.hand.show(second.left)": (0, 0, 0),
+    "first.hand.random().move(second.hand)": (1, 0, 0),
+    "second.hand.show(first); second.hand.random().move(second.row)": (3, 1, 0),
+    "second.hand.show(first); second.hand.random().move(second.row, face_down=True)": (0, 0, 0),
+    "second.hand.show(first); second.hand.random().move(self.deck)": (0, 0, 0),
+    "second.hand.show(first); second.hand.move_all(self.deck)": (0, 0, 0),
+    "second.hand.show(first); second.hand.shuffle()": (0, 0, 0),
+    "self.deck.top.show(first); self.deck.deal(2, second.hand)": (1, 0, 0),
+    "first.hand.random().move(self.deck)": (0, 0, 1),
+    "first.hand.random().move(self.deck); self.deck.shuffle()": (0, 0, 0),
+    "first.hand.random().move(second.row, face_down=True)": (0, 1, 0),
+    "self.deck.deal(1, second.row, face_down=True); second.row.top.show()": (0, 1, 0),
+    "a, b = self.twins(second); a.show(first); b.move(second.row)": (0, 1, 0),
+    "a, b = self.twins(second); a.show(first); a.move(second.row)": (0, 1, 0),
+    "a, b = self.twins(second); a.show(first); b.show(first); a.move(second.row)": (1, 1, 0),
+}
+TWINS = """
+case = Rule(0)
+
+def twins(self, player):
+    a, b = next((a, b) for a in self.deck for b in self.deck if a != b and a.alike(b))
+    a.move(player.hand)
+    b.move(player.hand)
+    return a, b
+"""
+
+
+def test_a_seat_knows_just_what_it_has_seen_and_could_follow():
+    setup = setup_of(text_of("".join(f"if self.case == {n}:\n    {x}\n" for n, x in enumerate(KNOWLEDGE)), TWINS))
+    for n, (case, expected) in enumerate(KNOWLEDGE.items()):
+        sitting = Sitting(setup.changed({"case": n, "players": 2 + ("left" in case)}), 1)
+        assert sitting.step()
+        sitting.call("show_view")
+        found = known_in(sitting, "hand", 1), known_in(sitting, "row", 1), known_in(sitting, "deck")
+        assert tuple(map(len, found)) == expected, case
+        assert len(known_in(sitting, "hand", 0)) == sitting.table["hand_sizes"][0]
+
+
+def test_partners_and_onlookers_see_what_the_zone_says():
+    text = text_of("pass", "sides = [[0, 2], [1]]")
+    for seen_by, expected in (("side", [4, 0, 4]), ("others", [0, 4, 4])):
+        sitting = Sitting(setup_of(text.replace('"owner"', f'"{seen_by}"')), 1)
+        sitting.step()
+        sitting.call("show_view")
+        assert [len(known_in(sitting, "hand", seat)) for seat in range(3)] == expected
+
+
+def blurred(sitting, key):
+    before = sitting.states.tobytes()
+    sitting.states["luck"]["picks"] = key * 7919, key * 2654435761 % 2**32
+    sitting.call("blur", 0)
+    faces = sitting.own["face"][:24].copy()
+    sitting.states.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
+    return faces
+
+
+def test_a_made_up_world_keeps_what_is_known_and_owes_nothing_to_what_is_not():
+    sitting = paused("self.deck.top.show(first)")
+    known, truth = sitting.own["known"][:24] & 1 == 1, sitting.own["face"][:24].copy()
+    worlds = np.array([blurred(sitting, key) for key in range(1, 4000)])
+    assert known.sum() == 5 and (worlds[:, known] == truth[known]).all() and (np.sort(worlds) == truth).all()
+    pool = Counter(truth[~known])
+    for card in np.flatnonzero(~known)[[0, 9, -1]]:
+        found = Counter(worlds[:, card])
+        assert stats.chisquare([found[f] for f in pool], [len(worlds) * n / 19 for n in pool.values()]).pvalue > 1e-4
+    sitting.own["face"][:24][~known] = truth[~known][::-1]
+    assert (blurred(sitting, 1) == worlds[0]).all()
+
+
+def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
+    text = text_of("next(c for c in self.deck if c.value == 4).move(second.row, face_down=True)")
+    text = text.replace("row = Zone()", "row = Zone(holds=lambda card: card.value == 4)")
+    text = text.replace("ordered=False", "starts_with=lambda card: card.colour == 'blue'")
+    sitting = Sitting(setup := setup_of(text, players=2), 3)
+    assert sitting.step()
+    places = {place.name: place.number for place in sitting.script.outline.places}
+    in_row, in_bag = sitting.own["zone"][:24] == places["row"] + 1, sitting.own["zone"][:24] == places["bag"]
+    worlds = np.array([blurred(sitting, key) for key in range(1, 200)])
+    assert {setup.cards[face].name for face in worlds[:, in_row].ravel()} == {"red 4", "green 4"}
+    assert {setup.cards[face].traits["colour"] for face in worlds[:, in_bag].ravel()} == {"blue"}
+
+
+def test_answers_that_are_given_at_once_are_asked_for_again_in_a_made_up_world():
+    sitting = paused("self.total = sum(self.all_choose('bid', lambda player: range(10)))")
+    assert sitting.step(9) and sitting.table["seat"] == 1
+    sitting.call("blur", 1)
+    asked = []
+    for bid in (1, 2, 3):
+        asked.append(int(sitting.table["seat"]))
+        assert sitting.step(bid)
+    sitting.call("show_view")
+    assert (asked, sitting.table["values"]["total"]) == ([1, 0, 2], 6)
+
+
+SECRET = "sum(card.value for card in second.hand)"
+LEAKS = {
+    f"self.total = {SECRET}": "'total' gives away a hidden card",
+    f"kept = {SECRET}\nfirst.play('go', [0, 1])\nself.announce(kept)": "'kept' gives away",
+    "kept = [c for c in second.hand if c.value > 2]\nfirst.play('go', [0, 1])\nself.announce(len(kept))": "'kept'",
+    "first.choose('hint', range(self.deck.top.value))": "the list of options gives away",
+    "second.hand.random().marked = self.deck.top.value": "a mark on a card gives away",
+}
+
+
+@pytest.mark.parametrize("body", LEAKS)
+def test_a_planted_leak_is_caught(body):
+    with pytest.raises(PakliError, match=LEAKS[body]) as caught:
+        look_for_leaks(setup_of(text := text_of(body)), 60, 1)
+    assert "kept" not in body or f"line {line_of(text, 'kept =')}:" in str(caught.value)
+
+
+def test_what_is_announced_shown_or_ones_own_is_no_leak():
+    body = f"""
+        self.total = self.announce({SECRET})
+        mine = sum(card.value for card in first.hand)
+        first.play("go", [0, 1])
+        first.hand.show()
+        first.points = mine
+        second.play("card", second.hand).move(self.middle, face_down=True)
+    """
+    assert look_for_leaks(setup_of(text_of(body)), 60, 1) > 50
