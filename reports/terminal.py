@@ -32,6 +32,9 @@ def show(lines: Iterable[tuple[str, str]]) -> None:
 
 
 def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
+    if not rows:
+        Console().print(Text(f"{title}: none."), "")
+        return
     table = Grid(title=Text(title), title_justify="left", box=None, pad_edge=False)
     columns = [column for column in rows[0] if any(row[column] for row in rows)]
     for column in columns:

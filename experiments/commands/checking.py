@@ -25,6 +25,7 @@ from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.files.programs import Program
 from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials.lockstep import telling_how_to_debug
 from simulator.script.trials.sittings import compare_with_python
 from strategies.catalogue import Strategy
 from strategies.written.expressions import TraitWord, vocabulary
@@ -126,7 +127,8 @@ class _Checker:
 
     def _watch(self, setup: Setup, seed: int) -> None:
         watchers = [functools.partial(self._try, part, probe) for part, probe in probes(self.game).items()]
-        states = check_invariants(setup, 64 if seed == 0 else 8, seed, probes=watchers)
+        with telling_how_to_debug(setup, seed):
+            states = check_invariants(setup, 64 if seed == 0 else 8, seed, probes=watchers)
         self.games += len(states)
         endless = int((states["table"]["turns"] >= MAX_TURNS).sum())
         if seed == 0 and endless == len(states):
@@ -148,7 +150,8 @@ class _Checker:
 
     def _survey(self, setup: Setup) -> None:
         """Many more games than can be watched move by move, for what is rare."""
-        tally = played_at_random(setup, SURVEY_GAMES, SURVEY_TURNS)
+        with telling_how_to_debug(setup, 1):
+            tally = played_at_random(setup, SURVEY_GAMES, SURVEY_TURNS)
         self.games += tally.games
         self.warnings += oddities(sums(tally, setup))
         if unfinished := int(tally.blocks["endings"][:, -1].sum()):

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from simulator.engine.seating import Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
 from simulator.files.programs import Program
-from simulator.script.trials.lockstep import debugging
+from simulator.script.trials.lockstep import debugging, telling_how_to_debug
 from strategies.catalogue import Strategy
 
 
@@ -102,7 +103,8 @@ class Job:
             return play_habits(self.setup, seating, self.seed, deals)
         if self.swap_rate:
             return play_swaps(self.setup, seating, self.seed, deals, self.swap_rate)
-        return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
+        with nullcontext() if self.debug else telling_how_to_debug(self.setup, self.seed):
+            return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
 
     def seating(self) -> Seating:
         setup = self.setup

@@ -15,7 +15,7 @@ class MyPlayer(Player):
 class MyGame(Script):
     players = Rule(2, "players at the table", low=2, high=4)
     plays = Rule(3, "cards that each player lays down, of a hand of five", low=1, high=5)
-    cards = [MyCard("small", copies=12, points=1), MyCard("big", copies=8, points=3)]
+    cards = [MyCard("small", copies=30, points=1), MyCard("big", copies=20, points=3)]
     deck = Zone(seen_by="nobody")
 
     def play(self):

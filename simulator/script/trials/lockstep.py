@@ -5,12 +5,15 @@ import copy
 import ctypes
 import functools
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from simulator.contract.records import Fields
 from simulator.contract.setup import Setup
+from simulator.engine.narration import GameFault
 from simulator.files.errors import PakliError
 from simulator.files.modules import user_files
 from simulator.jit.native import NATIVE
@@ -31,6 +34,18 @@ def compilation_of(setup: Setup) -> Compilation:
     if not isinstance(script := setup.game.script, Compilation):
         raise PakliError(f"--debug is for scripts, and {setup.game.title} is none. pakli new GAME --script writes one.")
     return script
+
+
+@contextmanager
+def telling_how_to_debug(setup: Setup, seed: int) -> Iterator[None]:
+    """Around some deals of this seed."""
+    try:
+        yield
+    except GameFault as fault:
+        if setup.game.script and fault.deal is not None:
+            flags = f"--debug --seed {seed} --games {(fault.deal + 1) * setup.players}"
+            fault.args = (f"{fault}\nTo meet it in Python, run the same rules and players with {flags}",)
+        raise
 
 
 def _told(error: BaseException) -> tuple[str, Line | None]:

@@ -1,0 +1,29 @@
+"""Figures of two examples under random play, and those of OpenSpiel's games of the same names."""
+
+import math
+
+
+def goofspiel(cell):
+    return {
+        "real choices": cell.mean(cell["choices"]),
+        "seat 1 wins": cell.seat_wins(0),
+        "anyone wins": cell.rate(cell["won"]),
+        "seat 1's points": cell.score(0),
+        "the gap in points": cell.mean(cell["margin"]),
+    }
+
+
+def euchre(cell):
+    return {
+        "real choices": cell.mean(cell["choices"]),
+        "cards played": cell.mean(cell["turns"]),
+        "seats 1 and 3 win": cell.seat_wins(0),
+        "their score": cell.score(0),
+        "the gap in points": cell.mean(cell["margin"], scale=1 / cell.sides.scale),
+        **{name: cell.rate(cell["endings"][:, cell.game.ending_names.index(name)]) for name in ("euchred", "march")},
+    }
+
+
+def apart(ours, mean, error):
+    """In standard errors."""
+    return abs(ours.value - mean) / max(math.hypot(error, ours.errors.item()), 1e-9)
