@@ -33,6 +33,7 @@ class Euchre(Script):
         for _ in range(5):
             leader = self.play_trick(leader)
             leader.tricks += 1
+            self.end_round(leader)
         taken = self.maker.tricks + self.maker.left.left.tricks
         points = -2 if taken < 3 else 1 if taken < 5 else 4 if self.sitting_out else 2
         for player in self.seats:
@@ -57,7 +58,7 @@ class Euchre(Script):
 
     def suit_of(self, card):
         """The other jack of the trumps' colour is a trump."""
-        return self.trumps if card.rank == JACK and SAME_COLOUR[card.suit] == self.trumps else card.suit
+        return self.trumps if (card.rank, card.suit) == (JACK, SAME_COLOUR[self.trumps]) else card.suit
 
     def strength(self, card, led):
         if self.suit_of(card) != self.trumps:
@@ -68,12 +69,12 @@ class Euchre(Script):
         led, best, winner = None, 0, None
         for player in self.starting_with(leader):
             if player != self.sitting_out:
-                following = [card for card in player.hand if self.suit_of(card) == led]
-                card = player.play("card", following or list(player.hand))
+                following = [card for card in player.hand if self.suit_of(card) == led] if led else []
+                card = player.play("card", following) if following else player.play("card", player.hand)
                 card.move(self.trick)
                 led = led or self.suit_of(card)
-                if self.strength(card, led) > best:
-                    best, winner = self.strength(card, led), player
+                if (strength := self.strength(card, led)) > best:
+                    best, winner = strength, player
         self.trick.move_all(self.played)
         return winner
 

@@ -8,7 +8,9 @@ class Number(Card):
 
 
 class Bidder(Player):
-    hand = Zone(starts_with=lambda card: card.kind == "bid")  # every bid is shown, so a hand is no secret
+    hand = Zone(
+        ordered=False, starts_with=lambda card: card.kind == "bid"
+    )  # every bid is shown, so a hand is no secret
     won = Zone()
 
 

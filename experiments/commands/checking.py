@@ -163,6 +163,10 @@ class _Checker:
             )
 
 
+def _name_of_check(origin: Program, game: Game) -> str:
+    return digest(origin.name, origin.contents_digest, game.key, program_digest(*PLAYING_PACKAGES))
+
+
 def check_game(origin: GameOrigin) -> str:
     """What was checked, in words, with any warnings. Raises PakliError with every fault that was found."""
     game = load_game(origin)
@@ -177,6 +181,8 @@ def check_game(origin: GameOrigin) -> str:
     if checker.faults:
         faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]
         raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))
+    if isinstance(origin, Program) and not game.key.nonce:  # its first run need not check it again
+        remember("checked", _name_of_check(origin, game), b"[]")
     verdict = "passed, with warnings" if checker.warnings else "passed"
     lines.insert(0, f"{game.title} {verdict}: {checker.games:,} games under {len(checker.setups)} rule sets.")
     if game.script:
@@ -192,7 +198,7 @@ def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher)
     if isinstance(origin, str):
         return []
     game = load_game(origin)
-    name = digest(origin.name, origin.contents_digest, game.key, program_digest(*PLAYING_PACKAGES))
+    name = _name_of_check(origin, game)
     if stored := recall("checked", name):
         return list(json.loads(stored))
     watcher.say(f"Checking {origin.name}, which is new or edited.")

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import shutil
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -128,6 +129,7 @@ class _Run:
             self.watcher.say(f"Note: {note}")
         if debug:
             compilation_of(self.plan.baseline)
+            print("Each game is played in Python too.", file=sys.stderr)
             return
         for warning in check_if_new(self.plan.origin, self.plan.baseline.given, self.watcher):
             self.watcher.say(f"Warning: {warning}")

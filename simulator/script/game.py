@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
@@ -51,8 +52,20 @@ def _checked(state: State, result: int) -> int:
 
 
 @kernel
+def standing(state: State, rules: Rules, seat: int) -> int:
+    if state.hidden.script_.scored:
+        return state.hidden.script_.final[seat]
+    return _checked(state, call_native(rules.script_.score_at, state, rules, seat, 0, 0))
+
+
+@kernel
 def apply(state: State, rules: Rules, move: int) -> None:
+    """The final scores are kept, as the tallies ask for them many times."""
     _checked(state, call_native(rules.script_.run_at, state, rules, move, 0, 0))
+    if rarely(state.table.over):
+        for seat in range(rules.players):
+            state.hidden.script_.final[seat] = standing(state, rules, seat)
+        state.hidden.script_.scored = True
 
 
 @kernel
@@ -65,11 +78,6 @@ def deal(state: State, rules: Rules) -> None:
 @kernel
 def legal(view: View) -> Mask:
     return load(view.table.legal)
-
-
-@kernel
-def standing(state: State, rules: Rules, seat: int) -> int:
-    return _checked(state, call_native(rules.script_.score_at, state, rules, seat, 0, 0))
 
 
 @kernel
@@ -143,7 +151,7 @@ class Compilation:
 
     def _game(self, name: str) -> Game:
         outline, program, teller = self.outline, self.program, self.teller
-        declared = {"title": outline.classes[GAME].__name__, **outline.declared}
+        declared = {"title": re.sub("(?<=[a-z])(?=[A-Z])", " ", outline.classes[GAME].__name__), **outline.declared}
         for what in ("ending", "event"):
             declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), program.named[what], what)
         spellings = sum(len(tables.spellings(program, variable)) for variable in program.shown)

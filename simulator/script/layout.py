@@ -52,7 +52,8 @@ def table_fields(outline: Outline, shown: Sequence[Variable], places: int) -> di
 
 def state_fields(outline: Outline, frame: int) -> np.dtype[Any]:
     return record(
-        dict.fromkeys((*_OWN_SINGLES, "failure"), np.int64),
+        dict.fromkeys((*_OWN_SINGLES, "failure", "scored"), np.int64),
+        {"final": (np.int64, outline.seats)},
         {"size": (int, outline.zones), "glimpsed": (int, outline.zones), "values": (int, outline.slots)},
         dict.fromkeys(("face", "zone", "place", "down"), (np.uint8, MAX_DECK)),
         dict.fromkeys(("known", "once_known"), (np.uint16, MAX_DECK)),

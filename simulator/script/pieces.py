@@ -92,8 +92,10 @@ class Card(Piece):
         """Whether the two are copies of one card."""
         return bool(self._t.face[self._n] == self._t.face[other._n])
 
-    def move(self, to: "Zone", face_down: bool = False) -> None:
+    def move(self, to: "Zone", face_down: bool = False, bottom: bool = False) -> None:
         moving.move(self._t, self._n, to._n, bool(face_down))
+        if bottom:
+            moving.sink(self._t, to._n)
 
     def show(self, to: Any = ...) -> None:
         _show(self._t, self._n, to)
@@ -213,7 +215,9 @@ class Player(Piece):
 
     def play(self, name: str, options: Any, or_else: str | None = None, new_turn: bool = True) -> Any:
         """A choice that counts as a turn, and a chosen card as played. None stands for `or_else`."""
-        return self._t.ask(self._n, TURN if new_turn else PLAY, name, options, or_else, None)
+        if new_turn:
+            return self._t.ask(self._n, TURN, name, options, or_else, None)
+        return self._t.ask(self._n, PLAY, name, options, or_else, None)
 
     def choose(self, name: str, options: Any, or_else: str | None = None, about: Any = None) -> Any:
         return self._t.ask(self._n, CHOOSE, name, options, or_else, about)

@@ -1,5 +1,6 @@
 """A script's vocabulary for strategy files, from its zones, variables and traits. Each word reads only the view."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -61,8 +62,8 @@ def same(pile: Any, trait: Any, card: int) -> int:
 
 
 @kernel
-def top(pile: Any) -> int:
-    return pile.cards[pile.size - 1] + 0 if pile.size else NO_CARD
+def card_at(pile: Any, place: int) -> int:
+    return pile.cards[place] + 0 if 0 <= place < pile.size else NO_CARD
 
 
 @kernel
@@ -70,7 +71,8 @@ def trait_of(card: int, trait: Any, unseen: int) -> int:
     return trait[card] + 0 if card != NO_CARD else unseen
 
 
-_HELPERS = {"total": total, "highest": highest, "same": same, "top": top, "trait_of": trait_of, "NO_CARD": NO_CARD}
+_HELPERS = {x.__name__: x for x in (total, highest, same, card_at, trait_of)} | {"NO_CARD": NO_CARD}
+_PLACES = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MINE = "seat = view.table.seat\nreturn {}"
 _RIVAL = f"""best = -{LIMIT}
 for seat in range(view.rules.players):
@@ -111,7 +113,7 @@ class _Vocabulary:
                 yield variable.name, f"the variable {variable.name}", code, spellings(self.program, variable)
         for place in (place for place in self.outline.places if place.shared == (owner == GAME)):
             yield place.name, f"how many cards are in {place.name}", f"{self._pile(place)}.size", ()
-            for trait in self.amounts if place.zone._seen_by != "nobody" else ():
+            for trait in self.amounts:
                 about = f"the sum of {trait.name} over the cards that I know in {place.name}"
                 yield f"{place.name}.{trait.name}", about, f"total({self._pile(place)}, {_column(trait)})", ()
 
@@ -147,10 +149,14 @@ class _Vocabulary:
             if not place.shared and place.zone._seen_by != "nobody":
                 about = f"How many cards in my {place.name} have the card's {trait.name}."
                 yield _word(f"same.{name}", about, _MINE.format(f"same({pile}, {column}, card)"))
+            elif place.shared and place.zone._ordered and place.zone._seen_by == "nobody":
+                about = f"The {trait.name} of the top card in {place.name}, or -1 if I do not know it."
+                code = f"trait_of(card_at({pile}, {pile}.size - 1), {column}, -1)"
+                yield _word(f"top.{name}", about, code, trait.choices)
             elif place.shared and place.zone._seen_by == "all":
                 about, code = (
                     f"The {trait.name} of the top card in {place.name}.",
-                    f"trait_of(top({pile}), {column}, -1)",
+                    f"trait_of(card_at({pile}, {pile}.size - 1), {column}, -1)",
                 )
                 yield _word(f"top.{name}", about, code, trait.choices)
                 if trait.choices:
@@ -159,6 +165,13 @@ class _Vocabulary:
                 elif type(trait.default) is int:
                     about = f"The card's {trait.name}, less the highest in {place.name}."
                     yield _word(f"beats.{name}", about, f"{column}[card] - highest({pile}, {column})", teaches=True)
+
+    def of_places(self) -> Iterator[ScriptWord]:
+        for place in (x for x in self.outline.places if x.shared and x.number in self.program.indexed):
+            for (n, nth), trait in itertools.product(enumerate(_PLACES), self.traits):
+                about = f"The {trait.name} of the {nth} card in {place.name}, or -1 if I do not know it."
+                code = f"trait_of(card_at({self._pile(place)}, {n}), {_column(trait)}, -1)"
+                yield _word(f"{nth}.{place.name}.{trait.name}", about, code, trait.choices, teaches=True)
 
     def of_options(self) -> Iterator[ScriptWord]:
         if self._asked(NUMBER):
@@ -182,5 +195,5 @@ def _column(trait: Rule) -> str:
 
 def words_of(program: Program) -> list[ScriptWord]:
     own = _Vocabulary(program)
-    found = [*own.of_seats(), *own.of_table(), *own.of_cards(), *own.of_options()]
+    found = [*own.of_seats(), *own.of_table(), *own.of_cards(), *own.of_places(), *own.of_options()]
     return list({word.name: word for word in found}.values())

@@ -62,7 +62,8 @@ def built_in(game: Game) -> dict[str, Path]:
 
 def decisions(game: Game) -> list[str]:
     """What an entry can be about: playing a card with its option, or just one of the game's other decisions."""
-    return list(dict.fromkeys([PLAY, *(decision.name for decision in game.decisions if not decision.plays_card)]))
+    own = [decision.name for decision in game.decisions if game.script or not decision.plays_card]
+    return list(dict.fromkeys([PLAY, *own]))
 
 
 class Term(NamedTuple):

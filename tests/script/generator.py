@@ -18,7 +18,8 @@ FORMS = {
         "next((v for v in {N} if v > {n}), -1)", "[*{N}, 0][-1]", "len(GRID[{n} % 3])", "self.helper({n}, {N})",
         "sum(i * v for i, v in enumerate({N}, 2))", "sum(v * w for v, w in zip({N}, reversed({N})))",
         "(k.value if (k := {c}) else 0)", "max([(v % 4, v) for v in {N}], default=(0, 0))[1]",
-        "{p}.choose('number', range(1 + {n} % 4))", "self.pick([1, *{N}])", "self.rounds", "self.pair({n})[1]",
+        "{p}.choose('number', range(1 + {n} % 4))", "self.pick([1, *{N}])", "self.rounds",
+        "{{'red': 1, 'green': 2, 'blue': 3}}[{t}]", "self.pair({n})[1]",
     ]),
     "b": (2, [
         "flag", "True", "({n} < {n})", "({n} == {n})", "({n} <= {n} < {n})", "({n} >= {n})", "(not {b})",
@@ -37,7 +38,7 @@ FORMS = {
     "z": (3, ["self.deck", "self.bag", "self.middle", "{p}.hand", "{p}.row", "({z} if {b} else {z})"]),
     "c": (2, [
         "card", "self.which", "min({C}, key=lambda c: c.value, default=None)", "{p}.point('spot', {C}[:9], 'no')",
-        "actor.play('card', actor.hand, or_else='pass')", "(self.bag.random() if self.bag else None)",
+        "actor.play('card', actor.hand, 'pass', new_turn=flag)", "(self.bag.random() if self.bag else None)",
         "self.all_choose('at_once', lambda q: q.hand, or_else='pass')[{p}]",
     ]),
     "N": (2, [
@@ -59,8 +60,9 @@ SIMPLE = [
     "self.word = {t}", "self.who = {p} if {b} else None", "self.which = {c}", "xs = {N}[:30]", "xs.append({n})",
     "xs.insert({n}, 4)", "xs.reverse()", "xs.sort(key=lambda v: -v % 7)", "xs += {N}[:2]", "b = xs.pop() if xs else 0",
     "xs, ys = list(ys), list(xs)", "if 3 in xs:\n    xs.remove(3)", "if xs:\n    xs[{n} % len(xs)] -= 1",
-    "{z}.shuffle()", "if card:\n    card.move({z}, face_down={b})", "if card:\n    card.marked += 1", "{z}.show({p})",
-    "{z}.move_all({z})", "self.deck.deal(min(2, len(self.deck)), {z})", "self.count('event', {n} % 3)",
+    "{z}.shuffle()", "if card:\n    card.move({z}, face_down={b}, bottom={b})", "if card:\n    card.marked += 1",
+    "{z}.show({p})", "{z}.move_all({z})",
+    "self.deck.deal(min(2, len(self.deck)), {z})", "self.count('event', {n} % 3)",
     "self.end_round({P})", "if {n} % 23 == 0:\n    self.finish('early', {p})", "if {n} % 29 == 1:\n    return",
     "b = xs[{n} % 9]",
 ]  # fmt: skip

@@ -34,7 +34,7 @@ def auction():
 def test_new_writes_a_family_game_or_an_empty_one_that_passes_its_check():
     assert pakli.new("Kutyavilág", script=True).read_bytes() == (BUNDLED / "kutyavilag.py").read_bytes()
     assert cli("new", "night market", "--script").stdout.startswith("Wrote night_market.py.")
-    assert pakli.check("night_market.py").startswith("NightMarket passed:")
+    assert pakli.check("night_market.py").startswith("Night Market passed:")
     with pytest.raises(pakli.PakliError, match="already exists"):
         pakli.new("night market", script=True)
 
@@ -139,3 +139,38 @@ def test_a_co_operative_game_with_roles_and_with_no_cards_or_rules():
     won = row(result.metrics, metric="win_rate")
     assert won.low - 0.002 < 1 / 12 < won.high + 0.002
     assert cli("rules", "dice.py").stdout.strip() == "Rules: none."
+
+
+PEEK = """\
+from pakli.script import Card, Player, Script, Trait, Zone
+
+PLACES = ["left", "middle", "right"]
+
+
+class Thing(Card):
+    points = Trait(0)
+
+
+class Seeker(Player):
+    won = Zone()
+
+
+class Peek(Script):
+    players, cards, row = 1, [Thing("gem", points=1), Thing("rock", 2)], Zone("nobody")
+
+    def play(self):
+        self.row.show(player := self.seats[0])
+        self.row[PLACES.index(player.play("take", PLACES))].move(player.won)
+        self.finish("taken", player if self.score(player) else None)
+
+    def score(self, player):
+        return sum(card.points for card in player.won)
+"""
+
+
+def test_learned_and_strategy_files_can_use_a_peek_into_a_row():
+    places = {"left": "first", "middle": "second", "right": "third"}
+    entry = '[[prefer]]\ndecision = "take"\nwhen = "move == \'{}\'"\nscore = "{}.row.points"\n'
+    write("keen.toml", "".join(entry.format(*pair) for pair in places.items()))
+    for player in ("keen.toml", "learned"):
+        assert cell(write("peek.py", PEEK), player, 2000, strategies=QUICK).fair().value > 0.99

@@ -12,8 +12,9 @@ from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
 from simulator.script.trials.leaks import look_for_leaks
 from simulator.script.trials.sittings import compare_with_python
+from tests.script import outside
 from tests.script.support import BUNDLED
-from tests.support import EXAMPLES, ROOT, plan_of
+from tests.support import EXAMPLES, ROOT, cell, plan_of
 
 SCRIPTS = [*BUNDLED.glob("*.py"), *(EXAMPLES / f"{name}.py" for name in ("auction", "goofspiel", "euchre"))]
 COMPARED = ("seat_", "ending_", "turns", "rounds", "margin")
@@ -71,6 +72,23 @@ def test_an_example_plays_the_same_in_python_and_keeps_its_secrets(path):
     setup = plan_of(path).baseline
     compare_with_python(setup, 10, 1)
     assert look_for_leaks(setup, 20, 1) > 20
+
+
+# The mean and its standard error in 200,000 games of OpenSpiel 2.0.2, in the order of `outside`, from `make bench`.
+OPENSPIEL = {
+    outside.goofspiel: [(24, 0), (0.4918, 0.0011), (0.9858, 0.0003), (41.9788, 0.0229), (15.1814, 0.0251)],
+    outside.euchre: [
+        *((13.8128, 0.005), (17.5055, 0.0056), (0.4997, 0.0011), (-0.0007, 0.004), (3.398, 0.0023)),
+        *((0.6503, 0.0011), (0.0325, 0.0004)),
+    ],
+}
+
+
+@pytest.mark.parametrize("figures", OPENSPIEL, ids=lambda figures: figures.__name__)
+def test_an_example_agrees_with_openspiel(figures):
+    ours = figures(cell(EXAMPLES / f"{figures.__name__}.py", games=500_000))
+    apart = {name: outside.apart(ours[name], *theirs) for name, theirs in zip(ours, OPENSPIEL[figures], strict=True)}
+    assert max(apart.values()) < 4, apart
 
 
 def test_the_manual_shows_the_tutorial_as_it_is():

@@ -119,7 +119,7 @@ def test_answers_that_are_given_at_once_are_asked_for_again_in_a_made_up_world()
 
 SECRET = "sum(card.value for card in second.hand)"
 LEAKS = {
-    f"self.total = {SECRET}": "'total' gives away a hidden card",
+    f"self.total = {SECRET}": r"'total', which is in the open and is set in line \d+, gives away a hidden card",
     f"kept = {SECRET}\nfirst.play('go', [0, 1])\nself.announce(kept)": "'kept' gives away",
     "kept = [c for c in second.hand if c.value > 2]\nfirst.play('go', [0, 1])\nself.announce(len(kept))": "'kept'",
     "first.choose('hint', range(self.deck.top.value))": "the list of options gives away",
@@ -144,3 +144,9 @@ def test_what_is_announced_shown_or_ones_own_is_no_leak():
         second.play("card", second.hand).move(self.middle, face_down=True)
     """
     assert look_for_leaks(setup_of(text_of(body)), 60, 1) > 50
+
+
+def test_a_card_that_is_put_under_a_pile_lies_there_and_is_remembered():
+    sitting = paused("self.total = (card := first.hand.random()).value\ncard.move(self.deck, bottom=True)")
+    bottom, *others = sitting.table["cards"]["deck"]["cards"][:13]
+    assert sitting.setup.cards[bottom].traits["value"] == sitting.table["values"]["total"] and set(others) == {NO_CARD}

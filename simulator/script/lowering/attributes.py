@@ -132,4 +132,5 @@ def write(cx: Context, owner: Value, name: str, value: Value) -> None:
         raise Refusal(f"{name} cannot hold a list. Use a zone, a local name, or a variable of each player.")
     single, holder = cx.single(value), f"'{name}'"
     cx.widen(variable, cx.single(Known(variable.first)).sort.join(single.sort, holder), holder)
+    cx.set_at[variable].add(cx.line[1] if cx.line else 0)
     return cx.r.store(*_where(cx, cx.present(owner), variable), single.operand)

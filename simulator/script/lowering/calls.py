@@ -161,7 +161,7 @@ def lower_routine(cx: Context, function: FunctionType) -> Routine:
     """Once in each pass."""
     if (name := function.__name__) not in cx.routines:
         outer, line, calling = cx.r, cx.line, cx.calling
-        cx.r = cx.routines[name] = Routine(name, function.__code__.co_argcount - 1)
+        cx.r = cx.routines[name] = Routine(name, function.__code__.co_argcount - 1, getattr(function, "hint", ""))
         cx.line, cx.calling, moved = None, [], cx.assigned[ZONES]
         try:
             given = [Single(Sort(INT), parameter) for parameter in cx.r.parameters]

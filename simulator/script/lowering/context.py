@@ -4,7 +4,7 @@ Sorts are not declared, but found: the script is compiled again and again, and e
 last one noted, until it notes nothing new. Only the code and the refusals of that last pass count.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -47,7 +47,10 @@ def _number_in(table: dict[Any, int], item: Any) -> int:
 
 
 class Context:
-    """`named` has the endings, events and features in use. `texts`, `lines` and `slips` give each its number."""
+    """`named` has the endings, events and features in use. `texts`, `lines` and `slips` give each its number.
+
+    `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable.
+    """
 
     def __init__(self, outline: Outline, printed: dict[str, Sort], constants: dict[str, int]) -> None:
         self.outline, self.printed, self.constants = outline, printed, constants
@@ -57,6 +60,8 @@ class Context:
         self.named: dict[str, dict[str, int]] = {"ending": {}, "event": {}, "feature": {}}
         self.texts, self.slips, self._paths = {"": 0}, dict[str, int](), dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
+        self.indexed: set[Operand] = set()
+        self.set_at: dict[Any, set[int]] = defaultdict(set)
         self.begin_pass()
 
     def begin_pass(self) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,8 +24,9 @@ from simulator.script.lowering.values import (
 )
 from simulator.script.machine.routines import Block, Operand
 from simulator.script.outline import PLAYER, ZONE
+from simulator.script.runtime.memory import NONE
 
-_RESULT = "the result"
+_RESULT, _NO_KEY = "the result", "the dict has no such key. Test for it first, with `in`"
 _INSTEAD: dict[type, str] = {
     ast.Dict: "a dict cannot be made in play. Use a list, a variable of each player, or a dict outside the class.",
     ast.JoinedStr: "text cannot be put together in play, except inside print(). Write each text out in full.",
@@ -80,6 +82,8 @@ def _value(cx: Context, node: ast.expr) -> Value:
             return _display(cx, node, items)
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
             return _comprehension(cx, node)
+        case ast.Dict() if all(isinstance(part, ast.Constant) for part in (*node.keys, *node.values)):
+            return Known(ast.literal_eval(node))
         case ast.Lambda():
             return calls.define(cx, node)
         case ast.NamedExpr(target, given):
@@ -228,6 +232,7 @@ def item_of(cx: Context, whole: Value, place: Value, key: Any) -> Value:
     if found := attributes.item_in_memory(cx, whole, place):
         return found
     if isinstance(whole, Single) and whole.sort.kind == ZONE:
+        cx.indexed.add(whole.operand)
         return calls.method(cx, whole, "__getitem__", key, number(cx.whole(place)))
     if isinstance(whole, Stream):
         raise Refusal("a generator has no places. Put it in square brackets.")
@@ -246,6 +251,12 @@ def _one_of(cx: Context, tests: Sequence[Operand], items: Sequence[Value], key: 
         if not any(tests):
             raise Refusal("there is no such item. Check the key or the place.")
         return items[tests.index(1)]
+    if all(isinstance(item, Known) and isinstance(item.value, int | str) for item in items):  # no branches, for speed
+        singles, chosen = [cx.single(item) for item in items], cx.r.do("copy", NONE)
+        for test, single in zip(tests, singles, strict=True):
+            chosen = cx.r.do("select", test, single.operand, chosen)
+        cx.require(cx.r.do("ne", chosen, NONE), _NO_KEY)
+        return Single(functools.reduce(lambda a, b: a.join(b, "the item"), [x.sort for x in singles]), chosen)
     r, after, result = cx.r, cx.r.block(), Slot(cx, key, "the item", cx.scope)
     for test, item in zip(tests, items, strict=True):
         r.branch(test, found := r.block(), later := r.block())
@@ -253,7 +264,7 @@ def _one_of(cx: Context, tests: Sequence[Operand], items: Sequence[Value], key: 
         result.write(item)
         r.jump(after)
         r.now = later
-    cx.fail("the dict has no such key. Test for it first, with `in`")
+    cx.fail(_NO_KEY)
     r.now = after
     return _unnamed(cx, result)
 

@@ -143,14 +143,13 @@ def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decl
 
 
 def _ask(
-    cx: Context, key: Any, seat: Value, how: Value, named: Value, options: Value, or_else: Value, about: Value
+    cx: Context, key: Any, seat: Value, how: Known, named: Value, options: Value, or_else: Value, about: Value
 ) -> Value:
     r = cx.r
     if not (isinstance(named, Known) and isinstance(name := named.value, str)):
         raise Refusal('a choice starts with its name, in quotes, as in player.choose("rival", player.others).')
-    if not isinstance(how, Known):
-        raise Refusal("new_turn must be True or False itself. Use an if, and a choice of another name in each part.")
-    if (before := cx.choices.setdefault(_checked(name, "choice"), Choice(name, how.value))).how != how.value:
+    name = asking.proper_name(_checked(name, "choice"), how.value, cx.choices.values())
+    if (before := cx.choices.setdefault(name, Choice(name, how.value))).how != how.value:
         raise Refusal(f"'{name}' is asked with {_HOW[before.how]} elsewhere. Give this choice another name.")
     topic = cx.single(about, "a card")
     if topic.sort.kind not in (CARD, NOTHING):

@@ -52,7 +52,7 @@ class Program:
         self._settle(_SUPPORT)
         assert not cx.refusals, cx.refusals
         self.routines = list((own | cx.routines).values())
-        self.named, self.printed = cx.named, printed
+        self.named, self.printed, self.indexed, self.set_at = cx.named, printed, cx.indexed, cx.set_at
         for sort in (*printed.values(), *self.sorts.values()):
             for name in sort.names:
                 cx.text(name)

@@ -76,7 +76,7 @@ class _Notes:
 
     def __init__(self) -> None:
         self.lines = ['!0 = !{!"pakli script"}', '!1 = !{!"branch_weights", i32 100000, i32 1}']
-        self.lines += ['!2 = !{!"llvm.loop.isvectorized", i32 1}', '!3 = !{!"llvm.loop.unroll.runtime.disable"}']
+        self.lines += ['!2 = !{!"llvm.loop.isvectorized", i32 1}', '!3 = !{!"llvm.loop.unroll.disable"}']
         self._arrays: dict[str, str] = {}
 
     def _add(self, text: str) -> str:
@@ -184,7 +184,7 @@ class _Writer:
 
     def text(self) -> str:
         routine = self.routine
-        self.lines.append(f"define internal {_heading(routine)} nounwind {{")
+        self.lines.append(f"define internal {_heading(routine)} nounwind {routine.hint} {{")
         for own, (dtype, length) in self.on_stack.items():
             self.lines.append(f"  %{own}.room = alloca i{8 * dtype.itemsize}, i32 {length}")
             if length == 1:

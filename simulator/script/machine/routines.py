@@ -36,10 +36,10 @@ class Block:
 
 class Routine:
     """`lists` gives the variable that holds the size of each array of its own. `pauses` has the block at which it goes
-    on after each pause, and `labels` what the script calls a variable."""
+    on after each pause, and `labels` what the script calls a variable. `hint` is an attribute for LLVM."""
 
-    def __init__(self, name: str, parameters: int) -> None:
-        self.name, self.parameters = name, [f"p{n}" for n in range(parameters)]
+    def __init__(self, name: str, parameters: int, hint: str = "") -> None:
+        self.name, self.hint, self.parameters = name, hint, [f"p{n}" for n in range(parameters)]
         self.blocks: list[Block] = []
         self.pauses: list[Block] = []
         self.lists: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """Choices: how options become moves, and how a game ends."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from simulator.contract.cards import NO_CARD, NOBODY
@@ -41,6 +42,11 @@ class Choice:
         return Decision(self.name, sort, [*self.names, *filter(None, [self.or_else])])
 
 
+def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
+    """A play that opens a turn and a further one are two decisions, so they need two names."""
+    return f"{name}_again" if how == PLAY and any((x.name, x.how) == (name, TURN) for x in known) else name
+
+
 @routine
 def begin_offer(t: Memory) -> None:
     t.legal[0] = t.legal[1] = t.legal[2] = t.places = 0
@@ -48,7 +54,12 @@ def begin_offer(t: Memory) -> None:
 
 @routine
 def offer(t: Memory, move: int) -> None:
-    t.legal[move >> 6] |= t.bit(move & 63)
+    if move < 64:  # at a fixed place, a loop over options can keep the word in a register
+        t.legal[0] |= t.bit(move)
+    elif move < 128:
+        t.legal[1] |= t.bit(move - 64)
+    else:
+        t.legal[2] |= t.bit(move - 128)
 
 
 @routine

@@ -41,3 +41,9 @@ def routine(function: F) -> F:
     """Mark a function of `t` and whole numbers. It is compiled once, and not into each of its callers."""
     function.is_routine = True  # type: ignore[attr-defined]
     return function
+
+
+def rare_routine(function: F) -> F:
+    """One that is kept out of its callers' way, so that those stay small enough to be merged into theirs."""
+    function.hint = "noinline"  # type: ignore[attr-defined]
+    return routine(function)

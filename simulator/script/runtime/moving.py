@@ -1,7 +1,7 @@
 """How tokens move, and what each seat then knows. Like all code that is given `t`, it runs compiled and uncompiled."""
 
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.memory import PICKS, SHUFFLES, Memory, Slip, routine
+from simulator.script.runtime.memory import PICKS, SHUFFLES, Memory, Slip, rare_routine, routine
 
 
 @routine
@@ -10,7 +10,7 @@ def forget(t: Memory, card: int, seats: int) -> None:
     t.known[card] &= ~seats
 
 
-@routine
+@rare_routine
 def lose_track(t: Memory, card: int, source: int, seers: int) -> None:
     """A card has left a zone that has no order. Whoever missed which it was is no longer sure of any card there, and
     whoever saw it cannot tell it from an identical one that they knew of."""
@@ -25,7 +25,7 @@ def lose_track(t: Memory, card: int, source: int, seers: int) -> None:
     t.glimpsed[source] = glimpsed & t.onlookers[source]
 
 
-@routine
+@rare_routine
 def close_gap(t: Memory, zone: int, gap: int) -> None:
     for place in range(gap, t.size[zone]):
         card = t.cards[zone * MAX_DECK + place + 1]
@@ -57,6 +57,16 @@ def move(t: Memory, card: int, target: int, down: int) -> None:
     elif place < size:
         close_gap(t, source, place)
     put(t, card, source, target, down)
+
+
+@rare_routine
+def sink(t: Memory, zone: int) -> None:
+    """The top card goes to the bottom."""
+    first, size = zone * MAX_DECK, t.size[zone]
+    top = t.cards[first + size - 1]
+    for place in reversed(range(size)):
+        card = t.cards[first + place - 1] if place else top
+        t.cards[first + place], t.place[card] = card, place
 
 
 @routine
@@ -99,8 +109,11 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
     if count > t.size[source]:
         raise Slip("the zone has too few cards to deal so many. Refill it first, or deal min(count, len(zone))")
     for _ in range(count):
-        card = t.cards[source * MAX_DECK + t.size[source] - 1] if t.ordered[source] else any_card(t, source)
-        move(t, card, target, down)
+        if t.ordered[source]:
+            size = t.size[source] = t.size[source] - 1
+            put(t, t.cards[source * MAX_DECK + size], source, target, down)
+        else:
+            move(t, any_card(t, source), target, down)
 
 
 @routine
@@ -122,7 +135,12 @@ def lay_out(t: Memory) -> None:
     for slot in range(t.VALUES):
         t.values[slot] = t.first_values[slot]
     for card in range(t.tokens):
-        t.face[card] = t.deck[card]
-        put(t, card, 0, t.back[card], 0)
+        zone = t.zone[card] = t.back[card]
+        t.face[card], t.cards[zone * MAX_DECK + t.size[zone]] = t.deck[card], card
+        t.size[zone] += 1
+        if zone >= t.SHARED:
+            t.drawn[t.face[card]] += 1
+        for mark in range(t.MARKS):
+            t.marks[mark * MAX_DECK + card] = t.first_marks[mark]
     for zone in range(t.ZONES):
         shuffle(t, zone)

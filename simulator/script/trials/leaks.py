@@ -36,7 +36,9 @@ def _told(sitting: Sitting) -> Iterator[tuple[str, Line | None, Any]]:
     yield "the list of options", None, sitting.legal
     for variable in program.sorts:
         if variable in program.shown:
-            yield f"'{variable.name}'", None, sitting.table["values"][shown_name(program.outline, variable)].tolist()
+            lines = " and ".join(map(str, sorted(program.set_at[variable])))
+            what = f"'{variable.name}', which is in the open and is set in line {lines},"
+            yield what, None, sitting.table["values"][shown_name(program.outline, variable)].tolist()
     yield "a mark on a card", None, own["marks"].tolist()
     yield "the view", None, (sitting.table.tobytes(), sitting.states["seats"][0, sitting.table["seat"]].tobytes())
     for name in sorted(frame.live[own["site"] - 1], key=lambda name: (name not in program.run.labels, name)):

@@ -135,6 +135,7 @@ class Memory:
         raise _Over
 
     def ask(self, seat: int, how: str, name: str, options: Iterable[Any], or_else: str | None, about: Any) -> Any:
+        name = asking.proper_name(name, how, self.program.choices)
         decision, choice = next(pair for pair in enumerate(self.program.choices) if pair[1].name == name)
         first, declining = self.faces * choice.follows_cards, choice.options(self.program.outline.seats)
         asking.begin_offer(self)
