@@ -11,10 +11,9 @@ import tempfile
 from unittest import mock
 
 import numpy as np
-import pandas as pd
 import pyspiel
 
-from tests.benchmarks.learning import run
+from tests.benchmarks.learning import interval, run
 from tests.benchmarks.measuring import job_for, played, race, say
 from tests.script import outside
 from tests.script.support import BUNDLED
@@ -105,11 +104,9 @@ def strength():
     for path in [*paths, BUNDLED / "deka.py", BUNDLED / "kutyavilag.py"]:
         for name, count in (("search", 2000), ("learned", 50_000)):
             tables = run(str(path), [name, "random"], count, strategies={"learned": {"effort": 0.1}})
-            found, fair = (row(tables["strategies"], strategy=own) for own in (name, "random"))
-            in_points = pd.notna(found.score)
-            note = f"{found.score:.2f} points" if in_points else f"{100 * found.win_rate:.1f}%"
-            note += f" ({found.low:.3f} to {found.high:.3f}); {found.games:,} games"
-            say(f"{path.stem}: the least lead of {name} over random", found.low - fair.high, note, at_least=0.01)
+            own, others = (row(tables["strategies"], strategy=player) for player in (name, "random"))
+            note = f"{100 * own.win_rate:.1f}% ({interval(own)}), where fair is {100 * own.fair:.1f}%"
+            say(f"{path.stem}: the least lead of {name} over random, points", 100 * (own.low - others.high), note, 1)
 
 
 def main():
