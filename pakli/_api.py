@@ -87,12 +87,13 @@ def replay(
     lineup: str | None = None,
     rotation: int = 0,
     debug: bool = False,
+    why: bool = False,
 ) -> str:
-    """One deal of a stored run in words. With several variants, where they part ways."""
+    """One deal of a stored run in words, and with `why` each choice's reason. With variants, where they part ways."""
     from experiments.commands import replay
 
     names = [variants] if isinstance(variants, str) else variants
-    return replay.replay(Path(folder), deal, names, lineup, rotation, debug)
+    return replay.replay(Path(folder), deal, names, lineup, rotation, debug, why)
 
 
 def rules(game: str | Path) -> "pd.DataFrame":

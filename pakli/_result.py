@@ -1,6 +1,7 @@
 """A stored run, as Python sees it."""
 
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +47,20 @@ class Result:
         from experiments.commands.replay import Replayer
 
         return Replayer(self.path).games(variant, lineup)
+
+    def moves(
+        self,
+        deals: int | Iterable[int] = 0,
+        variant: str = "baseline",
+        lineup: str | None = None,
+        *,
+        rotation: int | None = None,
+        why: bool = False,
+    ) -> "pd.DataFrame":
+        """One row per decision of a deal or of several, by default in every rotation, with all that a replay tells."""
+        from experiments.commands.replay import Replayer
+
+        return Replayer(self.path).moves(deals, variant, lineup, rotation, why)
 
     def __repr__(self) -> str:
         from reports.summary import lines

@@ -17,7 +17,7 @@ from typer import Argument, Option
 
 import pakli
 from reports.outlet import Outlet
-from simulator.files.errors import Stopped
+from simulator.files.errors import Stopped, disk_errors
 from simulator.files.names import command_line
 
 app = typer.Typer(
@@ -102,7 +102,14 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
             Path | None, Option(metavar="DIR", help="The run folder. By default a new one under runs/.")
         ] = None,
         no_report: Annotated[bool, Option("--no-report", help="Write the tables only.")] = False,
+        study: Annotated[
+            list[str] | None, Option(metavar="NAME", help="A study to run, in place of the config's.")
+        ] = None,
         no_studies: Annotated[bool, Option("--no-studies", help="Skip the config's studies.")] = False,
+        mend: Annotated[
+            str | None, Option(metavar="METRIC", help="Try a small change to each rule, for this metric's sake.")
+        ] = None,
+        playtests: Annotated[str | None, Option(metavar="FILE", help="Check against this log of real games.")] = None,
         resume: Annotated[bool, Option("--resume", help="Carry on a run that was stopped.")] = False,
         scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
         debug: Debug = False,
@@ -114,7 +121,8 @@ def _playing(function: Callable[..., pakli.Result], purpose: str) -> None:
             "lineups": lineup or (),
             "variants": variant or (),
         }
-        options |= {"games": games, "precision": precision, "seed": seed, "studies": [] if no_studies else None}
+        options |= {"games": games, "precision": precision, "seed": seed, "playtests": playtests, "mend": mend}
+        options |= {"studies": study or ([] if no_studies else None)}
         options |= {"jobs": jobs, "out": out, "report": not no_report, "resume": resume, "scheduler": scheduler}
         _summarise(function(config, **options, debug=debug))
 
@@ -142,10 +150,38 @@ def replay(
     variant: Annotated[list[str] | None, Option(metavar="NAME", help="Give two to see where they part ways.")] = None,
     lineup: Annotated[str | None, Option(metavar="LABEL", help="By default the first.")] = None,
     rotation: Annotated[int, Option(metavar="N", help="How many seats a mixed line-up is moved on.")] = 0,
+    why: Annotated[bool, Option("--why", help="Give the reason for each choice.")] = False,
     debug: Debug = False,
 ) -> None:
     """Tell one deal of a stored run, move by move."""
-    print(pakli.replay(folder, deal, variants=variant or (), lineup=lineup, rotation=rotation, debug=debug))
+    print(pakli.replay(folder, deal, variants=variant or (), lineup=lineup, rotation=rotation, debug=debug, why=why))
+
+
+@app.command()
+@_stopping
+def play(
+    config: Annotated[str, Argument(metavar="GAME_OR_CONFIG", help="A game, a TOML file or a run folder.")],
+    lineup: Annotated[
+        str, Option(metavar="A[,B]", help="Who sits where, such as expert,me or me,me. By default you are seat 1.")
+    ] = "",
+    set_: Annotated[list[str] | None, Option("--set", metavar="RULE=VALUE", help="Change a rule or a card.")] = None,
+    variant: Annotated[
+        str | None, Option(metavar="NAME", help="One of the config's variants, or RULE=VALUE[,...].")
+    ] = None,
+    seed: Annotated[
+        str | None, Option(metavar="N", help="The same seed gives the same deal. By default a new one.")
+    ] = None,
+    log: Annotated[Path | None, Option(metavar="FILE", help="Add the game to this playtest log (.csv).")] = None,
+) -> None:
+    """Play a game yourself, against any strategy and under any rules."""
+    from experiments.commands import playing
+    from experiments.planning.config import merge_changes
+    from experiments.planning.request import Request
+    from reports.terminal import Keyboard, ProgressBar
+
+    with disk_errors():
+        request = Request("play", config, merge_changes(set_ or []), seed=seed)
+        playing.play(request, lineup, variant, log, Keyboard(), ProgressBar)
 
 
 @app.command()
@@ -230,7 +266,7 @@ def main() -> None:
     # The libraries load many objects that live to the end. Searching them for garbage slows a small run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     sys.stdout, sys.stderr = cast(TextIO, Outlet(sys.stdout)), cast(TextIO, Outlet(sys.stderr))

@@ -1,37 +1,21 @@
-"""What a run knows about the cause of a finding: a variant that mends it, an assumed rule, the players' skill."""
+"""What a run knows about the cause of a finding: a variant that mends it, and the players' skill."""
 
 from typing import Any
 
+from reports.answers.mends import undoing
 from reports.parts import Run
-from reports.words import amount, capital, figure, listed, movement
+from reports.words import amount, capital, figure, movement
 
 MARKEDLY = 1.5  # times as large
 
 
-def _undoes(run: Run, row: Any) -> bool:
-    return bool(row.verdict == "lower" and row.value < row.baseline / 2 and not run.stalls(row.variant))
-
-
 def causes(run: Run, metric: str) -> str:
-    """Sentences on what at least halves a metric that is too high."""
-    mends = [row for row in run.rows("comparisons", lineup=run.lineups[0], metric=metric) if _undoes(run, row)]
-    readings = [row for row in run.rows("assumptions", metric=metric) if _undoes(run, row)]
-    guessed = {row.rule for row in readings if row.lineup == run.lineups[0]}
-    assumed = {rule.rule for rule in run.manifest.game.rules if rule.source == "assumed"}
-    changes = [set(run.manifest.variants[row.variant]) for row in mends]
-    guessed |= {rule for rules in changes if len(rules) == 1 for rule in rules & assumed}
-    text = ""
-    if mends:
-        best = min(mends, key=lambda row: row.value)
-        text += (
-            f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}"
-        )
-        gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric=run.main, verdict="higher")
-        text += f", but {movement(gaps[0])}." if gaps and not run.against_game else "."
-    if rules := sorted(guessed or {row.rule for row in readings}):
-        whose = "This" if guessed else f"In {readings[0].lineup} play, this"
-        text += f" {whose} rests on the assumed rule{'s' * (len(rules) > 1)} {listed(rules)}."
-    return text
+    """A sentence on the variant that at least halves a metric that is too high."""
+    if not (best := undoing(run, "comparisons", metric, lineup=run.leading.label)):
+        return ""
+    text = f" The variant {best.variant} cuts {best.label} to {amount(best.value, best.unit, best.high - best.low)}"
+    gaps = run.rows("comparisons", lineup=best.lineup, variant=best.variant, metric=run.main, verdict="higher")
+    return text + (f", but {movement(gaps[0])}." if gaps and not run.against_game else ".")
 
 
 def with_skill(run: Run, what: str, rows: list[Any], unit: str, column: str = "value") -> str:

@@ -5,18 +5,32 @@ from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
 from experiments.stored.tables import BASELINE
+from reports.answers import guesses, verdicts
+from reports.answers.scorecard import Scorecard, scorecard_of
 from reports.parts import Finding, Run, Section
 from reports.results import difficulty, fairness, roles, scores, skill, symptoms
-from reports.topics import assumptions, cards, challenge, edits, feel, length, training, tuning, variants
+from reports.topics import (
+    assumptions,
+    cards,
+    challenge,
+    edits,
+    feel,
+    leaders,
+    length,
+    method,
+    playtests,
+    training,
+    tuning,
+    variants,
+)  # fmt: skip
 from reports.words import count
 
-MOST_FINDINGS = 7
+MOST_FINDINGS, FEWEST_OTHERS = 7, 4
 ASKED_FOR = 170  # alarms and the answers to what a run was for weigh at least this
 TOPICS = (
-    *(symptoms, tuning, training, difficulty, fairness, roles, challenge, length, scores),
-    *(cards, skill, feel, edits, variants, assumptions),
+    *(symptoms, tuning, training, verdicts, playtests, difficulty, fairness, roles, challenge, length, leaders),
+    *(scores, cards, skill, feel, edits, variants, assumptions, method),
 )
-BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,22 @@ class Contents:
     run: Run
     sections: list[Section]
     findings: list[Finding]
+    scorecard: Scorecard | None
+
+    @property
+    def answers(self) -> list[Finding]:
+        """The findings that answer what was asked, and any alarms."""
+        return [finding for finding in self.findings if finding.weight >= ASKED_FOR]
+
+    @property
+    def is_comparison(self) -> bool:
+        return bool(self.scorecard and self.run.compares)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What to bear in mind with every finding."""
+        own = [caution for section in self.sections for caution in section.cautions]
+        return [*filter(None, [guesses.caution(self.run)] * bool(self.findings)), *own]
 
     @property
     def title(self) -> str:
@@ -32,7 +62,8 @@ class Contents:
     @property
     def subtitle(self) -> str:
         manifest = self.run.manifest
-        return f"{manifest.game.title}: {count(manifest.games_played)} in all, seed {manifest.seed}"
+        game = f"{manifest.game.title}, " * (manifest.game.title not in self.title)
+        return f"{game}{count(manifest.games_played)} in all, seed {manifest.seed}"
 
     @property
     def warning(self) -> str:
@@ -45,10 +76,13 @@ class Contents:
 def contents_of(run: Run) -> Contents:
     try:
         sections = [section for topic in TOPICS if (section := topic.section(run))]
+        scorecard = scorecard_of(run)
     except LookupError as error:
         raise Damaged(Path(run.folder), f"its manifest does not fit its tables ({error!r})") from error
     findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
     if run.grave(BASELINE) or (run.headline("seats") and run.no_results):  # then the rest means little
         findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
         sections = [replace(section, cautions=[]) if section.name == "cards" else section for section in sections]
-    return Contents(run, sections, findings[:MOST_FINDINGS])
+    most = max(MOST_FINDINGS, sum(finding.weight >= ASKED_FOR for finding in findings) + FEWEST_OTHERS)
+    findings = [replace(own, text=own.text + guesses.resting_on(run, own)) for own in findings[:most]]
+    return Contents(run, [own for own in sections if own.paragraphs or own.charts or own.tables], findings, scorecard)

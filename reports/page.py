@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from experiments.stored.folder import CHANGES, FIGURES, PAGE, SUMMARY
-from reports.contents import BRACKETS, Contents
+from reports.answers.scorecard import Scorecard
+from reports.answers.terms import Glossary
+from reports.contents import Contents
 from reports.parts import Chart, Table
 from reports.printing import TEMPLATES, changes_page
 from reports.words import figure
@@ -40,16 +42,31 @@ def _rules(contents: Contents) -> list[Table]:
     return tables + [Table("What each variant changes", ["Variant", "Changes"], changes)] * bool(changes)
 
 
-def markdown(contents: Contents) -> str:
-    def text(words: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>&$#|~])", r"\\\1", " ".join(words.split()))
+def _text(words: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&$#|~])", r"\\\1", " ".join(words.split()))
 
-    lines = [f"**{text(contents.title)}**", "", f"{text(contents.subtitle)}. {contents.warning}".strip(), ""]
-    lines += [f"{n}. {text(f.text)} *{text(f.evidence)}*" for n, f in enumerate(contents.findings, 1)]
-    for note in [*contents.run.manifest.notes, *(note for section in contents.sections for note in section.cautions)]:
-        lines += ["", f"Note: {text(note)}"]
+
+def _scorecard(card: Scorecard) -> list[str]:
+    rows = [["Variant", *(f"{aspect.title}: {aspect.measure}" for aspect in card.aspects)]]
+    for name, cells in card.rows.items():
+        rows.append([name, *(f"{x.value} {f'({x.interval})' * bool(x.interval)} {x.mark}" for x in cells)])
+    head, *body = (f"| {' | '.join(map(_text, row))} |" for row in rows)
+    return ["", head, "| --- " * len(rows[0]) + "|", *body, "", _text(card.note)]
+
+
+def markdown(contents: Contents) -> str:
+    explained = Glossary(contents.run)
+    lines = [f"**{_text(contents.title)}**", "", f"{_text(contents.subtitle)}. {contents.warning}".strip(), ""]
+    for number, own in enumerate(contents.findings, 1):
+        small = f"{own.evidence} {explained(own.text, own.evidence)}"
+        lines.append(f"{number}. {_text(own.text)} *{_text(small)}* {_text(own.mend)}".rstrip())
+    if card := contents.scorecard:
+        lines += _scorecard(card)
+        lines[-1] += f" {_text(explained(card.note, *(aspect.measure for aspect in card.aspects)))}".rstrip()
+    for note in [*contents.cautions, *contents.run.manifest.notes]:
+        lines += ["", f"Note: {_text(note)}"]
     command = " ".join(contents.run.manifest.command.splitlines())
-    return "\n".join([*lines, "", f"{BRACKETS} Simulated with Pakli:", "", f"    {command}", ""])
+    return "\n".join([*lines, "", "Simulated with Pakli:", "", f"    {command}", ""])
 
 
 def _in_words(chart: Chart) -> str:
@@ -86,7 +103,7 @@ def write_report(contents: Contents, folder: Path, with_charts: bool = True) -> 
         images={name: base64.b64encode(png).decode() for name, png in pictures.items()},
         draw_command="" if with_charts else command_line("pakli", "report", contents.run.folder),
         rules=_rules(contents),
-        brackets=BRACKETS,
+        explained=Glossary(contents.run),
     )
     for name, png in pictures.items():
         write_atomically(folder / FIGURES / f"{_anchor(name)}.png", png)

@@ -1,9 +1,10 @@
 """What a report is made from and of: a stored run, and sections with findings, charts and tables."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -14,6 +15,8 @@ from reports.words import count
 from simulator.files.names import command_line
 
 MOST_SERIES = 6
+CARDS = " cards"  # what a finding is `about`, if that is no metric
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Run:
     manifest: Manifest
     tables: Mapping[str, pd.DataFrame]
     folder: str
+    _kept: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, manifest: Manifest, tables: Mapping[str, pd.DataFrame], folder: str) -> "Run":
@@ -50,10 +54,37 @@ class Run:
             raise KeyError(f"'{table}' has no columns {sorted(unknown)}")
         if table not in self.tables:
             return []
-        frame = self.tables[table]
-        for column, value in equal.items():
-            frame = frame[frame[column] == value]
-        return list(frame.itertuples(index=False))
+        if (index := (table, *equal)) not in self._kept:  # a sweep asks for the rows of each of hundreds of variants
+            self._kept[index] = defaultdict(list)
+            for row in self.tables[table].itertuples(index=False):
+                self._kept[index][tuple(getattr(row, column) for column in equal)].append(row)
+        return list(self._kept[index].get(tuple(equal.values()), ()))
+
+    def kept(self, work_out: Callable[["Run"], T]) -> T:
+        """Something that several parts of the report need."""
+        if work_out not in self._kept:
+            self._kept[work_out] = work_out(self)
+        return self._kept[work_out]
+
+    def compared(self, variant: str, metric: str) -> list[Any]:
+        """A variant's comparisons in one metric, the leading line-up's first."""
+        rows = self.rows("comparisons", variant=variant, metric=metric)
+        return sorted(rows, key=lambda row: self.lineups.index(row.lineup))
+
+    def first_metric(self, subject: Subject) -> str:
+        """The name of the baseline's first metric on a subject, if it has one."""
+        return next((name for name in self.manifest.metrics if self.subject(name) == subject and self.metric(name)), "")
+
+    @property
+    def mend(self) -> str:
+        """The metric for whose sake the rules were varied, if any."""
+        return str(self.manifest.config.get("mend") or "")
+
+    @property
+    def compares(self) -> bool:
+        """Whether any variants are the run's question, and not a side dish to its studies."""
+        asked = self.mend or self.manifest.command.startswith("pakli compare")
+        return bool(asked or not self.manifest.config.get("studies"))
 
     @functools.cached_property
     def _outdone(self) -> set[str]:
@@ -172,13 +203,21 @@ def samples(rows: Sequence[Any]) -> str:
 
 @dataclass(frozen=True)
 class Finding:
-    """`evidence` gives the figure's interval and sample. The heavier a finding, the higher it stands."""
+    """`evidence` gives the figure's interval and sample. The heavier a finding, the higher it stands.
+
+    `lead` is the start of its text, if that is a verdict. It is `about` a metric, and a problem has a `mend` to test.
+    Its `brief` form is for a terminal that has several such to tell.
+    """
 
     text: str
     evidence: str
     link: str
     weight: float
     alarm: bool = False
+    lead: str = ""
+    about: str = ""
+    mend: str = ""
+    brief: "Finding | None" = None
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,30 @@ def show_deck(cards: Sequence[Mapping[str, Any]]) -> None:
     show_table(f"{sum(card['copies'] for card in cards)} cards", rows)
 
 
+class Keyboard:
+    """The screen and the keys of people who play."""
+
+    def show(self, line: str) -> None:
+        print(_printable(line))
+
+    def ask(self, prompt: str) -> str | None:
+        """None at the end of the input."""
+        print(prompt, end="", flush=True)
+        typed = sys.stdin.readline() if sys.stdin else ""
+        if not (typed and sys.stdin.isatty()):  # nothing has ended the line yet
+            self.show(typed.strip())
+        return typed or None
+
+    def hand_over(self, seat: int) -> bool:
+        """At a terminal, the last person's cards are wiped before the next one looks."""
+        if not (sys.stdin and sys.stdin.isatty()):
+            self.show(f"\nFor seat {seat}:")
+            return True
+        print("\x1b[3J" * Console().is_terminal, end="")  # the lines that have scrolled away, too
+        Console().clear()
+        return self.ask(f"Seat {seat}, press Enter when only you can see the screen. ") is not None
+
+
 class ProgressBar:
     """Watches a run. Use it in a `with` block."""
 

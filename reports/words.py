@@ -1,4 +1,4 @@
-"""Numbers in words. A figure gets as many digits as its interval can carry."""
+"""Numbers in words. A sentence has two digits that count, and an interval three, or as few as its width allows."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,17 @@ def _digits(width: float) -> int:
     return 1 if not width > 0 else max(0, min(4, 1 - math.ceil(math.log10(width / 5))))
 
 
+def _sensible(value: float, unit: str, more: int = 0) -> int:
+    """The decimals worth reading. A share that is near 100% is judged by what it lacks."""
+    size = abs(_scale(unit) * value)
+    size = min(size, 10 * abs(100 - size)) if unit == "rate" else size
+    if not size:
+        return 0
+    if unit != "number" and size >= 0.1:  # a tenth of a point is fine enough
+        return min(1, (size < 9.95) + more)
+    return max(0, min(4, 1 + more - math.floor(math.log10(size * 1.005))))
+
+
 def _plain(value: float, digits: int, signed: bool = False) -> str:
     rounded = round(value, digits)
     return f"{rounded or 0:{'+' if signed and rounded else ''},.{digits}f}".replace("-", MINUS)
@@ -28,24 +39,27 @@ def _with_unit(text: str, unit: str) -> str:
 def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, bare: bool = False) -> str:
     """`unit` is rate (a percentage), points (a difference of rates) or number. `width` is that of its interval."""
     scale = _scale(unit)
-    digits = min(
-        _digits(scale * width), 1 if abs(scale * value) >= 1 or not value else 2 if abs(scale * value) >= 0.05 else 4
-    )
+    digits = min(_digits(scale * width), _sensible(value, unit))
     text = _plain(scale * value, digits, signed)
     return text if bare and unit == "points" else _with_unit(text, unit)
 
 
-def ends(low: float, high: float, unit: str, signed: bool = False) -> list[str]:
-    """The two ends of an interval, rounded outwards."""
+def _for_interval(low: float, high: float, unit: str, more: int = 1) -> int:
+    nearest = high if unit == "rate" and low < 0.5 else low if unit == "rate" else max(abs(low), abs(high))
+    return min(_digits(_scale(unit) * (high - low)), _sensible(nearest, unit, more)) if high > low else 0
+
+
+def ends(low: float, high: float, unit: str, signed: bool = False, coarse: bool = False) -> list[str]:
+    """The two ends of an interval, rounded outwards. `coarse` ones go with a figure that is `short`."""
     scale = _scale(unit)
-    digits = _digits(scale * (high - low)) if high > low else 0
+    digits = _for_interval(low, high, unit, more=not coarse)
     step, suffix = 10**digits, "%" if unit == "rate" else ""
     rounded = math.floor(scale * low * step + 1e-6) / step, math.ceil(scale * high * step - 1e-6) / step
     return [_plain(end, digits, signed) + suffix for end in rounded]
 
 
-def span(low: float, high: float, unit: str, signed: bool = False) -> str:
-    return " to ".join(ends(low, high, unit, signed))
+def span(low: float, high: float, unit: str, signed: bool = False, coarse: bool = False) -> str:
+    return " to ".join(ends(low, high, unit, signed, coarse))
 
 
 def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:
@@ -55,7 +69,7 @@ def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> s
 
 def figure(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:
     """A row's figure with its interval in brackets."""
-    digits = _digits(_scale(unit) * (row.high - row.low))
+    digits = _for_interval(row.low, row.high, unit)
     value = _with_unit(_plain(_scale(unit) * getattr(row, column), digits, signed), unit)
     return f"{value} ({span(row.low, row.high, unit, signed)})"
 
@@ -73,9 +87,20 @@ def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
     before, after = (amount(value, row.unit, row.high - row.low, bare=bare) for value in (row.baseline, row.value))
     suffix = "" if bare and row.unit == "points" else _SUFFIX.get(row.unit, "")
     for digits in range(1, 7):
-        if before == after and row.verdict in ("higher", "lower"):
+        if before == after and moved(row):
             before, after = (_plain(_scale(row.unit) * value, digits) + suffix for value in (row.baseline, row.value))
     return before, after
+
+
+def moved(row: Any) -> bool:
+    return row.verdict in ("higher", "lower")
+
+
+def needs(row: Any) -> str:
+    """What would settle an unclear comparison, if that is known."""
+    if getattr(row, "trainings_to_settle", 0) > 0:
+        return f"{count(int(row.trainings_to_settle), 'training')} (not more games)"
+    return count(int(row.games_to_settle)) if row.games_to_settle > 0 else ""
 
 
 def movement(row: Any) -> str:
@@ -85,7 +110,7 @@ def movement(row: Any) -> str:
 
 
 def fair_share(share: float) -> str:
-    return f"{100 * share:.3g}%"
+    return amount(share, "rate")
 
 
 def count(number: int, noun: str = "game") -> str:

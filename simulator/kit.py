@@ -25,6 +25,9 @@ from simulator.contract.cards import (
     take,
     take_all,
 )
+from simulator.contract.cards import lay as lay
+from simulator.contract.cards import lift as lift
+from simulator.contract.cards import seen_by as seen_by
 from simulator.contract.decks import Card
 from simulator.contract.game import Decision, Game, Word
 from simulator.contract.records import Pile, Rules, State, View
@@ -34,6 +37,7 @@ from simulator.files.errors import PakliError
 from simulator.jit.compiling import kernel
 from simulator.jit.masks import Mask, bits, load, lowest, only, store, stored, when
 
+# Without lay, lift and seen_by: `import *` would put them over names that a game already has.
 __all__ = [
     "NOBODY",
     "NO_CARD",

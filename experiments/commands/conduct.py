@@ -23,9 +23,9 @@ from experiments.running.teaching import Library
 from experiments.stored import folder
 from experiments.stored.manifest import Identity, Manifest
 from experiments.stored.tables import Tables
-from experiments.studies.balance import Balance
 from experiments.studies.protocol import Outcome
 from experiments.studies.registry import COMMANDS, WHOLE_CONFIG, idle_precision, idle_tables, studies_for
+from experiments.studies.standard.balance import Balance
 from simulator.files.errors import Interrupted, PakliError, Stopped, disk_errors, within
 from simulator.jit.compiling import on_compile
 from simulator.script.trials.lockstep import compilation_of

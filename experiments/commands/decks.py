@@ -1,11 +1,12 @@
 """A config's deck as a list, as a sheet, and as the faces of cards to print."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from experiments.planning.config import parse_changes
+from experiments.planning.plan import Plan
 from experiments.planning.request import Request
 from experiments.stored.tables import BASELINE, Row
 from experiments.studies.registry import WHOLE_CONFIG
@@ -14,6 +15,14 @@ from simulator.contract.setup import Setup
 from simulator.contract.sheets import KIND, name_column, rows_of
 from simulator.files.names import find, unused
 from simulator.sheets.grids import file_of
+
+
+def with_variant(request: Request, variant: str | None) -> tuple[Plan, str]:
+    """A plan, and the variant's name in it. `variant` is one of the config's, or changes as they are typed."""
+    plan = request.plan(WHOLE_CONFIG)
+    if variant and "=" in variant and variant not in plan.variants:
+        plan = replace(request, variants={variant: parse_changes(variant)}).plan(WHOLE_CONFIG)
+    return plan, find(variant or BASELINE, plan.variants, "variant")
 
 
 @dataclass(frozen=True)
@@ -25,11 +34,8 @@ class DeckListing:
 
     @classmethod
     def of(cls, config: str | Path | Mapping[str, Any], rules: Mapping[str, Any], variant: str | None) -> "DeckListing":
-        """`variant` is one of the config's, or changes as they are typed."""
-        plan = Request("cards", config, rules).plan(WHOLE_CONFIG)
-        if variant and "=" in variant and variant not in plan.variants:
-            plan = Request("cards", config, rules, variants={variant: parse_changes(variant)}).plan(WHOLE_CONFIG)
-        setup = plan.variants[find(variant or BASELINE, plan.variants, "variant")]
+        plan, name = with_variant(Request("cards", config, rules), variant)
+        setup = plan.variants[name]
         sheets = [sheet.table for sheet in (plan.game.sheet, setup.sheet) if sheet]
         return cls(setup, [*plan.notes, *(note for sheet in sheets for note in (*sheet.warnings, *sheet.notes))])
 

@@ -60,7 +60,7 @@ def check_models(setup: Setup, models: Iterable[str]) -> None:
         except PakliError:  # the game has no room for it
             continue
         usual, found = usual or _played(plain), _played(other)
-        for metric in metrics_for(plain, [], 1).values():
+        for metric in (metric for metric in metrics_for(plain, [], 1).values() if not metric.is_extra):
             low, high = (metric.of(found) - metric.of(usual)).interval(ALPHA)
             if low > 0 or high < 0:
                 raise PakliError(

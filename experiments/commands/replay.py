@@ -1,7 +1,7 @@
-"""Plays deals of a stored run again: one told in words, or all of them as one row per game."""
+"""Plays deals of a stored run again: one told in words, some as a row per decision, or all as a row per game."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, TypeAdapter, ValidationError
 
+from experiments.commands.telling import move_rows, tell
 from experiments.planning.courses import Course
 from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
@@ -21,17 +22,26 @@ from experiments.running.store import Shelf
 from experiments.stored.folder import CHECKS, PLAYERS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
-from simulator.contract.records import Fields
-from simulator.drivers.step import Batch
-from simulator.engine import narration
 from simulator.engine.tally import BLOCKS, Tally, row_type
-from simulator.files.documents import validate
+from simulator.files.documents import Shape, Whole, reading, validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 
-MAX_ROWS = 50_000_000
+MAX_ROWS, MAX_TOLD = 50_000_000, 10_000
 _Checksums = Annotated[list[int], Field(min_length=1 + BLOCKS, max_length=1 + BLOCKS)]  # after the number of deals
 _CHECKS = TypeAdapter(Annotated[dict[str, dict[str, _Checksums]], Field(min_length=1)])
+
+
+def _several(deals: Any) -> Any:
+    if not isinstance(deals, Iterable) or isinstance(deals, str):
+        return [deals]
+    if len(listed := list(itertools.islice(deals, MAX_TOLD + 1))) > MAX_TOLD:
+        raise PakliError(f"moves are listed for at most {MAX_TOLD:,} deals at a time. Ask for fewer.")
+    return listed
+
+
+class _Deals(Shape):
+    deals: Annotated[list[Whole], reading(_several), Field(min_length=1)]
 
 
 class Replayer:
@@ -79,17 +89,25 @@ class Replayer:
         self.verify(job.play(job.deals, rows), checksums, slice(None))
         return _frame(job, rows)
 
-    def story(self, variant: str, lineup: str | None, deal: int, rotation: int, debug: bool = False) -> list[str]:
+    def verified(self, variant: str, lineup: str | None, deals: Sequence[int], rotation: int | None) -> Job:
+        """The job, if it played these games and still plays them the same."""
         job, checksums = self.job(variant, lineup)
-        if deal not in job.deals or not 0 <= rotation < job.rotations:
+        if not all(deal in job.deals for deal in deals) or not 0 <= (rotation or 0) < job.rotations:
             raise PakliError(
                 f"the run played deals 0 to {len(job.deals) - 1} and rotations 0 to {job.rotations - 1}. Choose among"
                 " them."
             )
         # A user's code can read what no hash has seen, such as the environment, so its games are always compared.
         if self.plan.inputs.programs or self.manifest.identity != identity(self.plan, "run"):
-            self.verify(job.play(job.deals[deal % BLOCKS :: BLOCKS]), checksums, [deal % BLOCKS])
-        return tell(replace(job, debug=debug), deal, rotation)
+            for block in {deal % BLOCKS for deal in deals}:
+                self.verify(job.play(job.deals[block::BLOCKS]), checksums, [block])
+        return job
+
+    def moves(self, deals: Any, variant: str, lineup: str | None, rotation: int | None, why: bool) -> pd.DataFrame:
+        deals = validate(_Deals, {"deals": deals}).deals
+        job = self.verified(variant, lineup, deals, rotation)
+        games = itertools.product(deals, range(job.rotations) if rotation is None else [rotation])
+        return pd.DataFrame([row for deal, turned in games for row in move_rows(job, deal, turned, why)])
 
 
 def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
@@ -118,32 +136,13 @@ def _frame(job: Job, rows: np.ndarray) -> pd.DataFrame:
     return frame
 
 
-def tell(job: Job, deal: int, rotation: int) -> list[str]:
-    """One game, a line for each move and for each thing that came of it."""
-    setup, seating = job.setup, job.seating()
-    batch = Batch(setup, job.seed, [deal * job.rotations + rotation], seating)
-    now = Fields(batch.states[0])
-    first, *others = (seating.player(rotation, seat).name for seat in range(setup.players))
-    lines = [", ".join([f"Seat 1: {first}", *(f"seat {n}: {name}" for n, name in enumerate(others, 2))]) + "."]
-    lines += narration.say_position(setup, now)
-    while not now.table.over:
-        before = Fields(batch.states.copy()[0])
-        batch.play_on(1)
-        if batch.traces["counts"]["move"][0] < 0:  # a batch strategy is to move
-            batch.answer(0)
-        move = int(batch.traces["counts"]["move"][0])
-        turn = f"{now.table.turns}." if now.table.turns > before.table.turns else ""
-        lines.append(f"{turn:>5} Seat {before.table.seat + 1} {narration.say_move(setup, before, move)}.")
-        lines += [f"{'':8}{line}" for line in narration.say_changes(setup, before, now, move)]
-    return [*lines, narration.say_ending(setup, now)]
-
-
 def replay(
-    path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int, debug: bool = False
+    path: Path, deal: int, variants: Sequence[str], lineup: str | None, rotation: int, debug: bool, why: bool
 ) -> str:
     run = Replayer(path)
     names = list(variants) or [BASELINE]
-    stories = patiently(lambda: [run.story(name, lineup, deal, rotation, debug) for name in names])
+    jobs = (run.verified(name, lineup, [deal], rotation) for name in names)
+    stories = patiently(lambda: [tell(job, deal, rotation, debug, why) for job in jobs])
     title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"
     if len(stories) == 1:
         return "\n".join([title, *stories[0]])

@@ -11,7 +11,7 @@ from simulator.contract.settings import CARD
 from simulator.files.documents import Names, Real, Shape, Truth, Whole, reading
 from simulator.files.errors import PakliError
 from simulator.files.names import fold
-from simulator.files.values import as_list, real_number, whole_number
+from simulator.files.values import as_list, real_number, show, whole_number
 
 MAX_GAMES = 10**10
 MAX_VARIANTS = 500
@@ -71,6 +71,8 @@ class Config(Shape):
     seconds_per_turn: Real = Field(default=6.0, gt=0)
     lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
     studies: Names = Field(default=[])
+    playtests: Annotated[str, reading(show)] | None = None
+    mend: str | None = None
     rules: Keys = Field(default={})
     variants: dict[str, Keys] = Field(default={})
     sweep: Keys = Field(default={})

@@ -74,10 +74,14 @@ class Inputs:
             self.sources[name] = read_source(self._path(name), name)
         return self.sources[name]
 
+    def data(self, name: str) -> bytes:
+        if name not in self.sheet_files:
+            self.sheet_files[name] = read_data(self._path(name), name)
+        return self.sheet_files[name]
+
     def sheet(self, game: Game, name: str) -> Sheet:
         if name not in self.sheets:
-            data = read_data(self._path(name), name)
-            self.sheets[name], self.sheet_files[name] = game.read_sheet(data, name), data
+            self.sheets[name] = game.read_sheet(self.data(name), name)
         return self.sheets[name]
 
     def from_working_folder(self, name: str) -> str:

@@ -17,7 +17,7 @@ from simulator.drivers.habits import play_habits
 from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
 from simulator.drivers.swaps import play_swaps
-from simulator.engine.seating import Seating
+from simulator.engine.seating import Player, Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
 from simulator.files.programs import Program
@@ -106,12 +106,16 @@ class Job:
         with nullcontext() if self.debug else telling_how_to_debug(self.setup, self.seed):
             return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
 
-    def seating(self) -> Seating:
+    def players(self) -> dict[str, Player]:
+        """Each strategy, by its name, ready to be seated."""
         setup = self.setup
         taught = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
-        ready = {x.name: x.player(setup.game, taught.get(x.name)) for x in self.strategies}
+        return {x.name: x.player(setup.game, taught.get(x.name)) for x in self.strategies}
+
+    def seating(self) -> Seating:
+        ready = self.players()
         lineup = [tuple(ready[strategy.name] for strategy in team) for team in self.teams]
-        return Seating(setup, lineup, self.rotations > 1, self.usage, self.casts)
+        return Seating(self.setup, lineup, self.rotations > 1, self.usage, self.casts)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,10 @@ from simulator.files.names import check_name, find
 from strategies.catalogue import Catalogue
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
+MENDABLE = (
+    *(Subject.SEAT_GAP, Subject.ROLE_GAP, Subject.TABLE, Subject.LENGTH, Subject.ENDING, Subject.FEEL),
+    *(Subject.RUNAWAY, Subject.SETTLED, Subject.CARD_SWING),
+)
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,10 @@ def make_plan(config: Config, inputs: Inputs, name: str = "") -> Plan:
         plan = replace(plan, notes=(*plan.notes, note))
     with within("tolerance"):
         tolerance = {find(key, plan.metrics, "metric"): value for key, value in config.tolerance.items()}
+    if config.mend:
+        with within("mend"):
+            mend = find(config.mend, [name for name, x in plan.metrics.items() if x.subject in MENDABLE], "metric")
+        plan = replace(plan, config=config.model_copy(update={"mend": mend}))
     return replace(plan, tolerance=MappingProxyType(tolerance))
 
 

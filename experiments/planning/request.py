@@ -71,6 +71,8 @@ class Request:
     precision: float | str | None = None
     variants: Any = ()
     studies: Sequence[str] | None = None
+    playtests: str | Path | None = None
+    mend: str | None = None
 
     def named_variants(self) -> dict[str, Mapping[str, Any]]:
         if isinstance(self.variants, Mapping):
@@ -85,10 +87,12 @@ class Request:
 
     def plan(self, shape: type[Config], resume: bool = False) -> Plan:
         """`shape` is that of a whole config, with the studies' tables."""
-        data, inputs, name = open_config(self.config, self.kind in ("compare", "cards"), resume)
+        data, inputs, name = open_config(self.config, self.kind in ("compare", "cards", "play"), resume)
         with within(name):
             config = validate(shape, data)
-        given = {"games": self.games, "seed": self.seed, "precision": self.precision, "studies": self.studies}
+        given: dict[str, Any] = {"games": self.games, "seed": self.seed, "precision": self.precision}
+        given |= {"studies": self.studies}
+        given |= {"playtests": self.playtests and inputs.from_working_folder(show(self.playtests)), "mend": self.mend}
         changes = {key: value for key, value in given.items() if value is not None}
         changes |= {"lineups": self.lineups} if self.lineups else {}
         on_top = validate(
@@ -127,17 +131,17 @@ class Request:
     def command(self, folder: Path) -> str:
         """The command that does the same again. Where flags cannot say it, the run folder is the config."""
         lineups = [",".join(x) if isinstance(x, list | tuple) else x for x in as_list(self.lineups)]
-        sayable = (
-            all(isinstance(x, str) for x in lineups) and not self.studies and not isinstance(self.variants, Mapping)
-        )
+        sayable = all(isinstance(x, str) for x in lineups) and not isinstance(self.variants, Mapping)
         if isinstance(self.config, Mapping) or not sayable:
             return command_line("pakli", self.kind, f"./{folder}" if match(folder, BUNDLED) else folder)
         flags = [("--set", _typed({key: value})) for key, value in self.rules.items()]
         flags += [("--variant", name) for name in self.named_variants()] + [("--lineup", x) for x in lineups]
-        given = {"--games": self.games, "--seed": self.seed, "--precision": self.precision}
+        given: dict[str, Any] = {"--games": self.games, "--seed": self.seed, "--precision": self.precision}
+        given |= {"--playtests": self.playtests and show(self.playtests), "--mend": self.mend}
         flags += [(flag, str(value)) for flag, value in given.items() if value is not None]
+        flags += [("--study", name) for name in as_list(self.studies or ())]
         words = [word for flag in flags for word in flag]
-        if self.studies is not None:
+        if self.studies is not None and not self.studies:
             words.append("--no-studies")
         return command_line("pakli", self.kind, self.config, *words)
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -66,6 +66,16 @@ def _read_sweep(game: Game, config: Config) -> dict[str, list[Any]]:
     return sweep
 
 
+def _small_changes(setup: Setup) -> Iterator[dict[str, Any]]:
+    """Every other value of each switch and choice, and each number a fifth up and down, or at least by one."""
+    for rule in (rule for rule in setup.game.rules if rule.name != "players"):
+        now, values = setup.values[rule.name], rule.values
+        if rule.low is not None and not rule.parse:
+            step = max(1, round(abs(now) / 5))
+            values = [value for value in (now - step, now + step) if value in values]
+        yield from ({rule.name: value} for value in values if value != now)
+
+
 def _idle_edits(setup: Setup, changes: Mapping[str, Any]) -> list[str]:
     """A new card may well have no copies yet."""
     deck, notes = setup.edited, []
@@ -101,14 +111,21 @@ class Variants:
             changes = dict(zip(self.sweep, values, strict=True))
             with within(f"sweep: {label_of(changes)}"):
                 self._add(label_of(changes), changes)
+        for changes in _small_changes(baseline) if config.mend else ():
+            with suppress(PakliError):
+                is_new = not (self._twin(baseline.changed(changes)) or baseline.overrides(changes))
+                if is_new and len(self.setups) <= MAX_VARIANTS:
+                    self._add(label_of(changes), changes)
+
+    def _twin(self, setup: Setup) -> str | None:
+        return next((name for name, known in self.setups.items() if known.plays_like(setup)), None)
 
     def _add(self, name: str, changes: dict[str, Any]) -> None:
         if not name.strip() or match(name, self.setups):
             raise PakliError(f"the name '{name}' is blank or already taken. Each variant needs its own.")
         baseline = self.setups[BASELINE]
         setup = baseline.changed(changes)
-        twins = (other for other, known in self.setups.items() if known.values == setup.values)
-        if twin := next((other for other in twins if self.setups[other].in_deck == setup.in_deck), None):
+        if twin := self._twin(setup):
             self.notes.append(f"The variant '{name}' has the same rules as '{twin}', so it plays the same games.")
         elif baseline.overrides(changes):
             self.notes.append(f"The variant '{name}' changes no card: {OVERRIDDEN}")

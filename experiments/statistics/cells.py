@@ -156,6 +156,13 @@ class Cell(Sample):
             return self.gain(values, seen)
         return self.estimate(np.clip(values, -1, 1), (-1, 1), among=seen)
 
+    def card_swing(self) -> Estimate:
+        """The value of the kind that helps or hurts most, without its sign."""
+        values = [self.card_value(kind) for kind, copies in self.copies.items() if copies]
+        known = [value for value in values if not math.isnan(value.value)] or values[:1]
+        both_ways = np.hstack([sign * value.replicates for value in known for sign in (1, -1)])
+        return replace(min(known, key=lambda value: value.deals), replicates=both_ways, bounds=(0, known[0].bounds[1]))
+
     @functools.cached_property
     def _seat_and_role_fit(self) -> np.ndarray:
         """Turns sums by seat and by role into the effects of each, by least squares."""

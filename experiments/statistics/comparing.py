@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA, FEW, Estimate, Quantile, figures, t_factor
@@ -45,7 +46,13 @@ def trainings_to_settle(estimate: Estimate | Quantile, alpha: float, tolerance: 
 
 def compare(metric: Metric, baseline: Cell, cell: Cell, family: int, tolerances: Mapping[str, float]) -> Row | None:
     """One row of a comparison table. `family` is the number of rows that the table is meant to have."""
-    before, after = metric.of(baseline), metric.of(cell)
+    return difference(metric, (metric.of(baseline), metric.of(cell)), (baseline, cell), family, tolerances)
+
+
+def difference(
+    metric: Metric, estimates: tuple[Any, Any], cells: tuple[Cell, Cell], family: int, tolerances: Mapping[str, float]
+) -> Row | None:
+    (before, after), (baseline, cell) = estimates, cells
     if math.isnan(before.value) or math.isnan(after.value):
         return None
     change = after - before

@@ -9,6 +9,7 @@ import numpy as np
 
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import Estimate
+from experiments.statistics.leaders import runaway, settled
 from experiments.stored.manifest import Subject
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
@@ -35,6 +36,11 @@ class Metric:
     kind: str = ""
     role: str = ""
     in_scores: bool = False
+
+    @property
+    def is_extra(self) -> bool:
+        """Those of the cards and of the leader are a family of comparisons apart, so they weaken no other verdict."""
+        return bool(self.kind) or self.subject in (Subject.RUNAWAY, Subject.SETTLED, Subject.CARD_SWING)
 
     def comparable(self, across_counts: bool) -> bool:
         """Across numbers of sides, results give way to leads over the fair share."""
@@ -149,6 +155,14 @@ def _race_metrics() -> Iterator[Metric]:
     yield Metric("margin", Subject.FEEL, "the winning margin", NUMBER, margin)
 
 
+def _extra_metrics(setup: Setup) -> Iterator[Metric]:
+    if not setup.sides.against_game:
+        yield Metric("runaway", Subject.RUNAWAY, "the early leader's edge", POINTS, runaway)
+        yield Metric("settled", Subject.SETTLED, "the share of a game that is a formality", RATE, settled)
+    if any(setup.copies.values()):
+        yield gain_metric(setup.game, "card_swing", Subject.CARD_SWING, "the largest card value", Cell.card_swing)
+
+
 def metrics_for(
     setup: Setup, strategies: Sequence[str], seconds_per_turn: float, reserved: Collection[str] = ()
 ) -> dict[str, Metric]:
@@ -187,6 +201,9 @@ def metrics_for(
     for number, (own, meaning) in enumerate(game.events.items()):
         name = unused(f"event_{own}", {*taken, *game.events}) if own in taken else own
         metrics[name] = Metric(name, Subject.EVENT, f"the number of {meaning}", NUMBER, bind(event, number), own)
+    for metric in _extra_metrics(setup):  # these give way to an event
+        name = unused(f"game_{metric.name}", metrics) if match(metric.name, metrics) else metric.name
+        metrics[name] = replace(metric, name=name)
     return metrics
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import figures
+from experiments.statistics.leaders import leader_rows
 from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Row
 from simulator.engine.bins import middles
@@ -77,5 +78,7 @@ def standard_rows(cell: Cell, metrics: Mapping[str, Metric]) -> Iterator[tuple[s
     for metric in metrics.values():
         if not math.isnan((estimate := metric.of(cell)).value):
             yield "metrics", {"metric": metric.name, **figures(estimate), "label": metric.label, "unit": metric.unit}
+    for row in leader_rows(cell):
+        yield "leaders", row
     for row in _notable_deals(cell):
         yield "deals", row

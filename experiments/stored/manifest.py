@@ -26,7 +26,10 @@ class Subject(StrEnum):
     PERCENTILE = "percentile"
     ENDING = "ending"
     FEEL = "feel"
+    RUNAWAY = "runaway"
+    SETTLED = "settled"
     EVENT = "event"
+    CARD_SWING = "card_swing"
     CARD_VALUE = "card_value"
     CARD_PLAYS = "card_plays"
 

@@ -13,6 +13,7 @@ from experiments.studies.cards import Cards, CardsOptions
 from experiments.studies.challenge import Challenge, ChallengeOptions
 from experiments.studies.matchups import Matchups, MatchupsOptions
 from experiments.studies.protocol import Study
+from experiments.studies.standard.playtests import Playtests
 from experiments.studies.tournament import Tournament, TournamentOptions
 from experiments.studies.training import Training, TrainOptions
 from experiments.studies.tuning.search import TuneOptions, Tuning
@@ -61,11 +62,13 @@ def studies_for(plan: Plan, kind: str) -> list[Study]:
             if (options := getattr(plan.config, name)) is None:
                 raise PakliError(f"the config has no [{name}] table. Add one: see docs/tuning.md.")
             studies.append(STUDIES[name].study(plan, options))
-    return studies
+    return [*studies, Playtests(plan)] if plan.config.playtests and kind not in COMMANDS else studies
 
 
 def idle_tables(config: Config, kind: str) -> Iterator[str]:
     """Notes on the studies' tables that a run will not use."""
+    if config.playtests and kind in COMMANDS:
+        yield f"The playtests are not checked by pakli {kind}, but by pakli run."
     for name in STUDIES if kind not in COMMANDS else ():
         if name in COMMANDS and getattr(config, name):
             yield f"The [{name}] table has no effect here. It is for: pakli {name}"

@@ -37,7 +37,7 @@ def _finding(run: Run, rows: list[Any], own: Any) -> Finding:
     others = [f"{row.lineup} {stake.figure(row, 'value')}" for row in levels]
     others += [f"{_players(run, row)} {stake.figure(row, 'value')}" for row in counts]
     evidence = "; ".join([stake.figure(own, "value"), *others, samples([own, *levels, *counts])])
-    return Finding(text, f"{evidence}.", "results", 260)
+    return Finding(text, f"{evidence}.", "results", 260, about=run.main)
 
 
 def section(run: Run) -> Section | None:

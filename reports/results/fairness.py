@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from experiments.stored.tables import BASELINE
+from reports.answers.mends import mend_for
 from reports.causes import causes, with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import capital, count, listed, seats_of
@@ -60,7 +61,8 @@ def _finding(run: Run, places: list[_Place]) -> tuple[str, Finding | None]:
             title = f"{first} and {last}; the {stake.best} is best"
         pinned = f" Different strategies hold these {holder}s." if lineup.mixed and not lineup.rotate else ""
         text = f"{title}.{pinned}{_with_skill(run, best, worst)}{causes(run, run.main)}"
-        return title, Finding(text, evidence, "seats", 60 + (0 if stake.best else 100 * gap.low))
+        weight, mend = 60 + (0 if stake.best else 100 * gap.low), "" if pinned else mend_for(run, run.main)
+        return title, Finding(text, evidence, "seats", weight, about=run.main, mend=mend)
     if run.stalls(BASELINE):
         return f"Too many games have no winner to tell whether the {holder}s are fair", None
     if not stake.best and gap.high <= MATTERS:

@@ -4,6 +4,7 @@ from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
+from reports.answers.mends import mend_for
 from reports.causes import causes, with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
 from reports.words import capital, count, figure
@@ -30,7 +31,8 @@ def _dealt_at_random(run: Run, result: Section) -> None:
     skill = with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric="role_gap"), stake.gain_unit)
     text = f"{title}.{skill}{causes(run, 'role_gap') if gap.low > 0 else ''}"
     evidence = f"Role gap {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
-    result.findings.append(Finding(text, evidence, "role-results", 92 if gap.low > 0 else 54))
+    weight, mend = (92, mend_for(run, "role_gap")) if gap.low > 0 else (54, "")
+    result.findings.append(Finding(text, evidence, "role-results", weight, about="role_gap", mend=mend))
     points = [Point.of(run.role(row.metric), row, series=row.lineup) for row in rows]
     reading = f"Each dot is a role's {stake.noun}. Roles are given out at random."
     result.charts.append(
@@ -39,14 +41,14 @@ def _dealt_at_random(run: Run, result: Section) -> None:
 
 
 def _dominant(run: Run, role: Any, matches: list[Any]) -> Finding:
-    stake = run.stake
+    stake, mend = run.stake, mend_for(run, "role_gap")
     if run.against_game:
         text = f"One role stands out: the game goes better with {role.role} than with any other."
-        return Finding(text, f"With it, {stake.figure(role)}; {sample(role)}.", "role-strengths", 94)
+        return Finding(text, f"With it, {stake.figure(role)}; {sample(role)}.", "role-strengths", 94, mend=mend)
     worst = min((row for row in matches if row.role == role.role), key=stake.merit)
     back = run.rows("matchups", role=worst.other, other=role.role)[0]
     evidence = f"At worst {stake.figure(worst)}, against {worst.other}'s {stake.short(back)}; {sample(worst)}."
-    return Finding(f"One role dominates: {role.role} beats every other.", evidence, "role-matrix", 94)
+    return Finding(f"One role dominates: {role.role} beats every other.", evidence, "role-matrix", 94, mend=mend)
 
 
 def _circles(run: Run) -> list[Finding]:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from experiments.stored.manifest import Symptom
+from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
+from reports.answers.mends import mend_for
 from reports.causes import causes
 from reports.parts import Finding, Run, Section, sample
 from reports.words import capital, count, figure, listed, short
@@ -11,6 +12,7 @@ from reports.words import capital, count, figure, listed, short
 ALARM, MOST_TOLD = 2000, 12
 _ABSENT = {Symptom.NO_ENDING: "ending", Symptom.NO_DECISION: "decision"}
 _MAY_NEED_SKILL = (Symptom.UNFINISHED, Symptom.DRAWN)
+_OF_RESULTS = (Symptom.ONE_SIDED, Symptom.ALWAYS_WON, Symptom.NEVER_WON)
 _TEXTS = {
     Symptom.UNFINISHED: "{share} of the games stopped unfinished, with no winner. Check that the rules let a game end.",
     Symptom.ALIKE: (
@@ -46,14 +48,14 @@ def grave_finding(run: Run, row: Any, weight: float = ALARM) -> Finding:
         text = f"With {row.variant}, {text}"
     elif run.other_counts:
         text = f"With {count(len(run.headline('seats')), 'player')}, {text}"
-    text = capital(text)
+    text, metric = capital(text), ""
     if row.lineup != run.lineups[0]:
         text = f"In {row.lineup} play, {text[0].lower()}{text[1:]}"
     elif row.variant == BASELINE:
-        metric = {Symptom.UNFINISHED: UNFINISHED_METRIC, Symptom.ONE_SIDED: run.main}.get(row.symptom)
-        text += causes(run, metric) if metric else ""
+        metric = UNFINISHED_METRIC if row.symptom == Symptom.UNFINISHED else run.main * (row.symptom in _OF_RESULTS)
+        text += "" if run.subject(metric) == Subject.TABLE else causes(run, metric)
     evidence = f"{figure(row, 'rate', 'share')}; {sample(row)}. To read one: {run.replay(row)}"
-    return Finding(text, evidence, "broken", weight, alarm=True)
+    return Finding(text, evidence, "broken", weight, alarm=True, mend=mend_for(run, metric) if metric else "")
 
 
 def _absence(run: Run, rows: list[Any]) -> Finding:

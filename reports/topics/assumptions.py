@@ -1,8 +1,8 @@
 """Which of the rule book's open points matter."""
 
 from reports.parts import Finding, Run, Section, Table, sample
-from reports.topics.variants import forest, moved, verdict_table
-from reports.words import change, listed, movement
+from reports.topics.variants import forest, verdict_table
+from reports.words import change, listed, moved, movement
 
 
 def section(run: Run) -> Section | None:

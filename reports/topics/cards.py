@@ -4,15 +4,16 @@ from typing import Any
 
 from experiments.stored.manifest import RANDOM_SKILL
 from experiments.stored.tables import BASELINE
+from reports.answers.mends import without_card
 from reports.causes import with_skill
-from reports.parts import Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
+from reports.parts import CARDS, Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
 from reports.stakes import WINS, Stake
 from reports.words import capital, change, figure, listed, movement, short
 
 UNRESOLVED = "too small to tell"
 STRONGER = " A stronger player may find a use for it: try --lineup learned."
 ONLY_RANDOM = (
-    "Only random players played, so these card values may even have the wrong sign: a card that is good when played "
+    "Only random players played, so card values may even have the wrong sign: a card that is good when played "
     "well can be bad when played blindly. Run it with --lineup learned."
 )
 # For each method: how a title puts the best card's worth, and how to read the chart.
@@ -112,6 +113,8 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
                 evidence,
                 f"cards-{row.basis}",
                 58,
+                about=CARDS,
+                mend=without_card(run, row.card),
             )
         )
     for row in _at_best_table(run, "card_flags", flag="dead")[:1]:
@@ -127,6 +130,8 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
                 f"{figure(row, 'rate')}; {sample(row)}.",
                 "cards",
                 45,
+                about=CARDS,
+                mend=without_card(run, row.card),
             )
         )
     clear = sorted((row for row in dealt if row.verdict != UNRESOLVED), key=lambda row: -row.value)
@@ -145,6 +150,7 @@ def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
                 f"{evidence}; {sample(ends[0])}.",
                 "cards-dealt",
                 35 if strong else 42,
+                about=CARDS,
             )
         )
     return findings
@@ -219,7 +225,7 @@ def section(run: Run) -> Section | None:
         result.findings += _findings(run, dealt)
         blind = {lineup.label for lineup in run.manifest.lineups if lineup.skill == RANDOM_SKILL}
         if dealt and blind >= {*run.lineups, *(row.lineup for row in studied)}:
-            result.cautions.append(ONLY_RANDOM)
+            result.cautions += [ONLY_RANDOM] * any(row.verdict != UNRESOLVED for row in dealt + studied)
             result.paragraphs.append(ONLY_RANDOM)
         rows = [
             (

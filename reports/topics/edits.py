@@ -5,10 +5,10 @@ from typing import Any
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.causes import with_skill
-from reports.parts import Chart, Finding, Point, Run, Section, gain_chart, sample
+from reports.parts import CARDS, Chart, Finding, Point, Run, Section, gain_chart, sample
 from reports.topics.cards import METHODS
-from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, moved, sweep_chart, verdict_table
-from reports.words import before_and_after, capital, change, count, movement
+from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, sweep_chart, verdict_table
+from reports.words import before_and_after, capital, change, count, moved, movement
 
 MOST_KINDS, MOST_CHARTS = 2, 4  # told of in one finding; drawn
 VALUE = (
@@ -70,7 +70,7 @@ class _Variant:
             texts.append("No other card's value clearly changes.")
         text = " ".join([f"With {self.name}, {texts[0]}", *map(capital, texts[1:])])
         evidence.append(sample(next(iter(self.worth.values()))))
-        return Finding(text, capital("; ".join(filter(None, evidence))) + ".", link, weight)
+        return Finding(text, capital("; ".join(filter(None, evidence))) + ".", link, weight, about=CARDS)
 
     def chart(self, name: str) -> Chart:
         kinds = [kind for kind in dict.fromkeys([*self.changed, *self.worth]) if kind in self.worth | self.before]
@@ -90,10 +90,7 @@ def section(run: Run) -> Section | None:
     rows = [row for row in run.rows("comparisons") if run.kind(row.metric)]
     if not rows:
         return None
-    result, asked = (
-        Section("edits", "Cards in the variants", paragraphs=[VALUE.format(run.stake.noun)]),
-        not run.manifest.config.get("studies"),
-    )
+    result, asked = Section("edits", "Cards in the variants", paragraphs=[VALUE.format(run.stake.noun)]), run.compares
     variants = [_Variant(run, name) for name, kinds in run.manifest.changed_kinds.items() if kinds]
     for number, variant in enumerate([variant for variant in variants if variant.worth][:MOST_TOLD], 1):
         if number <= MOST_CHARTS:

@@ -2,6 +2,7 @@
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
+from reports.answers.mends import mend_for
 from reports.causes import causes
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
 from reports.words import capital, count, figure, listed, short
@@ -48,7 +49,8 @@ def section(run: Run) -> Section | None:
     if forced.low > 0.5:
         text = f"{title}: a whole game has {short(choices, 'number')} real choices.{causes(run, 'forced_turns')}"
         evidence = f"Forced turns {figure(forced, 'rate')}; choices {figure(choices, 'number')}; {sample(forced)}."
-        result.findings.append(Finding(text, evidence, "shares", 52 + 10 * forced.low))
+        mend = mend_for(run, "forced_turns")
+        result.findings.append(Finding(text, evidence, "shares", 52 + 10 * forced.low, about="choices", mend=mend))
     if comebacks and comebacks.high - comebacks.low < 0.2:
         swing = f"{short(comebacks, 'rate')} of winners were behind at half time"
         lead = (
@@ -65,6 +67,8 @@ def section(run: Run) -> Section | None:
                 f"{figure(comebacks, 'rate')}; {sample(comebacks)}.",
                 "shares",
                 46 if comebacks.high < 0.15 else 32,
+                about="comebacks",
+                mend=mend_for(run, "comebacks") if comebacks.high < 0.15 else "",
             )
         )
     rows = run.rows("metrics", variant=BASELINE)

@@ -6,6 +6,7 @@ from typing import Any
 
 from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC
+from reports.answers.mends import mend_for
 from reports.causes import causes
 from reports.parts import Chart, Finding, Point, Run, Section, Table, sample
 from reports.words import count, figure, short
@@ -42,9 +43,8 @@ def _unfinished(run: Run) -> Finding | None:
             " Win rates count them as won by nobody, and lengths are cut short. Check that the rules let someone win."
         )
     evidence = f"Unfinished: {figure(row, 'rate', 'share')}; {sample(row)}."
-    return Finding(
-        text + causes(run, UNFINISHED_METRIC) * bool(own), evidence, "endings", 1000 if loud else 25, alarm=loud
-    )
+    text, mend = (text + causes(run, UNFINISHED_METRIC), mend_for(run, UNFINISHED_METRIC)) if own else (text, "")
+    return Finding(text, evidence, "endings", 1000 if loud else 25, alarm=loud, mend=mend)
 
 
 def section(run: Run) -> Section | None:
@@ -62,9 +62,8 @@ def section(run: Run) -> Section | None:
             title += f", and nine in ten take {main.p5} to {main.p95}"
         if main.games >= 10:
             text = f"{title}. That is about {count(round(minutes.value) or 1, 'minute')} at {pace}."
-            result.findings.append(
-                Finding(text, f"Mean {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}.", "lengths", 50)
-            )
+            evidence = f"Mean {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}."
+            result.findings.append(Finding(text, evidence, "lengths", 50, about=main.unit))
     reading = "Each bar is the share of games of that length. The dashed line is the average."
     result.charts.append(
         Chart("lengths", title, reading, sample(main), "bars", _histogram(run, main.unit), "rate", "Share of games",

@@ -1,27 +1,21 @@
-"""What each variant changes: a sentence, a verdict table, forest plots, and lines or a heat map for a sweep."""
+"""What each variant changes, in detail: tables, forest plots, and lines or a heat map for a sweep."""
 
-from collections import defaultdict
 from typing import Any
 
 from experiments.stored.manifest import Subject
-from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
-from reports.causes import with_skill
 from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.results.symptoms import grave_finding
 from reports.words import (
     before_and_after,
     capital,
     change,
     change_unit,
-    count,
-    figure,
-    listed,
+    moved,
     movement,
+    needs,
     short,
 )
 
 MOST_DOTS, MOST_TOLD, MOST_ROWS = 16, 12, 400
-MOST_SAVED = 10_000  # times the games. Past that, pairing left no noise to measure it by
 _WHO_WINS = (Subject.SEAT_GAP, Subject.TABLE, Subject.ROLE_GAP, Subject.STRATEGY, Subject.STRATEGY_EDGE)
 AGREEMENT = {
     "holds": " That holds under every line-up.",
@@ -29,14 +23,6 @@ AGREEMENT = {
     "varies": " Under another line-up the verdict differs.",
     "unclear": " Under another line-up it is unclear.",
 }
-VERDICTS = (
-    "Negligible: surely smaller than the tolerance. Higher or lower: surely a real change. Unclear: more games or "
-    "trainings are needed. Verdicts allow for the number of comparisons, so they are stricter than the intervals shown."
-)
-
-
-def moved(row: Any) -> bool:
-    return row.verdict in ("higher", "lower")
 
 
 def _says_who_wins(run: Run, metric: str) -> bool:
@@ -45,53 +31,6 @@ def _says_who_wins(run: Run, metric: str) -> bool:
 
 def _is_main(run: Run, metric: str) -> bool:
     return metric == "turns" or _says_who_wins(run, metric)
-
-
-def _interest(run: Run, row: Any) -> tuple[bool, bool, float]:
-    """Who wins comes before length and choices, and those before all else. Within a group, the largest change."""
-    size = abs(row.difference) / (row.tolerance or 0.01)
-    who = _says_who_wins(run, row.metric)
-    return who and size > 1, row.metric in ("turns", "choices", UNFINISHED_METRIC) and size > 1, size
-
-
-def _needs(row: Any) -> str:
-    """What would settle an unclear comparison, if that is known."""
-    if getattr(row, "trainings_to_settle", 0) > 0:
-        return f"{count(int(row.trainings_to_settle), 'training')} (not more games)"
-    return count(int(row.games_to_settle)) if row.games_to_settle > 0 else ""
-
-
-def _finding(run: Run, variant: str, rows: list[Any], weight: float) -> Finding:
-    if (grave := run.grave(variant)) and not run.grave(BASELINE):
-        return grave_finding(run, grave[0], weight + 10)
-    movers, unclear = (
-        sorted(filter(moved, rows), key=lambda row: _interest(run, row), reverse=True),
-        [r for r in rows if r.verdict == "unclear"],
-    )
-    top = movers[0] if movers else next((row for row in rows if row.metric == run.main), rows[0])
-    evidence = f"Change in {top.label}: {change(top)}; {sample(top)}."
-    if movers:
-        also = [row for row in movers[1:] if row.metric in ("turns", "choices", run.main, UNFINISHED_METRIC)][:1]
-        everywhere = run.rows("comparisons", variant=variant, metric=top.metric)
-        skill = with_skill(run, "the effect", everywhere, change_unit(top.unit), "difference")
-        text = f"With {variant}, {movement(top)}.{skill or AGREEMENT.get(top.across_lineups, '')}"
-        for row in also:
-            text += f" {capital(movement(row))}."
-            evidence = f"Change in {top.label}: {change(top)}; in {row.label}: {change(row)}; {sample(top)}."
-        return Finding(text, evidence, f"change-{top.metric}", weight + min(9, _interest(run, top)[2] / 10))
-    variant += " and apart from the cards" * any(
-        map(moved, run.rows("comparisons", variant=variant, lineup=top.lineup))
-    )
-    if unclear:
-        text = f"With {variant}, nothing clearly changes, but {len(unclear)} of {len(rows)} measures are unclear."
-        if needs := _needs(top):
-            text += f" About {needs} would settle {top.label}."
-    else:
-        agreement = next(
-            (AGREEMENT[a] for a in ("varies", "unclear", "holds") if any(r.across_lineups == a for r in rows)), ""
-        )
-        text = f"With {variant}, the difference is negligible in all {len(rows)} measures.{agreement}"
-    return Finding(text, evidence, f"change-{top.metric}", weight - 15)
 
 
 def forest(name: str, rows: list[Any], reading: str) -> Chart:
@@ -170,8 +109,8 @@ def verdict_table(title: str, rows: list[Any], folded: bool = True) -> Table:
     cells = []
     for row in rows[:MOST_ROWS]:
         verdict = row.verdict + " (flips with skill)" * (getattr(row, "across_lineups", "") == "flips")
-        if needs := _needs(row):
-            verdict += f": needs about {needs}"
+        if needed := needs(row):
+            verdict += f": needs about {needed}"
         before, after = before_and_after(row, bare=True)
         cells.append((row.variant, row.lineup, row.metric, f"{before} → {after}", change(row), verdict))
     cut = (
@@ -202,58 +141,18 @@ def _evenest(run: Run, weight: float) -> list[Finding]:
     return [Finding(f"Nearest to an even game is {best.variant}: {told}.", evidence, "variants", weight)]
 
 
-def _pairing(run: Run) -> list[str]:
-    lines, rows = [], run.rows("pairing", same_games=False)
-    if same := run.rows("pairing", same_games=True):
-        named = listed([f"{row.variant} ({row.lineup} play)" for row in same[:3]] + ["others"] * (len(same) > 3))
-        lines.append(f"Pairing shows that every game went as in the baseline with {named}.")
-    middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2] if rows else None
-    if middle and middle.factor < MOST_SAVED:
-        saved = int(float(f"{middle.games_saved:.2g}"))
-        first = "the result" if run.against_game else "the first side" if run.holder == "side" else "seat 1"
-        whose = f" of {middle.lineup} play" * (len(run.lineups) > 1)
-        savings = f"about {count(saved)}" if saved else "no games that could be measured"
-        lines.append(
-            f"Pairing (playing every variant on the same deals) saved {savings}"
-            f"{' in a typical comparison' * (len(rows) > 1)}{whose}: separate deals would need "
-            f"{figure(middle, 'number', 'factor')} times the games to compare {first} as precisely."
-        )
-    return lines
-
-
 def section(run: Run) -> Section | None:
     rows = [row for row in run.rows("comparisons") if not run.kind(row.metric)]
     rows.sort(key=lambda row: row.lineup != run.leading.label)
     if not rows:
         return None
-    result, by_variant = Section("variants", "Variants"), defaultdict(list)
-    for row in rows:
-        if row.lineup == rows[0].lineup and row.variant not in run.other_counts:  # the headline has those
-            by_variant[row.variant].append(row)
-    asked = not run.manifest.config.get("studies")  # then the variants are the question, and not a side dish
-    findings = sorted(
-        (_finding(run, *item, 200 if asked else 30) for item in by_variant.items()), key=lambda f: -f.weight
-    )
-    result.paragraphs += [f"{finding.text} {finding.evidence}" for finding in findings[:MOST_TOLD]]
-    result.findings += findings[: 4 if asked else 1] + _evenest(run, 250 if asked else 31)
-    if flips := [row for row in rows if row.across_lineups == "flips" and _is_main(run, row.metric)]:
-        pair = [r for r in flips if (r.variant, r.metric) == (flips[0].variant, flips[0].metric) and moved(r)]
-        evidence = "; ".join(f"{row.lineup} {change(row)}" for row in pair)
-        text = f"The effect of {pair[0].variant} on {pair[0].label} flips with the players' skill."
-        result.findings.append(
-            Finding(text, f"{evidence}; {samples(pair)}.", f"change-{pair[0].metric}", 190 if asked else 40)
-        )
-    result.remarks += _pairing(run) if by_variant else []
-    result.paragraphs += [*result.remarks, VERDICTS]
-
-    links = {finding.link for finding in result.findings}
-    linked = {row.metric for row in rows if f"change-{row.metric}" in links}
+    result = Section("variants", "Variants", _evenest(run, 250 if run.compares else 31))
     reading = "Each dot is a variant's difference from the baseline. Inside the green band it is too small to matter."
     for metric in dict.fromkeys(row.metric for row in rows):
         if _is_main(run, metric) and run.manifest.sweep and (chart := sweep_chart(run, metric)):
             result.charts.append(chart)
-        if _is_main(run, metric) or metric in linked:
+        if _is_main(run, metric) or metric == run.mend:
             result.charts.append(forest(f"change-{metric}", [row for row in rows if row.metric == metric], reading))
-    main = [row for row in rows if _is_main(run, row.metric) or row.metric in linked]
+    main = [row for row in rows if _is_main(run, row.metric) or row.metric == run.mend]
     result.tables += [verdict_table("Verdicts", main, folded=len(main) > 18), verdict_table("Every measure", rows)]
     return result

@@ -11,11 +11,14 @@ from simulator.jit.compiling import compiled_as, kernel, macro
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import checking, copy, rarely
 from simulator.jit.masks import MAX_MOVES, Mask, bits, load, lowest, only, store, when
+from simulator.jit.native import jot
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
 UNFINISHED = -1
 MAX_HELD = 127  # copies of one card in a hand
+IN_RECORD, IN_PLACE, SEEN = range(3)  # what a journal's entry is about. Its number is of copies that come, or of seats
+OWNERS = 16  # a named place is jotted as its number times this, plus one more than its owner
 
 
 class Misdeal(Exception):
@@ -53,6 +56,7 @@ def _hold(hand: Any, card: int) -> None:
         raise Misdeal("NO_CARD was given to a seat: check what pull() returned")
     if checking() and rarely(hand.counts[card] == MAX_HELD):
         raise Misdeal("a hand was given more than 127 copies of one card")
+    jot(IN_RECORD, hand, card, 1)
     hand.counts[card] += 1
     if rarely(card >= 64):
         store(hand.held, held(hand) | only(card))
@@ -74,6 +78,7 @@ def take(state: State, seat: int, card: int) -> None:
     left = hand.counts[card] - 1
     if checking() and rarely(left < 0):
         raise Misdeal("a card was taken from a hand that does not hold it")
+    jot(IN_RECORD, hand, card, -1)
     hand.counts[card] = left
     if rarely(card >= 64):
         store(hand.held, held(hand) - when(left == 0, only(card)))
@@ -87,6 +92,7 @@ def take_all(state: State, seat: int, card: int) -> int:
     """Take every copy of a card out of a seat's hand, and say how many that was."""
     hand = hand_of(state, seat)
     copies = hand.counts[card] + 0
+    jot(IN_RECORD, hand, card, -copies)
     hand.counts[card] = 0
     hand.held[card >> 6] &= ~(1 << (card & 63))
     state.table.hand_sizes[seat] -= copies
@@ -110,6 +116,7 @@ def put(pile: Any, card: int) -> None:
     """Add a card to a pile."""
     if checking() and rarely(not 0 <= card < NO_CARD):
         raise Misdeal("something that is no card was put on a pile: check what pull() or draw() returned")
+    jot(IN_RECORD, pile, card, 1)
     size = pile.size
     pile.cards[size] = card
     pile.size = size + 1
@@ -118,6 +125,7 @@ def put(pile: Any, card: int) -> None:
 @kernel
 def put_many(pile: Any, card: int, copies: int) -> None:
     """Add so many copies of a card to a pile."""
+    jot(IN_RECORD, pile, card, copies)
     size = pile.size
     for place in range(SPARE):
         pile.cards[size + place] = card
@@ -130,6 +138,7 @@ def put_many(pile: Any, card: int, copies: int) -> None:
 @kernel
 def _pull_at(pile: Any, place: int) -> int:
     card, size = pile.cards[place] + 0, pile.size - 1
+    jot(IN_RECORD, pile, card, -1)
     pile.cards[place] = pile.cards[size]
     pile.size = size
     return card
@@ -187,6 +196,7 @@ def draw_many(state: State, seat: int, count: int) -> int:
         place = below(stream, left)
         card = pile.cards[place] + 0
         pile.cards[place] = pile.cards[left - 1]
+        jot(IN_RECORD, pile, card, -1)
         _hold(hand, card)
     pile.size = size - count
     copy(state.luck.pile, stream)
@@ -200,10 +210,30 @@ def reshuffle(state: State, rules: Rules, pile: Any) -> None:
     target, size = state.hidden.pile, state.hidden.pile.size
     for place in range(pile.size):
         target.cards[size + place] = pile.cards[place]
+        jot(IN_RECORD, pile, pile.cards[place], -1)
+        jot(IN_RECORD, target, pile.cards[place], 1)
     if state.notes.usage:
         for place in range(pile.size):
             state.notes.reshuffled[rules.own_kind_[pile.cards[place]]] += 1
     target.size, pile.size = size + pile.size, 0
+
+
+@kernel
+def lay(card: int, place: int, owner: int) -> None:
+    """For replays: the card goes to one of the game's `places`, which is a seat's or NOBODY's."""
+    jot(IN_PLACE, OWNERS * place + owner + 1, card, 1)
+
+
+@kernel
+def lift(card: int, place: int, owner: int) -> None:
+    """For replays: the card leaves such a place."""
+    jot(IN_PLACE, OWNERS * place + owner + 1, card, -1)
+
+
+@kernel
+def seen_by(card: int, seats: int) -> None:
+    """For replays: these seats, as bits, also see the card that was just moved. -1 is everyone."""
+    jot(SEEN, 0, card, seats)
 
 
 @kernel

@@ -165,10 +165,11 @@ class Game:
     check: Callable[[Mapping[str, Any]], str | None] | None = None
     derive: Callable[[Any, Any], None] | None = None
     loose_cards: Callable[[Any, Any], Sequence[int]] | None = None
+    places: Sequence[str] = ()
     say_card: Callable[[Card], Sequence[str]] | None = None
-    say_move: Callable[[Any, Any, int], str | None] | None = None
-    say_position: Callable[[Any, Any], Sequence[str]] | None = None
-    say_result: Callable[[Any, Any, Any], Sequence[str]] | None = None
+    say_move: Callable[..., str | None] | None = None
+    say_position: Callable[..., Sequence[str]] | None = None
+    say_result: Callable[..., Sequence[str]] | None = None
     script: Scripted | None = None
 
     program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it

@@ -187,6 +187,9 @@ class Setup:
         values = [value_of(deck.cards[key], trait) for key in deck.named(name)]
         return values[0] if values.count(values[0]) == len(values) else None
 
+    def plays_like(self, other: "Setup") -> bool:
+        return self.values == other.values and self.in_deck == other.in_deck
+
     def overrides(self, changes: Mapping[str, Any]) -> bool:
         """Whether these rules would change the game's own cards, to no effect under the sheet and the card edits."""
         with suppress(PakliError):

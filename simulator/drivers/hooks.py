@@ -13,7 +13,7 @@ from simulator.contract.streams import mix
 from simulator.drivers.invariants import faults
 from simulator.drivers.step import Batch
 from simulator.engine.moves import Engine
-from simulator.engine.narration import game_fault, say_changes, say_move, say_position
+from simulator.engine.narration import game_fault, say_move, say_position, worded
 from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.signatures import array_of, int64
 
@@ -100,7 +100,7 @@ def _wording(hook: str, batch: Batch, before: np.ndarray | None, step: int) -> N
             if hook == "say_move":
                 say_move(setup, Fields(before[i]), move)
             else:
-                say_changes(setup, Fields(before[i]), now, move)
+                worded(setup, setup.game.say_result, Fields(before[i]), now)
 
 
 def probes(game: Game) -> dict[str, Probe]:

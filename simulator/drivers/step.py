@@ -93,8 +93,15 @@ def _score_entry(engine: Engine) -> Compiled:
 class Batch:
     """Games side by side, named by their numbers. Without a seating, every move comes from the caller."""
 
-    def __init__(self, setup: Setup, seed: int, games: Sequence[int] | np.ndarray, seating: Seating | None = None):
-        self.setup, self.seed, self.engine = setup, seed, engine_for(setup.game)
+    def __init__(
+        self,
+        setup: Setup,
+        seed: int,
+        games: Sequence[int] | np.ndarray,
+        seating: Seating | None = None,
+        engine: Engine | None = None,
+    ) -> None:
+        self.setup, self.seed, self.engine = setup, seed, engine or engine_for(setup.game)
         self.seating = seating or Seating(setup, [Player("outside", OUTSIDE)])
         self.states = np.zeros(len(games), setup.game.state_type)
         self.traces = np.zeros(len(games), self.engine.trace_type)
@@ -118,6 +125,10 @@ class Batch:
     def play_on(self, steps: int = NEVER) -> None:
         """Let the compiled players make up to so many moves in each game."""
         self._advance(self.all, np.full(len(self.all), ASK), steps)
+
+    def make(self, moves: Sequence[int]) -> None:
+        """One move in each game, which must be legal."""
+        self._advance(self.all, moves, 0)
 
     def observe(self, which: np.ndarray | None = None, lucky: bool = False) -> tuple[View, np.ndarray, np.ndarray]:
         """Copies of the movers' views, their legal moves, and if `lucky` a number from each mover's stream."""

@@ -13,7 +13,7 @@ from simulator.engine.referee import Referee
 from simulator.engine.roles import caster
 from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
 from simulator.jit.compiling import Compiled, entry, kernel
-from simulator.jit.guards import MAX_LAPS
+from simulator.jit.guards import MAX_LAPS, watching
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
 from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
@@ -63,10 +63,13 @@ def _shown_already(view: View) -> None:
 
 
 class Engine:
-    """A game's record types, and its compiled entries, each built when first needed."""
+    """A game's record types, and its compiled entries, each built when first needed.
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    Those of one that `is_watched` jot down each card that the kit moves.
+    """
+
+    def __init__(self, game: Game, is_watched: bool = False) -> None:
+        self.game, self.is_watched = game, is_watched
         seats, kinds = game.max_players, game.most_kinds
         counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing", "asked")
         standings = ("leader", "leads", "beats", "thinning")
@@ -104,8 +107,8 @@ class Engine:
         self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
-        most_laps = MAX_LAPS if self.game.checked else 0
-        with self.game.importable():
+        most_laps = MAX_LAPS if self.game.checked or self.is_watched else 0
+        with self.game.importable(), watching(self.is_watched):
             return entry(function, arguments, self.game.engine_key, *key, from_python=from_python, most_laps=most_laps)
 
     def _reseed(self) -> Any:
@@ -334,3 +337,8 @@ class Engine:
 @kept_with_first
 def engine_for(game: Game) -> Engine:
     return Engine(game)
+
+
+@kept_with_first
+def watched_engine_for(game: Game) -> Engine:
+    return Engine(game, is_watched=True)

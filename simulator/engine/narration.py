@@ -1,5 +1,7 @@
 """Positions and moves in words, for replays and for errors. Seats count from 1 here."""
 
+import functools
+import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -49,38 +51,39 @@ def _say_hands(setup: Setup, state: Any) -> list[str]:
     return [f"Seat {seat + 1} holds {names(setup, hand)}." for seat, hand in enumerate(hands)]
 
 
+def say_roles(setup: Setup, state: Any) -> list[str]:
+    roles = list(setup.game.roles)
+    return [f"Seat {seat + 1} is {roles[state.table.roles[seat]]}." for seat in range(setup.players) if roles]
+
+
+def minds_viewer(wording: Any) -> bool:
+    """Whether one of a game's `say_` functions can leave out what a seat must not know."""
+    return wording is not None and "viewer" in inspect.signature(wording).parameters
+
+
+def worded(setup: Setup, wording: Any, *arguments: Any, viewer: int | None = None) -> list[str]:
+    """The lines of such a function. Without a viewer it tells all."""
+    function = functools.partial(wording, viewer=viewer) if minds_viewer(wording) else wording
+    told = setup.game.call(function, setup.as_declared, *arguments)
+    return [str(line) for line in ([told] if wording is setup.game.say_move and told else told or ())]
+
+
 def say_position(setup: Setup, state: Any) -> list[str]:
-    game, roles = setup.game, list(setup.game.roles)
-    cast = [f"Seat {seat + 1} is {roles[state.table.roles[seat]]}." for seat in range(setup.players) if roles]
-    return cast + _say_hands(setup, state) + list(game.call(game.say_position, setup.as_declared, state) or ())
+    return say_roles(setup, state) + _say_hands(setup, state) + worded(setup, setup.game.say_position, state)
 
 
 def say_move(setup: Setup, state: Any, move: int) -> str:
     """What the seat to move does, such as "plays blue 1"."""
+    return next(iter(worded(setup, setup.game.say_move, state, move)), "") or plain_move(setup, state, move)
+
+
+def plain_move(setup: Setup, state: Any, move: int) -> str:
     decision = setup.game.decisions[state.table.decision]
     other = move - setup.first_other_move(decision)
-    if told := setup.game.call(setup.game.say_move, setup.as_declared, state, move):
-        return str(told)
     if other >= 0:
         named = decision.move_names(setup.players)
         return f"chooses {named[other]}" if other < len(named) else f"makes move {move}"
     return f"{'plays' if decision.plays_card else 'chooses'} {setup.cards[move].name}"
-
-
-def say_changes(setup: Setup, before: Any, after: Any, move: int) -> list[str]:
-    """What came of a move: whatever the game tells, and the cards that changed hands."""
-    lines = list(setup.game.call(setup.game.say_result, setup.as_declared, before, after) or ())
-    picked = move if setup.game.decisions[before.table.decision].picks_card else before.seats[before.table.seat].card
-    for seat in range(0 if setup.game.script else setup.players):
-        change = hand_of(after, seat).counts.astype(int) - hand_of(before, seat).counts
-        if seat == before.table.seat and change[picked] < 0:
-            change[picked] += 1
-        parts = [
-            f"{verb} {names(setup, cards_in(c))}" for verb, c in (("loses", -change), ("gets", change)) if c.max() > 0
-        ]
-        if parts:
-            lines.append(f"Seat {seat + 1} {' and '.join(parts)}.")
-    return lines
 
 
 def _say_result(setup: Setup, winners: int) -> str:

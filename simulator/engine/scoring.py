@@ -2,16 +2,31 @@
 
 from typing import Any
 
+import numpy as np
+
 from simulator.contract.cards import NOBODY, UNFINISHED, hand_of, held
+from simulator.contract.game import MAX_PLAYERS
 from simulator.contract.records import Rules, State
 from simulator.contract.streams import mix
 from simulator.engine.bins import NEAR, bin_of
 from simulator.engine.moves import Engine
 from simulator.engine.referee import FAR_BEHIND, MAX_SCORE, BadResult, winning_seats
 from simulator.engine.roles import role_counter
-from simulator.engine.tally import BLOCKS, FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, LIMB, MAX_GAME, MAX_TURNS
+from simulator.engine.tally import (
+    BLOCKS,
+    FIRST_DRAWN,
+    FIRST_UNFINISHED,
+    FIRST_WIN,
+    LIMB,
+    MAX_GAME,
+    MAX_TURNS,
+    TENTHS,
+    WHOLE,
+)
 from simulator.jit.compiling import kernel
-from simulator.jit.machine import checking, either, lowest_bit, rarely
+from simulator.jit.machine import checking, count_bits, either, lowest_bit, rarely
+
+_PARTS = np.array([WHOLE // max(1, leaders) for leaders in range(MAX_PLAYERS + 1)])
 
 
 def _card_counter(engine: Engine) -> Any:
@@ -82,6 +97,19 @@ def _result_counter(engine: Engine) -> Any:
             block.team_paid[seating.seats[captain(rules, side)].team] += ahead(state, rules, side)
 
     @kernel
+    def add_leaders(block: Any, trace: Any, rules: Rules, winners: int) -> None:
+        """`winners` are sides, as bits."""
+        moves, thinning = trace.counts.beats - 1, trace.counts.thinning
+        for tenth in range(TENTHS):
+            standings = trace.history[((2 * tenth + 1) * moves // (2 * TENTHS)) >> thinning]
+            best, leaders = standings[0], 0
+            for side in range(1, sides(rules)):
+                best = max(best, standings[side])
+            for side in range(sides(rules)):
+                leaders |= (standings[side] == best) << side
+            block.leader_wins[tenth] += count_bits(leaders & winners) * _PARTS[count_bits(leaders)]
+
+    @kernel
     def add_result(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, example: int) -> int:
         """Returns the margin, which is that of the best winner over the best loser."""
         examples, scores, won = out[1], out[2], winning_seats(state)
@@ -97,7 +125,7 @@ def _result_counter(engine: Engine) -> Any:
                 examples[FIRST_WIN + seat, 2] = example
         if by_score:
             add_payoffs(block, state, rules, seating)
-        half_time, winners = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0
+        half_time, winning = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0
         best_then = winners_then = winners_now = losers_now = FAR_BEHIND
         for side in range(sides(rules)):
             then, now = trace.history[half_time, side], ahead(state, rules, side)
@@ -106,7 +134,8 @@ def _result_counter(engine: Engine) -> Any:
             winners_now = max(winners_now, either(has_won == 1, now, FAR_BEHIND))
             losers_now = max(losers_now, either(has_won == 1, FAR_BEHIND, now))
             block.team_wins[seating.seats[captain(rules, side)].team] += has_won
-            winners += has_won
+            winning |= has_won << side
+        winners = count_bits(winning)
         block.won += winners > 0
         block.shared += winners > 1
         if not 0 < winners < sides(rules):
@@ -114,7 +143,9 @@ def _result_counter(engine: Engine) -> Any:
             examples[row, 2] = max(examples[row, 2], example * (winners == 0 or sides(rules) > 1))
             return 0
         behind, margin = min(-((winners_then - best_then) // scale(rules)), MAX_TURNS), winners_now - losers_now
+        add_leaders(block, trace, rules, winning)
         block.decided += 1
+        block.winning_sides += winners
         block.margin += margin
         block.trailing_winners += margin < 0
         block.comebacks += behind > 0

@@ -18,6 +18,7 @@ MAX_TURNS = 30_000
 STAGES = ("early", "middle", "late")
 MAX_GAME = 2**46  # a game's number is `deal * rotations + rotation`
 FIRST_UNFINISHED, FIRST_DRAWN, FIRST_WIN = range(3)  # rows of the examples' last column; a win for each seat
+TENTHS, WHOLE = 10, 27_720  # the leader is noted in the middle of each tenth. Any number of leaders divides a whole
 LIMB = 20  # bits. A score's square is summed in three parts, none of which outgrows a tally
 
 
@@ -41,12 +42,14 @@ def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
 
     Of the games that anyone `won`, the `decided` ones also had a loser, and the `shared` ones several winning sides.
     What is named `paid` is a sum of the referee's payoffs, and `asked` counts the games that had a decision.
+    `winning_sides` and `leader_wins` are of the decided games. Sides that lead together each count for their part.
     """
     seats, kinds, roles = game.max_players, game.most_kinds if kinds is None else kinds, len(game.roles)
     shapes: dict[str, tuple[int, ...]] = {
         **dict.fromkeys(("deals", "games", "turns", "rounds", "choices", "open_turns", "lead_changes"), ()),
         **dict.fromkeys(("decided", "comebacks", "margin", "checksum", "trailing_winners", "finished_twice"), ()),
-        **dict.fromkeys(("won", "shared", "far_scores"), ()),
+        **dict.fromkeys(("won", "shared", "far_scores", "winning_sides"), ()),
+        "leader_wins": (TENTHS,),
         **dict.fromkeys(("wins", "team_wins", "first_round", "scores", "paid", "team_paid"), (seats,)),
         "squares": (3,),
         "asked": (len(game.decisions),),

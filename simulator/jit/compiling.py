@@ -27,7 +27,7 @@ from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
 from simulator.jit.fingerprints import Fingerprint
-from simulator.jit.guards import checked_twin, guarding
+from simulator.jit.guards import checked_twin, guarding, watched
 from simulator.jit.linking import ForLinking, calls_by_address, complete
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -102,7 +102,8 @@ def entry(
     context = registry.cpu_target.target_context
     with global_compiler_lock, _settings(checked=most_laps > 0):
         build = (sys.version, numba.__version__, np.__version__, context.codegen().magic_tuple(), config.BOUNDSCHECK)
-        name = f"{function.__name__}_{digest(program_digest('simulator', 'strategies'), build, most_laps, key)}"
+        flavour = most_laps, watched.get()
+        name = f"{function.__name__}_{digest(program_digest('simulator', 'strategies'), build, flavour, key)}"
         if name not in _entries:
             if stored := recall("compiled", name):
                 rtsys.initialize(context)

@@ -4,6 +4,7 @@ import ctypes
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import llvmlite.binding
@@ -18,6 +19,7 @@ MAX_STACK_BYTES = 800_000  # for a function that calls itself
 _SYMBOL, _SLOT = "pakli_failed_at", "pakli_stack_top"
 _WORD = ir.IntType(64)
 _failure = threading.local()
+watched: ContextVar[bool] = ContextVar("watched", default=False)  # whether the code being compiled keeps a journal
 
 
 class EndlessLoop(Exception):
@@ -122,17 +124,30 @@ def _limit_stack(lower: Any) -> None:
         lower.call_conv.return_user_exc(builder, EndlessRecursion, ())
 
 
+@contextmanager
+def watching(wanted: bool) -> Iterator[None]:
+    before = watched.set(wanted)
+    try:
+        yield
+    finally:
+        watched.reset(before)
+
+
 def checked_twin(dispatcher: Any) -> Any:
-    """A copy for code with index checks to call, since the original may hold code without them, or have it on disk."""
-    if "_twin" not in vars(dispatcher):
+    """A copy for code with index checks to call, since the original may hold code without them, or have it on disk.
+
+    Code that keeps a journal has a copy of its own.
+    """
+    name = "_watched_twin" if watched.get() else "_twin"
+    if name not in vars(dispatcher):
         options = {**dispatcher.targetoptions, "boundscheck": True}
         twin = type(dispatcher)(dispatcher.py_func, dispatcher.locals, options)
-        dispatcher._twin = twin._twin = twin
+        vars(dispatcher)[name] = vars(twin)[name] = twin
         if not dispatcher._can_compile:  # it was declared with its signatures
             for signature in dispatcher.nopython_signatures:
                 twin.compile(signature)
             twin.disable_compile()
-    return dispatcher._twin
+    return vars(dispatcher)[name]
 
 
 def _twin_type(dispatcher: Any) -> Any:

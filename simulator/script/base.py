@@ -5,7 +5,7 @@ from typing import Any
 
 from simulator.script.pieces import Player, number_of, seats_of
 from simulator.script.runtime import asking
-from simulator.script.runtime.memory import DICE, LIMIT, ROLLS, Memory, Slip
+from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, ROLLED, Memory, Slip
 
 END = "end"
 
@@ -92,8 +92,8 @@ class Script:
     def roll(self, sides: int = 6) -> int:
         if not 1 <= sides <= LIMIT:
             raise Slip("a die needs at least one side")
-        rolled = self._t.rolls[self._t.rolled % ROLLS] = 1 + self._t.below(DICE, sides)
-        self._t.rolled += 1
+        rolled = 1 + self._t.below(DICE, sides)
+        self._t.jot(ROLLED, rolled)
         return int(rolled)
 
     def pick(self, options: Any) -> Any:
@@ -106,6 +106,7 @@ class Script:
     def announce(self, number: int) -> int:
         """Say a number aloud, though it comes from hidden cards."""
         self._t.announced = (31 * self._t.announced + number) % LIMIT
+        self._t.jot(ANNOUNCED, number)
         return number
 
     def count(self, event: str, times: int = 1) -> None:

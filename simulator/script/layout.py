@@ -9,14 +9,14 @@ from simulator.contract.game import Game
 from simulator.contract.records import MAX_DECK, Hand, Pile, record
 from simulator.jit.masks import WIDTH, Mask
 from simulator.script.outline import GAME, Outline, Place, Variable
-from simulator.script.runtime.memory import ROLLS, Array
+from simulator.script.runtime.memory import Array
 
 OWN = "script_"
 ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "blur", "spare_card", "exchange")
 FRAME_STEP = 2048  # a frame grows by this much, so that most edits leave the engine's records as they are
 SEAT_BYTES = record({"card": int, "hand": Hand}).itemsize
 
-_OWN_SINGLES = ("site", "places", "about", "waiting", "answered", "world", "announced", "rolled")
+_OWN_SINGLES = ("site", "places", "about", "waiting", "answered", "world", "announced")
 _HEADER = ("seat", "decision", "turns", "rounds", "ending", "winner", "over")
 _ENGINE_SINGLES = {
     **{name: f"state.table.{name}" for name in _HEADER},
@@ -57,7 +57,7 @@ def state_fields(outline: Outline, frame: int) -> np.dtype[Any]:
         {"size": (int, outline.zones), "glimpsed": (int, outline.zones), "values": (int, outline.slots)},
         dict.fromkeys(("face", "zone", "place", "down"), (np.uint8, MAX_DECK)),
         dict.fromkeys(("known", "once_known"), (np.uint16, MAX_DECK)),
-        {"offered": (np.uint8, WIDTH), "drawn": (int, WIDTH), "rolls": (int, ROLLS)},
+        {"offered": (np.uint8, WIDTH), "drawn": (int, WIDTH)},
         {"marks": (int, outline.marks * MAX_DECK), "cards": (np.uint8, outline.zones * MAX_DECK + 1)},
         {"frame": (np.int64, -(-frame // FRAME_STEP) * FRAME_STEP // 8)},
     )

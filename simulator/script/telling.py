@@ -1,7 +1,6 @@
 """A script's positions and moves in words, and what must hold in each position."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from simulator.script.lowering.program import Program
 from simulator.script.lowering.values import BOOL, TEXT
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Variable
 from simulator.script.runtime import asking
-from simulator.script.runtime.memory import NONE, ROLLS
+from simulator.script.runtime.memory import NONE
 from simulator.script.tables import text_numbers
 
 MOST_NAMED = 13  # cards in one line. More are only counted
@@ -24,13 +23,17 @@ def _sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
+def _knows(own: Any, viewer: int | None, card: int) -> bool:
+    return viewer is None or bool(own.known[card] >> viewer & 1)
+
+
 class Teller:
-    """It tells all, secrets too: its words are for the designer."""
+    """To a `viewer` it names only the cards that this seat knows. Without one it tells all."""
 
     def __init__(self, program: Program) -> None:
         self.program, self.outline = program, program.outline
 
-    def _zones(self, setup: Setup) -> dict[int, str]:
+    def zones(self, setup: Setup) -> dict[int, str]:
         return {
             place.number + seat: place.name if place.shared else f"seat {seat + 1}'s {place.name}"
             for place in self.outline.places
@@ -38,75 +41,87 @@ class Teller:
         }
 
     @staticmethod
-    def _lying(own: Any, zone: int) -> list[int]:
+    def lying(own: Any, zone: int) -> list[int]:
         return list(own.cards[zone * MAX_DECK : zone * MAX_DECK + own.size[zone]])
 
-    @staticmethod
-    def _cards(setup: Setup, own: Any, cards: Iterable[int]) -> str:
-        names = [setup.cards[own.face[card]].name + " (face down)" * int(own.down[card]) for card in cards]
-        return ", ".join(names) if len(names) <= MOST_NAMED else f"{len(names)} cards"
+    def _card(self, setup: Setup, own: Any, card: int, viewer: int | None) -> str:
+        notes = ["face down"] * int(own.down[card])
+        for mark in (x for x in self.program.sorts if x.owner == CARD):
+            if (value := own.marks[mark.slot * MAX_DECK + card]) != setup.rules[OWN].first_marks[mark.slot]:
+                is_on = value == 1 and self.program.sorts[mark].kind == BOOL
+                notes.append(mark.name if is_on else f"{mark.name}: {self._value(setup, own, mark, value, viewer)}")
+        name = setup.cards[own.face[card]].name if _knows(own, viewer, card) else "an unseen card"
+        return f"{name} ({', '.join(notes)})" if notes else name
 
-    def _value(self, setup: Setup, own: Any, variable: Variable, value: int) -> str:
+    def _contents(self, setup: Setup, own: Any, zone: int, viewer: int | None) -> str:
+        """A viewer gets all of their own cards, and of a long pile the top and what they have glimpsed."""
+        cards, rules = self.lying(own, zone), setup.rules[OWN]
+        known = [card for card in cards if _knows(own, viewer, card)]
+        if len(cards) <= MOST_NAMED and known and rules.ordered[zone]:
+            return ", ".join(self._card(setup, own, card, viewer) for card in cards)
+        if len(known) > MOST_NAMED and (viewer is None or rules.owner[zone] != viewer):
+            top = f", with {self._card(setup, own, cards[-1], viewer)} on top" if rules.ordered[zone] else ""
+            return f"{len(cards)} cards{top}"
+        told = [self._card(setup, own, card, viewer) for card in known]
+        if rules.ordered[zone] and len(known) < len(cards):
+            told = [
+                f"{x} (number {len(cards) - cards.index(c)} from the top)" for x, c in zip(told, known, strict=True)
+            ]
+        unseen = len(cards) - len(known)
+        return ", ".join([*told, *[f"{unseen} unseen card{'s' * (unseen > 1)}"] * (unseen > 0)])
+
+    def _value(self, setup: Setup, own: Any, variable: Variable, value: int, viewer: int | None) -> str:
         kind = self.program.sorts[variable].kind
         if value == NONE:
             return "none"
         if kind == CARD:
-            return self._cards(setup, own, [value])
+            return setup.cards[own.face[value]].name if _knows(own, viewer, value) else "an unseen card"
         if kind in (TEXT, ZONE):
-            return (text_numbers(self.program, setup)[1] if kind == TEXT else self._zones(setup))[value]
+            return (text_numbers(self.program, setup)[1] if kind == TEXT else self.zones(setup))[value]
         return f"seat {value + 1}" if kind == PLAYER else ("no", "yes")[value] if kind == BOOL else f"{value:,}"
 
-    def _variables(self, setup: Setup, own: Any) -> dict[str, str]:
+    def _variables(self, setup: Setup, own: Any, viewer: int | None) -> dict[str, str]:
         return {
-            x.name if x.owner == GAME else f"seat {seat + 1}'s {x.name}": self._value(setup, own, x, int(value))
+            x.name if x.owner == GAME else f"seat {seat + 1}'s {x.name}": self._value(setup, own, x, int(value), viewer)
             for x in self.program.shown
             for seat, value in enumerate(own.values[x.slot : x.slot + (1 if x.owner == GAME else setup.players)])
         }
 
-    def position(self, setup: Setup, state: Any) -> list[str]:
-        own, zones = state.hidden[OWN], self._zones(setup).items()
-        lines = [f"{name}: {self._cards(setup, own, self._lying(own, n))}" for n, name in zones if own.size[n]]
-        variables = "; ".join(f"{name}: {value}" for name, value in self._variables(setup, own).items())
+    def position(self, setup: Setup, state: Any, viewer: int | None = None) -> list[str]:
+        own, zones = state.hidden[OWN], self.zones(setup).items()
+        lines = [f"{name}: {self._contents(setup, own, n, viewer)}" for n, name in zones if own.size[n]]
+        variables = "; ".join(f"{name}: {value}" for name, value in self._variables(setup, own, viewer).items())
         return [_sentence(line) for line in (*lines, variables) if line]
 
-    def move(self, setup: Setup, state: Any, move: int) -> str:
+    def move(self, setup: Setup, state: Any, move: int, viewer: int | None = None) -> str:
+        """A card that is chosen by its face is always named: whether a viewer gets to see it shows only afterwards."""
         own, choice = state.hidden[OWN], self.program.choices[state.table.decision]
         place = move - len(setup.cards) * choice.follows_cards
+        if place < 0 and choice.how != asking.CHOOSE:
+            return f"plays {setup.cards[move].name}"
         if place < 0:
-            return f"plays {setup.cards[move].name}" if choice.how != asking.CHOOSE else (
-                f"chooses {setup.cards[move].name} ({choice.name})"
-            )  # fmt: skip
-        if place == choice.options(self.outline.seats):
+            what = setup.cards[move].name
+        elif place == choice.options(self.outline.seats):
             what = choice.or_else
         elif choice.of == asking.PLACE:
             card = own.offered[place]
-            what = f"{self._cards(setup, own, [card])} in {self._zones(setup)[own.zone[card]]}"
+            zone = own.zone[card]
+            number = f" at place {own.place[card] + 1}" if setup.rules[OWN].ordered[zone] else ""
+            what = f"{self._card(setup, own, card, viewer)}{number} in {self.zones(setup)[zone]}"
         else:
             what = choice.names[place] if choice.names else f"seat {place + 1}" if choice.of == PLAYER else str(place)
         return f"chooses {what} ({choice.name})"
 
-    def _moves(self, setup: Setup, old: Any, new: Any) -> Iterator[str]:
-        zones, moved, shown = self._zones(setup), defaultdict(list), defaultdict(list)
-        for card in (card for zone in zones for card in self._lying(new, zone)):
-            if old.zone[card] != new.zone[card]:
-                moved[old.zone[card], new.zone[card]].append(card)
-            elif seats := int(new.known[card] & ~old.known[card]):
-                shown[seats].append(card)
-        for (source, target), cards in moved.items():
-            yield f"from {zones[source]} to {zones[target]}: {self._cards(setup, new, cards)}"
-        for seats, cards in shown.items():
-            who = " and ".join(f"seat {seat + 1}" for seat in range(setup.players) if seats >> seat & 1)
-            yield f"shown to {who}: {self._cards(setup, new, cards)}"
-
-    def result(self, setup: Setup, before: Any, after: Any) -> list[str]:
-        old, new = before.hidden[OWN], after.hidden[OWN]
-        rolls = [str(new.rolls[n % ROLLS]) for n in range(max(old.rolled, new.rolled - ROLLS), new.rolled)]
-        lines = [f"rolled: {', '.join(rolls)}"] * bool(rolls) + list(self._moves(setup, old, new))
-        then = self._variables(setup, old)
-        changes = [f"{name}: {value}" for name, value in self._variables(setup, new).items() if value != then[name]]
+    def result(self, setup: Setup, before: Any, after: Any, viewer: int | None = None) -> list[str]:
+        """All but what became of the cards. An event may hang on a secret, and so may a score before the end."""
+        old, new = (self._variables(setup, state.hidden[OWN], viewer) for state in (before, after))
         events = zip(setup.game.events, after.notes.events - before.notes.events, strict=False)
-        lines += ["; ".join(changes), ", ".join(f"event: {name}" for name, times in events if times)]
+        lines = ["; ".join(f"{name}: {value}" for name, value in new.items() if value != old[name])]
+        lines += [", ".join(f"event: {name}" for name, times in events if times and viewer is None)]
         lines += [f"round {after.table.rounds} has ended"] * (after.table.rounds > before.table.rounds)
+        if after.hidden[OWN].scored and not setup.game.best_score:
+            final = ", ".join(f"seat {seat + 1}: {after.hidden[OWN].final[seat]:,}" for seat in range(setup.players))
+            lines.append(f"in {setup.game.standing_unit}, {final}")
         return [_sentence(line) for line in lines if line]
 
     def faults(self, setup: Setup, states: np.ndarray) -> Iterator[tuple[int, str]]:
@@ -120,5 +135,5 @@ class Teller:
         for i in np.flatnonzero(~(whole & (inside & (found == tokens)).all(1))):
             yield int(i), "cards are not conserved"
         for i, card in np.argwhere(setup.rules[OWN].holds[zone * WIDTH + face] == 0):
-            where = self._zones(setup)[zone[i, card]]
+            where = self.zones(setup)[zone[i, card]]
             yield int(i), f"{setup.cards[face[i, card]].name} lies in {where}, whose holds= says that it cannot"

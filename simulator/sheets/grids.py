@@ -25,6 +25,7 @@ class Grid(NamedTuple):
     tab: str = ""
     note: str = ""
     problem: str = ""
+    separator: str = ""
 
 
 def _grid(rows: Iterable[Sequence[str]], tab: str = "", note: str = "") -> Grid:
@@ -54,7 +55,7 @@ def _tabs(data: bytes) -> Iterator[Grid]:
     import openpyxl
 
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-        raise PakliError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes, the limit. Save the cards' tab as CSV.")
+        raise PakliError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes, the limit. Save the tab as CSV.")
     books = [openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=worked) for worked in (True, False)]
     for tabs in zip(*(book.worksheets for book in books), strict=True):
         for tab in tabs:
@@ -70,10 +71,10 @@ def grids(data: bytes, name: str) -> list[Grid]:
         raise PakliError(f"{name}: Pakli cannot read {suffix} files. Save it as .xlsx or as CSV.")
     if suffix != ".xlsx":
         source = decoded(data, name)
-        readers = (
-            csv.reader(io.StringIO(source.text), delimiter=x, skipinitialspace=True, strict=True) for x in ",;\t|"
-        )
-        return [_grid(reader, note=source.note) for reader in readers]
+        readers = {
+            x: csv.reader(io.StringIO(source.text), delimiter=x, skipinitialspace=True, strict=True) for x in ",;\t|"
+        }
+        return [_grid(reader, note=source.note)._replace(separator=x) for x, reader in readers.items()]
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like
             return list(_tabs(data))
@@ -91,6 +92,14 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     return f"'{value}" if isinstance(value, str) and value.startswith(_SPECIAL) else value
+
+
+def with_row(data: bytes, name: str, row: Sequence[Any], separator: str) -> bytes:
+    """The same text in UTF-8, and one more row."""
+    text = io.StringIO(newline="")
+    text.write(decoded(data, name).text.rstrip("\n").replace("\n", "\r\n") + "\r\n")
+    csv.writer(text, delimiter=separator).writerow(map(_cell, row))
+    return text.getvalue().encode("utf-8-sig")
 
 
 def file_of(rows: Iterable[Sequence[Any]], suffix: str) -> bytes:

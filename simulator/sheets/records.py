@@ -3,13 +3,14 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from simulator.files.errors import PakliError, within
 from simulator.files.names import fold, match
-from simulator.sheets.grids import Grid, grids, unescaped
+from simulator.sheets.grids import Grid, file_of, grids, unescaped, with_row
 
-Headings = Mapping[str, Sequence[str]]  # each column that is looked for, with its other names. The first must be there
+Headings = Mapping[str, Sequence[str]]  # each column that is looked for, with its other names
 
 
 class Cell(NamedTuple):
@@ -48,11 +49,12 @@ def _columns(cells: Sequence[str], headings: Headings) -> dict[int, str]:
     return {place: column for place, column in found.items() if column}
 
 
-def _heading_row(grid: Grid, headings: Headings) -> tuple[int, int, int]:
+def _heading_row(grid: Grid, headings: Headings, any_heading: bool) -> tuple[int, int, int]:
     """The best one: how many headings it has, how many cells, and minus its place."""
     first = next(iter(headings))
     known = ((n, cells, set(_columns(cells, headings).values())) for n, cells in enumerate(grid.rows[:100]))
-    return max(((len(own), len(cells), -n) for n, cells, own in known if first in own), default=(0, 0, 0))
+    rows = ((len(own), len(cells), -n) for n, cells, own in known if first in own or (any_heading and own))
+    return max(rows, default=(0, 0, 0))
 
 
 def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
@@ -60,7 +62,8 @@ def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
     columns, (first, others) = _columns(top, headings), next(iter(headings.items()))
     ranks = [fold(name) for name in (first, *others)]
     firsts = {place: ranks.index(fold(_bare(top[place]))) for place, column in columns.items() if column == first}
-    columns = {place: column for place, column in columns.items() if firsts.get(place, 0) <= min(firsts.values())}
+    likeliest = min(firsts.values(), default=0)
+    columns = {place: column for place, column in columns.items() if firsts.get(place, 0) <= likeliest}
     for column in set(columns.values()):
         if len(twice := [top[place] for place in columns if columns[place] == column]) > 1:
             raise PakliError(f"the columns '{twice[0]}' and '{twice[1]}' both give the {column}. Rename one of them.")
@@ -75,7 +78,9 @@ def _check_titles(grid: Grid, start: int, headings: Headings) -> None:
     """What lies above the headings is skipped, so it must not be a table too."""
     for number, cells in enumerate(grid.rows[:start], 1):
         if next(iter(headings)) in (known := set(_columns(cells, headings).values())) and len(known) > 1:
-            raise PakliError(f"rows {number} and {start + 1} both hold headings. Keep one such row, above all cards.")
+            raise PakliError(
+                f"rows {number} and {start + 1} both hold headings. Keep one such row, above all the others."
+            )
 
 
 def _body(grid: Grid, start: int, columns: Mapping[int, str], warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
@@ -103,21 +108,44 @@ def _near(heading: str, missing: Headings) -> str | None:
     return next((folded[near] for near in difflib.get_close_matches(fold(_bare(heading)), folded, 1, 0.75)), None)
 
 
-def read_records(data: bytes, name: str, headings: Headings) -> Records:
-    """The first tab of a workbook that has the first heading, or text by the separator that shows most headings."""
-    ways = [(_heading_row(grid, headings), grid) for grid in grids(data, name)]
+def _table(data: bytes, name: str, headings: Headings, any_heading: bool) -> tuple[Grid, int, int]:
+    """The first tab of a workbook that has headings, or text by the separator that shows most of them. With it come
+    the place of that row, and how many ways of reading the file have one."""
+    ways = [(_heading_row(grid, headings, any_heading), grid) for grid in grids(data, name)]
     with within(name):
         if not (fitting := [(best, grid) for best, grid in ways if best[0]]):
             first, others = next(iter(headings.items()))
-            missing = f"no row of headings was found. Add one, with a column called '{first}' or '{others[0]}'."
+            wanted = f"any of: {', '.join(headings)}" if any_heading else f"a column called '{first}' or '{others[0]}'"
+            missing = f"no row of headings was found. Add one, with {wanted}."
             raise PakliError(ways[0][1].problem or missing if ways else missing)
         best, grid = fitting[0] if fitting[0][1].tab else max(fitting, key=lambda way: way[0])
         if grid.problem:
             raise PakliError(grid.problem)
-        top, records, unread = grid.rows[-best[2]], [], set()
+    return grid, -best[2], len(fitting)
+
+
+def with_record(data: bytes, name: str, headings: Headings, record: Mapping[str, Any], needed: Sequence[str]) -> bytes:
+    """A file with one more row, of which it gets the columns that it has. An empty file gets all the headings."""
+    if (suffix := PurePath(name).suffix.lower()) not in (".csv", ".tsv", ".txt"):
+        raise PakliError(f"{name}: a row can be added only to a .csv or .tsv file. Name one of those.")
+    data = data if data.strip() else file_of([list(headings)], suffix)
+    grid, start, _ = _table(data, name, headings, any_heading=True)
+    with within(name):
+        columns = _one_each(grid.rows[start], headings)
+        for column in set(needed) - set(columns.values()):
+            raise PakliError(f"it has no column '{column}', which this row needs. Add that heading.")
+    row = [record.get(columns.get(place, ""), "") for place in range(len(grid.rows[start]))]
+    return with_row(data, name, row, grid.separator)
+
+
+def read_records(data: bytes, name: str, headings: Headings, any_heading: bool = False) -> Records:
+    """The first heading must be there, unless any will do."""
+    grid, start, fitting = _table(data, name, headings, any_heading)
+    with within(name):
+        top, records, unread = grid.rows[start], [], set()
         columns, doubts = _one_each(top, headings), list[str]()
-        _check_titles(grid, -best[2], headings)
-        for number, cells in _body(grid, -best[2], columns, doubts):
+        _check_titles(grid, start, headings)
+        for number, cells in _body(grid, start, columns, doubts):
             if not grid.tab and any(re.fullmatch(r"\d+", cell) for cell in cells[len(top) :]):
                 raise PakliError(
                     f"row {number} has a number beyond the last heading. Give that column a heading, or put quotes "
@@ -128,7 +156,7 @@ def read_records(data: bytes, name: str, headings: Headings) -> Records:
             if own := tuple(Cell(columns[n], top[n], text) for n, text in filled.items() if n in columns):
                 records.append(Record(number, own))
     notes, warnings = [], [*filter(None, [grid.note]), *(f"{name}: {doubt}" for doubt in doubts)]
-    if grid.tab and len(fitting) > 1:
+    if grid.tab and fitting > 1:
         warnings.append(f"{name}: only the tab '{grid.tab}' is read.")
     absent = {column: others for column, others in headings.items() if column not in columns.values()}
     for place in sorted(unread):

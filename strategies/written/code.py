@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from simulator.contract.cards import NO_CARD
-from simulator.contract.game import Game
+from simulator.contract.game import Decision, Game
 from simulator.contract.streams import chance, pick
 from simulator.engine.moves import engine_for
 from simulator.jit.compiling import kernel
@@ -87,6 +87,10 @@ class _Scoring:
             code += _block(f"if {self._text(*entry.conditions)}", f"{total} += {self._text(entry.score)}\n{mark}")
         return code
 
+    def noted(self, entries: Sequence[Term]) -> str:
+        lines = ((self._text(*x.conditions), f"out[row, {x.place}] = {self._text(x.score)}\n") for x in entries)
+        return "".join(_block(f"if {condition}", line) for condition, line in lines)
+
     def _guard(self) -> str:
         """True for a card whose options any entry could care about."""
         known = ([c for c in entry.conditions if self._level(c) <= _CARD] for entry in self.by_option)
@@ -115,12 +119,31 @@ class _Scoring:
         return ahead + _block("for move in legal", each + _KEEP_THE_BEST)
 
 
+def _about(decision: Decision, entries: Sequence[Term]) -> list[Term]:
+    names = (decision.name, PLAY) if decision.plays_card or decision.sort == "option" else (decision.name,)
+    return [entry for entry in entries if entry.decision in names]
+
+
+def scores_source(strategy: StrategyFile, game: Game) -> str:
+    """Code that writes what each entry gives one `move` into `out`, with a `row` for each option that it has."""
+    entries, source = translated(strategy, game), ""
+    for number, decision in enumerate(game.decisions):
+        card, choices, plain = "view.me.card + 0" if decision.sort == "option" else "NO_CARD", "bits(0)", "move"
+        if decision.picks_card:
+            card, plain = "move if move < view.rules.cards else NO_CARD", "max(-1, move - view.rules.cards)"
+            choices = "options(view, card)" if decision.plays_card and game.options else choices
+        each = f"option = listed if choices else {plain}\n{_Scoring(game, [], 0).noted(_about(decision, entries))}"
+        body = f"card = {card}\nchoices = {choices}\n"
+        body += _block("for listed in choices | bits(1 * (not choices))", f"{each}row += 1\n")
+        source += _block(f"if decision == {number}", body)
+    return source
+
+
 def source_of(strategy: StrategyFile, game: Game, watched_from: int) -> str:
     entries = translated(strategy, game)
     cases: dict[str, list[int]] = {}
     for number, decision in enumerate(game.decisions):
-        about = (decision.name, PLAY) if decision.plays_card or decision.sort == "option" else (decision.name,)
-        scoring = _Scoring(game, [entry for entry in entries if entry.decision in about], watched_from)
+        scoring = _Scoring(game, _about(decision, entries), watched_from)
         if decision.picks_card:
             code = scoring.for_cards("options(view, card)" if decision.plays_card and game.options else "bits(0)")
         else:
@@ -133,11 +156,15 @@ def source_of(strategy: StrategyFile, game: Game, watched_from: int) -> str:
     return _HEAD + textwrap.indent(body + _TAIL, "    ")
 
 
-def compile_strategy(strategy: StrategyFile, game: Game, watched_from: int) -> int:
-    """The address of the strategy's compiled code. Entries from that place on note when they apply."""
-    source, engine = source_of(strategy, game, watched_from), engine_for(game)
+def source_names(game: Game) -> dict[str, Any]:
+    """All that the code of a strategy file refers to."""
     names: dict[str, Any] = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)}
     names |= {f"word{number}": word.function for number, word in enumerate(vocabulary(game).values())}
-    names |= {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}
+    return names | {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}
+
+
+def compile_strategy(strategy: StrategyFile, game: Game, watched_from: int) -> int:
+    """The address of the strategy's compiled code. Entries from that place on note when they apply."""
+    source, engine, names = source_of(strategy, game, watched_from), engine_for(game), source_names(game)
     exec(compile(source, "<strategy>", "exec"), names)
     return engine.compile(names["strategy"], engine.strategy_arguments, source, from_python=False).address

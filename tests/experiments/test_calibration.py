@@ -10,7 +10,7 @@ from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import comparable, compare, verdict
-from experiments.studies.balance import Balance, widest_margin
+from experiments.studies.standard.balance import Balance, widest_margin
 from simulator.engine.tally import BLOCKS, Tally
 from tests.support import cell, plan_of, run, table_bytes, write
 

@@ -10,8 +10,8 @@ from tests.support import ROOT
 
 # Each part may import those before it in its own package, and the parts of other packages that are listed here.
 ORDER = {
-    "simulator": ["files", "sheets", "jit", "contract", "engine", "drivers", "script", "kit", "games"],
-    "strategies": ["written", "learned", "plugins", "search", "catalogue"],
+    "simulator": ["files", "sheets", "jit", "contract", "engine", "drivers", "script", "stories", "kit", "games"],
+    "strategies": ["written", "learned", "plugins", "search", "catalogue", "reasons"],
     "experiments": ["stored", "statistics", "planning", "running", "studies", "commands"],
 }
 OUTSIDE = {

@@ -11,6 +11,7 @@ from .play import (
     ENDINGS,
     EVENTS,
     NO_REQUEST,
+    PLACES,
     TABLE,
     apply,
     deal,
@@ -28,21 +29,21 @@ def loose_cards(setup: Any, state: Any) -> list[int]:
     return [state.table.top]
 
 
-def say_move(setup: Any, state: Any, move: int) -> str | None:
+def say_move(setup: Any, state: Any, move: int, viewer: int | None = None) -> str | None:
     if state.table.decision == COLOUR:
         return f"requests {COLOURS[move]}"
-    return "draws" if move == len(setup.cards) else None
+    return "draws" if move == len(setup.cards) else f"plays {setup.cards[move].name}"
 
 
-def say_position(setup: Any, state: Any) -> list[str]:
+def say_position(setup: Any, state: Any, viewer: int | None = None) -> list[str]:
     table = state.table
     request = "" if table.request == NO_REQUEST else f", and {COLOURS[table.request]} is requested"
     return [f"The top card is {setup.cards[table.top].name}{request}."]
 
 
-def say_result(setup: Any, before: Any, after: Any) -> list[str]:
+def say_result(setup: Any, before: Any, after: Any, viewer: int | None = None) -> list[str]:
     rolled = before.luck.dice.position != after.luck.dice.position
-    return [f"The die shows {after.table.rolled}.", *say_position(setup, after)] if rolled else []
+    return [f"The die showed {after.table.rolled}.", *say_position(setup, after)] if rolled else []
 
 
 GAME = Game(
@@ -73,6 +74,7 @@ GAME = Game(
     resample=resample,
     progress=progress,
     loose_cards=loose_cards,
+    places=PLACES,
     say_card=say_card,
     say_move=say_move,
     say_position=say_position,

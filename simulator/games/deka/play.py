@@ -24,6 +24,8 @@ from simulator.kit import (
     give,
     held,
     kernel,
+    lay,
+    lift,
     load,
     note,
     only,
@@ -32,6 +34,7 @@ from simulator.kit import (
     random_card,
     reshuffle,
     restock,
+    seen_by,
     take,
     take_all,
     when,
@@ -56,6 +59,7 @@ EVENTS = {
 DRAWING_TURN, CARD_SHED, RESHUFFLE = range(3)
 NO_REQUEST = -1
 TABLE = {"top": int, "request": int, "rolled": int, "middle": Pile}  # `middle` is the pile under the top card
+PLACES, MIDDLE = ["middle"], 0  # in a replay the top card is part of it
 
 
 @kernel
@@ -67,6 +71,8 @@ def deal(state: State, rules: Rules) -> None:
         draw_many(state, 1, rules.hand_size + rules.second_seat_extra)
         table.top = pull_among(state.hidden.pile, state.luck.pile, load(rules.numbered))
         if table.top != NO_CARD:
+            lay(table.top, MIDDLE, NOBODY)
+            seen_by(table.top, -1)
             return
         for seat in range(2):
             while table.hand_sizes[seat]:
@@ -108,6 +114,8 @@ def draw_one(state: State, rules: Rules, seat: int) -> int:
 
 @kernel
 def lay_on_top(table: Any, card: int) -> None:
+    lay(card, MIDDLE, NOBODY)
+    lift(table.top, MIDDLE, NOBODY)
     put(table.middle, table.top)
     table.top = card
 

@@ -7,7 +7,7 @@ from simulator.kit import Game
 from .deck import DERIVED, SNIFF, SPARE_CARDS, TRAITS, cards, derive, say_card
 from .play import apply, legal, options, resample, swapped
 from .rounds import DECISIONS, DISCARD, ENDINGS, EVENTS, FACE, REDRAW, TARGET, deal, progress, standing
-from .rows import HIDDEN, PLACES, PRIVATE, ROW, TABLE
+from .rows import HIDDEN, NAMED_PLACES, PLACES, PRIVATE, ROW, TABLE
 from .rules import KINDS, RULES, check
 from .words import WORDS
 
@@ -21,13 +21,15 @@ def loose_cards(setup: Any, state: Any) -> list[int]:
     return dogs + [int(state.table.leashes[place]) for place in members(state.table.leashed)]
 
 
-def say_dog(setup: Any, state: Any, place: int) -> str:
+def say_dog(setup: Any, state: Any, place: int, viewer: int | None) -> str:
     face_down = "face-down " * (state.table.face_down >> place & 1)
     leashed = "leashed " * (state.table.leashed >> place & 1)
+    if face_down and viewer is not None and not state.seats[viewer].known >> place & 1:
+        return f"{leashed}{face_down}dog in place {place % ROW + 1}"
     return f"{leashed}{face_down}{setup.cards[state.hidden.dogs[place]].name}"
 
 
-def say_move(setup: Any, state: Any, move: int) -> str | None:
+def say_move(setup: Any, state: Any, move: int, viewer: int | None = None) -> str | None:
     decision = state.table.decision
     if decision == FACE:
         return ("lays it face up", "lays it face down")[move]
@@ -35,30 +37,32 @@ def say_move(setup: Any, state: Any, move: int) -> str | None:
         return ("keeps the hand", "redraws")[move]
     if decision == TARGET:
         sniffing = setup.rules.action[state.seats[state.table.seat].card] == SNIFF
-        return f"picks seat {move + 1}" if sniffing else f"picks seat {move // ROW + 1}'s {say_dog(setup, state, move)}"
-    return f"discards {setup.cards[move].name}" if decision == DISCARD else None
+        if sniffing:
+            return f"picks seat {move + 1}"
+        return f"picks seat {move // ROW + 1}'s {say_dog(setup, state, move, viewer)}"
+    name, is_secret = setup.cards[move].name, viewer not in (None, state.table.seat)
+    if decision == DISCARD:
+        return f"discards {'a card' if is_secret else name}"
+    return f"plays {'a dog' if is_secret and setup.rules.paws[move] else name}"
 
 
-def say_position(setup: Any, state: Any) -> list[str]:
+def say_position(setup: Any, state: Any, viewer: int | None = None) -> list[str]:
     table, lines = state.table, []
     for seat in range(setup.players):
-        if row := [say_dog(setup, state, place) for place in members(table.taken) if place // ROW == seat]:
+        if row := [say_dog(setup, state, place, viewer) for place in members(table.taken) if place // ROW == seat]:
             lines.append(f"Seat {seat + 1}'s row: {', '.join(row)}.")
     stake = "It is a deciding round" if table.deciding else f"The reward is worth {table.reward}"
     return [*lines, f"{stake}. Points: {', '.join(map(str, table.points[: setup.players]))}."]
 
 
-def say_result(setup: Any, before: Any, after: Any) -> list[str]:
+def say_result(setup: Any, before: Any, after: Any, viewer: int | None = None) -> list[str]:
     table, lines = after.table, []
     if table.rounds > before.table.rounds:
         packs = ", ".join(str(table.last_scores[seat]) for seat in members(before.table.playing))
         winners = " and ".join(f"seat {seat + 1}" for seat in members(table.last_winners)) or "nobody"
         lines.append(f"Round {table.rounds} ends with packs of {packs}, and goes to {winners}.")
-    else:
-        gone = members(before.table.taken & ~table.taken) if before.table.decision != TARGET else []
-        lines += [f"Seat {place // ROW + 1}'s {say_dog(setup, before, place)} runs away." for place in gone]
     new_round = table.lap == 0 and (before.table.lap > 0 or table.rounds > before.table.rounds)
-    return lines + (say_position(setup, after) if new_round and not table.over else [])
+    return lines + (say_position(setup, after, viewer) if new_round and not table.over else [])
 
 
 GAME = Game(
@@ -91,6 +95,7 @@ GAME = Game(
     swapped=swapped,
     progress=progress,
     loose_cards=loose_cards,
+    places=NAMED_PLACES,
     say_card=say_card,
     say_move=say_move,
     say_position=say_position,

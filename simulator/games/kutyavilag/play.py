@@ -8,6 +8,7 @@ hand until its option is chosen.
 from typing import Any
 
 from simulator.kit import (
+    NOBODY,
     Mask,
     Rules,
     State,
@@ -16,6 +17,7 @@ from simulator.kit import (
     give,
     held,
     kernel,
+    lay,
     load,
     no_effect,
     note,
@@ -26,6 +28,7 @@ from simulator.kit import (
     random_card,
     redeal,
     restock,
+    seen_by,
     take,
     take_all,
 )  # fmt: skip
@@ -45,7 +48,19 @@ from .rounds import (
     go_on,
     pass_turn,
 )  # fmt: skip
-from .rows import SEATS, add_dog, discard_shown, forget_card, forget_hand, has, remember, remembered, remove_dog, row_of
+from .rows import (
+    ON_LEASH,
+    SEATS,
+    add_dog,
+    discard_shown,
+    forget_card,
+    forget_hand,
+    has,
+    remember,
+    remembered,
+    remove_dog,
+    row_of,
+)
 
 NO_OPTION = -1
 
@@ -113,6 +128,7 @@ def whistle(state: State, rules: Rules, seat: int, place: int) -> None:
             if has(state.seats[other].known, place):
                 state.seats[other].known |= 1 << new_place
                 state.seats[other].dogs[new_place] = dog
+                seen_by(dog, 1 << other)
 
 
 @kernel
@@ -137,6 +153,8 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
         if action == LEASH:
             table.leashed |= 1 << target
             table.leashes[target] = card
+            lay(card, ON_LEASH, NOBODY)
+            seen_by(card, -1)
         elif action == SNIFF:
             sniff(state, seat, target)
         else:

@@ -14,13 +14,14 @@ from simulator.kit import (
     end_round,
     finish,
     kernel,
+    lift,
     lowest,
     note,
     put_many,
     reshuffle,
 )  # fmt: skip
 
-from .rows import CARDS, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
+from .rows import CARDS, IN_ROW, ON_LEASH, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
 from .rules import CARRY, FIXED, ROTATE
 
 DECISIONS = [
@@ -108,8 +109,10 @@ def reveal(state: State, rules: Rules) -> int:
 def clear_rows(state: State) -> None:
     table = state.table
     for place in bits(table.taken):
+        lift(state.hidden.dogs[place], IN_ROW, place >> 3)
         discard_shown(state, state.hidden.dogs[place])
     for place in bits(table.leashed):
+        lift(table.leashes[place], ON_LEASH, NOBODY)
         discard_shown(state, table.leashes[place])
     table.taken = table.leashed = table.face_down = 0
     for seat in range(SEATS):

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, load, put, store, when
+from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, lay, lift, load, put, seen_by, store, when
 
 from .rules import DROP_OUT, NO_WINNER
 
 SEATS, ROW = 6, 8
 PLACES = SEATS * ROW
 CARDS = NO_CARD + 1
+NAMED_PLACES, (IN_ROW, ON_LEASH) = ["row", "leashes"], range(2)  # for replays
 EACH_BYTE = 0x0101010101010101
 LOW_BITS = 0x7F7F7F7F7F7F7F7F
 
@@ -91,6 +92,8 @@ def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, kn
     place = ROW * seat + table.filled[seat]
     table.filled[seat] += 1
     table.taken |= 1 << place
+    lay(dog, IN_ROW, seat)
+    seen_by(dog, known << seat if face_down else -1)
     state.hidden.dogs[place] = dog
     me.dogs[place] = dog if known else NO_CARD
     me.known |= (face_down & known) << place
@@ -104,6 +107,7 @@ def add_dog(state: State, rules: Rules, seat: int, dog: int, face_down: bool, kn
 def remove_dog(state: State, rules: Rules, place: int) -> int:
     """Take the dog at a place out of its row, and say which it is."""
     table, dog = state.table, state.hidden.dogs[place]
+    lift(dog, IN_ROW, place >> 3)
     table.taken &= ~(1 << place)
     leave(table.packs[place >> 3], rules, place, table.dogs[place])
     table.face_down &= ~(1 << place)
@@ -113,6 +117,7 @@ def remove_dog(state: State, rules: Rules, place: int) -> int:
 @kernel
 def discard_shown(state: State, card: int) -> None:
     put(state.hidden.discards, card)
+    seen_by(card, -1)
     state.table.discards += 1
     state.table.shown[card] += 1
 

@@ -184,6 +184,7 @@ BY_NAME: dict[str, Callable[..., Value]] = {
     "bit": lambda cx, key, place: number(cx.r.do("shl", 1, cx.whole(place))),
     "card": _piece(CARD),
     "cards_in": lambda cx, key, zone: cards_in(cx, cx.whole(zone)),
+    "jot": lambda cx, key, *numbers: NO_VALUE,
     "number_of": _number_of,
     "player": _piece(PLAYER),
     "players_from": _players_from,

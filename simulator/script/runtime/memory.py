@@ -20,7 +20,7 @@ FAILED = -(2**40)  # a result at or below this is a slip
 MAX_LIST, MAX_NUMBER, MAX_PLACES, MAX_LAPS = MAX_DECK, 100, 60, 10_000_000
 SHUFFLES, DICE, PICKS = range(3)  # streams of luck
 REAL, IMAGINED, SWAPPED = range(3)  # sorts of world
-ROLLS = 16  # that are kept for a replay to tell
+MOVED, SHOWN, SHUFFLED, ROLLED, ANNOUNCED = range(5)  # what `t.jot` is told, which compiled code leaves out
 OVERFLOW = "a number went beyond two billion"
 
 

@@ -1,7 +1,7 @@
 """How tokens move, and what each seat then knows. Like all code that is given `t`, it runs compiled and uncompiled."""
 
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.memory import PICKS, SHUFFLES, Memory, Slip, rare_routine, routine
+from simulator.script.runtime.memory import MOVED, PICKS, SHOWN, SHUFFLED, SHUFFLES, Memory, Slip, rare_routine, routine
 
 
 @routine
@@ -39,6 +39,7 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     t.cards[target * MAX_DECK + size], t.size[target] = card, size + 1
     t.zone[card], t.place[card], t.down[card], t.known[card] = target, size, down, known
     t.glimpsed[target] |= known & t.onlookers[target]
+    t.jot(MOVED, card, source, target, known, down)
     if source < t.SHARED <= target:
         t.drawn[t.face[card]] += 1
     for mark in range(t.MARKS):
@@ -82,6 +83,7 @@ def move_all(t: Memory, source: int, target: int, down: int) -> None:
 
 @routine
 def show(t: Memory, card: int, seats: int) -> None:
+    t.jot(SHOWN, card, t.zone[card], seats)
     t.known[card] |= seats
     t.glimpsed[t.zone[card]] |= seats & t.onlookers[t.zone[card]]
 
@@ -119,6 +121,7 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
 @routine
 def shuffle(t: Memory, zone: int) -> None:
     first = zone * MAX_DECK
+    t.jot(SHUFFLED, zone)
     for place in range(1, t.size[zone]):
         other = first + t.below(SHUFFLES, place + 1)
         t.cards[first + place], t.cards[other] = t.cards[other], t.cards[first + place]

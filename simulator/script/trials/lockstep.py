@@ -4,10 +4,13 @@ import bdb
 import copy
 import ctypes
 import functools
+import io
+import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -58,11 +61,15 @@ def _told(error: BaseException) -> tuple[str, Line | None]:
 
 
 class Lockstep:
-    """`step` stands in for the script's machine code. Made-up worlds are left to that: Python cannot be copied."""
+    """`step` stands in for the script's machine code. Made-up worlds are left to that: Python cannot be copied.
+
+    `jotted` has all that Python jotted down in the latest step.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.script = setup, compilation_of(setup)
         self._native, self._games = NATIVE(self.script.addresses["run"]), dict[int, UncompiledGame]()
+        self.jotted: list[tuple[int, ...]] = []
 
     def _state_at(self, address: int) -> np.ndarray:
         dtype = self.setup.game.state_type
@@ -76,7 +83,8 @@ class Lockstep:
         if not own["site"][0]:
             self.close(address)
             self._games[address] = UncompiledGame(self.setup)
-        twin = self._games[address].memory.state
+        twin, self.jotted = self._games[address].memory.state, []
+        self._games[address].memory.jotted = self.jotted
         twin.view(np.uint8)[:] = state.view(np.uint8)
         result = int(self._native(address, rules, move, 0, 0))
         endless = result <= FAILED and self.script.program.slip(result)[0] == ENDLESS
@@ -94,12 +102,22 @@ class Lockstep:
         if game := self._games.pop(address, None):
             game.close()
 
+    def beside_engine(self) -> Setup:
+        """The same rules, under which the engine also runs each real game in Python."""
+        own: Any = copy.copy(self.setup)
+        own.record, own.callback = self.setup.record.copy(), NATIVE(self.step)
+        own.rules = Fields(own.record[0])
+        own.rules[OWN].run_at = ctypes.cast(own.callback, ctypes.c_void_p).value
+        return own
+
 
 @functools.lru_cache(16)
 def debugging(setup: Setup) -> Setup:
-    """The same rules, under which the engine also runs each real game in Python."""
-    own: Any = copy.copy(setup)
-    own.record, own.callback = setup.record.copy(), NATIVE(Lockstep(setup).step)
-    own.rules = Fields(own.record[0])
-    own.rules[OWN].run_at = ctypes.cast(own.callback, ctypes.c_void_p).value
-    return own
+    return Lockstep(setup).beside_engine()
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Skip a script's print() and breakpoint()."""
+    with redirect_stdout(io.StringIO()), mock.patch.object(sys, "breakpointhook", lambda: None):
+        yield

@@ -1,11 +1,7 @@
 """One game of a script at a time, moved from Python. It needs none of the engine's code."""
 
-import contextlib
-import io
 import random
-import sys
 from collections.abc import Iterator
-from unittest import mock
 
 import numpy as np
 
@@ -15,7 +11,7 @@ from simulator.jit.native import NATIVE
 from simulator.script.layout import OWN
 from simulator.script.runtime.asking import TURN
 from simulator.script.runtime.memory import FAILED
-from simulator.script.trials.lockstep import Lockstep, compilation_of
+from simulator.script.trials.lockstep import Lockstep, compilation_of, quietly
 
 MOST_STEPS = 1000  # of one game
 
@@ -61,7 +57,7 @@ class Sitting:
 def compare_with_python(setup: Setup, games: int, seed: int) -> None:
     """Raises PakliError unless some random games are the same compiled and uncompiled, step by step."""
     lockstep, luck = Lockstep(setup), random.Random(seed)
-    with contextlib.redirect_stdout(io.StringIO()), mock.patch.object(sys, "breakpointhook", lambda: None):
+    with quietly():
         for _ in range(games):
             sitting = Sitting(setup, luck.getrandbits(32), lockstep)
             for _ in sitting.at_random(luck):

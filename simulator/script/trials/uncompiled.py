@@ -79,6 +79,7 @@ class Memory:
         assert isinstance(script, Compilation)
         self.program, self.setup, self._wait = script.program, setup, wait
         self.state, self.printed = np.zeros(1, setup.game.state_type), printed_cards(setup)
+        self.jotted: list[tuple[int, ...]] = []
         self._singles: dict[str, Any] = {}
         records = {"state": self.state.view(np.uint8), "rules": setup.record.view(np.uint8)}
         for name, array in script.arrays.items():
@@ -130,6 +131,9 @@ class Memory:
 
     def role_of(self, seat: int) -> str:
         return list(self.setup.game.roles)[self.roles[seat]]
+
+    def jot(self, *numbers: int) -> None:
+        self.jotted.append(numbers)
 
     def stop(self) -> None:
         raise _Over

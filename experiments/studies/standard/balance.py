@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -18,8 +19,9 @@ from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, grave_sympto
 from experiments.stored.folder import CHECKS
 from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
-from experiments.studies.absences import still_absent
 from experiments.studies.protocol import Outcome
+from experiments.studies.standard.absences import still_absent
+from experiments.studies.standard.skill import Skill
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
@@ -66,6 +68,9 @@ class Balance:
                 self._play_to_precision(runner, lineup, jobs, plan.config.precision)
         outcome = self._outcome(runner.cell)
         self._add_absences(runner, outcome)
+        if len(plan.variants) > 1:
+            played = {row["lineup"]: row["games"] for row in outcome.tables["seats"]}
+            self._stops += Skill(plan, runner, played).add_to(outcome.tables)
         return outcome
 
     def _add_absences(self, runner: Runner, outcome: Outcome) -> None:
@@ -122,16 +127,18 @@ class Balance:
     def _compared(self, lineup: Lineup, variant: str) -> list[Metric]:
         setups = self.plan.baseline, self.plan.variants[variant]
         before, after = (self.plan.metrics_of(setup, [lineup]) for setup in setups)
-        return comparable(before, after, len(setups[0].sides) != len(setups[1].sides))
+        across_counts = len(setups[0].sides) != len(setups[1].sides)
+        return [*comparable(before, after, across_counts), *self.plan.card_metrics(*setups).values()]
 
     def _outcome(self, cell_of: Callable[[list[Job]], Cell | None]) -> Outcome:
         """Made one cell at a time. Its file holds each cell's checksums by block, by which a replay is verified."""
         plan, tables = self.plan, Tables()
         checks: dict[str, dict[str, list[int]]] = {}
         comparisons: list[Row] = []
-        family = sum(len(self._compared(x, name)) for x in plan.lineups for name in plan.variants if name != BASELINE)
-        cards = {name: plan.card_metrics(plan.baseline, x) for name, x in plan.variants.items() if name != BASELINE}
-        card_family = len(plan.lineups) * sum(map(len, cards.values()))
+        others = [name for name in plan.variants if name != BASELINE]
+        families = Counter(
+            x.is_extra for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
+        )
         for lineup in plan.lineups:
             baseline = None
             for name, setup in plan.variants.items():
@@ -150,9 +157,8 @@ class Balance:
                 if name == BASELINE:
                     baseline = cell
                 elif baseline:
-                    for metric in [*self._compared(lineup, name), *cards[name].values()]:
-                        among = card_family if metric.kind else family
-                        if difference := compare(metric, baseline, cell, among, plan.tolerance):
+                    for metric in self._compared(lineup, name):
+                        if difference := compare(metric, baseline, cell, families[metric.is_extra], plan.tolerance):
                             comparisons.append(place | difference)
                     for row in pairing(baseline, cell):
                         tables.add("pairing", **place, **row)

@@ -1,0 +1,1 @@
+"""What a run does without being asked for a study."""

@@ -1,0 +1,1 @@
+"""What opens a report: verdicts, the scorecard, what rests on a guess, how to test a mend, and what terms mean."""

@@ -1,0 +1,1 @@
+"""One game at a time, with all that happens in it: for replays, and for people who play."""
