@@ -50,10 +50,14 @@ class Contents:
         return bool(self.scorecard and self.run.compares)
 
     @property
+    def guesses(self) -> str:
+        return guesses.caution(self.run) if self.findings else ""
+
+    @property
     def cautions(self) -> list[str]:
         """What to bear in mind with every finding."""
         own = [caution for section in self.sections for caution in section.cautions]
-        return [*filter(None, [guesses.caution(self.run)] * bool(self.findings)), *own]
+        return [*filter(None, [self.guesses]), *own]
 
     @property
     def title(self) -> str:

@@ -110,6 +110,11 @@ def resample(world, rules, seat, unseen):
     redeal(world, rules)
 
 
+def say_position(setup, state, viewer=None):  # with `viewer` it vouches that it tells that seat no secret
+    top = setup.cards[state.table.played.cards[state.table.played.size - 1]]
+    return [f"The top card is {top.name}, and the suit {SUITS[state.table.suit]}. Left to draw: {state.table.left}."]
+
+
 GAME = Game(
     "crazy_eights",
     title="Crazy Eights",
@@ -127,4 +132,5 @@ GAME = Game(
     standing=standing,
     options=options,
     resample=resample,
+    say_position=say_position,
 )

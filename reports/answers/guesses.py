@@ -30,7 +30,7 @@ def _rules(names: list[str]) -> str:
 def other_reading(run: Run, variant: str) -> str:
     if not (own := [name for name in guessed(run) if name in run.manifest.variants[variant]]):
         return ""
-    return f"The baseline's {_rules(own)} {'are guesses' if own[1:] else 'is a guess'}."
+    return f"It changes {'rules that are' if own[1:] else 'a rule that is'} only guessed: {_rules(own)}."
 
 
 def _readings(run: Run, metric: str) -> list[tuple[str, Any]]:

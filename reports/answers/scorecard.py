@@ -1,4 +1,4 @@
-"""Every variant by the six sides of a game. Each mark has a shape and a word, so it needs no colour."""
+"""Every variant by the six sides of a game. Each mark is in words, so it needs no colour."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from reports.parts import Run, samples
 from reports.words import short, span
 
 MOST_ROWS = 40
-_PLAIN = {"negligible": "= same", "unclear": "? no clear change"}
+_PLAIN = {"negligible": "the same", "unclear": "no clear change"}
 
 
 class Cell(NamedTuple):
@@ -36,8 +36,8 @@ def _mark(change: Change | None) -> tuple[str, str]:
     word = {1: "better", -1: "worse", 0: "higher" if up else "lower"}[change.merit]
     if change.aspect.metric == "turns":
         word = "longer" if up else "shorter"
-    shape = {1: "▲△", -1: "▼▽", 0: "●○"}[change.merit][slight]
-    return f"{shape} {'a little ' * slight}{word}", "" if slight else {1: "gain", -1: "cost", 0: ""}[change.merit]
+    shape, tone = {1: ("✓", "gain"), -1: ("✗", "cost"), 0: ("●", "")}[change.merit]
+    return (f"a little {word}", "") if slight else (f"{shape} {word}", tone)
 
 
 def _figure(run: Run, aspect: Aspect, variant: str) -> Any:

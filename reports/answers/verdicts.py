@@ -76,7 +76,7 @@ class Verdict:
         mixed = {lineup.label for lineup in run.manifest.lineups if lineup.mixed}
         others = [level for level in levels if level != run.leading.label and level not in mixed]
         if not others:
-            return f"Only {run.leading.label} play was tried, so other players may fare otherwise."
+            return f"It was tried only in {run.leading.label} play, so other players may fare otherwise."
         if exceptions := sorted(x for level in others for x in self._exceptions(level, told))[:most]:
             return f"Not all of it holds at every level of skill: {'; '.join(text for _, text in exceptions)}."
         return f"That holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
@@ -96,15 +96,16 @@ class Verdict:
         for name, group in (("Gain", self.gains), ("Cost", self.costs), ("Side effect", self.others)):
             if own := group[:1] + [change for change in group[1:] if change.size >= 1]:
                 rest = [change.aspect.title.lower() for change in own[most:]]
-                also = f"; also in {listed(rest)}" if rest else ""
+                also = f". Likewise in {listed(rest)}" if rest else ""
                 parts.append(f"{name}{'s' * (len(own) > 1)}: {', and '.join(x.text for x in own[:most])}{also}.")
                 told += own[:most]
         if not self.costs:
             parts.append("No cost showed." if told else self._no_change())
-        text = " ".join(filter(None, [lead, *parts, self._with_skill(told, most), other_reading(run, self.variant)]))
+        parts.append(f"{self._with_skill(told, most)} {other_reading(run, self.variant)}".strip())
         usual = next(own.row for own in self.changes if own.aspect.metric != SKILL)
         evidence = "; ".join(own.evidence(usual.games) for own in told or self.changes[:2])
-        return Finding(text, f"Changes: {evidence}; {sample(usual)}.", "scorecard", weight, lead=lead)
+        text, evidence = " ".join([lead, *parts]), f"Changes: {evidence}; {sample(usual)}."
+        return Finding(text, evidence, "scorecard", weight, lead=lead, parts=parts)
 
     def finding(self, weight: float) -> Finding:
         if self.is_broken:
@@ -139,7 +140,9 @@ def section(run: Run) -> Section | None:
     """It has nothing to show but its findings, unless they are too many for the report's opening."""
     if not (verdicts := run.kept(verdicts_of)):
         return None
-    most = MOST_MENDS if run.mend else MOST_TOLD if run.compares else 1
+    most = MOST_TOLD if run.compares else 1
+    if run.mend:
+        most = min(MOST_MENDS, sum(improvement(run, verdict.variant) > 0 for verdict in verdicts))
     findings = [x.finding((ASKED if run.compares else ASIDE) - n / 100) for n, x in enumerate(verdicts)]
     result = Section("verdicts", "Verdicts", findings[:most])
     result.findings += [_best_mend(run, verdicts)] if run.mend else []

@@ -16,8 +16,8 @@ READING = (
     "share: a curve that stays near it keeps the game open, and one that climbs early leaves little to play for."
 )
 METHOD = (
-    "A stage is a share of each game's own length. Only games with a winner and a loser count, and those who lead "
-    "together share the lead."
+    "A stage is a share of each game's own length, and standings are read after whole rounds of the table. Only games "
+    "with a winner and a loser count, and those who lead together share the lead."
 )
 
 

@@ -8,7 +8,7 @@ from reports.answers.mends import again
 from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
 from reports.words import amount, capital, count, figure, listed, span
 
-WEIGHT, MOST_CHARTS = 245, 3
+WEIGHT, DETAIL, MOST_CHARTS = 245, 175, 3
 POWER = 2.8  # standard errors at which a true difference shows four times in five
 METHOD = (
     "Each range holds 95% of the logs of the same size that simulated players would write. The verdict uses wider "
@@ -79,7 +79,7 @@ def _reach(run: Run, rows: list[Any]) -> Finding:
         needed = POWER**2 * (seats[-1] + seats[0] - (seats[-1] - seats[0]) ** 2) / (seats[-1] - seats[0]) ** 2
         games = count(int(float(f"{needed + 1:.2g}")))
         text += f" To see the {run.holder} gap of {run.stake.gain(gap)} at a real table takes about {games}."
-    return Finding(text, f"From {samples(own)}.", "playtests", WEIGHT - 2)
+    return Finding(text, f"From {samples(own)}.", "playtests", DETAIL)
 
 
 def _pace(run: Run, row: Any) -> Finding:
@@ -92,7 +92,7 @@ def _pace(run: Run, row: Any) -> Finding:
         )
     basis = "" if row.turns_counted else f", with the turns of {row.lineup} play, as the log has none"
     evidence = f"{figure(row, 'number', 'seconds_per_turn')}; {count(row.logged, 'timed game')}{basis}."
-    return Finding(text, evidence, "playtests", WEIGHT - 1)
+    return Finding(text, evidence, "playtests", DETAIL + 1)
 
 
 def _chart(number: int, rows: list[Any]) -> Chart:

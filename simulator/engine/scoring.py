@@ -82,7 +82,7 @@ def _card_counter(engine: Engine) -> Any:
 def _result_counter(engine: Engine) -> Any:
     game, referee = engine.game, engine.referee
     players, sides, captain = referee.players, referee.sides, referee.captain
-    ahead, payoff = referee.ahead, referee.payoff
+    ahead, payoff, has_rounds = referee.ahead, referee.payoff, game.has_rounds
     standing, by_score, scale = game.standing, bool(game.best_score), referee.scale
 
     @kernel
@@ -98,10 +98,11 @@ def _result_counter(engine: Engine) -> Any:
 
     @kernel
     def add_leaders(block: Any, trace: Any, rules: Rules, winners: int) -> None:
-        """`winners` are sides, as bits."""
-        moves, thinning = trace.counts.beats - 1, trace.counts.thinning
+        """`winners` are sides, as bits. Without rounds only whole laps count, or whoever has just moved would lead."""
+        lap, thinning = 1 if has_rounds else players(rules), trace.counts.thinning
+        laps = (trace.counts.beats - 2 + lap) // lap
         for tenth in range(TENTHS):
-            standings = trace.history[((2 * tenth + 1) * moves // (2 * TENTHS)) >> thinning]
+            standings = trace.history[((2 * tenth + 1) * laps // (2 * TENTHS) * lap) >> thinning]
             best, leaders = standings[0], 0
             for side in range(1, sides(rules)):
                 best = max(best, standings[side])

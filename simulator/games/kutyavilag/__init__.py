@@ -52,7 +52,9 @@ def say_position(setup: Any, state: Any, viewer: int | None = None) -> list[str]
         if row := [say_dog(setup, state, place, viewer) for place in members(table.taken) if place // ROW == seat]:
             lines.append(f"Seat {seat + 1}'s row: {', '.join(row)}.")
     stake = "It is a deciding round" if table.deciding else f"The reward is worth {table.reward}"
-    return [*lines, f"{stake}. Points: {', '.join(map(str, table.points[: setup.players]))}."]
+    lap = f"Round {table.rounds + 1}, turn {table.lap + 1} of {setup.rules.plays_per_round}"
+    when = lap if table.lap < setup.rules.plays_per_round else "Between rounds"
+    return [*lines, f"{when}. {stake}. Points: {', '.join(map(str, table.points[: setup.players]))}."]
 
 
 def say_result(setup: Any, before: Any, after: Any, viewer: int | None = None) -> list[str]:
