@@ -19,10 +19,11 @@ def _digits(width: float) -> int:
 def _sensible(value: float, unit: str, more: int = 0) -> int:
     """The decimals worth reading. A share that is near 100% is judged by what it lacks."""
     size = abs(_scale(unit) * value)
+    is_near_all = unit == "rate" and size > 99.9
     size = min(size, 10 * abs(100 - size)) if unit == "rate" else size
     if not size:
         return 0
-    if unit != "number" and size >= 0.1:  # a tenth of a point is fine enough
+    if unit != "number" and size >= 0.1 and not is_near_all:  # a tenth of a point is fine enough
         return min(1, (size < 9.95) + more)
     return max(0, min(4, 1 + more - math.floor(math.log10(size * 1.005))))
 

@@ -153,6 +153,8 @@ def _log_row(setup: Setup, state: Any, variant: str, minutes: int | None) -> dic
 
 
 def _with_row(log: Path, row: Mapping[str, Any], needed: Sequence[str]) -> bytes:
+    if not log.parent.is_dir():
+        raise PakliError(f"--log: there is no folder {log.parent}. Make it, or name another.")
     data = read_data(log, str(log)) if log.exists() else b""
     return with_record(data, str(log), logs.HEADINGS, row, needed)
 

@@ -54,6 +54,12 @@ class Change:
         return moved(self.row) * float(abs(self.row.difference) / (self.row.tolerance or 0.01) / self.aspect.noticeable)
 
     @property
+    def is_open(self) -> bool:
+        """Whether the games were too few to rule out a change of twice the noticeable size."""
+        reach = max(self.row.high, -self.row.low) / (self.row.tolerance or 0.01) / self.aspect.noticeable
+        return bool(self.row.verdict == "unclear" and reach > 2)
+
+    @property
     def merit(self) -> int:
         """1 for a gain and -1 for a cost. A longer game is a cost, but a shorter one need be no gain."""
         sign = moved(self.row) * (1 if self.row.difference > 0 else -1)

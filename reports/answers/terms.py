@@ -22,7 +22,7 @@ def _terms(run: Run) -> dict[str, str]:
     ours = [meaning for name, meaning in _PLAYERS.items() if name in names]
     rivals = "than a table of random ones" if run.against_game else "than a fair share against random ones"
     return {
-        **({} if run.stake.best else {r"\d points?\b": "A point is one game in a hundred."}),
+        **({} if run.stake.best else {r"\d points?\b": "From 25% to 28% is 3 points."}),
         f"{holder} gap": f"The {holder} gap is the best {holder}'s {noun} less the worst's.",
         "role gap": f"The role gap is the best role's {noun} less the worst's.",
         r"fair is|fair share": "Fair is what each would get if all were equal.",

@@ -25,6 +25,8 @@ class Verdict:
         endings = sorted((x for x in others if x.aspect.title == ENDINGS), key=lambda x: -x.row.difference)
         others = [own for own in others if own not in endings[1:]]  # as one ending gains, the others lose
         self.others = [own for own in others if own.size >= 1 or own.aspect.measure] or self._shift()
+        self.is_same = bool(run.rows("pairing", variant=variant, lineup=run.leading.label, same_games=True))
+        self.open = [own for own in self.changes if own.is_open and not self.is_same]
         self.is_broken = bool(run.grave(variant)) and not run.grave(BASELINE)
 
     def _shift(self) -> list[Change]:
@@ -45,10 +47,9 @@ class Verdict:
             return (1, "is a trade-off") if gains and costs else (0, "helps") if gains else (3, "hurts")
         if others:
             return 2, "changes the game, for neither better nor worse"
-        if self.gains or self.costs or self.others:
-            return 4, "changes little"
-        is_open = any(own.row.verdict == "unclear" for own in self.changes)
-        return (5, "changes nothing clearly") if is_open else (5, "changes nothing that matters")
+        if self.open:
+            return 5, "needs more games"
+        return (4, "changes little") if self.gains or self.costs or self.others else (5, "changes nothing that matters")
 
     @property
     def balance(self) -> float:
@@ -81,14 +82,15 @@ class Verdict:
             return f"Not all of it holds at every level of skill: {'; '.join(text for _, text in exceptions)}."
         return f"That holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
 
-    def _no_change(self) -> str:
-        if self.run.rows("pairing", variant=self.variant, lineup=self.run.leading.label, same_games=True):
-            return "Every game went just as it did without it."
-        if not (unclear := [own for own in self.changes if own.row.verdict == "unclear"]):
-            return "Fairness, length and the rest of the scorecard stay as they are."
-        mend = f": about {needed} would settle {unclear[0].row.label}" if (needed := needs(unclear[0].row)) else ""
-        titles = dict.fromkeys(own.aspect.title.lower() for own in unclear)
+    def _doubt(self) -> str:
+        mend = f": about {needed} would settle {self.open[0].row.label}" if (needed := needs(self.open[0].row)) else ""
+        titles = dict.fromkeys(own.aspect.title.lower() for own in self.open)
         return f"The games were too few to be sure of {listed(titles)}{mend}."
+
+    def _no_change(self) -> str:
+        if self.is_same:
+            return "Every game went just as it did without it."
+        return "Nothing on the scorecard moves enough for players to notice."
 
     def _worded(self, weight: float, most: int) -> Finding:
         """With up to so many of each sort of change. The largest is always told, and any other if it is noticeable."""
@@ -99,9 +101,10 @@ class Verdict:
                 also = f". Likewise in {listed(rest)}" if rest else ""
                 parts.append(f"{name}{'s' * (len(own) > 1)}: {', and '.join(x.text for x in own[:most])}{also}.")
                 told += own[:most]
-        if not self.costs:
-            parts.append("No cost showed." if told else self._no_change())
-        parts.append(f"{self._with_skill(told, most)} {other_reading(run, self.variant)}".strip())
+        is_sure = not self.open or any(own.size >= 1 for own in told)
+        last = [] if self.costs else [self._doubt() if self.open else "No cost showed." if told else self._no_change()]
+        last += [self._with_skill(told, most) if is_sure else "", other_reading(run, self.variant)]
+        parts.append(" ".join(filter(None, last)))
         usual = next(own.row for own in self.changes if own.aspect.metric != SKILL)
         evidence = "; ".join(own.evidence(usual.games) for own in told or self.changes[:2])
         text, evidence = " ".join([lead, *parts]), f"Changes: {evidence}; {sample(usual)}."

@@ -29,6 +29,7 @@ def _histogram(run: Run, unit: str) -> list[Point]:
 def _unfinished(run: Run) -> Finding | None:
     """The worst case of games that never ended, the headline line-up's first."""
     rows = [row for row in run.rows("endings", ending="unfinished") if row.share > 0]
+    rows = [row for row in rows if row.variant == BASELINE or not (run.compares and run.grave(row.variant))]
     if not rows or any(row.symptom == Symptom.UNFINISHED for row in run.grave(BASELINE)):
         return None
     own = [row for row in run.headline("endings", ending="unfinished") if row.share >= MOST_UNFINISHED]

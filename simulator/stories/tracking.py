@@ -43,6 +43,33 @@ def _place(path: tuple[Any, ...]) -> Place:
     return Place(owner + " ".join(str(step + 1 if isinstance(step, int) else step) for step in rest), seers)
 
 
+class _Pairing:
+    """A card that is put somewhere is the latest such card that was taken and not yet put."""
+
+    def __init__(self) -> None:
+        self.found: list[Movement] = []
+        self._latest: dict[int, Movement] = {}  # by card: the one that was last taken or put
+
+    def _lacking(self, card: int, end: str, missing: str | None) -> Movement | None:
+        return next((x for x in reversed(self.found) if x.card == card and getattr(x, end) == missing), None)
+
+    def change(self, place: Place, card: int, copies: int, is_late: bool = False) -> None:
+        """A loss that is noticed late may be that of a card which has been put somewhere already."""
+        for _ in range(abs(copies)):
+            if copies > 0:
+                own = self._lacking(card, "target", None)
+            else:
+                own = self._lacking(card, "source", ELSEWHERE) if is_late else None
+            if not own:
+                self.found.append(own := Movement(card, ELSEWHERE, None, 0))
+            own.source, own.target = (own.source, place.name) if copies > 0 else (place.name, own.target)
+            own.seers, self._latest[card] = own.seers | place.seers, own
+
+    def show(self, card: int, seats: int) -> None:
+        if card in self._latest:
+            self._latest[card].seers |= seats
+
+
 class Tracker:
     def __init__(self, setup: Setup) -> None:
         self.setup, self._paths = setup, dict(_records(setup.game.state_type, 0, ()))
@@ -74,31 +101,20 @@ class Tracker:
         yield from sorted(changes, key=lambda change: change[2] > 0)
 
     def movements(self, journal: Iterable[tuple[int, int, int, int]], states: np.ndarray) -> list[Movement]:
-        """A card that is put somewhere is the latest such card that was taken and not yet put."""
-        found: list[Movement] = []
-
-        def change(place: Place, card: int, copies: int) -> None:
-            found.extend(Movement(card, place.name, None, place.seers) for _ in range(-copies))
-            for _ in range(copies):
-                if not (own := next((x for x in reversed(found) if x.card == card and x.target is None), None)):
-                    found.append(own := Movement(card, ELSEWHERE, None, 0))
-                own.target, own.seers = place.name, own.seers | place.seers
-
-        def in_record(offset: int, card: int, copies: int) -> None:
-            self._counted[offset][card] += copies
-            change(_place(self._paths[offset]), card, copies)
-
+        """`states` is the array in which the one game lies."""
+        pairs = _Pairing()
         for what, where, card, number in journal:
             if what == SEEN:
-                for movement in [x for x in found if x.card == card][-1:]:
-                    movement.seers |= number
+                pairs.show(card, number)
             elif what == IN_PLACE:
-                change(self._named(where), card, number)
-            elif where - states.ctypes.data in self._paths:
-                in_record(where - states.ctypes.data, card, number)
-        for missed in self._unjotted(states[0]):
-            in_record(*missed)
-        return self._settled(found, Fields(states[0]))
+                pairs.change(self._named(where), card, number)
+            elif (offset := where - states.ctypes.data) in self._paths:
+                self._counted[offset][card] += number
+                pairs.change(_place(self._paths[offset]), card, number)
+        for offset, card, copies in self._unjotted(states[0]):
+            self._counted[offset][card] += copies
+            pairs.change(_place(self._paths[offset]), card, copies, is_late=True)
+        return self._settled(pairs.found, Fields(states[0]))
 
     def _settled(self, found: list[Movement], state: Any) -> list[Movement]:
         """What was taken and never put lies loose."""
