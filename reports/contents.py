@@ -5,7 +5,7 @@ from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
 from experiments.stored.tables import BASELINE
-from reports.answers import guesses, verdicts
+from reports.answers import guesses, method, verdicts
 from reports.answers.scorecard import Scorecard, scorecard_of
 from reports.parts import Finding, Run, Section
 from reports.results import difficulty, fairness, roles, scores, skill, symptoms
@@ -17,7 +17,6 @@ from reports.topics import (
     feel,
     leaders,
     length,
-    method,
     playtests,
     training,
     tuning,
@@ -52,6 +51,10 @@ class Contents:
     @property
     def guesses(self) -> str:
         return guesses.caution(self.run) if self.findings else ""
+
+    @property
+    def guesses_in_brief(self) -> str:
+        return "The deck is a guess." if guesses.guessed_deck(self.run) else "Some rules are guesses."
 
     @property
     def cautions(self) -> list[str]:

@@ -205,8 +205,8 @@ def samples(rows: Sequence[Any]) -> str:
 class Finding:
     """`evidence` gives the figure's interval and sample. The heavier a finding, the higher it stands.
 
-    The text of a verdict starts with its `lead`, and may go on in `parts`. It is `about` a metric, and a problem has a
-    `mend` to test. Its `brief` form is for a terminal that has several such to tell.
+    The text of a verdict starts with its `lead`, and may go on in `parts`. Its `gloss` says what the variant is.
+    A finding is `about` a metric, and a problem has a `mend` to test. Its `brief` form is for a full terminal.
     """
 
     text: str
@@ -216,6 +216,7 @@ class Finding:
     alarm: bool = False
     lead: str = ""
     parts: Sequence[str] = ()
+    gloss: str = ""
     about: str = ""
     mend: str = ""
     brief: "Finding | None" = None

@@ -1,20 +1,33 @@
 """A run's manifest, from its plan."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 
 import simulator
 from experiments.commands.listings import rule_rows
 from experiments.planning.copies import copies_of
 from experiments.planning.plan import Plan
 from experiments.statistics.metrics import Metric
-from experiments.stored.manifest import FORMAT, GameFacts, LineupFacts, Manifest, MetricFacts, RuleFacts
+from experiments.stored.manifest import FORMAT, ChangeFacts, GameFacts, LineupFacts, Manifest, MetricFacts, RuleFacts
+from simulator.contract.settings import setting
 from simulator.contract.setup import Setup
+from simulator.files.errors import PakliError
 from simulator.files.values import show
 
 
 def _changed_kinds(before: Setup, after: Setup) -> list[str]:
     old, new = before.in_deck, after.in_deck
     return list(dict.fromkeys(card.kind for key, card in (old | new).items() if old.get(key) != new.get(key)))
+
+
+def _change_facts(baseline: Setup, key: str) -> ChangeFacts:
+    before = None
+    with suppress(PakliError):  # as for a new card
+        before = baseline.current(key)
+    return ChangeFacts(
+        before="" if before is None else show(before), meaning=setting(baseline.game, key)[1].meaning or ""
+    )
 
 
 def new_manifest(
@@ -67,6 +80,7 @@ def new_manifest(
             for name, changes in plan.changes.items()
             if changes.keys() - game.rule.keys()
         },
+        changed={key: _change_facts(plan.baseline, key) for key in dict.fromkeys(chain(*plan.changes.values()))},
         sweep={rule: list(map(show, values)) for rule, values in plan.sweep.items()},
         lineups=[
             LineupFacts(label=x.label, mixed=x.mixed, rotate=x.rotate, skill=x.skill, trainings=x.trainings)

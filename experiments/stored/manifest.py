@@ -75,6 +75,13 @@ class GameFacts(_Part):
     sides: dict[str, list[list[int]]] = {}  # if it declares any or seats only one: for each variant, with seats from 1
 
 
+class ChangeFacts(_Part):
+    """A rule or a card's trait that some variant sets. `before` is empty if the baseline has no one value for it."""
+
+    before: str
+    meaning: str
+
+
 class LineupFacts(_Part):
     """`skill` ranks the line-ups of one strategy, from RANDOM_SKILL up. It is 0 for a mixed one, or if unknown."""
 
@@ -128,6 +135,7 @@ class Manifest(_Part):
     game: GameFacts
     variants: dict[str, dict[str, str]]
     changed_kinds: dict[str, list[str]] = {}
+    changed: dict[str, ChangeFacts] = {}
     sweep: dict[str, list[str]]
     lineups: list[LineupFacts]
     metrics: dict[str, MetricFacts] = {}

@@ -1,1 +1,1 @@
-"""What opens a report: verdicts, the scorecard, what rests on a guess, how to test a mend, and what terms mean."""
+"""What frames a report: verdicts, the scorecard, guesses, commands for mends, its terms and its method."""

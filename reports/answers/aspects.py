@@ -10,6 +10,7 @@ from reports.parts import Run
 from reports.words import before_and_after, change, count, moved, movement
 
 SKILL, RANDOM, ENDINGS = "skill", "random", "Endings"
+FAR_FROM_FAIR = 10  # tolerances
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,12 @@ def _result(run: Run) -> Aspect:
         up, down = ("harder", "easier") if run.stake.best == "lowest" else ("easier", "harder")
         say = _saying(f"the game is {up}", f"the game is {down}", _GOES)
         return Aspect("Difficulty", run.main, 0, 1, say, f"the table's {run.stake.noun}")
-    say = _saying(f"the {run.holder}s are less fair", f"the {run.holder}s are fairer", _GOES)
-    return Aspect("Fairness", run.main, -1, 1, say, f"{run.holder} gap")
+
+    def fairness(row: Any) -> str:
+        still = ", though still far from fair" * bool(row.value > FAR_FROM_FAIR * row.tolerance)
+        return _saying(f"the {run.holder}s are less fair", f"the {run.holder}s are fairer{still}", _GOES)(row)
+
+    return Aspect("Fairness", run.main, -1, 1, fairness, f"{run.holder} gap")
 
 
 def _ending(name: str, meaning: str | None) -> Aspect:
@@ -115,7 +120,8 @@ def aspects_of(run: Run) -> list[Aspect]:
     choices = _saying("more turns offer a real choice", "fewer turns offer a real choice", _PLAIN)
     skill = _saying("skill counts for more", "luck counts for more", _GOES)
     comebacks = _saying("comebacks are commoner", "comebacks are rarer", "from {before} to {after} of wins")
-    cards = _saying("the cards are less balanced", "the cards are better balanced", _GOES)
+    sway = f"the most that one card does to the {'score' if run.stake.best else 'chance of winning'} goes {_PLAIN}"
+    cards = _saying("the cards are less balanced", "the cards are better balanced", sway)
     found = [
         _result(run),
         Aspect("Length", "turns", 0, 5, _length, "turns"),

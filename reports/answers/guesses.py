@@ -18,7 +18,7 @@ def guessed(run: Run) -> list[str]:
     return [name for name in names if not (name.startswith("deck.") and "sheet" in game.edits)]
 
 
-def _deck(run: Run) -> list[str]:
+def guessed_deck(run: Run) -> list[str]:
     return [name for name in guessed(run) if name.startswith("deck.")]
 
 
@@ -30,7 +30,7 @@ def _rules(names: list[str]) -> str:
 def other_reading(run: Run, variant: str) -> str:
     if not (own := [name for name in guessed(run) if name in run.manifest.variants[variant]]):
         return ""
-    return f"It changes {'rules that are' if own[1:] else 'a rule that is'} only guessed: {_rules(own)}."
+    return f"The rule text is silent on {_rules(own)}, so your game may already be like this."
 
 
 def _readings(run: Run, metric: str) -> list[tuple[str, Any]]:
@@ -50,7 +50,7 @@ def _readings(run: Run, metric: str) -> list[tuple[str, Any]]:
 def resting_on(run: Run, finding: Finding) -> str:
     """A sentence, if the run shows that a finding hangs on a guess."""
     if finding.about == CARDS:
-        return " This rests on the guessed deck." * bool(_deck(run))
+        return " This rests on the guessed deck." * bool(guessed_deck(run))
     if not (readings := _readings(run, finding.about)):
         return ""
     rules, top = list(dict.fromkeys(rule for rule, _ in readings)), readings[0][1]
@@ -61,7 +61,7 @@ def resting_on(run: Run, finding: Finding) -> str:
 
 def caution(run: Run) -> str:
     """All the guesses, in one note."""
-    deck, declared = _deck(run), [x for x in run.manifest.game.rules if x.rule.startswith("deck.")]
+    deck, declared = guessed_deck(run), [x for x in run.manifest.game.rules if x.rule.startswith("deck.")]
     if not (names := guessed(run)):
         return ""
     others, parts = [name for name in names if name not in deck], []

@@ -8,7 +8,7 @@ BRACKETS = "Brackets give 95% intervals: the range that the true figure very lik
 _PLAYERS = {
     "random": "random picks any legal move",
     "casual": "casual knows the basics and often slips",
-    "expert": "expert follows written advice",
+    "expert": "expert follows good rules of thumb",
     "search": "search tries its moves out first",
     "learned": "learned has taught itself",
 }
@@ -20,15 +20,15 @@ def _terms(run: Run) -> dict[str, str]:
     labels = [*(lineup.label for lineup in run.manifest.lineups), *(row.lineup for row in run.rows("skill"))]
     names = {name for label in labels for name in re.split("[,+ ]", label)}
     ours = [meaning for name, meaning in _PLAYERS.items() if name in names]
-    rivals = "than a table of random ones" if run.against_game else "than a fair share against random ones"
+    rivals = "over random play" if run.against_game else "by meeting random players in place of equals"
     return {
-        **({} if run.stake.best else {r"\d points?\b": "From 25% to 28% is 3 points."}),
+        **({} if run.stake.best else {r"\d points?\b": "Points are percentage points: from 25% to 28% is 3."}),
         f"{holder} gap": f"The {holder} gap is the best {holder}'s {noun} less the worst's.",
         "role gap": f"The role gap is the best role's {noun} less the worst's.",
         r"fair is|fair share": "Fair is what each would get if all were equal.",
         "real choice": "A real choice has two or more legal moves.",
         "comeback": "A comeback is a win from behind at half time.",
-        "reward for skill": f"The reward for skill is how much better the best player does {rivals}.",
+        "reward for skill": f"The reward for skill is what the best player gains {rivals}.",
         "card value|value of": f"A card's value is what being dealt it does to the {noun}.",
         "formality": "A game is a formality once its leader wins nine times in ten.",
         "early leader": "The early leader is ahead after a quarter of the game.",

@@ -10,9 +10,9 @@ from reports.answers.guesses import other_reading
 from reports.answers.mends import improvement
 from reports.parts import Finding, Run, Section, Table, sample
 from reports.results.symptoms import grave_finding
-from reports.words import change, count, listed, moved, movement, needs
+from reports.words import capital, change, count, listed, moved, movement, needs
 
-MOST_TOLD, MOST_MENDS = 12, 3
+MOST_TOLD, MOST_MENDS, MOST_CHANGES = 12, 3, 3
 ASKED, ASIDE = 230, 30  # the weight of the best verdict, where the variants are the question and where they are not
 
 
@@ -80,7 +80,7 @@ class Verdict:
             return f"It was tried only in {run.leading.label} play, so other players may fare otherwise."
         if exceptions := sorted(x for level in others for x in self._exceptions(level, told))[:most]:
             return f"Not all of it holds at every level of skill: {'; '.join(text for _, text in exceptions)}."
-        return f"That holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
+        return f"All this holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
 
     def _doubt(self) -> str:
         mend = f": about {needed} would settle {self.open[0].row.label}" if (needed := needs(self.open[0].row)) else ""
@@ -92,14 +92,27 @@ class Verdict:
             return "Every game went just as it did without it."
         return "Nothing on the scorecard moves enough for players to notice."
 
+    def _in_words(self) -> str:
+        """What the variant changes."""
+        changes, told = self.run.manifest.variants[self.variant], list[str]()
+        for key, value in list(changes.items())[:MOST_CHANGES]:
+            facts = self.run.manifest.changed.get(key)
+            before = f", not {facts.before}" if facts and facts.before else ""
+            told.append(f"{key} is {value}{before}" + (f" ({facts.meaning})" if facts and facts.meaning else ""))
+        return "; ".join(told + [f"and {len(changes) - len(told)} more"] * (len(changes) > len(told))) + "." * bool(
+            told
+        )
+
     def _worded(self, weight: float, most: int) -> Finding:
         """With up to so many of each sort of change. The largest is always told, and any other if it is noticeable."""
-        run, lead, parts, told = self.run, f"{self.variant} {self.kind[1]}.", [], []
-        for name, group in (("Gain", self.gains), ("Cost", self.costs), ("Side effect", self.others)):
+        run, lead, parts, told = self.run, f"{self.variant} {self.kind[1]}.", [], list[Change]()
+        groups = [("gain", self.gains), ("cost", self.costs)]
+        for name, group in [*(reversed(groups) if self.kind[1] == "hurts" else groups), ("side effect", self.others)]:
             if own := group[:1] + [change for change in group[1:] if change.size >= 1]:
                 rest = [change.aspect.title.lower() for change in own[most:]]
                 also = f". Likewise in {listed(rest)}" if rest else ""
-                parts.append(f"{name}{'s' * (len(own) > 1)}: {', and '.join(x.text for x in own[:most])}{also}.")
+                label = capital(f"{'small ' * (own[0].size < 1)}{name}{'s' * (len(own) > 1)}")
+                parts.append(f"{label}: {', and '.join(x.text for x in own[:most])}{also}.")
                 told += own[:most]
         is_sure = not self.open or any(own.size >= 1 for own in told)
         last = [] if self.costs else [self._doubt() if self.open else "No cost showed." if told else self._no_change()]
@@ -107,8 +120,8 @@ class Verdict:
         parts.append(" ".join(filter(None, last)))
         usual = next(own.row for own in self.changes if own.aspect.metric != SKILL)
         evidence = "; ".join(own.evidence(usual.games) for own in told or self.changes[:2])
-        text, evidence = " ".join([lead, *parts]), f"Changes: {evidence}; {sample(usual)}."
-        return Finding(text, evidence, "scorecard", weight, lead=lead, parts=parts)
+        text, evidence = " ".join([lead, *parts]), f"Differences: {evidence}; {sample(usual)}."
+        return Finding(text, evidence, "scorecard", weight, lead=lead, parts=parts, gloss=self._in_words())
 
     def finding(self, weight: float) -> Finding:
         if self.is_broken:

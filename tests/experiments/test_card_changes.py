@@ -22,14 +22,14 @@ SHEET = "name,copies,like,draws\nblue 1,9,,\nred 7,9,,\nplus3,2,,2\n=1+1,3,plus2
 GIFT = {"card": {"gift": {"like": "plus2", "draws": 0, "opponent_draws": 2, "copies": 3}}}
 
 
-def test_a_weaker_card_is_reported_first_and_compiles_nothing():
+def test_a_weaker_card_is_reported_after_the_verdicts_and_compiles_nothing():
     run({"game": "deka"}, games=10)
     token = on_compile.set(lambda: pytest.fail("it compiled"))
     result = run({"game": "deka", "variants": {"two": {"card.plus3.draws": 2}, "gift": GIFT}}, games=30_000)
     on_compile.reset(token)
     assert row(result.comparisons, variant="two", metric="value_plus3").verdict == "lower"
     assert row(result.metrics, variant="gift", metric="value_gift").value == row(result.cards, card="gift").value < 0
-    first, second = (finding.text for finding in result._contents.findings[:2])
+    first, second = (finding.text for finding in result._contents.findings[2:4])
     assert re.match(r"With two, the value of plus3 falls .* Of the other cards", first)
     assert second.startswith("With gift, the new card gift is worth \N{MINUS SIGN}")
 

@@ -63,8 +63,9 @@ def test_rotating_the_starter_closes_the_gap_and_peeking_is_negligible():
     )
     assert gap.adjusted_low < gap.low < gap.difference < gap.high < gap.adjusted_high
     assert set(result.comparisons.query("variant == 'peek_whistled=true'").verdict) == {"negligible"}
-    assert "the seat gap falls from 21" in repr(result)
-    assert "rests on the assumed rule starter" in repr(result)
+    assert "the seat gap goes from 21" in repr(result)
+    assert "The rule text is silent on starter" in repr(result)
+    assert any("rests on the guessed rule starter" in finding.text for finding in result._contents.findings)
 
 
 def test_pairing_is_measured_even_when_it_saves_nothing():
@@ -92,7 +93,10 @@ def test_a_verdict_that_flips_with_skill_is_flagged():
 def test_a_variant_that_nobody_can_win_is_no_mend():
     result = run("kutyavilag", pakli.compare, variants=["max_rounds=3"], lineups="random", games=2000)
     assert "cuts the seat gap" not in repr(result)
-    assert "WARNING: Every one of the games of the variant max_rounds=3 stopped unfinished" in repr(result)
+    assert (
+        "WARNING: max_rounds=3 breaks the game. With max_rounds=3, every one of the games stopped unfinished"
+        in repr(result)
+    )
 
 
 def test_the_starter_is_kutyavilags_weightiest_assumption():

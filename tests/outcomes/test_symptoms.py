@@ -29,7 +29,7 @@ def test_a_grave_flaw_comes_first_and_in_place_of_the_findings(flaw, rules, firs
     result = flawed(flaw, report=True, **rules)
     findings = result._contents.findings
     assert re.match(first, findings[0].text) and all(finding.alarm or finding.weight > 200 for finding in findings)
-    assert repr(result).splitlines()[2].startswith("- WARNING: ")
+    assert repr(result).splitlines()[1].startswith("- WARNING: ")
     assert re.search(rf'<li class="alarm">{first}', (result.path / "report.html").read_text())
     deal = int(re.search(r"pakli replay \S+ --deal (\d+)", findings[0].evidence)[1])
     assert re.search(last_line, pakli.replay(result, deal).splitlines()[-1])
@@ -62,5 +62,7 @@ def test_what_only_these_players_avoid_is_not_blamed_on_the_game():
 
 def test_a_variant_that_breaks_the_game_is_not_praised():
     result = run(SHOWDOWN, pakli.compare, games=3000, variants=[f"flaw={FLAWS.index('drawn')}"])
-    assert re.match(r"With flaw=1, 7\d.*% of the games are drawn", result._contents.findings[0].text)
+    assert re.match(
+        r"flaw=1 breaks the game. With flaw=1, 7\d.*% of the games are drawn", result._contents.findings[0].text
+    )
     assert "--variant flaw=1" in result._contents.findings[0].evidence

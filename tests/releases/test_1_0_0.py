@@ -20,6 +20,12 @@ def figures(game, lineup, games):
     return {"games": len(rows), "first_seat_wins": (rows.winner == 1).sum(), **sums}
 
 
+def moves_told():
+    """A replay without the movements of cards, which that release did not tell."""
+    story = pakli.replay("old", 5, variants="aces", rotation=1)
+    return [line for line in story.splitlines() if not line.lstrip().startswith("From ")]
+
+
 @pytest.mark.parametrize(("game", "lineup"), [(game, lineup) for game in FIGURES for lineup in FIGURES[game]])
 def test_every_built_in_strategy_plays_the_same_games(game, lineup):
     assert figures(game, lineup, FIGURES[game][lineup]["games"]) == FIGURES[game][lineup]
@@ -44,16 +50,18 @@ def test_its_folders_open_draw_replay_and_play_again(name):
 def test_its_tables_are_written_again_with_the_same_columns_and_figures():
     shutil.copytree(MADE / "own-game", "old")
     old, new = pakli.load("old").tables, run("old").tables
-    assert new.keys() - old.keys() == {"scores", "score_counts"}
-    for name in ("metrics", "comparisons"):  # these have since gained rows about the cards
-        new[name] = new[name][~new[name].metric.str.match("value_|plays_")].reset_index(drop=True)
+    assert new.keys() - old.keys() == {"scores", "score_counts", "leaders", "skill", "skill_changes"}
+    for name in ("metrics", "comparisons"):  # these have since gained rows about the cards and the leader
+        new[name] = new[name][~new[name].metric.str.match("value_|plays_|card_swing|runaway|settled")].reset_index(
+            drop=True
+        )
     for name in old:  # an interval's tenth digit depends on SciPy's version
         pd.testing.assert_frame_equal(new[name], old[name], rtol=1e-8, atol=0)
 
 
 def test_a_deal_of_a_users_game_is_told_as_it_was_and_its_event_is_no_win_rate():
     shutil.copytree(MADE / "own-game", "old")
-    assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
+    assert moves_told() == (MADE / "own-game.txt").read_text().splitlines()
     stored = pakli.load("old")._contents.run
     assert (stored.subject("win_streak"), stored.subject("win_acer.toml")) == ("event", "strategy")
 
@@ -63,7 +71,7 @@ def test_its_folder_still_replays_a_game_whose_data_it_did_not_copy():
     game = Path("old/inputs/duel.py")
     game.write_text(game.read_text().replace("ACE = 0", 'ACE = int(open(__file__.replace(".py", ".txt")).read())'))
     write("duel.txt", "0")
-    assert pakli.replay("old", 5, variants="aces", rotation=1) + "\n" == (MADE / "own-game.txt").read_text()
+    assert moves_told() == (MADE / "own-game.txt").read_text().splitlines()
 
 
 def test_its_copy_of_a_game_takes_card_changes_as_the_built_in_game_does():

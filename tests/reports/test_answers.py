@@ -24,8 +24,9 @@ def test_the_summary_tells_the_doubled_length_and_the_guessed_deck_and_not_the_p
     for text in (repr(result), (result.path / "summary.md").read_text("utf-8")):
         assert re.search(r"is a trade-off\. Gains: .* Cost: the game becomes more than twice as long", text)
         assert "The whole deck is a guess" in text and "airing" not in text
-        assert not re.search(r"\d\d\.\d\d%", text) and text.count("From 25% to 28% is 3 points") == 1
+        assert not re.search(r"\d\d\.\d\d%", text) and text.count("Points are percentage points") == 1
     assert len(repr(result).splitlines()) <= 10
+    assert "match_number is true, not false (a number card may also go" in page
     places = [page.index(part) for part in ("is a trade-off", 'id="scorecard"', 'id="findings"', "Pairing")]
     assert places == sorted(places) and page.index('id="method"') > page.index('id="variants"')
 
@@ -34,8 +35,11 @@ def test_a_variant_helps_hurts_is_a_trade_off_or_changes_nothing():
     changes = ["number_colours=grid", "second_seat_extra=2", "target=14", "max_turns=2000"]
     result = compared("deka", *changes, lineups=["expert", "random"])
     helps, hurts, both, nothing = map(verdicts(result).get, changes)
-    assert " helps. Gain: more turns offer a real choice (from 14% to 18%). Cost: the game becomes 3% longer" in helps
-    assert re.search(r" hurts\. .*Costs?: the seats are less fair \(the seat gap goes from 3\.\d to 3\d points", hurts)
+    assert (
+        " helps. Gain: more turns offer a real choice (from 14% to 18%). Small cost: the game becomes 3% longer"
+        in helps
+    )
+    assert re.search(r" hurts\. Costs?: the seats are less fair \(the seat gap goes from 3\.\d to 3\d points", hurts)
     assert re.search(r" is a trade-off\. Gains: .* Cost: the game becomes nearly twice as long", both)
     assert " changes nothing that matters. Every game went just as it did without it." in nothing
     assert list(verdicts(result)) == [changes[n] for n in (0, 2, 1, 3)]
@@ -47,7 +51,7 @@ def test_a_variant_helps_hurts_is_a_trade_off_or_changes_nothing():
 def test_a_verdict_says_whether_it_holds_at_each_level_of_skill():
     alone = verdicts(compared("deka", "must_play=false", "target=14"))
     assert "Not all of it holds at every level of skill: in random play" in alone["must_play=false"]
-    assert "That holds at every level of skill that was tried: expert and random." in alone["target=14"]
+    assert "All this holds at every level of skill that was tried: expert and random." in alone["target=14"]
     blind = compared("deka", "target=14", lineups="random", games=5000)
     assert "tried only in random play" in repr(blind) and "skill" not in blind.tables
 

@@ -11,8 +11,8 @@ import pakli
 from experiments.commands.checking import talker
 from simulator.contract.cards import NO_CARD
 from simulator.drivers.invariants import check_invariants
-from tests.script.support import BUNDLED
-from tests.support import EXAMPLES, cell, cli, line_of, plan_of, row, run, table_bytes, write
+from tests.script.support import BUNDLED, setup_of, text_of
+from tests.support import EXAMPLES, cell, cli, line_of, row, run, table_bytes, write
 
 AUCTION = (EXAMPLES / "auction.py").read_text("utf-8")
 DEAL = "self.deck.deal(1, self.prize)"
@@ -88,7 +88,8 @@ def test_search_and_learned_beat_random_play(auction):
 
 
 def test_every_word_can_be_used_in_a_strategy_file():
-    setup = plan_of(BUNDLED / "kutyavilag.py").baseline
+    body = "first.point('spot', second.hand, 'no')\nfirst.choose('who', self.seats)\nself.word = self.deck[0].colour"
+    setup = setup_of(text_of(body).replace("row = Zone()", ""))
     assert check_invariants(setup, 4, 1, [talker(setup.game)])["table"]["over"].all()
 
 

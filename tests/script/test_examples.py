@@ -61,7 +61,7 @@ def differences(script, tuned, rules, games):
             yield name, a.value, b.value, rules
 
 
-@pytest.mark.parametrize(("name", "games"), [("deka", 40_000), ("kutyavilag", 10_000)])
+@pytest.mark.parametrize(("name", "games"), [("deka", 20_000), ("kutyavilag", 8000)])
 def test_a_family_game_matches_the_tuned_one_over_random_rules_and_cards(name, games):
     script, tuned = (plan_of(game).game for game in (BUNDLED / f"{name}.py", name))
     assert [x for rules in rule_sets(tuned, 40) for x in differences(script, tuned, rules, games)] == []

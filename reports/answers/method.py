@@ -14,9 +14,9 @@ VERDICTS = (
     "shown."
 )
 JUDGING = (
-    "Fairer seats, more real choices, more reward for skill, more comebacks and more even cards count as gains, and "
-    "their opposites as costs. So does a longer game, while a shorter one is only a side effect. Your own aims may be "
-    "others."
+    "A change for the better on the scorecard counts as a gain, and one for the worse as a cost. So does a longer "
+    "game, while a shorter one is only a side effect. Your own aims may be others: with small children, more luck may "
+    "be just what you want."
 )
 
 
