@@ -165,9 +165,8 @@ def play(
     """`watcher` makes a `Watcher` for a `with` block. The request's seed decides the deal alone."""
     plan, name = with_variant(replace(request, seed=None), variant)
     setup = plan.variants[name]
-    seed = validate(
-        Config, {"game": "", "seed": secrets.randbelow(10**6) if request.seed is None else request.seed}
-    ).seed
+    given = secrets.randbelow(10**6) if request.seed is None else request.seed
+    seed = validate(Config, {"game": plan.config.game, "seed": given}).seed
     for typed in lineup.split(","):
         plan.inputs.prefer_working_folder(typed.strip())
     with within("--lineup"):

@@ -22,6 +22,8 @@ class Verdict:
         self.changes = [own for aspect in aspects if (own := aspect.leading(run, variant))]
         movers = sorted((own for own in self.changes if own.size), key=lambda own: -own.size)
         self.gains, self.costs, others = ([own for own in movers if own.merit == merit] for merit in (1, -1, 0))
+        if any(own.aspect.metric == run.main and own.size >= 1 for own in self.costs):  # then the seat settles it
+            self.gains = [own for own in self.gains if run.subject(own.aspect.metric) != Subject.SETTLED]
         endings = sorted((x for x in others if x.aspect.title == ENDINGS), key=lambda x: -x.row.difference)
         others = [own for own in others if own not in endings[1:]]  # as one ending gains, the others lose
         self.others = [own for own in others if own.size >= 1 or own.aspect.measure] or self._shift()
@@ -55,30 +57,29 @@ class Verdict:
     def balance(self) -> float:
         return sum(own.merit * own.size for own in self.changes)
 
-    def _exceptions(self, level: str, told: list[Change]) -> Iterator[tuple[int, str]]:
+    def _exceptions(self, level: str) -> Iterator[tuple[int, str]]:
         """How another line-up's games differ, each with a rank: the lowest is the gravest."""
-        for aspect in (aspect for aspect in self.aspects if aspect.metric != SKILL):
-            here = next((own for own in told if own.aspect is aspect), None)
-            if not (there := aspect.changes(self.run, self.variant).get(level)):
+        felt = {own.aspect: own for own in (*self.gains, *self.costs, *self.others) if own.size >= 1}
+        for aspect in (aspect for aspect in dict.fromkeys([*felt, *self.aspects]) if aspect.metric != SKILL):
+            here, there = felt.get(aspect), aspect.changes(self.run, self.variant).get(level)
+            if not there or (here and there.row.verdict == here.row.verdict):
                 continue
-            if here and here.size >= 1 and there.row.verdict != here.row.verdict:
-                if there.size:
-                    yield 0, f"in {level} play it flips: {there.text}"
-                else:
-                    stays = "hardly changes" if there.row.verdict == "negligible" else "does not clearly change"
-                    yield 2, f"in {level} play {there.row.label} {stays}"
-            elif not here and there.size >= 1 and (there.merit < 0 or not told):
-                own = aspect.leading(self.run, self.variant)
-                yield from [(1, f"in {level} play {there.text}")] * (not own or own.merit != there.merit)
+            if here and there.size:
+                yield 0, f"in {level} play it flips: {there.text}"
+            elif here:
+                stays = "hardly changes" if there.row.verdict == "negligible" else "does not clearly change"
+                yield 2, f"in {level} play {there.row.label} {stays}"
+            elif there.size >= 1 and (there.merit < 0 or not felt):
+                yield 1, f"in {level} play {there.text}"
 
-    def _with_skill(self, told: list[Change], most: int) -> str:
+    def _with_skill(self, most: int) -> str:
         run = self.run
         levels = next(aspect for aspect in self.aspects if aspect.metric == "turns").changes(run, self.variant)
         mixed = {lineup.label for lineup in run.manifest.lineups if lineup.mixed}
         others = [level for level in levels if level != run.leading.label and level not in mixed]
         if not others:
             return f"It was tried only in {run.leading.label} play, so other players may fare otherwise."
-        if exceptions := sorted(x for level in others for x in self._exceptions(level, told))[:most]:
+        if exceptions := sorted(x for level in others for x in self._exceptions(level))[:most]:
             return f"Not all of it holds at every level of skill: {'; '.join(text for _, text in exceptions)}."
         return f"All this holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
 
@@ -99,9 +100,9 @@ class Verdict:
             facts = self.run.manifest.changed.get(key)
             before = f", not {facts.before}" if facts and facts.before else ""
             told.append(f"{key} is {value}{before}" + (f" ({facts.meaning})" if facts and facts.meaning else ""))
-        return "; ".join(told + [f"and {len(changes) - len(told)} more"] * (len(changes) > len(told))) + "." * bool(
-            told
-        )
+        if len(changes) > len(told):
+            told.append(f"and {len(changes) - len(told)} more")
+        return f"{'; '.join(told)}." if told else ""
 
     def _worded(self, weight: float, most: int) -> Finding:
         """With up to so many of each sort of change. The largest is always told, and any other if it is noticeable."""
@@ -116,7 +117,7 @@ class Verdict:
                 told += own[:most]
         is_sure = not self.open or any(own.size >= 1 for own in told)
         last = [] if self.costs else [self._doubt() if self.open else "No cost showed." if told else self._no_change()]
-        last += [self._with_skill(told, most) if is_sure else "", other_reading(run, self.variant)]
+        last += [self._with_skill(most) if is_sure else "", other_reading(run, self.variant)]
         parts.append(" ".join(filter(None, last)))
         usual = next(own.row for own in self.changes if own.aspect.metric != SKILL)
         evidence = "; ".join(own.evidence(usual.games) for own in told or self.changes[:2])
@@ -125,10 +126,8 @@ class Verdict:
 
     def finding(self, weight: float) -> Finding:
         if self.is_broken:
-            grave, lead = (
-                grave_finding(self.run, self.run.grave(self.variant)[0], weight),
-                f"{self.variant} {self.kind[1]}.",
-            )
+            lead = f"{self.variant} {self.kind[1]}."
+            grave = grave_finding(self.run, self.run.grave(self.variant)[0], weight)
             return replace(grave, text=f"{lead} {grave.text}", lead=lead)
         return replace(self._worded(weight, 2), brief=self._worded(weight, 1))
 

@@ -95,6 +95,11 @@ def _pace(run: Run, row: Any) -> Finding:
     return Finding(text, evidence, "playtests", DETAIL + 1)
 
 
+def _interest(row: Any) -> tuple[bool, bool, float]:
+    """Few games say more of a length than of a share."""
+    return row.verdict != "agrees", row.unit == "number", abs(row.surprise)
+
+
 def _chart(number: int, rows: list[Any]) -> Chart:
     first, points = rows[0], [Point.of(row.lineup, row, "expected") for row in rows]
     title = f"At your table, {_what(first)} is {_observed(first)}, in {count(first.logged)}"
@@ -111,7 +116,7 @@ def section(run: Run) -> Section | None:
         by_lineup = {name: own for name in run.lineups if (own := [row for row in rows if row.lineup == name])}
         leading = next(iter(by_lineup.values()))
         result.findings += [_agreement(run, by_lineup), _reach(run, leading)]
-        for number, own in enumerate(sorted(leading, key=lambda row: -abs(row.surprise))[:MOST_CHARTS], 1):
+        for number, own in enumerate(sorted(leading, key=_interest, reverse=True)[:MOST_CHARTS], 1):
             result.charts.append(_chart(number, run.rows("playtests", variant=own.variant, metric=own.metric)))
         cells = [
             (capital(_what(x)), x.lineup, f"{x.logged:,}", _observed(x), span(x.low, x.high, x.unit), x.verdict)
