@@ -83,18 +83,20 @@ def _check_titles(grid: Grid, start: int, headings: Headings) -> None:
             )
 
 
-def _body(grid: Grid, start: int, columns: Mapping[int, str], warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """A # starts a comment. But IDs and colour codes may have one too, in a first column that is not read."""
+def _body(
+    grid: Grid, start: int, columns: Mapping[int, str], warnings: list[str], comment: str
+) -> Iterator[tuple[int, list[str]]]:
+    """That text starts a comment. But IDs and colour codes may have a # too, in a first column that is not read."""
     top, first_read = grid.rows[start], min(columns)
     rows = {n: cells for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != top}
     rows = {n: cells for n, cells in rows.items() if not (first_read and is_total(cells[0]))}
     leads = {n: next(filter(None, cells[: first_read + 1]), "") for n, cells in rows.items()}
     marked = [n for n, cells in rows.items() if first_read and re.match(r"#\S", cells[0]) and any(cells[first_read:])]
     all_marked = all(cells[0].startswith("#") for cells in rows.values() if cells[0] and any(cells[first_read:]))
-    if marked and not all_marked:
+    if marked and not all_marked and comment == "#":
         warnings.append(f"the rows that start with # are skipped ({', '.join(map(str, marked[:20]))}). Is that meant?")
     for number, cells in rows.items():
-        if not leads[number].startswith(("#", "```")) or (all_marked and number in marked):
+        if not f"{leads[number]} ".startswith((comment, "```")) or (all_marked and number in marked):
             yield number, cells
 
 
@@ -138,14 +140,14 @@ def with_record(data: bytes, name: str, headings: Headings, record: Mapping[str,
     return with_row(data, name, row, grid.separator)
 
 
-def read_records(data: bytes, name: str, headings: Headings, any_heading: bool = False) -> Records:
+def read_records(data: bytes, name: str, headings: Headings, any_heading: bool = False, comment: str = "#") -> Records:
     """The first heading must be there, unless any will do."""
     grid, start, fitting = _table(data, name, headings, any_heading)
     with within(name):
         top, records, unread = grid.rows[start], [], set()
         columns, doubts = _one_each(top, headings), list[str]()
         _check_titles(grid, start, headings)
-        for number, cells in _body(grid, start, columns, doubts):
+        for number, cells in _body(grid, start, columns, doubts, comment):
             if not grid.tab and any(re.fullmatch(r"\d+", cell) for cell in cells[len(top) :]):
                 raise PakliError(
                     f"row {number} has a number beyond the last heading. Give that column a heading, or put quotes "

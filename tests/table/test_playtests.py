@@ -73,7 +73,7 @@ def test_minutes_give_the_pace():
 def test_a_log_as_people_keep_it_gives_the_same_tables_and_its_run_can_be_repeated():
     clean = checked(CLEAN)
     kept = "\ufeffJátékest\r\n\r\nDate;GYŐZTES;Turns;Perc;End\r\nMon;Seat 1;20;3 min;Target\r\n;;;;\r\n"
-    kept += "Tue;2;31,0;4,5;target\r\n# a note\r\nWed;player 1;?;2;Emptied\r\nThu;2;12;;target\r\nTotal;;63\r\n"
+    kept += "Tue;2,0;31,0;4,5;target\r\n# a note\r\nWed;player 1;?;2;Emptied\r\nThu;#2;12;;target\r\nTotal;;63\r\n"
     assert table_bytes(checked(kept)) == table_bytes(clean)
     Path("games.csv").unlink()
     assert table_bytes(run(clean.path)) == table_bytes(clean)
@@ -92,6 +92,7 @@ def test_games_of_other_sizes_and_of_sides_are_checked_under_their_own_rules():
     [
         ("winner\nAnna\n", "games.csv: row 2: column 'winner': 'Anna' is no seat. Write the winner's place"),
         ("winner\n1\n3\n", "row 3: .* from 1 to 2"),
+        ("winner,turns\n#N/A,20\n", "'#N/A' is no seat"),
         ("turns\n0\n", "column 'turns': 0 is out of range"),
         ("turns\n12.5\n", "not a whole number"),
         ("minutes\n12:30\n", "Write the minutes as a number"),

@@ -46,7 +46,8 @@ class Evenings:
 
 
 def read_log(data: bytes, name: str) -> Records:
-    return read_records(data, name, HEADINGS, any_heading=True)
+    """A comment needs a space after its #, so that no game is lost for a #1 or a spreadsheet's #N/A."""
+    return read_records(data, name, HEADINGS, any_heading=True, comment="# ")
 
 
 def _winners(setup: Setup, text: str) -> frozenset[int]:
@@ -58,7 +59,7 @@ def _winners(setup: Setup, text: str) -> frozenset[int]:
         return frozenset()
     if fold(text) in _EVERYBODY and sides.against_game:
         return frozenset([0])
-    seats = re.sub(r"(?i)\b(seats?|players?|and)|[+,;&/]", " ", text).split()
+    seats = re.sub(r"(?i)\b(seats?|players?|and)|[.,]0$|[+,;&/#]", " ", text).split()
     if seats and set(seats) <= {str(seat + 1) for seat in range(setup.players)}:
         return frozenset(sides.of_seat[int(seat) - 1] for seat in seats)
     if sides.against_game:
