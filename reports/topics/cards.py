@@ -98,7 +98,7 @@ def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
 
 def _with_skill(run: Run, card: str) -> str:
     rows = run.rows("cards", variant=BASELINE, method="dealt", card=card)
-    return with_skill(run, f"the worth of {card}", rows, run.stake.gain_unit)
+    return with_skill(run, f"the effect of {card}", rows, run.stake.gain_unit)
 
 
 def _findings(run: Run, dealt: list[Any]) -> list[Finding]:

@@ -147,7 +147,7 @@ def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead
     assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in repr(alone)
     assert "key" not in set(both.card_flags.query("flag == 'dead'").card)
     assert re.search("Seat gap .* played by learned", repr(both))
-    assert "The worth of key flips with skill: in greedy.toml play" in repr(both)
+    assert "The effect of key flips with skill: with weaker players (greedy.toml)" in repr(both)
 
 
 def test_only_a_run_of_random_players_warns_of_the_sign():
