@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 MINUS = "\N{MINUS SIGN}"
+ROUNDED_AWAY = 0.15  # the most of a real change that rounding may hide or add
 _SUFFIX = {"rate": "%", "points": " points"}
 
 
@@ -33,16 +34,18 @@ def _plain(value: float, digits: int, signed: bool = False) -> str:
     return f"{rounded or 0:{'+' if signed and rounded else ''},.{digits}f}".replace("-", MINUS)
 
 
-def _with_unit(text: str, unit: str) -> str:
-    return text + _SUFFIX.get(unit, "").removesuffix("s" * (text.lstrip(f"+{MINUS}") == "1"))
+def _with_unit(text: str, unit: str, bare: bool = False) -> str:
+    suffix = "" if bare and unit == "points" else _SUFFIX.get(unit, "")
+    return text + suffix.removesuffix("s" * (text.lstrip(f"+{MINUS}") == "1"))
+
+
+def _for_amount(value: float, unit: str, width: float) -> int:
+    return min(_digits(_scale(unit) * width), _sensible(value, unit))
 
 
 def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, bare: bool = False) -> str:
     """`unit` is rate (a percentage), points (a difference of rates) or number. `width` is that of its interval."""
-    scale = _scale(unit)
-    digits = min(_digits(scale * width), _sensible(value, unit))
-    text = _plain(scale * value, digits, signed)
-    return text if bare and unit == "points" else _with_unit(text, unit)
+    return _with_unit(_plain(_scale(unit) * value, _for_amount(value, unit, width), signed), unit, bare)
 
 
 def _for_interval(low: float, high: float, unit: str, more: int = 1) -> int:
@@ -84,13 +87,15 @@ def change(row: Any) -> str:
 
 
 def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
-    """A comparison's two figures, with as many digits as it takes to tell a real change apart."""
-    before, after = (amount(value, row.unit, row.high - row.low, bare=bare) for value in (row.baseline, row.value))
-    suffix = "" if bare and row.unit == "points" else _SUFFIX.get(row.unit, "")
-    for digits in range(1, 7):
-        if before == after and moved(row):
-            before, after = (_plain(_scale(row.unit) * value, digits) + suffix for value in (row.baseline, row.value))
-    return before, after
+    """A comparison's two figures, with as many digits as it takes to show a real change at about its true size."""
+    values, scale = (row.baseline, row.value), _scale(row.unit)
+    digits = [_for_amount(value, row.unit, row.high - row.low) for value in values]
+    for least in range(1, 7):
+        lost = [scale * value - round(scale * value, own) for value, own in zip(values, digits, strict=True)]
+        if moved(row) and abs(lost[1] - lost[0]) > ROUNDED_AWAY * scale * abs(row.value - row.baseline):
+            digits = [max(own, least) for own in digits]
+    before, after = (_plain(scale * value, own) for value, own in zip(values, digits, strict=True))
+    return _with_unit(before, row.unit, bare), _with_unit(after, row.unit, bare)
 
 
 def moved(row: Any) -> bool:

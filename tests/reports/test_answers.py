@@ -2,11 +2,12 @@
 
 import re
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
 import pakli
-from reports.words import amount, span
+from reports.words import amount, before_and_after, span
 from tests.support import EXAMPLES, cli, row, run
 
 
@@ -116,6 +117,21 @@ def test_a_search_for_a_mend_tries_each_rule_and_names_the_best():
 )
 def test_a_figure_has_the_digits_that_are_worth_reading(value, unit, told):
     assert amount(value, unit, 1e-6) == told
+
+
+@pytest.mark.parametrize(
+    ("baseline", "value", "unit", "verdict", "told"),
+    [
+        (19.9, 21.4, "number", "higher", ("19.9", "21.4")),  # 20 to 21 would hide a third of it
+        (19.9, 43.2, "number", "higher", ("20", "43")),
+        (0.2549, 0.2551, "rate", "higher", ("25.49%", "25.51%")),  # 25% to 26% would be fifty times too much
+        (0.214, 0.008, "points", "lower", ("21 points", "0.8 points")),
+        (19.9, 20.1, "number", "negligible", ("20", "20")),
+    ],
+)
+def test_rounding_keeps_the_size_of_a_real_change(baseline, value, unit, verdict, told):
+    change = SimpleNamespace(baseline=baseline, value=value, unit=unit, verdict=verdict, low=0, high=1e-4)
+    assert before_and_after(change) == told
 
 
 def test_an_interval_is_rounded_outwards():
