@@ -30,7 +30,8 @@ def _rules(names: list[str]) -> str:
 def other_reading(run: Run, variant: str) -> str:
     if not (own := [name for name in guessed(run) if name in run.manifest.variants[variant]]):
         return ""
-    return f"The rule text is silent on {_rules(own)}, so your game may already be like this."
+    which = "those rules" if own[1:] else "that rule"
+    return f"The rule text is silent on {_rules(own)}, so your table may already play {which} this way."
 
 
 def _readings(run: Run, metric: str) -> list[tuple[str, Any]]:

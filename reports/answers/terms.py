@@ -4,7 +4,7 @@ import re
 
 from reports.parts import Run
 
-BRACKETS = "Brackets give 95% intervals: the range that the true figure very likely lies in."
+BRACKETS = "The range after a figure is its 95% interval, where the true figure very likely lies."
 _PLAYERS = {
     "random": "random picks any legal move",
     "casual": "casual knows the basics and often slips",
@@ -28,7 +28,7 @@ def _terms(run: Run) -> dict[str, str]:
         r"fair is|fair share": "Fair is what each would get if all were equal.",
         "real choice": "A real choice has two or more legal moves.",
         "comeback": "A comeback is a win from behind at half time.",
-        "reward for skill": f"The reward for skill is what the best player gains {rivals}.",
+        "reward for skill": f"The reward for skill is what the best player gains {rivals}, in separate games.",
         "card value|value of": f"A card's value is what being dealt it does to the {noun}.",
         "formality": "A game is a formality once its leader wins nine times in ten.",
         "early leader": "The early leader is ahead after a quarter of the game.",

@@ -111,7 +111,7 @@ class Verdict:
         for name, group in [*(reversed(groups) if self.kind[1] == "hurts" else groups), ("side effect", self.others)]:
             if own := group[:1] + [change for change in group[1:] if change.size >= 1]:
                 rest = [change.aspect.title.lower() for change in own[most:]]
-                also = f". Likewise in {listed(rest)}" if rest else ""
+                also = f". Lesser {name}{'s' * (len(rest) > 1)} in {listed(rest)}" if rest else ""
                 label = capital(f"{'small ' * (own[0].size < 1)}{name}{'s' * (len(own) > 1)}")
                 parts.append(f"{label}: {', and '.join(x.text for x in own[:most])}{also}.")
                 told += own[:most]
