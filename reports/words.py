@@ -90,10 +90,12 @@ def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
     """A comparison's two figures, with as many digits as it takes to show a real change at about its true size."""
     values, scale = (row.baseline, row.value), _scale(row.unit)
     digits = [_for_amount(value, row.unit, row.high - row.low) for value in values]
+    allowed = ROUNDED_AWAY * scale * abs(row.value - row.baseline) if moved(row) else math.inf
     for least in range(1, 7):
         lost = [scale * value - round(scale * value, own) for value, own in zip(values, digits, strict=True)]
-        if moved(row) and abs(lost[1] - lost[0]) > ROUNDED_AWAY * scale * abs(row.value - row.baseline):
-            digits = [max(own, least) for own in digits]
+        if abs(lost[1] - lost[0]) <= allowed:
+            break
+        digits = [max(own, least) for own in digits]
     before, after = (_plain(scale * value, own) for value, own in zip(values, digits, strict=True))
     return _with_unit(before, row.unit, bare), _with_unit(after, row.unit, bare)
 
@@ -119,8 +121,12 @@ def fair_share(share: float) -> str:
     return amount(share, "rate")
 
 
+def plural(noun: str, number: int) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
 def count(number: int, noun: str = "game") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {plural(noun, number)}"
 
 
 def listed(items: Iterable[str]) -> str:
@@ -129,7 +135,7 @@ def listed(items: Iterable[str]) -> str:
 
 
 def seats_of(numbers: Sequence[object]) -> str:
-    return f"seat{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
+    return f"{plural('seat', len(numbers))} {listed(map(str, numbers))}"
 
 
 def capital(text: str) -> str:

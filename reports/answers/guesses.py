@@ -4,7 +4,7 @@ from typing import Any
 
 from reports.answers.mends import again
 from reports.parts import CARDS, Finding, Run
-from reports.words import amount, count, listed, moved
+from reports.words import amount, count, listed, moved, plural
 from simulator.files.values import flatten
 
 MOST_NAMED = 3
@@ -57,7 +57,7 @@ def resting_on(run: Run, finding: Finding) -> str:
     rules, top = list(dict.fromkeys(rule for rule, _ in readings)), readings[0][1]
     whose = "" if top.lineup == run.leading.label else f" in {top.lineup} play"
     there = f"with {top.variant}, {top.label} is {amount(top.value, top.unit, top.high - top.low)}{whose}"
-    return f" This rests on the guessed rule{'s' * (len(rules) > 1)} {_rules(rules)}: {there}."
+    return f" This rests on the guessed {plural('rule', len(rules))} {_rules(rules)}: {there}."
 
 
 def caution(run: Run) -> str:

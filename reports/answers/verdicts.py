@@ -10,7 +10,7 @@ from reports.answers.guesses import other_reading
 from reports.answers.mends import improvement
 from reports.parts import Finding, Run, Section, Table, sample
 from reports.results.symptoms import grave_finding
-from reports.words import capital, change, count, listed, moved, movement, needs
+from reports.words import capital, change, count, listed, moved, movement, needs, plural
 
 MOST_TOLD, MOST_MENDS, MOST_CHANGES = 12, 3, 3
 ASKED, ASIDE = 230, 30  # the weight of the best verdict, where the variants are the question and where they are not
@@ -111,8 +111,8 @@ class Verdict:
         for name, group in [*(reversed(groups) if self.kind[1] == "hurts" else groups), ("side effect", self.others)]:
             if own := group[:1] + [change for change in group[1:] if change.size >= 1]:
                 rest = [change.aspect.title.lower() for change in own[most:]]
-                also = f". Lesser {name}{'s' * (len(rest) > 1)} in {listed(rest)}" if rest else ""
-                label = capital(f"{'small ' * (own[0].size < 1)}{name}{'s' * (len(own) > 1)}")
+                also = f". Lesser {plural(name, len(rest))} in {listed(rest)}" if rest else ""
+                label = capital(f"{'small ' * (own[0].size < 1)}{plural(name, len(own))}")
                 parts.append(f"{label}: {', and '.join(x.text for x in own[:most])}{also}.")
                 told += own[:most]
         is_sure = not self.open or any(own.size >= 1 for own in told)
