@@ -63,7 +63,7 @@ def move_rows(job: Job, deal: int, rotation: int, why: bool) -> Iterator[Row]:
                 **({"round": step.before.table.rounds + 1} if setup.game.has_rounds else {}),
                 **{"seat": step.seat + 1, "strategy": story.seating.player(rotation, step.seat).name},
                 **{"decision": decision.name, "move": say_move(setup, step.before, step.move)},
-                "card": setup.cards[step.move].name if step.move < setup.first_other_move(decision) else None,
+                "card": card.name if (card := setup.card_behind(step.before, step.move)) else None,
                 "options": len(step.legal),
                 "dealt": _moved(setup, story.dealt if number == 0 else ()),
                 "movements": _moved(setup, step.happenings),

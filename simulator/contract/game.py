@@ -108,17 +108,28 @@ class Scripted(Protocol):
 
     Its state holds the truth, and the kernel `show(view)` fills the mover's view from that. For the cards study,
     `spare_card(state, rules, move, luck)` picks a card, and `exchange(state, rules, card, kind, luck)` replaces it.
+
+    Copies of a card that differ have moves of their own, within `moves(setup)`. For one of those,
+    `first_copy(table, rules, move)` gives the card's own move. `indices` are fields of the table that no learner reads.
     """
 
     digest: str
     words: list[Any]
+    indices: ClassVar[tuple[str, ...]]
     show: ClassVar[Any]
+    first_copy: ClassVar[Any]
     spare_card: ClassVar[Any]
     exchange: ClassVar[Any]
 
+    def moves(self, setup: Any) -> int: ...
     def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
     def without_addresses(self, rules: np.ndarray) -> bytes: ...
     def trouble(self, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...
+
+
+@kernel
+def _same_move(table: Any, rules: Any, move: int) -> int:
+    return move
 
 
 VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress", "swapped")
@@ -273,6 +284,11 @@ class Game:
         """While the game is compiled, its modules must be found by name."""
         return self.program.modules.importable() if self.program else contextlib.nullcontext()
 
+    @property
+    def first_copy(self) -> Any:
+        """See `Scripted`."""
+        return self.script.first_copy if self.script else _same_move
+
     def deck_rule(self, kind: str) -> str | None:
         """The rule that says how many cards of a kind there are."""
         return match(f"deck.{kind}", self.rule)
@@ -303,6 +319,7 @@ class Game:
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
         notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
         result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
+        flags = dict.fromkeys(("usage", "finished_twice", "remembers"), bool)  # the last, so that it can be imagined
         roles = {"roles": (int, seats)} if self.roles else {}
         return record(
             {
@@ -310,9 +327,7 @@ class Game:
                 "seats": (record({"card": int}, own_hand, self.private), seats),
                 "hidden": record({"pile": Pile}, self.hidden),
                 "luck": luck,
-                "notes": record(
-                    notes, {"first_round": (np.int8, seats), "usage": bool, "finished_twice": bool}, result
-                ),
+                "notes": record(notes, {"first_round": (np.int8, seats)}, flags, result),
             }
         )
 

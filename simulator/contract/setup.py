@@ -85,6 +85,7 @@ class Setup:
         self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
         self.copies = {kind: sum(c.copies for c in self.cards if c.kind == kind) for kind in self.edited.all_kinds()}
         self.moves = max(self.first_other_move(d) + len(d.move_names(self.players)) for d in game.decisions)
+        self.moves = max(self.moves, game.script.moves(self) if game.script else 0)
         if len(self.deck) > MAX_DECK or max(self.moves, len(self.cards)) > MAX_MOVES:
             raise PakliError(
                 f"a deck holds at most {MAX_DECK} cards, and a decision has at most {MAX_MOVES} moves. Here there are "
@@ -218,6 +219,11 @@ class Setup:
 
     def first_other_move(self, decision: Decision) -> int:
         return len(self.cards) if decision.picks_card else 0
+
+    def card_behind(self, state: Any, move: int) -> Card | None:
+        """The card that a move of the position picks by its face."""
+        first = self.game.first_copy.py_func(state.table, self.rules, move)
+        return self.cards[first] if first < self.first_other_move(self.game.decisions[state.table.decision]) else None
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
         return Setup(self.game, merged(self.given, read_rules(self.game, changes)), self.fetch)

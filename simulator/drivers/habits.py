@@ -31,7 +31,8 @@ def _entry(engine: Engine) -> Compiled:
             call_start(start, state, trace, rules, seating, seed, deal)
             while not table.over:
                 team, decision, rounds = min(1, seating.seats[table.seat].team), table.decision, table.rounds
-                item = items[decision, call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)]
+                call_play_on(play_on, state, trace, rules, seating, ASK, NEVER, 1)
+                item = items[decision, trace.counts.made]
                 if item >= 0:
                     block.uses[team, item] += 1
                     block.use_turns[team, item] += table.turns - round_began

@@ -74,7 +74,7 @@ def check_invariants(
     setup: Setup, games: int, seed: int, players: list[Player] | None = None, probes: Iterable[Callable[..., None]] = ()
 ) -> np.ndarray:
     """Watch some games move by move, and return their last states. Raises PakliError at the first fault."""
-    batch = Batch(setup, seed, range(games), Seating(setup, players or [Player("random")], usage=True))
+    batch = Batch(setup, seed, range(games), Seating(setup, players or [Player("random")], usage=True).imaginable())
     before = None  # the states one move ago, while they are watched that closely
     for step in itertools.count():
         for i, problem in faults(setup, batch.states):

@@ -12,7 +12,7 @@ from simulator.contract.records import Fields, View
 from simulator.contract.setup import Setup
 from simulator.contract.streams import chance
 from simulator.drivers.play import common_arguments, output_types, outputs
-from simulator.engine.moves import ASK, NEVER, OUTSIDE, Engine, allowed, engine_for
+from simulator.engine.moves import ASK, NEVER, OUTSIDE, Engine, engine_for
 from simulator.engine.narration import explaining, stopped_by
 from simulator.engine.scoring import scorer
 from simulator.engine.seating import Player, Seating
@@ -50,19 +50,20 @@ def _advance_entry(engine: Engine) -> Compiled:
 
 @kept_with_first
 def _observe_entry(engine: Engine) -> Compiled:
-    legal_moves, state_type, show = engine.game.legal, engine.game.state_type, engine.show
+    legal_moves, state_type, show, allowed = engine.game.legal, engine.game.state_type, engine.show, engine.allowed
 
     def observe(states: Any, traces: Any, records: Any, seatings: Any, which: Any, out: Any) -> int:
         tables, mes, legal, luck, in_hand = out
         for n, i in enumerate(which):
             state, in_hand[0] = states[i], i
             seat = state.table.seat
-            show(view_of(state, records[0], seat))
+            view = view_of(state, records[0], seat)
+            show(view)
             copy(tables[n], state.table)
             copy(mes[n], state.seats[seat])
             if not state.table.over:
                 player = seatings[traces[i].counts.rotation].seats[seat]
-                for move in allowed(player, state.table.decision, legal_moves(view_of(state, records[0], seat))):
+                for move in allowed(player, view, legal_moves(view)):
                     if move >= legal.shape[1]:
                         raise IndexError("a legal move is beyond the moves that its decision declares")
                     legal[n, move] = True

@@ -16,7 +16,7 @@ from simulator.jit.compiling import Compiled, entry, kernel
 from simulator.jit.guards import MAX_LAPS, watching
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
-from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest
+from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest, only
 from simulator.jit.signatures import int64, named_tuple_of
 
 RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
@@ -47,14 +47,24 @@ class Halted(Exception):
     """The run was stopped from outside."""
 
 
-@kernel
-def allowed(player: Any, decision: int, legal: Mask) -> Mask:
-    """The legal moves less those that the player has sworn off, unless that leaves none."""
-    if player.restricted:
-        rest = legal - load(player.banned[decision])
-        if rest:
-            return rest
-    return legal
+def _allower(game: Game) -> Any:
+    first_copy, has_twins = game.first_copy, bool(game.script)
+
+    @kernel
+    def allowed(player: Any, view: View, legal: Mask) -> Mask:
+        """The legal moves less those that the player has sworn off, unless that leaves none."""
+        if player.restricted:
+            banned = load(player.banned[view.table.decision])
+            rest = legal - banned
+            if has_twins:
+                for move in legal:
+                    if first_copy(view.table, view.rules, move) in banned:
+                        rest -= only(move)
+            if rest:
+                return rest
+        return legal
+
+    return allowed
 
 
 @kernel
@@ -71,7 +81,7 @@ class Engine:
     def __init__(self, game: Game, is_watched: bool = False) -> None:
         self.game, self.is_watched = game, is_watched
         seats, kinds = game.max_players, game.most_kinds
-        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "choosing", "asked")
+        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "made", "choosing", "asked")
         standings = ("leader", "leads", "beats", "thinning")
         counts = record(
             dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
@@ -85,7 +95,7 @@ class Engine:
             {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         )
         self.seating_type = record(
-            {"seats": (self.player_type, seats), "plain": bool, "usage": bool},
+            {"seats": (self.player_type, seats), "plain": bool, "usage": bool, "imagines": bool},
             dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
         )
 
@@ -103,7 +113,7 @@ class Engine:
         self.referee = Referee(game)
         self.players = self.referee.players
         self.reseed, self.show = self._reseed(), game.script.show if game.script else _shown_already
-        self._follow = self._follower()
+        self._follow, self.allowed = self._follower(), _allower(game)
         self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
@@ -168,6 +178,7 @@ class Engine:
             clear(trace.counts)
             trace.counts.deal, trace.counts.rotation, trace.counts.leader = number, seating.rotation, NOBODY
             copy(state.hidden.pile, rules.deck)
+            state.notes.remembers = seating.imagines
             key = mix(mix(seed, 0), number)
             reseed(state, key)
             cast(state, rules, seating, number, key)
@@ -183,12 +194,12 @@ class Engine:
 
     def _chooser(self) -> Any:
         legal_moves, call_strategy, show = self.game.legal, self.call_strategy, self.show
-        players, decisions = self.players, len(self.game.decisions)
+        players, decisions, allowed = self.players, len(self.game.decisions), self.allowed
         opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
 
         @kernel
         def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
-            offered = allowed(player, view.table.decision, legal)
+            offered = allowed(player, view, legal)
             if player.restricted and len(offered) == 1:
                 return lowest(offered)
             if player.address == RANDOM:
@@ -235,7 +246,7 @@ class Engine:
 
     def _mover(self) -> Any:
         game, follow = self.game, self._follow
-        apply, has_rounds = game.apply, game.has_rounds
+        apply, has_rounds, first_copy = game.apply, game.has_rounds, game.first_copy
         opens_turn, plays_card = self.sort("turn"), self.sort("turn", "play")
 
         @kernel
@@ -254,7 +265,7 @@ class Engine:
             if usage:
                 state.notes.usage = True
             if (plays_card >> decision) & 1:  # a move that is no card has the kind -1
-                counts.played[table.seat, rules.own_kind_[move] + 1] += 1
+                counts.played[table.seat, rules.own_kind_[first_copy(table, rules, move)] + 1] += 1
             apply(state, rules, move)
             turn_over = (opens_turn >> table.decision) & 1
             if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
@@ -280,12 +291,12 @@ class Engine:
 
     @functools.cached_property
     def play_on(self) -> Compiled:
-        choose, make = self.choose, self.make
+        choose, make, first_copy = self.choose, self.make, self.game.first_copy
 
         def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
             """Make `move` unless it is ASK, then up to `steps` more, until `rounds` are over or an outsider must move.
 
-            Returns the last move made.
+            Returns the last move made, and notes it as `made`, where all copies of a card have one move.
             """
             made = ASK
             for _ in range(steps + (move != ASK)):
@@ -294,6 +305,7 @@ class Engine:
                 move = choose(state, trace.counts, rules, seating, False, move)
                 if move == ASK:
                     break
+                trace.counts.made = first_copy(state.table, rules, move)
                 make(state, trace, rules, seating.usage, move)
                 made, move = move, ASK
             return made

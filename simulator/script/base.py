@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
+from simulator.script.permitted import Written
 from simulator.script.pieces import Player, number_of, seats_of
 from simulator.script.runtime import asking
-from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, ROLLED, Memory, Slip
+from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, OVERFLOW, ROLLED, Memory, Slip
 
 END = "end"
 
 
 def _all_at_once(t: Memory, how: str, name: str, options: Callable[[Any], Any], among: Any, or_else: Any) -> Any:
     """No answer shows until all are in: nothing but this list holds them, and a made-up world asks for them again."""
+    if t.waiting:
+        raise Slip("all are asked at once while the options of another such choice are listed. Ask them before it")
     answers: list[Any] = [None for _ in range(t.players)]
     t.waiting = (1 << t.players) - 1 if among is Ellipsis else seats_of(t, among)
     while t.waiting:
@@ -55,7 +58,7 @@ def progress(t: Memory) -> int:
     return int(t.game.progress())
 
 
-class Script:
+class Script(Written):
     """A game. docs/scripts.md explains each part."""
 
     _t: Memory
@@ -110,7 +113,10 @@ class Script:
         return number
 
     def count(self, event: str, times: int = 1) -> None:
-        self._t.events[self._t.number_of("event", event)] += times
+        number = self._t.number_of("event", event)
+        if not -LIMIT <= self._t.events[number] + times <= LIMIT:
+            raise Slip(OVERFLOW)
+        self._t.events[number] += times
 
     def end_round(self, winners: Any = None) -> None:
         self._t.number_of("feature", "rounds")

@@ -6,6 +6,7 @@ from typing import Any
 
 from simulator.contract import rules
 from simulator.files.errors import PakliError
+from simulator.script.permitted import Written
 
 USUAL_HIGH = 100  # unless a range is given, or the default is larger
 
@@ -22,7 +23,7 @@ def _declaration(default: Any, meaning: str, keywords: dict[str, Any]) -> rules.
     return rules.Rule("", default, meaning, **keywords)
 
 
-class Rule:
+class Rule(Written):
     """A rule that a config can set. Its default decides its sort: a switch, a whole number, or one of `choices`."""
 
     def __init__(self, default: Any, meaning: str = "", **keywords: Any) -> None:
@@ -32,7 +33,7 @@ class Rule:
         return replace(self._rule, name=name)
 
 
-class Trait:
+class Trait(Written):
     """Something printed on every card. Unless it is `inherited`, a new card does not take it from its model."""
 
     def __init__(

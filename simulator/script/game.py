@@ -87,13 +87,19 @@ def progress(state: State, rules: Rules) -> float:
 
 @kernel
 def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
-    call_native(rules.script_.blur_at, world, rules, seat, 0, 0)
+    _checked(world, call_native(rules.script_.resample_at, world, rules, seat, 0, 0))
 
 
 @kernel
 def show(view: View) -> None:
     """The table is where the state begins."""
     call_native(view.rules.script_.show_view_at, view.table, view.rules, 0, 0, 0)
+
+
+@kernel
+def first_copy(table: Any, rules: Rules, move: int) -> int:
+    twin = move - rules.cards - 1
+    return table.twins[twin] + 0 if 0 <= twin < table.twin_count else move
 
 
 @kernel
@@ -118,6 +124,8 @@ class Compilation:
     """What the engine needs of a script: see `contract.game.Scripted`."""
 
     show: ClassVar[Any] = show
+    first_copy: ClassVar[Any] = first_copy
+    indices: ClassVar[tuple[str, ...]] = ("twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer")
     spare_card: ClassVar[Any] = spare_card
     exchange: ClassVar[Any] = exchange
 
@@ -154,8 +162,9 @@ class Compilation:
         declared = {"title": re.sub("(?<=[a-z])(?=[A-Z])", " ", outline.classes[GAME].__name__), **outline.declared}
         for what in ("ending", "event"):
             declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), program.named[what], what)
-        spellings = sum(len(tables.spellings(program, variable)) for variable in program.shown)
-        derived = layout.rules_fields(outline, len(program.printed), program.constants["SHOWN"], spellings)
+        spellings = sum(len(tables.spellings(program, variable)) for variable in program.sorts) * outline.seats
+        shown = program.constants["SHOWN"] + len(program.marks)
+        derived = layout.rules_fields(outline, len(program.printed), shown, spellings)
         checks = inspect.isfunction(outline.own.get("check"))
         return Game(
             name,
@@ -163,8 +172,8 @@ class Compilation:
             **declared | {"rare": as_list(declared.get("rare", ()))},
             decisions=[choice.decision(outline.seats) for choice in program.choices],
             has_rounds="rounds" in program.named["feature"],
-            table=layout.table_fields(outline, program.shown, program.constants["PLACES"]),
-            hidden={layout.OWN: layout.state_fields(outline, program.frame.size)},
+            table=layout.table_fields(outline, program.shown, program.marks, program.constants["PLACES"]),
+            hidden={layout.OWN: layout.state_fields(outline, program.frame.size, "hints" in program.named["feature"])},
             derived={layout.OWN: derived},
             streams=["dice", "picks"],
             words=[word for word in self.words if word.teaches],
@@ -186,6 +195,10 @@ class Compilation:
         tables.fill(rules[layout.OWN], self.program, setup)
         for entry, address in self.addresses.items():
             setattr(rules[layout.OWN], f"{entry}_at", address)
+
+    def moves(self, setup: Setup) -> int:
+        room = tables.twin_room(self.program, setup)
+        return len(setup.cards) + 1 + room if room else 0
 
     def faults(self, setup: Setup, states: np.ndarray) -> Iterable[tuple[int, str]]:
         return self.teller.faults(setup, states)

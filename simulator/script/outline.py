@@ -12,7 +12,9 @@ from simulator.contract.game import MAX_PLAYERS
 from simulator.files.errors import PakliError, within
 from simulator.script.base import Script
 from simulator.script.declared import Rule, Trait
+from simulator.script.permitted import check_class, own_parts, refusal
 from simulator.script.pieces import Card, Player, PlayingCard, Zone
+from simulator.script.runtime.memory import Slip
 
 GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
 FOR_THE_GAME = ("title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit")
@@ -60,7 +62,34 @@ def has_script(module: ModuleType) -> bool:
 
 def _attributes(kind: type) -> dict[str, Any]:
     found = {name: value for part in reversed(kind.__mro__[:-1]) for name, value in vars(part).items()}
-    return {name: value for name, value in found.items() if not name.startswith("__")}
+    return {name: value for name, value in found.items() if not name.startswith(("__", "_written_at"))}
+
+
+def _check_declarations(kind: type) -> None:
+    names: dict[int, str] = {}
+    for name, value in _attributes(kind).items():
+        if base := next((base for base in (Zone, Rule, Trait) if isinstance(value, base)), None):
+            if type(value) is not base:
+                problem = (
+                    f"{name} is a {type(value).__name__}, but play has no class of your own for a {base.__name__}."
+                )
+                raise refusal(kind, name, f"{problem} Write {base.__name__}(...), and put the methods in the script.")
+            if names.setdefault(id(value), name) != name:
+                problem = f"{names[id(value)]} and {name} are one {base.__name__} with two names."
+                raise refusal(kind, name, f"{problem} Give each a {base.__name__}(...) of its own, or use a property.")
+
+
+def _check_card(card: Card, played_as: type) -> None:
+    """In play, every card is an object of one class, with nothing of its own but its traits."""
+    kind = type(card)
+    for name in vars(card).keys() - {"_declared"}:
+        problem = f"the card {card._declared.name} has its own '{name}', which play would not see."
+        raise refusal(played_as, "__init__", f"{problem} Declare `{name} = Trait(...)`, and pass it as {name}=.")
+    own = (name for part in own_parts(kind) for name in vars(part) if name in _attributes(kind))
+    for name in own if kind is not played_as else ():
+        if inspect.getattr_static(played_as, name, None) is not inspect.getattr_static(kind, name):
+            problem = f"the card {card._declared.name} is a {kind.__name__}, but all play as {played_as.__name__}"
+            raise refusal(played_as, name, f"{problem}, whose {name} differs. Use one class, and test a trait.")
 
 
 def _is_rules(value: Any) -> bool:
@@ -73,6 +102,9 @@ class Outline:
     def __init__(self, module: ModuleType) -> None:
         self.classes: dict[str, type] = {GAME: _only(module, Script, Script), ZONE: Zone}
         self.classes |= {PLAYER: _only(module, Player, Player), CARD: _only(module, Card, Card)}
+        for owner in (GAME, PLAYER, CARD):
+            check_class(self.classes[owner], ("__init__",) if owner == CARD else ())
+            _check_declarations(self.classes[owner])
         self.own = _attributes(self.classes[GAME])
         self.members: dict[str, dict[str, Any]] = {GAME: {}, PLAYER: {}, CARD: {}, ZONE: {}}
         self.rules = list(self._read_rules())
@@ -84,7 +116,7 @@ class Outline:
         for name, example in (("play", "self"), ("score", "self, player")):
             if not inspect.isfunction(self.own.get(name)):
                 raise PakliError(f"{self.classes[GAME].__name__} needs the method `def {name}({example}):`. Add it.")
-        self._for_setting_up = self.subclass(GAME, {})
+        self._for_setting_up = self.subclass(GAME, {"__setattr__": lambda *given: self._set_outside_play(*given)})
         self.sheet = self.own.get("cards") if isinstance(self.own.get("cards"), str | Path) else None
         listed = [] if self.sheet else self._listed({rule.name: rule.default for rule in self.rules})
         if self.classes[CARD] is Card and any(isinstance(card, PlayingCard) for card in listed):
@@ -148,6 +180,11 @@ class Outline:
         read = {name: value_of(x) for name, x in self.members[owner].items() if isinstance(x, rules.Rule | dict)}
         return type(self.classes[owner].__name__, (self.classes[owner],), read | dict(more))
 
+    def _set_outside_play(self, game: Any, name: str, value: Any) -> None:
+        if name in self.own:
+            raise Slip(f"self.{name} is set before play, which starts afresh. Set it at the start of play().")
+        vars(game)[name] = value
+
     def under(self, values: Mapping[str, Any]) -> Any:
         """The script outside play, where only its rules can be read."""
         game: Any = object.__new__(self._for_setting_up)
@@ -159,6 +196,8 @@ class Outline:
         cards = cards() if callable(cards) else cards
         if not isinstance(cards, list | tuple) or not all(isinstance(card, Card) for card in cards):
             raise PakliError('cards must be a list of cards, a method that returns one, or a sheet such as "deck.csv".')
+        for card in cards:
+            _check_card(card, self.classes[CARD])
         return cards
 
     def cards(self, values: Mapping[str, Any]) -> list[decks.Card]:

@@ -9,16 +9,17 @@ from typing import Any
 from simulator.contract import decks
 from simulator.files.names import find
 from simulator.script.declared import Trait
-from simulator.script.runtime import moving
+from simulator.script.permitted import Written
+from simulator.script.runtime import knowing, moving
 from simulator.script.runtime.asking import CHOOSE, PLAY, POINT, TURN
-from simulator.script.runtime.memory import Memory
+from simulator.script.runtime.memory import STAMPS, AnyOrder, Memory
 
 SEEN_BY = ("all", "owner", "side", "others", "nobody")
 SUITS = ("clubs", "diamonds", "hearts", "spades")
 _COURT = {11: "jack", 12: "queen", 13: "king", 14: "ace"}
 
 
-class Piece:
+class Piece(Written):
     _t: Memory
     _n: int
 
@@ -28,7 +29,7 @@ class Piece:
         return self._t.game
 
 
-def seats_of(t: Memory, players: Any) -> int:
+def seats_of(t: Memory, players: AnyOrder) -> int:
     """As bits: None, a player, or several."""
     if players is None:
         return 0
@@ -44,12 +45,8 @@ def number_of(player: "Player") -> int:
     return player._n
 
 
-def _show(t: Memory, card: int, players: Any) -> None:
-    if players is Ellipsis:
-        t.down[card] = 0
-        moving.show(t, card, (1 << t.players) - 1)
-    else:
-        moving.show(t, card, seats_of(t, players))
+def _audience(t: Memory, players: Any) -> int:
+    return int((1 << t.players) - 1 if players is Ellipsis else seats_of(t, players))
 
 
 class Card(Piece):
@@ -61,6 +58,11 @@ class Card(Piece):
     @property
     def _printed(self) -> decks.Card:
         return self._t.printed[self._t.face[self._n]] if "_t" in vars(self) else self._declared
+
+    @property
+    def _ref(self) -> int:
+        """In Python a card is one object, however it was named. So this is always its latest reference."""
+        return int(self._n | (self._t.stamp[self._n] & STAMPS) << 8)
 
     def __repr__(self) -> str:
         return self._printed.name
@@ -93,12 +95,12 @@ class Card(Piece):
         return bool(self._t.face[self._n] == self._t.face[other._n])
 
     def move(self, to: "Zone", face_down: bool = False, bottom: bool = False) -> None:
-        moving.move(self._t, self._n, to._n, bool(face_down))
+        moving.move(self._t, self._ref, to._n, bool(face_down))
         if bottom:
             moving.sink(self._t, to._n)
 
     def show(self, to: Any = ...) -> None:
-        _show(self._t, self._n, to)
+        knowing.show(self._t, self._ref, _audience(self._t, to), to is Ellipsis)
 
     def no_effect(self) -> None:
         """Count it as played for nothing."""
@@ -162,7 +164,9 @@ class Zone(Piece):
 
     def random(self) -> Any:
         """Any of its cards, which stays where it is."""
-        return self._t.card(moving.any_card(self._t, self._n))
+        card = moving.any_card(self._t, self._n)
+        knowing.pick(self._t, card, 0)
+        return self._t.card(card)
 
     def deal(self, count: int, to: "Zone", face_down: bool = False) -> None:
         moving.deal(self._t, self._n, count, to._n, bool(face_down))
@@ -174,8 +178,7 @@ class Zone(Piece):
         moving.shuffle(self._t, self._n)
 
     def show(self, to: Any = ...) -> None:
-        for card in self:
-            _show(self._t, card._n, to)
+        knowing.show_all(self._t, self._n, _audience(self._t, to), to is Ellipsis)
 
 
 class Player(Piece):

@@ -1,5 +1,6 @@
 """A script's positions and moves in words, and what must hold in each position."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,9 +14,11 @@ from simulator.script.lowering.program import Program
 from simulator.script.lowering.values import BOOL, TEXT
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Variable
 from simulator.script.runtime import asking
-from simulator.script.runtime.memory import NONE
+from simulator.script.runtime.history import seen_as_named
+from simulator.script.runtime.memory import NONE, TOKEN
 from simulator.script.tables import text_numbers
 
+_UNSEEN = "an unseen card"
 MOST_NAMED = 13  # cards in one line. More are only counted
 
 
@@ -23,8 +26,12 @@ def _sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def _knows(own: Any, viewer: int | None, card: int) -> bool:
-    return viewer is None or bool(own.known[card] >> viewer & 1)
+def _has(seats: Any, viewer: int | None) -> bool:
+    return viewer is None or bool(seats >> viewer & 1)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(name if times == 1 else f"{times} times {name}" for name, times in Counter(names).items())
 
 
 class Teller:
@@ -42,40 +49,58 @@ class Teller:
 
     @staticmethod
     def lying(own: Any, zone: int) -> list[int]:
-        return list(own.cards[zone * MAX_DECK : zone * MAX_DECK + own.size[zone]])
+        return [int(card) for card in own.cards[zone * MAX_DECK : zone * MAX_DECK + own.size[zone]]]
 
-    def _card(self, setup: Setup, own: Any, card: int, viewer: int | None) -> str:
+    def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None) -> list[str]:
         notes = ["face down"] * int(own.down[card])
-        for mark in (x for x in self.program.sorts if x.owner == CARD):
-            if (value := own.marks[mark.slot * MAX_DECK + card]) != setup.rules[OWN].first_marks[mark.slot]:
+        for mark in self.program.marks:
+            if (value := int(own.marks[mark.slot * MAX_DECK + card])) != setup.rules[OWN].first_marks[mark.slot]:
                 is_on = value == 1 and self.program.sorts[mark].kind == BOOL
                 notes.append(mark.name if is_on else f"{mark.name}: {self._value(setup, own, mark, value, viewer)}")
-        name = setup.cards[own.face[card]].name if _knows(own, viewer, card) else "an unseen card"
+        return notes
+
+    def _card(self, setup: Setup, own: Any, card: int, viewer: int | None, is_known: bool) -> str:
+        name, notes = setup.cards[own.face[card]].name if is_known else _UNSEEN, self._notes(setup, own, card, viewer)
         return f"{name} ({', '.join(notes)})" if notes else name
 
     def _contents(self, setup: Setup, own: Any, zone: int, viewer: int | None) -> str:
-        """A viewer gets all of their own cards, and of a long pile the top and what they have glimpsed."""
+        """A viewer gets all of their own cards, and of a long pile the top, what they have glimpsed and all marks."""
         cards, rules = self.lying(own, zone), setup.rules[OWN]
-        known = [card for card in cards if _knows(own, viewer, card)]
-        if len(cards) <= MOST_NAMED and known and rules.ordered[zone]:
-            return ", ".join(self._card(setup, own, card, viewer) for card in cards)
-        if len(known) > MOST_NAMED and (viewer is None or rules.owner[zone] != viewer):
-            top = f", with {self._card(setup, own, cards[-1], viewer)} on top" if rules.ordered[zone] else ""
-            return f"{len(cards)} cards{top}"
-        told = [self._card(setup, own, card, viewer) for card in known]
-        if rules.ordered[zone] and len(known) < len(cards):
-            told = [
-                f"{x} (number {len(cards) - cards.index(c)} from the top)" for x, c in zip(told, known, strict=True)
-            ]
-        unseen = len(cards) - len(known)
-        return ", ".join([*told, *[f"{unseen} unseen card{'s' * (unseen > 1)}"] * (unseen > 0)])
+        ordered, is_own = rules.ordered[zone], viewer is not None and rules.owner[zone] == viewer
+        known = [card for card in cards if _has((own.placed if ordered else own.known)[card], viewer)]
+        told = {card: self._card(setup, own, card, viewer, card in known) for card in cards}
+        marked = [card for card in cards if self._notes(setup, own, card, viewer)[own.down[card] :]]
+        named = [card for card in cards if card in known or card in marked]
+        unplaced = sorted(setup.cards[own.face[c]].name for c in cards if _has(own.known[c], viewer) and c not in known)
+        listing = f". Among them, in an unknown order: {_listed(unplaced)}"
+        listing *= bool(unplaced) and (is_own or len(unplaced) <= MOST_NAMED)
+        if len(cards) <= MOST_NAMED and named and ordered:
+            return ", ".join(told.values()) + listing
+        if ordered and len(known) > MOST_NAMED and not is_own:
+            return (
+                f"{len(cards)} cards, with {', '.join([f'{told[cards[-1]]} on top', *map(told.__getitem__, marked)])}"
+            )
+        if len(known) > MOST_NAMED and not is_own:
+            return f"{len(cards)} cards" + f", with {_listed(sorted(told[card] for card in marked))}" * bool(marked)
+        parts = [told[card] for card in named]
+        if ordered and len(named) < len(cards):
+            parts = [f"{told[card]} (number {len(cards) - cards.index(card)} from the top)" for card in named]
+        elif (
+            not ordered
+            and viewer is not None
+            and not all(_has(own.placed[c] & rules.seers[zone], viewer) for c in cards)
+        ):
+            parts.sort()
+        unseen = len(cards) - len(named)
+        return ", ".join([*parts, *[f"{unseen} unseen card{'s' * (unseen > 1)}"] * (unseen > 0)]) + listing
 
     def _value(self, setup: Setup, own: Any, variable: Variable, value: int, viewer: int | None) -> str:
         kind = self.program.sorts[variable].kind
         if value == NONE:
             return "none"
         if kind == CARD:
-            return setup.cards[own.face[value]].name if _knows(own, viewer, value) else "an unseen card"
+            is_known = viewer is None or seen_as_named(own, value, viewer)
+            return setup.cards[own.face[value & TOKEN]].name if is_known else _UNSEEN
         if kind in (TEXT, ZONE):
             return (text_numbers(self.program, setup)[1] if kind == TEXT else self.zones(setup))[value]
         return f"seat {value + 1}" if kind == PLAYER else ("no", "yes")[value] if kind == BOOL else f"{value:,}"
@@ -93,21 +118,29 @@ class Teller:
         variables = "; ".join(f"{name}: {value}" for name, value in self._variables(setup, own, viewer).items())
         return [_sentence(line) for line in (*lines, variables) if line]
 
+    def _copy(self, setup: Setup, state: Any, move: int, viewer: int | None) -> str:
+        """With what tells it from any other copies that are on offer."""
+        own = state.hidden[OWN]
+        card = int(own.offered[move])
+        zones = {own.zone[other] for other in own.list[: own.listed] if own.face[other] == own.face[card]}
+        where = f" in {self.zones(setup)[own.zone[card]]}" * (len(zones) > 1)
+        return self._card(setup, own, card, viewer, True) + where
+
     def move(self, setup: Setup, state: Any, move: int, viewer: int | None = None) -> str:
         """A card that is chosen by its face is always named: whether a viewer gets to see it shows only afterwards."""
         own, choice = state.hidden[OWN], self.program.choices[state.table.decision]
         place = move - len(setup.cards) * choice.follows_cards
-        if place < 0 and choice.how != asking.CHOOSE:
-            return f"plays {setup.cards[move].name}"
-        if place < 0:
-            what = setup.cards[move].name
+        if card := setup.card_behind(state, move):
+            what = self._copy(setup, state, move, viewer) if state.table.twin_count else card.name
+            if choice.how != asking.CHOOSE:
+                return f"plays {what}"
         elif place == choice.options(self.outline.seats):
             what = choice.or_else
         elif choice.of == asking.PLACE:
-            card = own.offered[place]
-            zone = own.zone[card]
-            number = f" at place {own.place[card] + 1}" if setup.rules[OWN].ordered[zone] else ""
-            what = f"{self._card(setup, own, card, viewer)}{number} in {self.zones(setup)[zone]}"
+            token = int(own.offered[place])
+            zone, told = own.zone[token], self._card(setup, own, token, viewer, _has(own.placed[token], viewer))
+            number = f" at place {int(own.place[token]) + 1}" if setup.rules[OWN].ordered[zone] else ""
+            what = f"{told}{number} in {self.zones(setup)[zone]}"
         else:
             what = choice.names[place] if choice.names else f"seat {place + 1}" if choice.of == PLAYER else str(place)
         return f"chooses {what} ({choice.name})"

@@ -13,7 +13,7 @@ from simulator.contract.rules import Rule
 from simulator.jit.compiling import kernel
 from simulator.script.layout import shown_name
 from simulator.script.lowering.program import Program
-from simulator.script.outline import CARD, GAME, PLAYER, Place
+from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Place, Variable
 from simulator.script.runtime.asking import NUMBER, PLACE
 from simulator.script.runtime.memory import LIMIT
 from simulator.script.tables import spellings
@@ -46,6 +46,22 @@ def total(pile: Any, trait: Any) -> int:
 
 
 @kernel
+def total_of_unplaced(table: Any, first: int, size: int, trait: Any) -> int:
+    found = 0
+    for place in range(first, first + size):
+        found += trait[table.unplaced[place]]
+    return found
+
+
+@kernel
+def total_of_marks(marks: Any, first: int, size: int) -> int:
+    found = 0
+    for place in range(first, first + size):
+        found += marks[place]
+    return found
+
+
+@kernel
 def highest(pile: Any, trait: Any) -> int:
     found = 0
     for place in range(pile.size):
@@ -71,7 +87,8 @@ def trait_of(card: int, trait: Any, unseen: int) -> int:
     return trait[card] + 0 if card != NO_CARD else unseen
 
 
-_HELPERS = {x.__name__: x for x in (total, highest, same, card_at, trait_of)} | {"NO_CARD": NO_CARD}
+_KERNELS = (total, total_of_unplaced, total_of_marks, highest, same, card_at, trait_of)
+_HELPERS = {x.__name__: x for x in _KERNELS} | {"NO_CARD": NO_CARD}
 _PLACES = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MINE = "seat = view.table.seat\nreturn {}"
 _RIVAL = f"""best = -{LIMIT}
@@ -95,6 +112,7 @@ class _Vocabulary:
         self.program, self.outline = program, program.outline
         self.traits = [trait._rule for trait in self.outline.traits.values()]
         self.amounts = [trait for trait in self.traits if not trait.choices]
+        self.marks = {x: spellings(program, x) for x in program.marks if program.sorts[x].kind not in (CARD, ZONE)}
 
     def _asked(self, of: str) -> int:
         return sum((choice.of == of) << n for n, choice in enumerate(self.program.choices))
@@ -102,20 +120,29 @@ class _Vocabulary:
     def _is(self, of: str, most: object) -> str:
         return f"({self._asked(of)} >> view.table.decision) & 1 and 0 <= option < {most}"
 
-    def _pile(self, place: Place) -> str:
-        return f"view.table['cards'][{shown_name(self.outline, place)!r}]{'' if place.shared else '[seat]'}"
+    def _pile(self, place: Place, part: str = "cards") -> str:
+        return f"view.table[{part!r}][{shown_name(self.outline, place)!r}]{'' if place.shared else '[seat]'}"
+
+    def _span(self, place: Place) -> str:
+        """Where its cards lie in the arrays that have those of all zones."""
+        return f"{self._pile(place, 'first')}, {self._pile(place)}.size"
 
     def _facts(self, owner: str) -> Iterator[tuple[str, str, str, Sequence[str]]]:
         """Of the table or of a seat: a name, a meaning, some code, and the names of its values."""
         for variable in self.program.shown:
-            if variable.owner == owner and self.program.sorts[variable].kind not in (CARD, "zone"):
+            if variable.owner == owner and self.program.sorts[variable].kind not in (CARD, ZONE):
                 code = f"view.table['values'][{shown_name(self.outline, variable)!r}]{'[seat]' * (owner == PLAYER)} + 0"
                 yield variable.name, f"the variable {variable.name}", code, spellings(self.program, variable)
         for place in (place for place in self.outline.places if place.shared == (owner == GAME)):
             yield place.name, f"how many cards are in {place.name}", f"{self._pile(place)}.size", ()
             for trait in self.amounts:
-                about = f"the sum of {trait.name} over the cards that I know in {place.name}"
-                yield f"{place.name}.{trait.name}", about, f"total({self._pile(place)}, {_column(trait)})", ()
+                about = f"the sum of {trait.name} over the cards that I know to be in {place.name}"
+                code = f"total({self._pile(place)}, {_column(trait)})"
+                unplaced = f" + total_of_unplaced(view.table, {self._span(place)}, {_column(trait)})"
+                yield f"{place.name}.{trait.name}", about, code + unplaced * place.zone._ordered, ()
+            for mark in (mark for mark, values in self.marks.items() if not values):
+                about = f"the sum of the mark {mark.name} over all cards in {place.name}"
+                yield f"{place.name}.{mark.name}", about, f"total_of_marks({_marks(mark)}, {self._span(place)})", ()
 
     def of_seats(self) -> Iterator[ScriptWord]:
         target = f"seat = option if {self._is(PLAYER, 'view.rules.players')} else -1\n"
@@ -173,6 +200,28 @@ class _Vocabulary:
                 code = f"trait_of(card_at({self._pile(place)}, {n}), {_column(trait)}, -1)"
                 yield _word(f"{nth}.{place.name}.{trait.name}", about, code, trait.choices, teaches=True)
 
+    def of_marks(self) -> Iterator[ScriptWord]:
+        picks = sum(choice.follows_cards << n for n, choice in enumerate(self.program.choices))
+        move = "move = card if option < 0 else view.rules.cards + option\n"
+        move += f"move = move if ({picks} >> view.table.decision) & 1 else NO_CARD\n"
+        if self._asked(CARD):
+            owner = f"{move}seat, sides = view.table.owners_on_offer[move], view.rules.script_.side_of\n"
+            body = f"{owner}return seat >= 0 and sides[seat] == sides[view.table.seat]"
+            yield _word("card.is_mine", "Whether the card on offer lies in a zone of my side.", body, teaches=True)
+        for mark, values in self.marks.items():
+            on_offer, none = _marks(mark, "marks_on_offer"), -bool(values)
+            body = f"{move}return {on_offer}[move] + 0"
+            yield _word(f"card.{mark.name}", f"The card's mark {mark.name}.", body, values, teaches=True)
+            if self._asked(PLACE):
+                body = f"{on_offer}[option] + 0 if {self._is(PLACE, 'len(view.table.offers)')} else {none}"
+                yield _word(
+                    f"offer.{mark.name}", "That of the card to point at, seen or not.", body, values, teaches=True
+                )
+            for place in (x for x in self.outline.places if x.shared and x.zone._ordered):
+                size = f"{self._pile(place)}.size"
+                body = f"{_marks(mark)}[{self._pile(place, 'first')} + {size} - 1] + 0 if {size} else {none}"
+                yield _word(f"top.{place.name}.{mark.name}", f"That of the top card in {place.name}.", body, values)
+
     def of_options(self) -> Iterator[ScriptWord]:
         if self._asked(NUMBER):
             yield _word("number", "The number on offer.", f"option if {self._is(NUMBER, LIMIT)} else -1")
@@ -193,7 +242,11 @@ def _column(trait: Rule) -> str:
     return f"view.rules[{trait.name!r}]"
 
 
+def _marks(mark: Variable, part: str = "marks") -> str:
+    return f"view.table[{part!r}][{mark.name!r}]"
+
+
 def words_of(program: Program) -> list[ScriptWord]:
     own = _Vocabulary(program)
-    found = [*own.of_seats(), *own.of_table(), *own.of_cards(), *own.of_places(), *own.of_options()]
+    found = [*own.of_seats(), *own.of_table(), *own.of_cards(), *own.of_places(), *own.of_options(), *own.of_marks()]
     return list({word.name: word for word in found}.values())

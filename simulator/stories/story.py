@@ -34,8 +34,11 @@ class _ScriptWatcher:
         return nullcontext() if self._debug else quietly()
 
     def dealt(self) -> list[Happening]:
-        rules, deck = self.setup.rules[OWN], enumerate(self.setup.deck)
-        unboxed = [Movement(card, BOX, self._zones[rules.back[n]], int(rules.seers[rules.back[n]])) for n, card in deck]
+        seers, starts = (
+            self.setup.rules[OWN].seers,
+            zip(self.setup.deck, self._batch.states["hidden"][OWN]["back"][0], strict=False),
+        )
+        unboxed = [Movement(card, BOX, self._zones[zone], int(seers[zone])) for card, zone in starts]
         return [*unboxed, *self._happenings()]
 
     def after(self, move: int) -> list[Happening]:
@@ -67,7 +70,7 @@ class Story:
         self._engine = engine_for(game) if game.script else watched_engine_for(game)
         self._tracker, self._script = Tracker(setup), _ScriptWatcher(setup, seed, deal, debug) if game.script else None
         with journal() as jotted:
-            self._batch = Batch(setup, seed, [deal * seating.rotations + rotation], seating, self._engine)
+            self._batch = Batch(setup, seed, [deal * seating.rotations + rotation], seating.imaginable(), self._engine)
         self.dealt: Sequence[Happening] = (
             self._script.dealt()
             if self._script

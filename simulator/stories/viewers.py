@@ -32,7 +32,7 @@ class Viewer:
         seen = [x for x in last.happenings if isinstance(x, Movement) and x.seers >> self.seat & 1]
         if own:
             piece = step.before.hidden[OWN].offered[step.move]
-            return bool(last.after.hidden[OWN].known[piece] >> self.seat & 1) or any(x.piece == piece for x in seen)
+            return bool(last.after.hidden[OWN].placed[piece] >> self.seat & 1) or any(x.piece == piece for x in seen)
         hand = f"seat {step.seat + 1}'s hand"
         return self.setup.game.open_hands or any((x.card, x.source) == (step.move, hand) for x in seen)
 
@@ -53,7 +53,7 @@ class Viewer:
             trusted and worded_for(self.seat, self.setup, game.say_move, [step.before], step.move)
         ):
             return self.own_move(step, step.move)
-        if step.move < self.setup.first_other_move(decision):
+        if self.setup.card_behind(step.before, step.move):
             unseen = "plays a card" if decision.plays_card else f"chooses a card ({decision.name})"
             return self.own_move(step, step.move) if self._saw_card(step, together) else unseen
         is_open = game.script or self._can_tell_apart(step)

@@ -123,6 +123,7 @@ def player_address(game: Game) -> int:
     engine, seeing = engine_for(game), sight_of(game)
     (see_view, see_move), size = seeing.kernels(), seeing.type.itemsize
     new_sight, sight_at, options = local(seeing.type), finder(seeing.type), engine.sort("option")
+    first_copy = game.first_copy
 
     def learned(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         if player.parameters[0] > 0 and chance(stream) < player.parameters[0]:
@@ -157,7 +158,8 @@ def player_address(game: Game) -> int:
         for move in legal:
             if rarely(move >= moves):
                 raise IndexError("a legal move is beyond the moves that its decision declares")
-            sight.move, first = move, readings + move * each
+            sight.offered, sight.move = move, first_copy(view.table, view.rules, move)
+            first = readings + sight.move * each
             for piece in range(WIDTH, moved):
                 see_move(sight, view, part.pieces[piece] + 0)
             if learning:

@@ -1,5 +1,6 @@
 """All that a learner sees at a move, in one record: a copy of its view, and what is worked out from that."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -105,7 +106,7 @@ class Extra(NamedTuple):
 _MOVE = """\
 decision, move = view.table.decision, anew(sight.move)
 if (PICKS_CARD >> decision) & 1:
-    card, option = move if move < view.rules.cards else NO_CARD, max(-1, move - view.rules.cards)
+    card, option = move if move < view.rules.cards else NO_CARD, max(-1, anew(sight.offered) - view.rules.cards)
     if piece < OF_OPTION and (HAS_OPTIONS >> decision) & 1 and card != NO_CARD:
         choices = options(view, card)
         option = lowest(choices) if choices else option
@@ -120,19 +121,24 @@ def _no_options(view: Any, card: int) -> Mask:
 
 
 class Sight:
-    """`type` is the record. `zones` and `extras` are by name, and stored players hold those names."""
+    """`type` is the record. `zones` and `extras` are by name, and stored players hold those names.
+
+    All copies of a card have one `move`. `offered` is the one that tells them apart.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game, seats, state = game, game.max_players, game.state_type
         self.type = record(
             {"zones": (np.int16, MAX_ZONES, PROFILE), "extras": (int, 2 * MAX_MOVES)},
             {"table": state["table"], "me": state["seats"].base},
-            dict.fromkeys(("nothing", "move", "place"), np.int64),
+            dict.fromkeys(("nothing", "move", "offered", "place"), np.int64),
         )
+        indices = game.script.indices if game.script else ()
         self.fields = [
             field
             for part in ("table", "me")
             for field in _fields(f"view.{part}", self.type[part], np.array(self.at(part)))
+            if re.split(r"[.[]", field.code)[2] not in indices
         ]
         self.zones: dict[str, Extra] = {}
         self.extras: dict[str, Extra] = {}

@@ -12,7 +12,7 @@ from simulator.engine.moves import engine_for
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import either, rarely
 from simulator.jit.masks import Mask, bits, only, when
-from strategies.written.expressions import Code, move_word, vocabulary
+from strategies.written.expressions import Code, card_finder, move_word, vocabulary
 from strategies.written.files import PLAY, StrategyFile, Term, translated
 
 _ARGUMENTS = ("", "view", "view, card", "view, card, option")
@@ -99,7 +99,7 @@ class _Scoring:
     def for_cards(self, options: str) -> str:
         """Each move is a card, worth as much as its best option."""
         ahead = self._ahead(_VIEW, self.by_card + self.by_option)
-        body = "card, total = move if move < view.rules.cards else NO_CARD, 0.0\n" + self._add(self.by_card, "total")
+        body = "card, total = card_of(view, move), 0.0\n" + self._add(self.by_card, "total")
         if self.by_option:
             guard, inner = self._guard(), self._ahead(_CARD, self.by_option)
             # A move without options goes through the same loop once: a card as option -1, any other by its number.
@@ -130,7 +130,7 @@ def scores_source(strategy: StrategyFile, game: Game) -> str:
     for number, decision in enumerate(game.decisions):
         card, choices, plain = "view.me.card + 0" if decision.sort == "option" else "NO_CARD", "bits(0)", "move"
         if decision.picks_card:
-            card, plain = "move if move < view.rules.cards else NO_CARD", "max(-1, move - view.rules.cards)"
+            card, plain = "card_of(view, move)", "max(-1, move - view.rules.cards)"
             choices = "options(view, card)" if decision.plays_card and game.options else choices
         each = f"option = listed if choices else {plain}\n{_Scoring(game, [], 0).noted(_about(decision, entries))}"
         body = f"card = {card}\nchoices = {choices}\n"
@@ -159,6 +159,7 @@ def source_of(strategy: StrategyFile, game: Game, watched_from: int) -> str:
 def source_names(game: Game) -> dict[str, Any]:
     """All that the code of a strategy file refers to."""
     names: dict[str, Any] = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)}
+    names["card_of"] = card_finder(game)
     names |= {f"word{number}": word.function for number, word in enumerate(vocabulary(game).values())}
     return names | {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}
 

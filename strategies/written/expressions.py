@@ -6,9 +6,11 @@ Nothing that the user typed reaches that code: words and parameters become numbe
 import ast
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from simulator.contract.cards import NO_CARD
 from simulator.contract.game import Game, Word, kept_with_first
 from simulator.contract.records import View
 from simulator.contract.rules import Rule
@@ -70,6 +72,19 @@ def _trait_word(trait: Rule) -> Word:
         return view.rules[field][card] + 0
 
     return TraitWord(value, trait.choices, trait=trait)
+
+
+@kept_with_first
+def card_finder(game: Game) -> Any:
+    first_copy = game.first_copy
+
+    @kernel
+    def card_of(view: View, move: int) -> int:
+        """For a decision that picks a card."""
+        first = first_copy(view.table, view.rules, move)
+        return first if first < view.rules.cards else NO_CARD
+
+    return card_of
 
 
 @kept_with_first

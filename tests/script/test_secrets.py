@@ -73,7 +73,7 @@ def test_partners_and_onlookers_see_what_the_zone_says():
 def blurred(sitting, key):
     before = sitting.states.tobytes()
     sitting.states["luck"]["picks"] = key * 7919, key * 2654435761 % 2**32
-    sitting.call("blur", 0)
+    sitting.call("resample", 0)
     faces = sitting.own["face"][:24].copy()
     sitting.states.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
     return faces
@@ -108,7 +108,7 @@ def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
 def test_answers_that_are_given_at_once_are_asked_for_again_in_a_made_up_world():
     sitting = paused("self.total = sum(self.all_choose('bid', lambda player: range(10)))")
     assert sitting.step(9) and sitting.table["seat"] == 1
-    sitting.call("blur", 1)
+    sitting.call("resample", 1)
     asked = []
     for bid in (1, 2, 3):
         asked.append(int(sitting.table["seat"]))

@@ -13,7 +13,7 @@ from simulator.jit.masks import WIDTH
 from simulator.script.layout import SINGLES
 from simulator.script.lowering import calls, functions, primitives
 from simulator.script.lowering.context import ZONES, Context
-from simulator.script.lowering.storage import Listing, fixed_items
+from simulator.script.lowering.storage import Listing, fixed_items, number_in_game
 from simulator.script.lowering.values import (
     BOOL,
     INT,
@@ -29,6 +29,7 @@ from simulator.script.lowering.values import (
 )
 from simulator.script.machine.routines import Operand
 from simulator.script.outline import CARD, GAME, ZONE, Place, Variable
+from simulator.script.runtime import hints, moving
 
 THE_GAME = Single(Sort(GAME), 0)
 
@@ -50,8 +51,14 @@ def _in_memory(cx: Context, name: str) -> Value:
     return THE_GAME if name == GAME else number(cx.r.load(name)) if name in SINGLES else _Array(name)
 
 
+def _load(cx: Context, array: str, place: Operand) -> Operand:
+    if array == "face" and cx.r.fallback:  # an announcement is being tried out
+        calls.call_routine(cx, hints.note_reading, number(place))
+    return cx.r.load(array, place)
+
+
 def item_in_memory(cx: Context, whole: Value, place: Value) -> Value | None:
-    return number(cx.r.load(whole.name, cx.whole(place))) if isinstance(whole, _Array) else None
+    return number(_load(cx, whole.name, cx.whole(place))) if isinstance(whole, _Array) else None
 
 
 def put_in_memory(cx: Context, whole: Value, place: Value, value: Value) -> bool:
@@ -63,7 +70,7 @@ def put_in_memory(cx: Context, whole: Value, place: Value, value: Value) -> bool
 
 def _where(cx: Context, piece: Single, variable: Variable) -> tuple[str, Operand]:
     if variable.owner == CARD:
-        return "marks", cx.r.do("add", variable.slot * MAX_DECK, piece.operand)
+        return "marks", cx.r.do("add", variable.slot * MAX_DECK, number_in_game(cx, piece))
     return "values", cx.r.do("add", variable.slot, piece.operand)
 
 
@@ -79,29 +86,33 @@ def _own_names(cx: Context, kind: str) -> list[str]:
 
 def _of_piece(cx: Context, piece: Single, name: str, key: Any) -> Value:
     kind, r = piece.sort.kind, cx.r
-    if name in ("_t", "_n") and cx.scope.ours:
-        return calls.MEMORY if name == "_t" else number(piece.operand)
+    if name in ("_t", "_n", "_ref") and cx.scope.ours:
+        return calls.MEMORY if name == "_t" else number(piece.operand if name == "_ref" else number_in_game(cx, piece))
     member = cx.outline.members[kind].get(name)
     if isinstance(member, Place):
         return Single(Sort(ZONE), r.do("add", member.number, piece.operand))
+    if isinstance(member, Variable) and member in cx.facts:
+        held = r.load(*_where(cx, piece, member))
+        r.references |= {held} if cx.facts[member].kind == CARD else set()
+        return Single(cx.facts[member], held)
     if isinstance(member, Variable):
-        return (
-            Single(cx.facts[member], r.load(*_where(cx, piece, member))) if member in cx.facts else Known(member.first)
-        )
+        return cx.constant(name, lambda: member.first)
     if member:
         return _rule(cx, member) if isinstance(member, Rule) else Known({k: _rule(cx, x) for k, x in member.items()})
     if kind == CARD and name in cx.printed:
-        column = list(cx.printed).index(name) * WIDTH
-        return Single(cx.printed[name], r.load("traits", r.do("add", column, r.load("face", piece.operand))))
-    if not hasattr(cx.outline.classes[kind], name):
+        column, face = list(cx.printed).index(name) * WIDTH, _load(cx, "face", number_in_game(cx, piece))
+        return Single(cx.printed[name], r.load("traits", r.do("add", column, face)))
+    if name not in dir(cx.outline.classes[kind]) or name.startswith(("__", "_written_at")):
         hint = did_you_mean(name, known := _own_names(cx, kind), f"It has: {', '.join(known)}.")
         raise Refusal(f"{'the game' if kind == GAME else piece} has no '{name}'. {hint}")
     found = inspect.getattr_static(cx.outline.classes[kind], name)
-    if isinstance(found, property):
-        return calls.inline(cx, calls.function_of(cx, found.fget, piece), key, (), {})  # type: ignore[arg-type]
+    if type(found) is property and isinstance(found.fget, FunctionType):
+        return calls.inline(cx, calls.function_of(cx, found.fget, piece), key, (), {})
     if isinstance(found, FunctionType):
         return calls.function_of(cx, found, piece)
-    return Known(getattr(cx.outline.classes[kind], name))
+    if type(found) is staticmethod:
+        return cx.constant(name, lambda: found.__func__)
+    return cx.constant(name, lambda: inspect.getattr_static(cx.outline.classes[kind], name))
 
 
 def read(cx: Context, owner: Value, name: str, key: Any) -> Value:
@@ -110,7 +121,7 @@ def read(cx: Context, owner: Value, name: str, key: Any) -> Value:
     if isinstance(owner, Single) and owner.sort.kind in cx.outline.classes:
         return _of_piece(cx, cx.present(owner), name, key)
     if isinstance(owner, Known) and isinstance(owner.value, ModuleType | type) and hasattr(owner.value, name):
-        return Known(getattr(owner.value, name))
+        return cx.constant(name, lambda: getattr(owner.value, name))
     if isinstance(owner, Listing | Series) or fixed_items(owner) is not None:
         return functions.method_of_items(cx, owner, name)
     raise Refusal(f"this is {owner}, which has no '{name}' in a script.")
@@ -131,6 +142,9 @@ def write(cx: Context, owner: Value, name: str, value: Value) -> None:
     if isinstance(value, Listing | Series):
         raise Refusal(f"{name} cannot hold a list. Use a zone, a local name, or a variable of each player.")
     single, holder = cx.single(value), f"'{name}'"
-    cx.widen(variable, cx.single(Known(variable.first)).sort.join(single.sort, holder), holder)
+    cx.widen(variable, cx.single(cx.constant(name, lambda: variable.first)).sort.join(single.sort, holder), holder)
     cx.set_at[variable].add(cx.line[1] if cx.line else 0)
-    return cx.r.store(*_where(cx, cx.present(owner), variable), single.operand)
+    if variable.owner != CARD:
+        return cx.r.store(*_where(cx, cx.present(owner), variable), single.operand)
+    calls.call_routine(cx, moving.set_mark, *map(number, (cx.present(owner).operand, variable.slot, single.operand)))
+    return None

@@ -4,6 +4,7 @@ import ast
 import functools
 import inspect
 import linecache
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import FunctionType
@@ -12,7 +13,7 @@ from typing import Any
 from simulator.files.modules import user_files
 from simulator.script.lowering import expressions, functions, statements
 from simulator.script.lowering.context import ZONES, Context, Scope
-from simulator.script.lowering.storage import Slot
+from simulator.script.lowering.storage import Slot, in_any_order, lists_in, steady
 from simulator.script.lowering.values import (
     BLANK,
     INT,
@@ -70,9 +71,18 @@ def function_of(cx: Context, function: FunctionType, *given: Value) -> Function:
         if len(found) != 1:
             raise Refusal(f"the text of {function.__name__} cannot be found. Define it with def, on a line of its own.")
         parameters = inspect.signature(function, follow_wrapped=False).parameters.items()
-        defaults = {name: Known(given.default) for name, given in parameters if given.default is not given.empty}
-        names = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
-        cx.functions[function] = Function(found[0], Scope(0, code.co_filename, names, is_ours), defaults)
+        home = Scope(
+            0,
+            code.co_filename,
+            ChainMap(dict(inspect.getclosurevars(function).nonlocals), function.__globals__),
+            is_ours,
+        )
+        given_by_default = {name: x.default for name, x in parameters if x.default is not x.empty}
+        with cx.inside(home):
+            defaults = {
+                name: cx.constant(name, functools.partial(given_by_default.get, name)) for name in given_by_default
+            }
+        cx.functions[function] = Function(found[0], home, defaults)
     return replace(cx.functions[function], given=given)
 
 
@@ -81,6 +91,18 @@ def define(cx: Context, node: Definition) -> Function:
     if node.args.defaults or any(node.args.kw_defaults):
         raise Refusal("a function inside another cannot have defaults. Pass every argument, or make it a method.")
     return Function(node, cx.scope)
+
+
+def kept(cx: Context, function: Function) -> Function:
+    """For a name to hold: what it was given stays as it is now, whatever becomes of the variables that had it."""
+    scope: Scope | None = function.home
+    given = list(function.given)
+    while scope and scope.done:
+        scope.fixed, given = {name: steady(cx, x) for name, x in scope.fixed.items()}, [*given, *scope.fixed.values()]
+        scope = scope.parent
+    if any(map(lists_in, given)):
+        raise Refusal("a function that was given a list cannot be kept for later. Pass the list at each call.")
+    return replace(function, given=tuple(steady(cx, value) for value in function.given))
 
 
 def _own_parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -96,6 +118,8 @@ def _own_parts(node: ast.AST) -> Iterator[ast.AST]:
 def _survey(node: Definition) -> tuple[frozenset[str], bool, bool]:
     """The names that it sets, whether it does so with :=, and whether it returns anywhere but at its end."""
     parts = list(_own_parts(node))
+    if any(isinstance(x, ast.Yield | ast.YieldFrom) for x in parts):
+        raise Refusal("a script's function cannot yield. Return a list.")
     names = frozenset(x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
     last = node.body[-1] if isinstance(node.body, list) else None
     early = any(isinstance(x, ast.Return) and x is not last for x in parts)
@@ -114,7 +138,10 @@ def _bound(cx: Context, function: Function, given: Sequence[Value], keywords: Ma
         wanted = [f"{name}=..." if name in function.defaults else name for name in names[len(function.given) :]]
         raise Refusal(f"those are not the arguments of {function.name}({', '.join(wanted)}).")
     for parameter in leading if function.home.ours else ():
-        if kind := parameter.annotation and _CHECKED.get(ast.unparse(parameter.annotation)):
+        annotation = ast.unparse(parameter.annotation) if parameter.annotation else ""
+        if annotation == "AnyOrder":
+            whole[parameter.arg] = in_any_order(whole[parameter.arg])
+        elif kind := _CHECKED.get(annotation):
             if not (isinstance(value := whole[parameter.arg], Single) and value.sort.kind == kind):
                 mend = " Name one of the player's zones." if (kind, str(value)) == ("zone", "a player") else ""
                 raise Refusal(f"a {kind} is needed here, and this is {value}.{mend}")
@@ -161,7 +188,8 @@ def lower_routine(cx: Context, function: FunctionType) -> Routine:
     """Once in each pass."""
     if (name := function.__name__) not in cx.routines:
         outer, line, calling = cx.r, cx.line, cx.calling
-        cx.r = cx.routines[name] = Routine(name, function.__code__.co_argcount - 1, getattr(function, "hint", ""))
+        hint, scratch = getattr(function, "hint", ""), getattr(function, "scratch", None)
+        cx.r = cx.routines[name] = Routine(name, function.__code__.co_argcount - 1, hint, scratch)
         cx.line, cx.calling, moved = None, [], cx.assigned[ZONES]
         try:
             given = [Single(Sort(INT), parameter) for parameter in cx.r.parameters]

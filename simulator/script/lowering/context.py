@@ -5,7 +5,7 @@ last one noted, until it notes nothing new. Only the code and the refusals of th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from simulator.script.lowering.values import BOOL, INT, NOTHING, TEXT, Known, Refusal, Single, Sort, Value
 from simulator.script.machine.routines import Block, Operand, Routine
 from simulator.script.outline import Outline
+from simulator.script.permitted import odd_part
 from simulator.script.runtime.asking import Choice
 from simulator.script.runtime.memory import FAILED, LIMIT, NONE
 
@@ -25,16 +26,18 @@ class Scope:
     """One call of a function, which is compiled into its caller. `path` tells it from all other calls.
 
     `fixed` has the names that never change, and `sure` those of the `changing` ones that have a value by now.
+    `lists_read` are the names of the lists that its statement at hand has read.
     """
 
     path: int
     file: str
-    names: dict[str, Any]
+    names: Mapping[str, Any]
     ours: bool
     parent: "Scope | None" = None
     changing: frozenset[str] = frozenset()
     fixed: dict[str, Value] = field(default_factory=dict)
     sure: set[str] = field(default_factory=set)
+    lists_read: set[str] = field(default_factory=set)
     loops: list[tuple[Block, Block]] = field(default_factory=list)
     exit: Block | None = None
     result: Any = None
@@ -49,10 +52,11 @@ def _number_in(table: dict[Any, int], item: Any) -> int:
 class Context:
     """`named` has the endings, events and features in use. `texts`, `lines` and `slips` give each its number.
 
-    `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable.
+    `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable. `numbered`
+    has the sets of texts that get a number each, and `outside` how to read each constant again, and what it was.
     """
 
-    def __init__(self, outline: Outline, printed: dict[str, Sort], constants: dict[str, int]) -> None:
+    def __init__(self, outline: Outline, printed: dict[str, Sort], constants: dict[str, Any]) -> None:
         self.outline, self.printed, self.constants = outline, printed, constants
         self.facts: dict[Any, Any] = {}
         self.functions: dict[Any, Any] = {}
@@ -61,11 +65,14 @@ class Context:
         self.texts, self.slips, self._paths = {"": 0}, dict[str, int](), dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
         self.indexed: set[Operand] = set()
+        self.numbered: set[tuple[str, ...]] = set()
+        self.outside: dict[tuple[str, int], tuple[Callable[[], Any], str, Line | None]] = {}
         self.set_at: dict[Any, set[int]] = defaultdict(set)
         self.begin_pass()
 
     def begin_pass(self) -> None:
-        self.changed, self.calls = False, 0
+        self.changed, self.calls, self.is_trying = False, 0, False
+        self.touched: list[Any] = []
         self.refusals: list[tuple[Line | None, str]] = []
         self.routines: dict[str, Routine] = {}
         self.r = Routine("", 0)
@@ -97,6 +104,34 @@ class Context:
 
     def number_of(self, what: str, name: str) -> int:
         return _number_in(self.named[what], name)
+
+    def constant(self, name: str, read: Callable[[], Any]) -> Known:
+        """Something from outside play."""
+        value = read()
+        if not self.scope.ours and (name, id(value)) not in self.outside:
+            if odd := odd_part(value):
+                raise Refusal(
+                    f"{name} is or holds a {odd.__name__}, which cannot be used in play. Use numbers, texts, and "
+                    "tuples, lists or dicts of those. A method takes no decorator but @property or @staticmethod."
+                )
+            self.outside[name, id(value)] = read, repr(value), self.line
+        return Known(value)
+
+    def has_altered(self, since: int) -> bool:
+        """Whether a list that is still there is among those `touched` from that place on."""
+        return any(items.scope and not items.scope.done for items in self.touched[since:])
+
+    def has_effects(self, lower: Callable[[], object]) -> bool:
+        """Whether some code could change the game or a list. None of it is kept, nor any refusal."""
+        r, kept = self.r, (self.refusals, self.spellings, self.indexed, self.outside, self.touched, self.is_trying)
+        self.refusals, self.spellings, self.indexed, self.outside, self.touched = [], {}, set(), {}, []
+        writes, r.writes, self.is_trying = r.writes, False, True
+        with r.discarded(), self.perhaps():
+            lower()
+        found = r.writes or self.has_altered(0)
+        self.refusals, self.spellings, self.indexed, self.outside, self.touched, self.is_trying = kept
+        r.writes = writes
+        return found
 
     def refuse(self, refusal: Refusal) -> None:
         if self.r.now.reached:

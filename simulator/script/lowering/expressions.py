@@ -3,13 +3,14 @@
 import ast
 import builtins
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from simulator.files.names import did_you_mean
-from simulator.script.lowering import attributes, calls, functions, operators, statements
-from simulator.script.lowering.context import Context, Scope
-from simulator.script.lowering.storage import Listing, Slot, each, fixed_items, lift, series_of, steady
+from simulator.script.lowering import attributes, calls, functions, operators, primitives, statements
+from simulator.script.lowering.context import ZONES, Context, Scope
+from simulator.script.lowering.storage import Listing, Slot, each, fixed_items, lift, lists_in, series_of, steady
 from simulator.script.lowering.values import (
     BLANK,
     NO_VALUE,
@@ -30,9 +31,8 @@ _RESULT, _NO_KEY = "the result", "the dict has no such key. Test for it first, w
 _INSTEAD: dict[type, str] = {
     ast.Dict: "a dict cannot be made in play. Use a list, a variable of each player, or a dict outside the class.",
     ast.JoinedStr: "text cannot be put together in play, except inside print(). Write each text out in full.",
-    ast.Yield: "a script's function cannot yield. Return a list.",
 }
-_INSTEAD |= {ast.DictComp: _INSTEAD[ast.Dict], ast.YieldFrom: _INSTEAD[ast.Yield]}
+_INSTEAD[ast.DictComp] = _INSTEAD[ast.Dict]
 
 
 def value_of(cx: Context, node: ast.expr) -> Value:
@@ -77,7 +77,7 @@ def _value(cx: Context, node: ast.expr) -> Value:
         case ast.Subscript(owner, place):
             return item_of(cx, value_of(cx, owner), value_of(cx, place), cx.key(node))
         case ast.Tuple(items):
-            return Row(tuple(steady(cx, value) for item in items for value in _spread(cx, item)))
+            return _row(cx, items)
         case ast.List(items) | ast.Set(items):
             return _display(cx, node, items)
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
@@ -87,8 +87,9 @@ def _value(cx: Context, node: ast.expr) -> Value:
         case ast.Lambda():
             return calls.define(cx, node)
         case ast.NamedExpr(target, given):
-            statements.assign(cx, target, value_of(cx, given))
-            return _read(cx, target.id)
+            return _named(cx, target, given)
+        case ast.JoinedStr() | ast.Dict() | ast.FormattedValue() if cx.is_trying:
+            return Row(tuple(value_of(cx, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)))
     raise Refusal(_INSTEAD.get(type(node), "this cannot be compiled. Write it with plain calls, ifs and loops."))
 
 
@@ -99,12 +100,33 @@ def _read(cx: Context, name: str) -> Value:
             return scope.fixed[name]
         if name in scope.changing:
             value = statements.read_variable(cx, scope, name)
+            scope.lists_read |= {name} if lists_in(value) else set()
             return steady(cx, value) if scope.copies_reads else value
         scope = scope.parent
-    if name in cx.scope.names or hasattr(builtins, name):
-        return Known(cx.scope.names.get(name, getattr(builtins, name, None)))
+    if name in (names := cx.scope.names):
+        return cx.constant(name, lambda: names[name])
+    if hasattr(builtins, name):
+        return cx.constant(name, lambda: getattr(builtins, name))
     known = [*cx.scope.fixed, *cx.scope.changing, *cx.scope.names]
     raise Refusal(f"'{name}' is not defined. " + did_you_mean(name, known, f"Set it first, or write self.{name}."))
+
+
+def _named(cx: Context, target: ast.Name, given: ast.expr) -> Value:
+    was_read = target.id in statements.home_of(cx, target.id).lists_read
+    statements.assign(cx, target, value_of(cx, given))
+    if was_read:
+        raise Refusal(
+            f"the list '{target.id}' is used, and then set with :=, in one statement. Set it on its own line."
+        )
+    return _read(cx, target.id)
+
+
+def _row(cx: Context, parts: Sequence[ast.expr]) -> Row:
+    row = Row(tuple(steady(cx, value) for part in parts for value in _spread(cx, part)))
+    for one, other in itertools.combinations(lists_in(row), 2):
+        if one.key == other.key or any({one.key, other.key} == set(keys) for *keys, _ in cx.aliases):
+            raise Refusal("this tuple would hold one list twice. Make a copy: list(...).")
+    return row
 
 
 def _spread(cx: Context, node: ast.expr) -> Sequence[Value]:
@@ -115,15 +137,44 @@ def _spread(cx: Context, node: ast.expr) -> Sequence[Value]:
     return items
 
 
+def _only_looks(cx: Context, parts: Sequence[ast.expr]) -> bool:
+    """Whether they change nothing, so that they can be left out, or worked out again."""
+    if any(isinstance(inner, ast.NamedExpr) for part in parts for inner in ast.walk(part)):
+        return False
+    return not cx.has_effects(lambda: _arguments(cx, parts))
+
+
+def _arguments(cx: Context, parts: Sequence[ast.expr]) -> list[list[Value]]:
+    found: list[list[Value]] = []
+    for part in parts:
+        moves, touched = cx.assigned[ZONES], len(cx.touched)
+        values = [value_of(cx, part.value)] if cx.is_trying and isinstance(part, ast.Starred) else _spread(cx, part)
+        changes = cx.assigned[ZONES] > moves or cx.has_altered(touched)
+        if changes and any(isinstance(value, Stream) for own in found for value in own):
+            raise Refusal("this changes what a generator before it may go through. Put that in square brackets.")
+        found.append(list(values))
+        for value in values if cx.is_trying else ():
+            if isinstance(value, Stream):
+                value.each(lambda item: None)
+    return found
+
+
 def _call(cx: Context, node: ast.Call) -> Value:
-    callee = value_of(cx, node.func)
+    callee, parts = value_of(cx, node.func), [*node.args, *(keyword.value for keyword in node.keywords)]
     if isinstance(callee, Known) and (callee.value is print or callee.value is breakpoint):
+        if not _only_looks(cx, parts):
+            raise Refusal("print() is skipped without --debug, so it may only look. Do the rest on a line of its own.")
         return NO_VALUE
+    values = _arguments(cx, parts)
     if any(keyword.arg is None for keyword in node.keywords):
         raise Refusal("** cannot be used in play. Name each argument.")
-    given = [value for argument in node.args for value in _spread(cx, argument)]
-    keywords = {str(keyword.arg): value_of(cx, keyword.value) for keyword in node.keywords}
-    return calls.call(cx, callee, cx.key(node), given, keywords)
+    given = [value for own in values[: len(node.args)] for value in own]
+    keywords = {str(keyword.arg): own[0] for keyword, own in zip(node.keywords, values[len(node.args) :], strict=True)}
+    result = calls.call(cx, callee, cx.key(node), given, keywords)
+    announces = isinstance(callee, calls.Function) and callee.home.ours and callee.name == "announce"
+    if announces and not isinstance(parts[0], ast.Name | ast.Constant | ast.Starred) and _only_looks(cx, parts):
+        primitives.deduce(cx, cx.key(node), result, functools.partial(value_of, cx, parts[0]))
+    return result
 
 
 def truth(cx: Context, node: ast.expr) -> Operand:

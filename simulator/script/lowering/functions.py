@@ -7,7 +7,7 @@ from typing import Any
 
 from simulator.script.lowering import calls, operators
 from simulator.script.lowering.context import Context
-from simulator.script.lowering.storage import Listing, each, fixed_items, lift, listed, series_of
+from simulator.script.lowering.storage import Listing, each, fixed_items, in_any_order, lift, listed, series_of
 from simulator.script.lowering.values import (
     BLANK,
     NO_VALUE,
@@ -46,7 +46,7 @@ def _length(cx: Context, key: Any, items: Value) -> Value:
     if isinstance(items, Stream):
         raise Refusal("a generator has no len(). Put it in square brackets.")
     fixed = fixed_items(items)
-    size = series_of(cx, items, key, any_order=True).size() if fixed is None else len(fixed)
+    size = series_of(cx, in_any_order(items), key).size() if fixed is None else len(fixed)
     return number(cx.r.do("copy", size))
 
 
@@ -75,11 +75,22 @@ def _enumerate(cx: Context, key: Any, items: Value, start: Value | None = None) 
 
         each(cx, items, counted, key)
 
-    return Stream(loop)
+    if isinstance(items, Stream) and not items.series:
+        return Stream(loop)
+    whole = _by_place(cx, items, (key, "numbered"))
+    return _once(
+        cx, key, Series(whole.size, lambda n: Row((number(r.do("add", first, n)), whole.item(n))), whole.sources)
+    )
+
+
+def _by_place(cx: Context, items: Value, key: Any) -> Series:
+    if isinstance(items, Stream) and not items.series:
+        raise Refusal("Python would go through this generator bit by bit, and a script cannot. Use square brackets.")
+    return items.series if isinstance(items, Stream) and items.series else series_of(cx, items, key)
 
 
 def _zip(cx: Context, key: Any, first: Value, *others: Value, strict: Value = NO_VALUE) -> Value:
-    r, parts = cx.r, [series_of(cx, items, (key, n)) for n, items in enumerate((first, *others))]
+    r, parts = cx.r, [_by_place(cx, items, (key, n)) for n, items in enumerate((first, *others))]
     for part in parts[1:] if operators.truth(cx, strict) else ():
         cx.require(r.do("eq", parts[0].size(), part.size()), "zip() was given lists of different lengths")
 
@@ -91,14 +102,16 @@ def _zip(cx: Context, key: Any, first: Value, *others: Value, strict: Value = NO
 
 
 def _reversed(cx: Context, key: Any, items: Value) -> Value:
-    r, whole = cx.r, series_of(cx, items, (key, "items"))
+    if isinstance(items, Stream):
+        raise Refusal("reversed() needs a list. Put this in square brackets, or in list().")
+    r, whole = cx.r, series_of(cx, items, (key, "reversed"))
     last = r.do("sub", whole.size(), 1)
     return _once(cx, key, Series(whole.size, lambda n: whole.item(r.do("sub", last, n)), whole.sources))
 
 
 def _once(cx: Context, key: Any, series: Series) -> Stream:
     """As in Python, it can be gone through but not kept."""
-    return Stream(lambda body: each(cx, series, body, key))
+    return Stream(lambda body: each(cx, series, body, key), series)
 
 
 def _list(cx: Context, key: Any, items: Value = _EMPTY) -> Value:
@@ -119,12 +132,12 @@ def _set(cx: Context, key: Any, items: Value = _EMPTY) -> Value:
         add_to_set(cx, (key, "add"), members, item)
 
     if items is not _EMPTY:
-        each(cx, items, add, (key, "set"))
+        each(cx, in_any_order(items), add, (key, "set"))
     return members
 
 
 def _refuse_order_of_set(items: Value, key: Value) -> None:
-    if isinstance(items, Listing) and items.is_set and key != NO_VALUE:
+    if in_any_order(items) is not items and key != NO_VALUE:
         raise Refusal("a set has no order, so a tie under key= has no answer. Take sorted() of it first.")
 
 
@@ -186,12 +199,25 @@ def alterable(cx: Context, items: Value) -> Listing:
     if not isinstance(items, Listing):
         raise Refusal("only a list that was made in play can be altered. Make one first: name = list(...).")
     cx.altered[items.key] += 1
+    cx.touched.append(items)
     return items
 
 
-def _append(items: Listing, key: Any, item: Value) -> Value:
-    items.append(item)
+def _append(cx: Context, items: Value, key: Any, item: Value) -> Value:
+    alterable(cx, items).append(item)
     return NO_VALUE
+
+
+def extend(cx: Context, items: Value, key: Any, more: Value) -> Value:
+    """A generator sees the list grow."""
+    source = more if isinstance(more, Stream) else listed(cx, more, (key, "more"))
+    each(cx, source, lambda item: alterable(cx, items).append(item), key)
+    return NO_VALUE
+
+
+def _alter(name: str, cx: Context, items: Value, call: Any, /, *given: Value, **keywords: Value) -> Value:
+    function = calls.function_of(cx, getattr(prelude, f"list_{name}"), alterable(cx, items))
+    return calls.inline(cx, function, call, given, keywords)
 
 
 def method_of_items(cx: Context, items: Value, name: str) -> Value:
@@ -206,7 +232,7 @@ def method_of_items(cx: Context, items: Value, name: str) -> Value:
         return Builtin(name, lambda key, item: add_to_set(cx, key, alterable(cx, items), item))
     if name not in _ALTERING + _READING or (isinstance(items, Known) and isinstance(items.value, dict)):
         raise Refusal(f"{items} has no {name} in a script. A list has: {', '.join(sorted(_ALTERING + _READING))}.")
-    if name == "append":
-        return Builtin(name, functools.partial(_append, alterable(cx, items)))
-    given = alterable(cx, items) if name in _ALTERING else items
-    return calls.function_of(cx, getattr(prelude, f"list_{name}"), given)
+    if name in _READING:
+        return calls.function_of(cx, getattr(prelude, f"list_{name}"), items)
+    own: dict[str, Callable[..., Value]] = {"append": _append, "extend": extend}
+    return Builtin(name, functools.partial(own.get(name, functools.partial(_alter, name)), cx, items))

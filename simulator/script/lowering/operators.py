@@ -7,7 +7,7 @@ from typing import Any
 
 from simulator.script.lowering import calls
 from simulator.script.lowering.context import Context
-from simulator.script.lowering.storage import Listing, as_row, fixed_items, series_of
+from simulator.script.lowering.storage import Listing, as_row, fixed_items, in_any_order, series_of
 from simulator.script.lowering.values import (
     BOOL,
     INT,
@@ -25,8 +25,9 @@ from simulator.script.lowering.values import (
 )
 from simulator.script.machine.routines import Operand
 from simulator.script.outline import CARD, PLAYER, ZONE
-from simulator.script.runtime.memory import LIMIT, NONE, OVERFLOW
+from simulator.script.runtime.memory import LIMIT, NONE, OVERFLOW, UNSTAMPED
 
+_NONE = Sort(NOTHING, optional=True)
 _ARITHMETIC: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("add", operator.add), ast.Sub: ("sub", operator.sub), ast.Mult: ("mul", operator.mul),
     ast.FloorDiv: ("floordiv", operator.floordiv), ast.Mod: ("mod", operator.mod), ast.BitAnd: ("and", operator.and_),
@@ -78,7 +79,7 @@ def truth(cx: Context, value: Value) -> Operand:
     if isinstance(value, Row):
         return int(bool(value.items))
     if isinstance(value, Listing | Series):
-        return r.do("ne", series_of(cx, value, None, any_order=True).size(), 0)
+        return r.do("ne", series_of(cx, in_any_order(value), None).size(), 0)
     single = cx.single(value, "something that is true or false")
     there = r.do("ne", single.operand, NONE) if single.sort.optional else 1
     if single.sort.kind in (CARD, PLAYER):
@@ -116,8 +117,10 @@ def equal(cx: Context, left: Value, right: Value) -> Operand:
     if len({INT if x.sort.kind == BOOL else x.sort.kind for x in (a, b)} - {NOTHING}) > 1:
         mend = "Use its name, its kind or a trait." if CARD in (a.sort.kind, b.sort.kind) else "Compare like with like."
         raise Refusal(f"{a} is compared with {b}, and they are never equal. {mend}")
-    if any(x.operand == NONE and y.sort.kind != NOTHING and not y.sort.optional for x, y in ((a, b), (b, a))):
+    if any(x.sort == _NONE and y.sort.kind != NOTHING and not y.sort.optional for x, y in ((a, b), (b, a))):
         return 0
+    if a.sort.kind == b.sort.kind == CARD:
+        return r.do("eq", r.do("and", r.do("xor", a.operand, b.operand), UNSTAMPED), 0)
     return r.do("eq", a.operand, b.operand)
 
 
@@ -134,8 +137,7 @@ def less(cx: Context, left: Value, right: Value) -> Operand:
 
 
 def _contains(cx: Context, whole: Value, item: Value, key: Any) -> Operand:
-    if isinstance(whole, Known) and isinstance(whole.value, set | frozenset):
-        whole = Known(sorted(whole.value, key=repr))
+    whole = in_any_order(whole)
     if (items := fixed_items(whole)) is not None:
         found: Operand = 0
         for other in items:
@@ -167,6 +169,7 @@ def compare(cx: Context, op: ast.cmpop, left: Value, right: Value, key: Any) -> 
 
 def recode(cx: Context, text: Single, numbers: Mapping[str, int]) -> Operand:
     """The number that stands for a text, among those that it can be."""
+    cx.numbered.add(text.sort.names)
     result: Operand = 0
     for name in text.sort.names:
         result = cx.r.do("select", cx.r.do("eq", text.operand, cx.text(name)), numbers[name], result)

@@ -9,12 +9,21 @@ from simulator.files.errors import PakliError
 from simulator.files.names import check_name
 from simulator.script.lowering import calls, operators
 from simulator.script.lowering.context import Context
-from simulator.script.lowering.storage import cards_in, each, fixed_items
+from simulator.script.lowering.storage import (
+    cards_in,
+    each,
+    fixed_items,
+    in_any_order,
+    number_in_game,
+    reference,
+    steady,
+)
 from simulator.script.lowering.values import (
     BOOL,
     NO_VALUE,
     NOTHING,
     TEXT,
+    Builtin,
     Known,
     Refusal,
     Series,
@@ -24,7 +33,7 @@ from simulator.script.lowering.values import (
     number,
 )
 from simulator.script.machine.routines import Operand
-from simulator.script.runtime import asking
+from simulator.script.runtime import asking, hints
 from simulator.script.runtime.asking import CARD, NUMBER, PLACE, PLAYER, POINT, Choice
 from simulator.script.runtime.memory import NONE
 
@@ -103,7 +112,7 @@ def _offer(cx: Context, name: str, seat: Value, first: Operand, option: Value) -
         raise Refusal(f"a player chooses a card, a player, a number or a text, and this offers {item}. {mend}")
     names = tuple(_checked(text, "option") for text in item.sort.names)
     choice = _learn(cx, name, of=PLACE if cx.choices[name].how == POINT else of, names=names)
-    operand = cx.present(item).operand
+    operand = number_in_game(cx, cx.present(item))
     if choice.of == PLACE:
         calls.call_routine(cx, asking.offer_place, number(operand))
     elif choice.of == CARD:
@@ -133,13 +142,17 @@ def _offer_or_else(cx: Context, name: str, first: Operand, or_else: Value) -> No
 def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decline: bool) -> Value:
     r, place = cx.r, cx.r.do("sub", move, first)
     declined = r.do("eq", place, choice.options(cx.outline.seats)) if may_decline else 0
-    if choice.of in (CARD, PLACE):
-        chosen = Single(Sort(CARD), r.load("offered", move))
-    else:
+    if choice.of not in (CARD, PLACE):
         chosen = (
             operators.text_at(cx, choice.names, place) if choice.names else Single(Sort(choice.of or NOTHING), place)
         )
-    return Single(replace(chosen.sort, optional=may_decline), r.do("select", declined, NONE, chosen.operand))
+        return Single(replace(chosen.sort, optional=may_decline), r.do("select", declined, NONE, chosen.operand))
+    r.set(card := r.variable(), NONE)
+    r.branch(declined, after := r.block(), taken := r.block())
+    r.now = taken
+    r.set(card, reference(cx, cx.whole(calls.call_routine(cx, asking.chosen_card, number(move)))).operand)
+    r.enter(after)
+    return Single(Sort(CARD, may_decline), r.do("copy", card))
 
 
 def _ask(
@@ -160,7 +173,7 @@ def _ask(
     def first() -> Operand:
         return r.load("faces") if cx.choices[name].follows_cards else 0
 
-    pauses, start = len(r.pauses), first()
+    pauses, start, options = len(r.pauses), first(), in_any_order(options)
     calls.call_routine(cx, asking.begin_offer)
     if (fixed := fixed_items(options)) is None:
         each(cx, options, lambda option: _offer(cx, name, seat, start, option), key)
@@ -168,25 +181,45 @@ def _ask(
         _offer(cx, name, seat, start, option)
     if len(r.pauses) > pauses:
         raise Refusal("a choice is made while the options of another are listed. Put them in square brackets.")
+    if cx.choices[name].of == CARD:
+        calls.call_routine(cx, asking.offer_twins)
+    elif cx.choices[name].of == PLACE:
+        calls.call_routine(cx, asking.hide_places, seat)
     _offer_or_else(cx, name, start, or_else)
     calls.call_routine(cx, asking.end_offer, seat, Known(list(cx.choices).index(name)), number(topic.operand))
     cx.pauses.append(cx.line)
     return _chosen(cx, cx.choices[name], r.pause(), first(), or_else != NO_VALUE)
 
 
-def _piece(kind: str) -> Callable[..., Value]:
-    return lambda cx, key, which: Single(Sort(kind), cx.whole(which))
+def deduce(cx: Context, key: Any, said: Value, work_out: Callable[[], Value]) -> None:
+    """After an announcement of what `work_out` gives. That is tried again with other faces, under which it may fail."""
+    r, scope = cx.r, cx.scope
+
+    def say_again(key: Any) -> Value:
+        result, r.fallback = r.variable(), (after := r.block())
+        r.set(result, NONE)
+        with cx.inside(scope):
+            try:
+                r.set(result, cx.whole(work_out()))
+            finally:
+                r.fallback = None
+        r.enter(after)
+        return number(result)
+
+    cx.number_of("feature", "hints")
+    function = calls.function_of(cx, hints.deduce, calls.MEMORY)  # type: ignore[arg-type]
+    calls.inline(cx, function, (key, "deduce"), [steady(cx, said), Builtin("announce", say_again)], {})
 
 
 BY_NAME: dict[str, Callable[..., Value]] = {
     "ask": _ask,
     "below": _below,
     "bit": lambda cx, key, place: number(cx.r.do("shl", 1, cx.whole(place))),
-    "card": _piece(CARD),
+    "card": lambda cx, key, token: reference(cx, cx.whole(token)),
     "cards_in": lambda cx, key, zone: cards_in(cx, cx.whole(zone)),
     "jot": lambda cx, key, *numbers: NO_VALUE,
     "number_of": _number_of,
-    "player": _piece(PLAYER),
+    "player": lambda cx, key, seat: Single(Sort(PLAYER), cx.whole(seat)),
     "players_from": _players_from,
     "role_of": _role_of,
     "stop": _stop,

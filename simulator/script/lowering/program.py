@@ -14,14 +14,21 @@ from simulator.script.lowering.context import Context, Line
 from simulator.script.lowering.values import Sort
 from simulator.script.machine.assembly import Frame
 from simulator.script.outline import CARD, GAME, Outline, Variable
-from simulator.script.runtime import asking, moving, secrets
+from simulator.script.runtime import asking, imagining, moving, swapping, views
 from simulator.script.runtime.memory import FAILED, MAX_PLACES
 
-MAX_PASSES, MAX_FRAME = 50, 2**16
-_SUPPORT = (moving.lay_out, secrets.show_view, secrets.count_hands, secrets.blur, secrets.spare_card, secrets.exchange)
+MAX_PASSES, MAX_FRAME, MAX_LISTS = 50, 2**16, 1500  # the last lie on the stack, which may have only 2 MB
+_SUPPORT = (
+    moving.lay_out,
+    views.show_view,
+    views.count_hands,
+    imagining.resample,
+    swapping.spare_card,
+    swapping.exchange,
+)
 
 
-def _constants(outline: Outline) -> dict[str, int]:
+def _constants(outline: Outline) -> dict[str, Any]:
     counts = {"ZONES": outline.zones, "SHARED": outline.shared, "VALUES": outline.slots, "MARKS": outline.marks}
     lowest = fold(str(outline.declared.get("best_score"))) == LOWEST
     counts |= {"HAND": outline.hand.number if outline.hand else -1, "SEAT_BYTES": SEAT_BYTES, "SIGN": 1 - 2 * lowest}
@@ -33,7 +40,7 @@ def _line_of(function: Any) -> Line:
 
 
 class Program:
-    """`sorts` are those of the variables that play ever sets. The `shown` ones are in each view."""
+    """`sorts` are those of the variables that play ever sets: the `marks` on cards, and the `shown` others."""
 
     def __init__(self, outline: Outline, printed: dict[str, Sort]) -> None:
         self.outline, self.constants = outline, _constants(outline)
@@ -47,6 +54,10 @@ class Program:
             raise PakliError("play keeps too many lists while players choose. About 60 fit. Use zones, or fewer lists.")
         self.sorts: dict[Variable, Sort] = {x: cx.facts[x] for x in outline.variables if x in cx.facts}
         self.shown = [variable for variable in self.sorts if variable.owner != CARD]
+        self.marks = [variable for variable in self.sorts if variable.owner == CARD]
+        self.constants |= {"CARDS_KEPT": self.frame.cards_kept, "LISTS_OF_CARDS": self.frame.lists_of_cards}
+        self.constants["ALWAYS_REMEMBERS"] = any(sort.kind == CARD for sort in self.sorts.values())  # views need it
+        self.constants["SHOWN_MARKS"] = len(self.marks)
         self.constants["SHOWN"] = sum(1 if variable.owner == GAME else outline.seats for variable in self.shown)
         self.constants["PLACES"] = MAX_PLACES * any(choice.of == asking.PLACE for choice in self.choices)
         self._settle(_SUPPORT)
@@ -56,7 +67,13 @@ class Program:
         for sort in (*printed.values(), *self.sorts.values()):
             for name in sort.names:
                 cx.text(name)
-        self.texts = cx.texts
+        self.texts, self.numbered = cx.texts, cx.numbered | {sort.names for sort in self.sorts.values()}
+
+    def check_constants(self) -> None:
+        for (name, _), (read, before, line) in self._cx.outside.items():
+            if repr(read()) != before:
+                problem = f"{name} has been changed since this was compiled, as by cards(). Work it out in play()."
+                raise PakliError(quote_line(*(line or _line_of(self.outline.own["play"])), problem))
 
     def _settle(self, functions: Sequence[Any]) -> None:
         for _ in range(MAX_PASSES):
@@ -83,6 +100,8 @@ class Program:
                     f"{name}() may only look: it cannot move cards, ask, roll or set a variable. Do that in play()."
                 )
                 yield _line_of(self.outline.own[name]), problem
+        if sum(len(routine.lists) for routine in cx.routines.values()) > MAX_LISTS:
+            yield None, f"the script makes over {MAX_LISTS:,} lists, with every helper written out. Use loops."
         if not any(choice.how == asking.TURN for choice in cx.choices.values()):
             yield None, "no choice counts as a turn. Ask the main one with player.play(...) or self.all_play(...)."
 

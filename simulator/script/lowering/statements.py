@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from simulator.script.lowering import attributes, calls, expressions, functions, operators
 from simulator.script.lowering.context import Context, Scope
-from simulator.script.lowering.storage import Listing, Slot, as_row, each, series_of, steady
-from simulator.script.lowering.values import BLANK, NO_VALUE, Known, Refusal, Row, Value
+from simulator.script.lowering.storage import Listing, Slot, as_row, each, series_of, staged, steady
+from simulator.script.lowering.values import BLANK, NO_VALUE, NOTHING, Builtin, Known, Refusal, Row, Value
 from simulator.script.machine.routines import LAPS, Block
 from simulator.script.runtime.memory import MAX_LAPS
 
@@ -42,9 +42,9 @@ def open_scope(cx: Context, arguments: Mapping[str, Value]) -> None:
 
 def _write(cx: Context, scope: Scope, name: str, value: Value) -> None:
     if isinstance(value, calls.Function) or (isinstance(value, Known) and isinstance(value.value, dict)):
-        if name in scope.fixed or name in scope.sure:
+        if name in scope.fixed or name in scope.sure or _slot(cx, scope, name).sort.kind != NOTHING:
             raise Refusal(f"'{name}' is a function or a dict here, so it can be set only once. Use another name.")
-        scope.fixed[name] = value
+        scope.fixed[name] = calls.kept(cx, value) if isinstance(value, calls.Function) else value
     elif name in scope.fixed:
         raise Refusal(f"'{name}' is a function or a dict, so it can be set only once. Use another name.")
     elif name != "_":
@@ -55,6 +55,8 @@ def _write(cx: Context, scope: Scope, name: str, value: Value) -> None:
 
 
 def read_variable(cx: Context, scope: Scope, name: str) -> Value:
+    if name == "_":
+        raise Refusal("_ is for what is not used. Give this a name.")
     if name not in scope.sure:
         cx.note((scope.path, name, "may be unset"))
         cx.require(cx.r.variable((scope.path, name, "is set")), f"'{name}' has no value yet")
@@ -68,11 +70,7 @@ def _unpacked(cx: Context, value: Value, targets: Sequence[ast.expr], key: int) 
     if row := as_row(value):
         if len(row.items) != count:
             raise Refusal(f"{len(row.items)} values are given to {count} names. Make the numbers agree.")
-        if any(isinstance(item, Listing) and item.scope for item in row.items):  # as when two lists are swapped
-            staged = Slot(cx, (key, "staged"), "the tuple", Scope(0, "", {}, ours=True, done=True))
-            staged.write(row)
-            row = as_row(staged.read()) or row
-        return row.items
+        return staged(cx, row, key).items
     series = series_of(cx, value, (key, "unpacked"))
     cx.require(cx.r.do("eq", series.size(), count), f"the list does not have just {count} items")
     return [series.item(n) for n in range(count)]
@@ -89,13 +87,18 @@ def bind(cx: Context, target: ast.expr, value: Value) -> None:
         raise Refusal("a comprehension's item needs a plain name.")
 
 
+def home_of(cx: Context, name: str) -> Scope:
+    """That of a name which is set here. Inside a comprehension, := sets one of the function's."""
+    scope = cx.scope
+    while name not in scope.changing and scope.parent:
+        scope = scope.parent
+    return scope
+
+
 def assign(cx: Context, target: ast.expr, value: Value) -> None:
     match target:
         case ast.Name(name):
-            scope = cx.scope
-            while name not in scope.changing and scope.parent:
-                scope = scope.parent
-            _write(cx, scope, name, value)
+            _write(cx, home_of(cx, name), name, value)
         case ast.Tuple(parts) | ast.List(parts):
             for part, item in zip(parts, _unpacked(cx, value, parts, cx.key(target)), strict=True):
                 assign(cx, part, item)
@@ -129,7 +132,7 @@ def _update(cx: Context, node: ast.AugAssign) -> None:
     elif not isinstance(old := expressions.value_of(cx, target), Listing):
         assign(cx, target, updated(old))
     elif isinstance(node.op, ast.Add) and not old.is_set:
-        calls.ours(cx, "list_extend", key, functions.alterable(cx, old), expressions.value_of(cx, node.value))
+        functions.extend(cx, old, key, expressions.value_of(cx, node.value))
     else:
         raise Refusal("a list can only be updated with +=. Write name = ... instead.")
 
@@ -189,7 +192,7 @@ def _statement(cx: Context, node: ast.stmt) -> None:
     r, scope = cx.r, cx.scope
     match node:
         case ast.Expr(value):
-            if isinstance(result := expressions.value_of(cx, value), calls.Function):
+            if isinstance(result := expressions.value_of(cx, value), calls.Function | Builtin):
                 raise Refusal(f"this does nothing. Add () to call {result.name}.")
         case ast.Assign(targets, value):
             given = expressions.value_of(cx, value)
@@ -235,6 +238,7 @@ def run(cx: Context, body: Sequence[ast.stmt]) -> None:
         if cx.r.now.reached:
             if not cx.scope.ours and hasattr(node, "lineno"):
                 cx.line = (cx.scope.file, node.lineno)
+            cx.scope.lists_read.clear()
             try:
                 _statement(cx, node)
             except Refusal as refusal:

@@ -22,7 +22,7 @@ from simulator.script.lowering.values import (
 )
 from simulator.script.machine.routines import Operand
 from simulator.script.outline import CARD, ZONE
-from simulator.script.runtime.memory import MAX_LIST
+from simulator.script.runtime.memory import MAX_LIST, STAMPS, TOKEN
 
 _ITEMS = "the items of a list"
 _IN_NO_ORDER = "a set has no order. Use it with len(), in, min(), max() or sum(), or take sorted() of it."
@@ -117,12 +117,12 @@ class Slot:
 
     def write(self, value: Value) -> None:
         cx, row = self.cx, as_row(value)
-        if value is BLANK and self.sort.kind in (TUPLE, LIST, SET):
-            row, value = (Row((BLANK,) * len(self.sort.parts)), value) if self.sort.parts else (None, Known([]))
-        if row:
-            cx.widen(self.key, Sort(TUPLE, parts=(Sort(),) * len(row.items)), self.holder)
-            for n, item in enumerate(row.items):
-                self._part(n).write(item)
+        if value is BLANK and self.sort.kind in (LIST, SET):
+            self._listing().empty()
+        elif value is BLANK and self.sort.kind == TUPLE:
+            self._write_row(Row((BLANK,) * len(self.sort.parts)))
+        elif row:
+            self._write_row(staged(cx, row, self.key))
         elif isinstance(value, Listing | Series) or (
             isinstance(value, Known) and isinstance(value.value, list | range)
         ):
@@ -133,6 +133,14 @@ class Slot:
             cx.widen(self.key, single.sort, self.holder)
             cx.r.set(cx.r.variable(self.key), single.operand)
             self._label(cx.r.variable(self.key))
+
+    def _write_row(self, row: Row) -> None:
+        self.cx.widen(self.key, Sort(TUPLE, parts=(Sort(),) * len(row.items)), self.holder)
+        for n, item in enumerate(row.items):
+            if inner := as_row(item):
+                self._part(n)._write_row(inner)
+            else:
+                self._part(n).write(item)
 
     def _label(self, variable: str) -> None:
         if self.scope and not self.scope.ours:
@@ -147,9 +155,9 @@ class Slot:
             cx.aliases.append((self.key, value.key, cx.line))
         elif isinstance(value, Listing) and value.scope:
             cx.aliases += [(self.key, shared, line) for key, shared, line in cx.aliases if key == value.key]
-        elif isinstance(value, Known) and value.value:
+        elif isinstance(value, Known) and isinstance(value.value, list):
             cx.aliases.append((self.key, None, cx.line))
-        source = series_of(cx, value, (self.key, "source"), any_order=True)
+        source = series_of(cx, in_any_order(value), (self.key, "source"))
         if self.key in source.sources:
             source = series_of(cx, listed(cx, source, (self.key, "staged")), None)
         cx.assigned[self.key] += 1
@@ -165,14 +173,50 @@ def steady(cx: Context, value: Value) -> Value:
     return Single(value.sort, cx.r.do("copy", value.operand)) if isinstance(value, Single) else value
 
 
+def lists_in(value: Value) -> list[Listing]:
+    if isinstance(value, Row):
+        return [found for item in value.items for found in lists_in(item)]
+    return [value] if isinstance(value, Listing) else []
+
+
+def staged(cx: Context, row: Row, key: Any) -> Row:
+    """A tuple with copies of its lists, so that those can be written over, as when two are swapped."""
+    if not any(items.scope for items in lists_in(row)):
+        return row
+    slot = Slot(cx, (key, "staged"), "the tuple", Scope(0, "", {}, ours=True, done=True))
+    slot._write_row(row)
+    return as_row(slot.read()) or row
+
+
+def reference(cx: Context, token: Operand) -> Single:
+    """A card, as it is named now."""
+    r = cx.r
+    named = r.do("or", token, r.do("shl", r.do("and", r.load("stamp", token), STAMPS), 8))
+    r.references.add(named)
+    return Single(Sort(CARD), named)
+
+
+def number_in_game(cx: Context, piece: Single) -> Operand:
+    return cx.r.do("and", piece.operand, TOKEN) if piece.sort.kind == CARD else piece.operand
+
+
 def cards_in(cx: Context, zone: Operand) -> Series:
     r = cx.r
     zone = r.do("copy", zone)
     return Series(
         lambda: r.load("size", zone),
-        lambda place: Single(Sort(CARD), r.load("cards", r.do("add", r.do("mul", zone, MAX_DECK), place))),
+        lambda place: reference(cx, r.load("cards", r.do("add", r.do("mul", zone, MAX_DECK), place))),
         (ZONES,),
     )
+
+
+def in_any_order(value: Value) -> Value:
+    """A set as a list, for a use in which its order changes nothing."""
+    if isinstance(value, Listing) and value.is_set:
+        return Listing(value.cx, value.key, False, value.scope)
+    if isinstance(value, Known) and isinstance(value.value, set | frozenset):
+        return Known(sorted(value.value, key=repr))
+    return value
 
 
 def fixed_items(value: Value) -> Sequence[Value] | None:
@@ -182,11 +226,11 @@ def fixed_items(value: Value) -> Sequence[Value] | None:
     return value.items if isinstance(value, Row) else None
 
 
-def series_of(cx: Context, value: Value, key: Any, any_order: bool = False) -> Series:
+def series_of(cx: Context, value: Value, key: Any) -> Series:
     if isinstance(value, Series):
         return value
     if isinstance(value, Listing):
-        if value.is_set and not (any_order or cx.scope.ours):
+        if value.is_set:
             raise Refusal(_IN_NO_ORDER)
         return Series(lambda: value.size, value.get, (value.key,))
     if isinstance(value, Single) and value.sort.kind == ZONE:
@@ -216,13 +260,16 @@ def each(cx: Context, value: Value, body: Callable[[Value], None], key: Any) -> 
     if isinstance(value, Stream):
         return value.each(body)
     series = series_of(cx, value, (key, "items"))
-    before = [(source, cx.assigned[source], cx.altered[source]) for source in series.sources]
+    before = [
+        (source, cx.assigned[source], cx.altered[source], cx.altered[source, "items"]) for source in series.sources
+    ]
     if cx.facts.get((key, "needs a copy")):
         series = series_of(cx, listed(cx, series, (key, "copy")), None)
     with cx.r.counting(series.size) as index, cx.perhaps():
         body(series.item(index))
-    for source, assigned, altered in before:
-        if cx.altered[source] > altered:
-            raise Refusal("this loop alters the list that it goes through. Go through a copy: list(...).")
+    for source, assigned, altered, set_items in before:
         if cx.assigned[source] > assigned:
             cx.note((key, "needs a copy"))
+        is_missed = cx.altered[source, "items"] > set_items and cx.facts.get((key, "needs a copy"))
+        if cx.altered[source] > altered or is_missed:
+            raise Refusal("this loop alters the list that it goes through. Go through a copy: list(...).")

@@ -100,11 +100,13 @@ class Series(Value):
 
 @dataclass(frozen=True)
 class Stream(Value):
-    """A generator. `each` compiles a loop, and calls its argument once to compile the body."""
+    """A generator. `each` compiles a loop, and calls its argument once to compile the body. The `series`
+    has the same items, if nothing is worked out to get them."""
 
     called = "a generator: put it in square brackets"
 
     each: Callable[[Callable[[Value], None]], None]
+    series: Series | None = None
 
 
 @dataclass(frozen=True)

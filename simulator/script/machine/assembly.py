@@ -48,17 +48,25 @@ _SUPPORTED = ("floordiv", "mod", "next_position", "random_bits")
 
 
 class Frame:
-    """`offsets` says where in it each lasting variable and list of a routine lies. `live` has those of each pause."""
+    """`offsets` says where in it each lasting variable and list of a routine lies. `live` has those of each pause,
+    and `cards` those that hold cards. Such variables come first."""
 
     def __init__(self, routine: Routine) -> None:
         live = routine.live()
         self.unset = live[routine.blocks[0]]
         self.live = [live.get(block, frozenset()) for block in routine.pauses]
-        lasting = sorted({name for names in self.live for name in names})
+        self.cards = routine.holding_cards()
+        lasting = sorted({name for names in self.live for name in names}, key=lambda x: (x not in self.cards, x))
         self.offsets, self.size = {name: 8 * n for n, name in enumerate(lasting)}, 8 * len(lasting)
         for array, size in routine.lists.items():
             if size in self.offsets:
                 self.offsets[array], self.size = self.size, self.size + _ITEM.itemsize * MAX_LIST
+        self.cards_kept = len(self.cards.intersection(lasting))
+        self.lists_of_cards = tuple(
+            (self.offsets[array] // _ITEM.itemsize, self.offsets[size] // _WORD.itemsize)
+            for array, size in routine.lists.items()
+            if size in self.offsets and array in self.cards
+        )
 
 
 def _heading(routine: Routine) -> str:
@@ -108,6 +116,7 @@ class _Writer:
         changing = {LAPS, *frame.unset, *(name for name, count in times.items() if count > 1)}
         self.on_stack: dict[str, tuple[Any, int]] = dict.fromkeys(sorted(changing - self.arrays.keys()), (_WORD, 1))
         self.on_stack |= {name: (_ITEM, MAX_LIST) for name in routine.lists if name not in self.arrays}
+        self.on_stack |= {name: (_ITEM, length) for name, length in routine.scratch.items()}
 
     def emit(self, text: str) -> str:
         self.made += 1

@@ -1,7 +1,8 @@
 """A routine is blocks of steps on 64-bit whole numbers. An operand is such a number, or the name of a variable."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -36,14 +37,17 @@ class Block:
 
 class Routine:
     """`lists` gives the variable that holds the size of each array of its own. `pauses` has the block at which it goes
-    on after each pause, and `labels` what the script calls a variable. `hint` is an attribute for LLVM."""
+    on after each pause, and `labels` what the script calls a variable. `hint` is an attribute for LLVM, and `scratch`
+    has the length of each array on its stack. While there is a `fallback`, a failure goes on there."""
 
-    def __init__(self, name: str, parameters: int, hint: str = "") -> None:
+    def __init__(self, name: str, parameters: int, hint: str = "", scratch: Mapping[str, int] | None = None) -> None:
         self.name, self.hint, self.parameters = name, hint, [f"p{n}" for n in range(parameters)]
         self.blocks: list[Block] = []
         self.pauses: list[Block] = []
         self.lists: dict[str, str] = {}
         self.labels: dict[str, Any] = {}
+        self.scratch, self.references = scratch or {}, set[Operand]()
+        self.fallback: Block | None = None
         self.can_fail = self.writes = self.moves_cards = False
         self._variables: dict[Any, str] = {}
         self._made = 0
@@ -85,7 +89,10 @@ class Routine:
 
     def require(self, condition: Operand, failure: Operand) -> None:
         """Return `failure` unless the condition holds."""
-        if not (isinstance(condition, int) and condition):
+        if self.fallback:
+            self.branch(condition, holds := self.block(), self.fallback)
+            self.now = holds
+        elif not (isinstance(condition, int) and condition):
             self.can_fail = True
             self.now.steps.append(Step("require", "", (condition, failure)))
 
@@ -140,6 +147,32 @@ class Routine:
         self.set(index, self.do("add", index, 1))
         self.again(test)
         self.now = after
+
+    @contextmanager
+    def discarded(self) -> Iterator[None]:
+        """For code that is only looked at."""
+        now, blocks, can_fail = self.now, len(self.blocks), self.can_fail
+        self.now = self.block()
+        self.now.reached = now.reached
+        yield
+        self.now, self.can_fail = now, can_fail
+        del self.blocks[blocks:]
+
+    def holding_cards(self) -> frozenset[Operand]:
+        """The variables and lists that any of the `references` can get into."""
+        flows: defaultdict[Operand, list[str]] = defaultdict(list)
+        for step in (step for block in self.blocks for step in block.steps):
+            if step.does == "load" and step.detail in self.lists:
+                flows[step.detail].append(step.result)
+            elif step.does == "store" and step.detail in self.lists:
+                flows[step.operands[1]].append(step.detail)
+            for operand in {"copy": step.operands, "select": step.operands[1:]}.get(step.does, ()):
+                flows[operand].append(step.result)
+        found, waiting = set(self.references), list(self.references)
+        while waiting:
+            waiting += (more := set(flows[waiting.pop()]) - found)
+            found |= more
+        return frozenset(found)
 
     def live(self) -> dict[Block, frozenset[str]]:
         """For the first block and those after pauses: the variables that may be read before they are next set."""

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from simulator.contract.cards import NO_CARD, NOBODY
+from simulator.contract.cards import NOBODY
 from simulator.contract.game import Decision
-from simulator.script.runtime.memory import MAX_NUMBER, MAX_PLACES, Memory, Slip, routine
-from simulator.script.runtime.secrets import count_hands
+from simulator.contract.records import MAX_DECK
+from simulator.script.runtime.history import look_alike, mix_after_pick, single_out
+from simulator.script.runtime.knowing import cover, pick
+from simulator.script.runtime.memory import MAX_NUMBER, MAX_PLACES, PICKS, TOKEN, Memory, Slip, rare_routine, routine
+from simulator.script.runtime.views import count_hands
 
 TURN, PLAY, CHOOSE, POINT = "turn", "play", "choose", "point"
 CARD, PLACE, PLAYER, NUMBER, TEXT = "card", "place", "player", "int", "text"
@@ -49,7 +52,10 @@ def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
 
 @routine
 def begin_offer(t: Memory) -> None:
-    t.legal[0] = t.legal[1] = t.legal[2] = t.places = 0
+    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.listed = 0
+    while t.twin_count:
+        t.twin_count -= 1
+        t.twins[t.twin_count] = 0
 
 
 @routine
@@ -62,12 +68,52 @@ def offer(t: Memory, move: int) -> None:
         t.legal[2] |= t.bit(move - 128)
 
 
+@rare_routine
+def _is_brought_out(t: Memory, seat: int, card: int) -> int:
+    """A card that is known to be in a hand can be asked for."""
+    zone = t.zone[card]
+    if t.ordered[zone] or not t.known[card] >> seat & 1:
+        return False
+    t.placed[card] |= 1 << seat
+    t.displayed[zone] |= 1 << seat
+    return True
+
+
 @routine
 def offer_card(t: Memory, seat: int, card: int) -> None:
-    if not t.known[card] >> seat & 1:
+    if not (t.placed[card] >> seat & 1 or _is_brought_out(t, seat, card)):
         raise Slip("the player is offered a card that they cannot see. Show it to them first, or use point()")
-    t.offered[t.face[card]] = card
+    t.offered[t.face[card]] = t.list[t.listed & TOKEN] = card
+    t.listed += 1
     offer(t, t.face[card])
+
+
+def _are_one_option(t: Memory, one: int, other: int) -> bool:
+    return bool(t.face[one] == t.face[other] and t.zone[one] == t.zone[other] and look_alike(t, one, other))
+
+
+@rare_routine
+def _add_twin(t: Memory, card: int) -> None:
+    first = t.faces + 1
+    if not any(_are_one_option(t, card, t.offered[first + n]) for n in range(t.twin_count)):
+        if t.twin_count == t.twin_room:
+            raise Slip("too many copies on offer differ in their marks or zones. Ask for a player or a kind first")
+        t.offered[first + t.twin_count], t.twins[t.twin_count] = card, t.face[card]
+        offer(t, first + t.twin_count)
+        t.twin_count += 1
+
+
+@routine
+def offer_twins(t: Memory) -> None:
+    """A twin is a copy that differs from the one behind its face's move: in a mark, in its zone, or by lying face down.
+    Their moves follow that for `or_else`."""
+    if t.listed > MAX_DECK:
+        raise Slip("a player chooses among at most 256 cards. Offer each only once")
+    for n in range(t.listed):
+        card = t.list[n]
+        model = t.offered[t.face[card]]
+        if t.zone[card] != t.zone[model] or not look_alike(t, card, model):
+            _add_twin(t, card)
 
 
 @routine
@@ -77,6 +123,27 @@ def offer_place(t: Memory, card: int) -> None:
     t.offered[t.places] = card
     t.legal[0] |= t.bit(t.places)
     t.places += 1
+
+
+@routine
+def hide_places(t: Memory, seat: int) -> None:
+    """The cards of a hand are held out in a random order."""
+    for place in range(t.places):
+        card = t.offered[place]
+        zone = t.zone[card]
+        if t.blind[2 * zone + t.down[card]] >> seat & 1:
+            _hold_out(t, place, zone)
+
+
+@rare_routine
+def _hold_out(t: Memory, place: int, zone: int) -> None:
+    if t.remembers:
+        mix_after_pick(t)
+    if t.displayed[zone]:
+        cover(t, zone)
+    earlier = [n for n in range(place + 1) if t.zone[t.offered[n]] == zone]
+    other = earlier[t.below(PICKS, len(earlier))]
+    t.offered[place], t.offered[other] = t.offered[other], t.offered[place]
 
 
 @routine
@@ -90,9 +157,20 @@ def offer_number(t: Memory, first: int, number: int) -> None:
 def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
     if not t.legal[0] | t.legal[1] | t.legal[2]:
         raise Slip('the player has no option. Test for that first, or add one, as in or_else="pass"')
-    if about >= 0 and not t.known[about] >> seat & 1:
-        raise Slip("the choice is about a card that the player cannot see. Show it to them, or leave out about=")
-    t.seat, t.decision, t.about = seat, decision, NO_CARD if about < 0 else t.face[about]
+    t.seat, t.decision, t.about, t.picked = seat, decision, -1 if about < 0 else about & TOKEN, 0
+    if t.remembers:
+        mix_after_pick(t)
+    if about >= 0:
+        if not (t.placed[t.about] >> seat & 1 or _is_brought_out(t, seat, t.about)):
+            raise Slip("the choice is about a card that the player cannot see. Show it to them, or leave out about=")
+        if t.remembers:
+            single_out(t, about)
+
+
+@routine
+def chosen_card(t: Memory, move: int) -> int:
+    pick(t, t.offered[move], 1 << t.seat)
+    return int(t.offered[move])
 
 
 @routine

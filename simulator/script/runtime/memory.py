@@ -1,7 +1,10 @@
 """What a script's code is given as `t`: the game's two records as flat arrays, by name.
 
-A card on the table is a token with a face, a zone and the set of seats that know it. Scripts hold tokens, never faces,
-so hiding a card from a seat is the same in every game.
+A card on the table is a token with a face, a zone and two sets of seats: those that know that the zone holds such a
+card (`known`), and those of them that also know which card there it is (`placed`). Scripts hold tokens, never faces, so
+hiding a card from a seat is the same in every game.
+
+A script's name for a card is a reference: the token, and above it the stamp of its last mix when it was named.
 """
 
 from collections.abc import Callable
@@ -12,12 +15,16 @@ import numpy as np
 from simulator.contract.records import MAX_DECK
 
 Memory = Any
+AnyOrder = Any  # of a parameter whose order changes nothing, so that it may be a set
 F = TypeVar("F", bound=Callable[..., Any])
 
 LIMIT = 2_000_000_000  # of any number, either way
 NONE = -(2**31)
 FAILED = -(2**40)  # a result at or below this is a slip
 MAX_LIST, MAX_NUMBER, MAX_PLACES, MAX_LAPS = MAX_DECK, 100, 60, 10_000_000
+MAX_MIXED, MAX_HINTS, MAX_TWINS = 2 * MAX_DECK, 64, 32
+TOKEN, STAMPS = MAX_DECK - 1, 2**22 - 1
+UNSTAMPED = ~(STAMPS << 8)  # leaves NONE as it is
 SHUFFLES, DICE, PICKS = range(3)  # streams of luck
 REAL, IMAGINED, SWAPPED = range(3)  # sorts of world
 MOVED, SHOWN, SHUFFLED, ROLLED, ANNOUNCED = range(5)  # what `t.jot` is told, which compiled code leaves out
@@ -35,6 +42,16 @@ class Array(NamedTuple):
     offset: int
     dtype: np.dtype[Any]
     single: bool = False
+
+
+def scratch(length: int, *names: str) -> Callable[[F], F]:
+    """Mark a routine that has these arrays in `t` to itself while it runs. Such a one is only ever compiled."""
+
+    def mark(function: F) -> F:
+        function.scratch = dict.fromkeys(names, length)  # type: ignore[attr-defined]
+        return rare_routine(function)
+
+    return mark
 
 
 def routine(function: F) -> F:

@@ -1,28 +1,19 @@
-"""How tokens move, and what each seat then knows. Like all code that is given `t`, it runs compiled and uncompiled."""
+"""How tokens move. Like all code that is given `t`, it runs compiled and uncompiled."""
 
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.memory import MOVED, PICKS, SHOWN, SHUFFLED, SHUFFLES, Memory, Slip, rare_routine, routine
-
-
-@routine
-def forget(t: Memory, card: int, seats: int) -> None:
-    t.once_known[card] |= t.known[card]
-    t.known[card] &= ~seats
-
-
-@rare_routine
-def lose_track(t: Memory, card: int, source: int, seers: int) -> None:
-    """A card has left a zone that has no order. Whoever missed which it was is no longer sure of any card there, and
-    whoever saw it cannot tell it from an identical one that they knew of."""
-    blind, surprised, glimpsed = t.glimpsed[source] & ~seers, t.glimpsed[source] & seers & ~t.known[card], 0
-    forget(t, card, blind)
-    for place in range(t.size[source]):
-        other = t.cards[source * MAX_DECK + place]
-        mistaken = t.known[other] & surprised if t.face[other] == t.face[card] else 0
-        surprised &= ~mistaken
-        forget(t, other, blind | mistaken)
-        glimpsed |= t.known[other]
-    t.glimpsed[source] = glimpsed & t.onlookers[source]
+from simulator.script.runtime.history import mix_after_pick, note_mix, single_out, witness
+from simulator.script.runtime.knowing import CAME, SEEN, WENT, cover, take_in, take_out
+from simulator.script.runtime.memory import (
+    MOVED,
+    PICKS,
+    SHUFFLED,
+    SHUFFLES,
+    TOKEN,
+    Memory,
+    Slip,
+    rare_routine,
+    routine,
+)
 
 
 @rare_routine
@@ -35,29 +26,53 @@ def close_gap(t: Memory, zone: int, gap: int) -> None:
 @routine
 def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     """The card has been taken out of `source`."""
-    size, known = t.size[target], t.known[card] | (0 if down else t.seers[target])
+    size, placed = t.size[target], t.placed[card] | (0 if down else t.seers[target])
     t.cards[target * MAX_DECK + size], t.size[target] = card, size + 1
-    t.zone[card], t.place[card], t.down[card], t.known[card] = target, size, down, known
-    t.glimpsed[target] |= known & t.onlookers[target]
-    t.jot(MOVED, card, source, target, known, down)
+    t.zone[card], t.place[card], t.down[card], t.placed[card] = target, size, down, placed
+    t.glimpsed[target] |= t.known[card] & ~placed
+    t.displayed[target] |= placed & t.blind[2 * target + down]
+    t.known[card] |= placed
+    t.jot(MOVED, card, source, target, placed, down)
     if source < t.SHARED <= target:
         t.drawn[t.face[card]] += 1
     for mark in range(t.MARKS):
         t.marks[mark * MAX_DECK + card] = t.first_marks[mark]
 
 
+def _arrive(t: Memory, zone: int, count: int) -> None:
+    if t.remembers | t.displayed[zone]:
+        take_in(t, zone, count)
+
+
 @routine
-def move(t: Memory, card: int, target: int, down: int) -> None:
+def transfer(t: Memory, card: int, target: int, down: int) -> None:
     source, place = t.zone[card], t.place[card]
+    take_out(t, card, source, 0 if down else t.seers[target])
     size = t.size[source] = t.size[source] - 1
     if not t.ordered[source]:
         last = t.cards[source * MAX_DECK + size]
         t.cards[source * MAX_DECK + place], t.place[last] = last, place
-        if t.glimpsed[source]:
-            lose_track(t, card, source, 0 if down else t.seers[target])
     elif place < size:
         close_gap(t, source, place)
     put(t, card, source, target, down)
+
+
+@rare_routine
+def _note_leaving(t: Memory, reference: int) -> None:
+    if t.picked == (reference & TOKEN) + 1:
+        t.unmixed = 0
+    mix_after_pick(t)
+    single_out(t, reference)
+    zone = t.zone[reference & TOKEN]
+    witness(t, WENT, reference & TOKEN if t.ordered[zone] else -1 - zone)
+
+
+@routine
+def move(t: Memory, reference: int, target: int, down: int) -> None:
+    if t.remembers:
+        _note_leaving(t, reference)
+    transfer(t, reference & TOKEN, target, down)
+    _arrive(t, target, 1)
 
 
 @rare_routine
@@ -68,24 +83,33 @@ def sink(t: Memory, zone: int) -> None:
     for place in reversed(range(size)):
         card = t.cards[first + place - 1] if place else top
         t.cards[first + place], t.place[card] = card, place
+    if t.remembers:
+        witness(t, CAME, top)
+
+
+def _permute(t: Memory, zone: int, stream: int) -> None:
+    first = zone * MAX_DECK
+    for place in range(1, t.size[zone]):
+        other = first + t.below(stream, place + 1)
+        t.cards[first + place], t.cards[other] = t.cards[other], t.cards[first + place]
 
 
 @routine
 def move_all(t: Memory, source: int, target: int, down: int) -> None:
-    size, t.size[source] = t.size[source], 0
-    unsure, t.glimpsed[source] = t.glimpsed[source], 0
+    """A hand that is laid down unseen lies in a random order, so that no place gives a card away."""
+    if t.displayed[source]:
+        cover(t, source)
+    if t.remembers:
+        mix_after_pick(t)
+        witness(t, WENT, -1 - source)
+    if t.ordered[target] and t.blind[2 * source] & ~(0 if down else t.seers[target]):
+        if t.remembers:
+            note_mix(t, source, False)
+        _permute(t, source, PICKS)
+    size, t.size[source], t.glimpsed[source] = t.size[source], 0, 0
     for place in range(size):
-        card = t.cards[source * MAX_DECK + place]
-        if unsure and t.ordered[target]:  # they could not say in what order the cards now lie
-            forget(t, card, unsure)
-        put(t, card, source, target, down)
-
-
-@routine
-def show(t: Memory, card: int, seats: int) -> None:
-    t.jot(SHOWN, card, t.zone[card], seats)
-    t.known[card] |= seats
-    t.glimpsed[t.zone[card]] |= seats & t.onlookers[t.zone[card]]
+        put(t, t.cards[source * MAX_DECK + place], source, target, down)
+    _arrive(t, target, size)
 
 
 @routine
@@ -110,40 +134,78 @@ def any_card(t: Memory, zone: int) -> int:
 def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
     if count > t.size[source]:
         raise Slip("the zone has too few cards to deal so many. Refill it first, or deal min(count, len(zone))")
+    if count <= 0:
+        return
+    t.picked = 0
+    if t.remembers:
+        mix_after_pick(t)
+        witness(t, WENT, -1 - source)
     for _ in range(count):
         if t.ordered[source]:
-            size = t.size[source] = t.size[source] - 1
-            put(t, t.cards[source * MAX_DECK + size], source, target, down)
+            card = t.cards[source * MAX_DECK + t.size[source] - 1]
+            take_out(t, card, source, 0 if down else t.seers[target])
+            t.size[source] -= 1
+            put(t, card, source, target, down)
         else:
-            move(t, any_card(t, source), target, down)
+            transfer(t, any_card(t, source), target, down)
+    _arrive(t, target, count)
 
 
 @routine
 def shuffle(t: Memory, zone: int) -> None:
-    first = zone * MAX_DECK
+    """It hides the order of the cards, and not which they are."""
     t.jot(SHUFFLED, zone)
-    for place in range(1, t.size[zone]):
-        other = first + t.below(SHUFFLES, place + 1)
-        t.cards[first + place], t.cards[other] = t.cards[other], t.cards[first + place]
+    if t.remembers:
+        note_mix(t, zone, True)
+    _permute(t, zone, SHUFFLES)
+    glimpsed = 0
     for place in range(t.size[zone]):
-        card = t.cards[first + place]
-        t.once_known[card] |= t.known[card]
-        t.place[card], t.known[card] = place, 0 if t.down[card] else t.seers[zone]
-    t.glimpsed[zone] = 0
+        card = t.cards[zone * MAX_DECK + place]
+        placed = 0 if t.down[card] else t.seers[zone]
+        t.place[card], t.placed[card] = place, placed
+        t.known[card] |= placed
+        glimpsed |= t.known[card] & ~placed
+    t.glimpsed[zone], t.displayed[zone] = glimpsed, 0
+    for place in range(t.size[zone] if t.remembers else 0):
+        witness(t, SEEN, t.cards[zone * MAX_DECK + place])
+
+
+@routine
+def set_mark(t: Memory, reference: int, mark: int, value: int) -> None:
+    """To whoever cannot tell which card gets it, it could be any."""
+    card = reference & TOKEN
+    zone, is_new = t.zone[card], (t.marks[mark * MAX_DECK + card] ^ value) & t.mark_bits[mark]
+    if is_new:
+        take_out(t, card, zone, 0)
+    t.marks[mark * MAX_DECK + card] = value
+    if is_new and t.remembers:
+        single_out(t, reference)
+        note_mix(t, zone, False)
 
 
 @routine
 def lay_out(t: Memory) -> None:
-    """Each card goes to the zone that it starts in, which is also what its back tells of it."""
+    """Each card goes to the zone that it starts in. Those that do not go evenly round the players do so at random."""
+    t.remembers |= t.ALWAYS_REMEMBERS
     for slot in range(t.VALUES):
         t.values[slot] = t.first_values[slot]
     for card in range(t.tokens):
+        t.back[card] = t.first_zone[card]
+    for n in range(t.odd_cards):
+        if t.odd_rank[n]:
+            card, other = t.odd_card[n], t.odd_card[n - t.below(SHUFFLES, t.odd_rank[n] + 1)]
+            t.back[card], t.back[other] = t.back[other], t.back[card]
+    for card in range(t.tokens):
         zone = t.zone[card] = t.back[card]
-        t.face[card], t.cards[zone * MAX_DECK + t.size[zone]] = t.deck[card], card
+        t.face[card], t.known[card] = t.deck[card], t.first_known[card]
+        t.cards[zone * MAX_DECK + t.size[zone]] = card
         t.size[zone] += 1
         if zone >= t.SHARED:
             t.drawn[t.face[card]] += 1
         for mark in range(t.MARKS):
             t.marks[mark * MAX_DECK + card] = t.first_marks[mark]
+    for seat in range(t.players if t.remembers else 0):
+        for card in range(t.tokens):
+            t.pool[seat * MAX_DECK + card] = t.first_pool[card]
     for zone in range(t.ZONES):
         shuffle(t, zone)

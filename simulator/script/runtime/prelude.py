@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from simulator.script.runtime.memory import LIMIT, OVERFLOW, Slip
+from simulator.script.runtime.memory import LIMIT, OVERFLOW, AnyOrder, Slip
 
 
 def blank() -> Any:
@@ -36,21 +36,21 @@ def divmod_(a: int, b: int) -> tuple[int, int]:
     return a // b, a % b
 
 
-def sum_(items: Any, start: int = 0) -> int:
+def sum_(items: AnyOrder, start: int = 0) -> int:
     total = start + 0
     for item in items:
         total += item
     return within_limits(total)
 
 
-def any_(items: Any) -> bool:
+def any_(items: AnyOrder) -> bool:
     for item in items:  # noqa: SIM110
         if item:
             return True
     return False
 
 
-def all_(items: Any) -> bool:
+def all_(items: AnyOrder) -> bool:
     return not any(not item for item in items)
 
 
@@ -62,7 +62,7 @@ def next_(items: Any, default: Any = ...) -> Any:
     return default
 
 
-def best(items: Any, highest: bool, key: Any = None, default: Any = ...) -> Any:
+def best(items: AnyOrder, highest: bool, key: Any = None, default: Any = ...) -> Any:
     """The first of them, where several are level."""
     found, chosen, its_worth = False, blank(), blank()
     for item in items:
@@ -76,7 +76,7 @@ def best(items: Any, highest: bool, key: Any = None, default: Any = ...) -> Any:
     return default
 
 
-def sorted_(items: Any, key: Any = None, reverse: bool = False) -> Any:
+def sorted_(items: AnyOrder, key: Any = None, reverse: bool = False) -> Any:
     found = list(items)
     worths = [item if key is None else key(item) for item in found]
     for end in range(1, len(found)):
@@ -88,7 +88,7 @@ def sorted_(items: Any, key: Any = None, reverse: bool = False) -> Any:
     return found
 
 
-def contains(items: Any, wanted: Any) -> bool:
+def contains(items: AnyOrder, wanted: Any) -> bool:
     return any(item == wanted for item in items)
 
 
@@ -125,11 +125,6 @@ def list_index(items: Any, wanted: Any) -> int:
 
 def list_clear(items: Any) -> None:
     shorten(items, 0)
-
-
-def list_extend(items: Any, more: Any) -> None:
-    for item in list(more):
-        items.append(item)
 
 
 def list_pop(items: Any, place: int = -1) -> Any:

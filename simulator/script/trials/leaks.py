@@ -1,103 +1,190 @@
-"""Looks for a secret that reaches a player: two cards that a seat has never seen change faces, and the game is played
-again with the same pieces moved. If all that happened in the open is the same, the seat must be told the same."""
+"""Looks for a secret that reaches a player. A game is played again with one hidden thing changed: where two cards were
+dealt, how a shuffle fell, or which card another seat chose. If a seat has seen the same, it must be told the same."""
 
 import random
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from simulator.contract.records import MAX_DECK, Fields
 from simulator.contract.setup import Setup
 from simulator.engine.narration import game_fault
-from simulator.jit.masks import WIDTH
 from simulator.script.layout import OWN, shown_name
 from simulator.script.lowering.context import Line
-from simulator.script.runtime.asking import CARD
+from simulator.script.runtime.history import is_named, seen_as_named
+from simulator.script.runtime.memory import TOKEN
+from simulator.script.tables import references
 from simulator.script.trials.sittings import Sitting
 
-_IN_THE_OPEN = ("site", "size", "zone", "place", "down", "announced")
+STEPS_PER_GAME, MOST_GAMES = 10, 10  # short games are played up to so many times as often, to make up these steps
+_HIDDEN_LUCK = ("pile", "picks")
 _MEND = "Show the cards first, work it out after the choice, or pass it through self.announce() if it is said aloud"
 
 
-def _course(sitting: Sitting) -> bytes:
-    return b"".join(part.tobytes() for part in (sitting.table["seat"], *(sitting.own[name] for name in _IN_THE_OPEN)))
+class _Step(NamedTuple):
+    """A position as bytes, the move that was made there, and the zone and place of its card if it names a face."""
+
+    state: bytes
+    move: int
+    place: tuple[int, int] | None
 
 
-def _token(sitting: Sitting, move: int) -> int | None:
-    """The piece of card behind a move that names a face."""
-    by_face = sitting.script.program.choices[sitting.table["decision"]].of == CARD
-    return int(sitting.own["offered"][move]) if by_face and move < len(sitting.setup.cards) else None
+def _seen_by(own: Any, seat: int) -> tuple[int, ...]:
+    return own["site"], own["announced"], own["witnessed"][seat]
+
+
+def _where(own: Any, card: int) -> tuple[int, int]:
+    return int(own["zone"][card]), int(own["place"][card])
+
+
+def _card_moves(sitting: Sitting) -> dict[tuple[int, int], int]:
+    own, declining = sitting.own, len(sitting.setup.cards)
+    return {_where(own, own["offered"][move]): move for move in sitting.legal if own["listed"] and move != declining}
+
+
+def _named(sitting: Sitting, reference: int) -> Any:
+    """All that a made-up world keeps of a name for a card."""
+    own, card = sitting.own, reference & TOKEN
+    if reference < 0:
+        return None
+    face = own["face"][card] if seen_as_named(Fields(own), reference, int(sitting.table["seat"])) else None
+    zone, place = _where(own, card) if is_named(reference, own["stamp"][card]) else (None, None)
+    return face, zone, place if zone is not None and sitting.setup.rules[OWN].ordered[zone] else None
 
 
 def _told(sitting: Sitting) -> Iterator[tuple[str, Line | None, Any]]:
     """All that the mover's strategy is given or may imagine with: what it is, where it comes from, and its value."""
-    program, own, frame = sitting.script.program, sitting.own, sitting.script.program.frame
+    program, own, table = sitting.script.program, sitting.own, sitting.table
     sitting.call("show_view")
     yield "the list of options", None, sitting.legal
-    for variable in program.sorts:
-        if variable in program.shown:
-            lines = " and ".join(map(str, sorted(program.set_at[variable])))
-            what = f"'{variable.name}', which is in the open and is set in line {lines},"
-            yield what, None, sitting.table["values"][shown_name(program.outline, variable)].tolist()
-    yield "a mark on a card", None, own["marks"].tolist()
-    yield "the view", None, (sitting.table.tobytes(), sitting.states["seats"][0, sitting.table["seat"]].tobytes())
-    for name in sorted(frame.live[own["site"] - 1], key=lambda name: (name not in program.run.labels, name)):
-        value = own["frame"][frame.offsets[name] // 8]
-        starts = [frame.offsets[array] // 4 for array, size in program.run.lists.items() if size == name]
-        items = [own["frame"].view(np.int32)[start : start + value].tolist() for start in starts]
-        what, line = program.run.labels.get(name, ("a value that is kept during this choice", None))
-        yield what, line, (value, items)
+    pointed_at = (_where(own, card) for card in own["offered"][: own["places"]])
+    ordered = sitting.setup.rules[OWN].ordered
+    yield "the order of the options", None, [(zone, place * ordered[zone]) for zone, place in pointed_at]
+    for variable in program.shown:
+        lines = " and ".join(map(str, sorted(program.set_at[variable])))
+        what = f"'{variable.name}', which is in the open and is set in line {lines},"
+        yield what, None, table["values"][shown_name(program.outline, variable)].tolist()
+    yield "a variable", None, [_named(sitting, int(card)) for card in own["values"][references(program)["values"]]]
+    yield "a mark on a card", None, table["marks"].tobytes() if program.marks else b""
+    yield "a name inside announce()", None, own["hint_faces"].tolist()
+    yield "the view", None, (table.tobytes(), sitting.states["seats"][0, table["seat"]].tobytes())
+    frame, run = program.frame, program.run
+    for name in sorted(frame.live[own["site"] - 1], key=lambda name: (name not in run.labels, name)):
+        value = int(own["frame"][frame.offsets[name] // 8])
+        held = {name: [value]}
+        for array in (array for array, size in run.lists.items() if size == name):
+            held[array] = own["frame"].view(np.int32)[frame.offsets[array] // 4 :][:value].tolist()
+        what, line = run.labels.get(name, ("a value that is kept during this choice", None))
+        yield what, line, [[_named(sitting, x) for x in held[key]] if key in frame.cards else held[key] for key in held]
 
 
-def _pair(sitting: Sitting, luck: random.Random, zones: np.ndarray) -> tuple[int, int] | None:
-    """Two cards that the mover cannot tell apart. `zones` says in which each has lain."""
-    own, rules = sitting.own, sitting.setup.rules[OWN]
-    seen = (own["known"] | own["once_known"]) >> int(sitting.table["seat"]) & 1
-    unseen = [card for card in range(len(sitting.setup.deck)) if not seen[card]]
-    handled = [card for card in unseen if zones[card].sum() > 1] or unseen
-    for _ in range(20 * bool(unseen)):
-        a, b = luck.choice(luck.choice([handled, unseen])), luck.choice(unseen)
-        holds = rules.holds.reshape(-1, WIDTH)
-        fit = all(holds[zones[one], own["face"][other]].all() for one, other in ((a, b), (b, a)))
-        if fit and rules.back[a] == rules.back[b] and own["face"][a] != own["face"][b]:
-            return a, b
-    return None
+class _Game:
+    """One that is played at random, and others that part from it."""
 
+    def __init__(self, setup: Setup, luck: random.Random) -> None:
+        self.setup, self.luck, self.real, self.other = (
+            setup,
+            luck,
+            Sitting(setup, luck.getrandbits(32)),
+            Sitting(setup, 0),
+        )
+        self.steps = [_Step(self.real.states.tobytes(), 0, None)]
+        self._seen = self.real.own["placed"].copy()
 
-def _play_again(setup: Setup, seed: int, pair: tuple[int, int], steps: list[Any]) -> Sitting | None:
-    """None if the game takes another course, as it may: the players' own options hang on their cards."""
-    sitting = Sitting(setup, seed)
-    sitting.own["face"][list(pair)] = sitting.own["face"][list(reversed(pair))]
-    move = 0
-    for course, then, token in steps:
-        if (sitting.own["site"] and move not in sitting.legal) or not sitting.step(move) or _course(sitting) != course:
+    def positions(self) -> Iterator[None]:
+        for move in self.real.at_random(self.luck):
+            place = next((place for place, own in _card_moves(self.real).items() if own == move), None)
+            self.steps.append(_Step(self.real.states.tobytes(), move, place))
+            self._seen |= self.real.own["placed"]
+            yield
+
+    def _state(self, step: int) -> Any:
+        return np.frombuffer(self.steps[step].state, self.real.states.dtype)[0]
+
+    def _go_back(self, step: int) -> None:
+        self.other.states.view(np.uint8)[:] = np.frombuffer(self.steps[step].state, np.uint8)
+
+    def _follows(self, step: int, move: int | None = None, other_luck: bool = False) -> bool:
+        """Make the real game's moves from a step on. False if the mover would have seen anything else."""
+        other, viewer = self.other, int(self.real.table["seat"])
+        for n in range(step, len(self.steps) - 1):
+            if move is None:
+                move = _card_moves(other).get(place) if (place := self.steps[n].place) else self.steps[n].move
+            if move is None or (n and move not in other.legal) or not other.step(move):
+                return False
+            move, after = None, self._state(n + 1)
+            if other.table["over"] or other.table["seat"] != after["table"]["seat"]:
+                return False
+            if _seen_by(other.own, viewer) != _seen_by(after["hidden"][OWN], viewer):
+                return False
+            for stream in _HIDDEN_LUCK if other_luck and n == step else ():
+                other.states["luck"][stream] = after["luck"][stream]
+        return True
+
+    def dealt_otherwise(self) -> str | None:
+        """Each of these gives what was changed, if the mover cannot have noticed."""
+        self._go_back(0)
+        own, pools = self.other.own, self.setup.rules[OWN].first_pool
+        unseen = [card for card in range(len(self.setup.deck)) if not self._seen[card] >> self.real.table["seat"] & 1]
+        handled = [card for card in unseen if self.real.own["zone"][card] != own["zone"][card]] or unseen
+        for _ in range(20 * bool(unseen)):
+            a, b = self.luck.choice(self.luck.choice([handled, unseen])), self.luck.choice(unseen)
+            if pools[a] == pools[b] and own["face"][a] != own["face"][b]:
+                for name in ("zone", "place", "placed", "stamp"):
+                    own[name][[a, b]] = own[name][[b, a]]
+                for card in (a, b):
+                    own["cards"][int(own["zone"][card]) * MAX_DECK + int(own["place"][card])] = card
+                names = " and ".join(self.setup.cards[own["face"][card]].name for card in (a, b))
+                return f"when {names} change places" if self._follows(0) else None
+        return None
+
+    def _recent(self, steps: list[int]) -> int:
+        return self.luck.choice(steps[-3:])
+
+    def shuffled_otherwise(self) -> str | None:
+        streams = [[self._state(n)["luck"][name].tobytes() for name in _HIDDEN_LUCK] for n in range(len(self.steps))]
+        if not (lucky := [n for n in range(len(streams) - 1) if streams[n] != streams[n + 1]]):
             return None
-        move = then if token is None else int(sitting.own["face"][token])
-        if _token(sitting, move) != token:  # it has become one of two identical cards, and the other is on offer
+        self._go_back(step := self._recent(lucky))
+        for stream in _HIDDEN_LUCK:
+            self.other.states["luck"][stream] = self.luck.getrandbits(63), self.luck.getrandbits(32)
+        return "when a shuffle or a blind draw falls another way" if self._follows(step, other_luck=True) else None
+
+    def chosen_otherwise(self) -> str | None:
+        theirs = [n for n, step in enumerate(self.steps[:-1]) if step.place]
+        if not (theirs := [n for n in theirs[-12:] if self._state(n)["table"]["seat"] != self.real.table["seat"]]):
             return None
-    return sitting
+        self._go_back(step := self._recent(theirs))
+        seat, moves = self.other.table["seat"] + 1, set(_card_moves(self.other).values()) - {self.steps[step].move}
+        follows = moves and self._follows(step, self.luck.choice(sorted(moves)))
+        return f"when seat {seat} chooses another card" if follows else None
+
+    def compare(self, change: str) -> None:
+        real = self.real
+        for (what, line, value), (*_, changed) in zip(_told(real), _told(self.other), strict=True):
+            if value != changed:
+                problem = (
+                    f"{what} gives away a hidden card. It changes {change}, though seat {real.table['seat'] + 1}, who "
+                    f"is to choose, cannot see that. {_MEND}"
+                )
+                raise game_fault(
+                    self.setup, real.states[0], None, problem, line or real.script.trouble(real.states[0])[1]
+                )
 
 
 def look_for_leaks(setup: Setup, games: int, seed: int) -> int:
     """Raises PakliError at a leak. Returns how many positions could be compared."""
-    luck, compared = random.Random(seed), 0
-    for _ in range(games):
-        real, steps = Sitting(setup, deal := luck.getrandbits(32)), list[Any]()
-        tokens, zones = np.arange(len(setup.deck)), np.zeros((len(setup.deck), max(1, real.script.outline.zones)), bool)
-        zones[tokens, real.own["zone"][tokens]] = True
-        for move in real.at_random(luck):
-            steps.append((_course(real), move, _token(real, move)))
-            zones[tokens, real.own["zone"][tokens]] = True
-            pair = _pair(real, luck, zones) if luck.random() * len(steps) < 6 else None
-            if pair and (other := _play_again(setup, deal, pair, steps)):
-                compared += 1
-                for (what, line, value), (*_, changed) in zip(_told(real), _told(other), strict=True):
-                    if value != changed:
-                        names = " and ".join(setup.cards[real.own["face"][card]].name for card in pair)
-                        problem = (
-                            f"{what} gives away a hidden card. It changes when {names} change places, though seat "
-                            f"{real.table['seat'] + 1}, who is to choose, has seen neither. {_MEND}"
-                        )
-                        line = line or real.script.trouble(real.states[0])[1]
-                        raise game_fault(setup, real.states[0], None, problem, line)
+    luck, compared, steps = random.Random(seed), 0, 0
+    for played in range(MOST_GAMES * games):
+        if played >= games and steps >= STEPS_PER_GAME * games:
+            break
+        game = _Game(setup, luck)
+        for _ in game.positions():
+            steps += 1
+            if luck.random() * len(game.steps) < 7:
+                for part in (game.dealt_otherwise, game.shuffled_otherwise, game.chosen_otherwise):
+                    if change := part():
+                        game.compare(change)
+                        compared += 1
     return compared

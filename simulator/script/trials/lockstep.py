@@ -1,4 +1,4 @@
-"""Makes each step of a game twice, compiled and in Python, and insists on the same position."""
+"""Makes each step of a game twice, compiled and in Python, and insists on the same position and the same view."""
 
 import bdb
 import copy
@@ -21,11 +21,13 @@ from simulator.files.errors import PakliError
 from simulator.files.modules import user_files
 from simulator.jit.native import NATIVE
 from simulator.script.game import UNCOMPILED, Compilation
-from simulator.script.layout import OWN
+from simulator.script.layout import COMPILED_ONLY, OWN
 from simulator.script.lowering.context import Line
 from simulator.script.lowering.statements import ENDLESS
-from simulator.script.runtime.memory import FAILED, REAL, Slip
-from simulator.script.trials.uncompiled import UncompiledGame
+from simulator.script.runtime import views
+from simulator.script.runtime.memory import FAILED, REAL, UNSTAMPED, Slip
+from simulator.script.tables import references
+from simulator.script.trials.uncompiled import Memory, UncompiledGame
 
 _DIFFERENT = (
     "compiled and uncompiled play part ways before this line. Look for something that changes outside the game, "
@@ -69,6 +71,7 @@ class Lockstep:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.script = setup, compilation_of(setup)
         self._native, self._games = NATIVE(self.script.addresses["run"]), dict[int, UncompiledGame]()
+        self._show, self._references = NATIVE(self.script.addresses["show_view"]), references(self.script.program)
         self.jotted: list[tuple[int, ...]] = []
 
     def _state_at(self, address: int) -> np.ndarray:
@@ -90,13 +93,26 @@ class Lockstep:
         endless = result <= FAILED and self.script.program.slip(result)[0] == ENDLESS
         if error := None if endless else self._games[address].step(move):
             self.script.raised.trouble, result = _told(error), UNCOMPILED
-        elif result > FAILED:
-            twin["hidden"][OWN]["frame"], twin["hidden"][OWN]["site"] = own["frame"], own["site"]
-            if twin.tobytes() != state.tobytes():
-                self.script.raised.trouble, result = (_DIFFERENT, self.script.trouble(state[0])[1]), UNCOMPILED
+        elif result > FAILED and not self._is_same(self._games[address].memory, state, rules):
+            self.script.raised.trouble, result = (_DIFFERENT, self.script.trouble(state[0])[1]), UNCOMPILED
         if result <= FAILED or state["table"]["over"][0]:
             self.close(address)
         return result
+
+    def _is_same(self, memory: Memory, state: np.ndarray, rules: int) -> bool:
+        """The position, and then the mover's view of it."""
+        own, twin = state["hidden"][OWN][0], memory.state["hidden"][OWN][0]
+        for name in COMPILED_ONLY:
+            twin[name] = own[name]
+        for name, places in self._references.items():
+            same = places[(twin[name][places] ^ own[name][places]) & UNSTAMPED == 0]
+            twin[name][same] = own[name][same]
+        if memory.state.tobytes() != state.tobytes():
+            return False
+        shown = np.frombuffer(bytearray(state.tobytes()), state.dtype)
+        self._show(shown.ctypes.data, rules, 0, 0, 0)
+        views.show_view(memory)
+        return memory.state.tobytes() == shown.tobytes()
 
     def close(self, address: int) -> None:
         if game := self._games.pop(address, None):

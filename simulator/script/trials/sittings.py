@@ -27,6 +27,7 @@ class Sitting:
             self.states["luck"][name] = luck.getrandbits(63), luck.getrandbits(32)
         if roles := len(setup.game.roles):
             self.table["roles"][: setup.players] = luck.sample(list(range(roles)) * setup.players, setup.players)
+        self.states["notes"]["remembers"] = True
         self.call("lay_out")
 
     def call(self, entry: str, number: int = 0) -> int:

@@ -17,8 +17,8 @@ from simulator.script.lowering.program import Program
 from simulator.script.lowering.values import BOOL, TEXT
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Place, Variable
 from simulator.script.pieces import Piece
-from simulator.script.runtime import asking
-from simulator.script.runtime.memory import NONE
+from simulator.script.runtime import asking, moving
+from simulator.script.runtime.memory import NONE, TOKEN
 from simulator.script.tables import printed_cards, text_numbers
 
 _WORD = 2**64
@@ -33,22 +33,21 @@ def _signed(number: int) -> int:
 
 
 def _variable(variable: Variable) -> property:
-    def slot(piece: Any) -> tuple[Any, int]:
-        on_card = variable.owner == CARD
-        return piece._t.marks if on_card else piece._t.values, variable.slot * (MAX_DECK if on_card else 1) + piece._n
-
     def get(piece: Any) -> Any:
         if "_t" not in vars(piece) or not (sort := piece._t.program.sorts.get(variable)):
             return variable.first
-        array, place = slot(piece)
-        if (value := array[place]) == NONE:
+        array, step = (piece._t.marks, MAX_DECK) if variable.owner == CARD else (piece._t.values, 1)
+        if (value := array[variable.slot * step + piece._n]) == NONE:
             return None
         read = {BOOL: bool, TEXT: piece._t.texts.__getitem__}.get(sort.kind, int)
-        return piece._t.pieces[sort.kind][value] if sort.kind in piece._t.pieces else read(value)
+        return piece._t.pieces[sort.kind][value & TOKEN] if sort.kind in piece._t.pieces else read(value)
 
     def put(piece: Any, value: Any) -> None:
-        array, place = slot(piece)
-        array[place] = value._n if isinstance(value, Piece) else piece._t.stored(value)
+        stored = value._n if isinstance(value, Piece) else piece._t.stored(value)
+        if variable.owner == CARD:
+            moving.set_mark(piece._t, piece._ref, variable.slot, stored)
+        else:
+            piece._t.values[variable.slot + piece._n] = stored
 
     return property(get, put)
 
@@ -69,7 +68,6 @@ class Memory:
     luck: Any
     cards: Any
     size: Any
-    offered: Any
     roles: Any
     players: int
     faces: int
@@ -152,13 +150,17 @@ class Memory:
                 asking.offer_number(self, first, option)
             else:
                 asking.offer(self, first + (choice.names.index(option) if choice.names else option._n))
+        if choice.of == asking.CARD:
+            asking.offer_twins(self)
+        elif choice.of == asking.PLACE:
+            asking.hide_places(self, seat)
         if or_else is not None:
             asking.offer(self, first + declining)
-        asking.end_offer(self, seat, decision, NONE if about is None else about._n)
+        asking.end_offer(self, seat, decision, NONE if about is None else about._ref)
         if (place := (move := self._wait()) - first) == declining:
             return None
         if choice.of in (asking.CARD, asking.PLACE):
-            return self.card(self.offered[move])
+            return self.card(asking.chosen_card(self, move))
         return choice.names[place] if choice.names else self.player(place) if choice.of == asking.PLAYER else place
 
 

@@ -1,0 +1,124 @@
+"""The mixes that seats could not follow, which is all that a made-up world needs of the past.
+
+A shuffle is a mix, and so is whatever happens in a hand. The log has an entry for each card in one: the seats that knew
+it until then, and those that lost track of it. An entry's stamp is its number, from 1. The oldest mixes are folded into
+pools: cards of which a seat knows just what faces they have between them.
+
+None of this is kept unless the game `remembers`, as it does when somebody may imagine it.
+"""
+
+from simulator.contract.cards import NO_CARD
+from simulator.contract.records import MAX_DECK
+from simulator.script.runtime.memory import MAX_MIXED, STAMPS, TOKEN, Memory, rare_routine, routine
+
+_PRIME = 2**40 - 87
+
+
+def entry_of(stamp: int) -> int:
+    return (stamp - 1) & (MAX_MIXED - 1)
+
+
+def is_named(reference: int, stamp: int) -> bool:
+    return reference >> 8 == stamp & STAMPS
+
+
+def look_alike(t: Memory, one: int, other: int) -> bool:
+    """Whether nothing but their faces and places tells two cards apart."""
+    unlike = t.down[one] ^ t.down[other]
+    for mark in range(t.MARKS):
+        unlike |= (t.marks[mark * MAX_DECK + one] ^ t.marks[mark * MAX_DECK + other]) & t.mark_bits[mark]
+    return not unlike
+
+
+def _pool_for(t: Memory, seat: int, stop: int) -> int:
+    """That of the oldest mix's cards which the seat had not seen, made into one. Without any, an empty one."""
+    first, pool = seat * MAX_DECK, -1
+    for stamp in range(t.folded + 1, stop):
+        entry = entry_of(stamp)
+        if (t.log_blind[entry] & ~t.log_saw[entry]) >> seat & 1:
+            own = t.pool[first + t.log_card[entry]]
+            pool = own if pool < 0 else pool
+            for card in range(t.tokens if own != pool else 0):
+                t.pool[first + card] = pool if t.pool[first + card] == own else t.pool[first + card]
+    if pool >= 0:
+        return pool
+    taken = [False] * MAX_DECK
+    for card in range(t.tokens):
+        taken[t.pool[first + card]] = True
+    return next((pool for pool in range(MAX_DECK) if not taken[pool]), t.pool[first + t.log_card[entry_of(stop - 1)]])
+
+
+@rare_routine
+def fold(t: Memory) -> None:
+    """Make room in the log."""
+    stop, blind = t.folded + 1, 0
+    while stop == t.folded + 1 or (stop <= t.logged and t.log_rank[entry_of(stop)]):
+        t.once_seen[t.log_card[entry_of(stop)]] |= t.log_saw[entry_of(stop)]
+        stop, blind = stop + 1, blind | t.log_blind[entry_of(stop)]
+    for seat in range(t.players):
+        if blind >> seat & 1:
+            pool = _pool_for(t, seat, stop)
+            for stamp in range(t.folded + 1, stop):
+                if t.log_blind[entry_of(stamp)]:
+                    t.pool[seat * MAX_DECK + t.log_card[entry_of(stamp)]] = pool
+    t.folded = stop - 1
+
+
+@rare_routine
+def note_mix(t: Memory, zone: int, shuffled: int) -> None:
+    """Marks are in the open, so only cards that look alike are mixed with each other."""
+    first, size, earlier = zone * MAX_DECK, t.size[zone], t.logged
+    for place in range(size):
+        model, start = t.cards[first + place], t.logged
+        blind = (1 << t.players) - 1 if shuffled else t.blind[2 * zone + t.down[model]]
+        for later in range(place, size if blind and t.stamp[model] <= earlier else 0):
+            card = t.cards[first + later]
+            if look_alike(t, model, card):
+                if t.logged - t.folded == MAX_MIXED:
+                    fold(t)
+                entry = entry_of(t.logged + 1)
+                t.log_card[entry], t.log_rank[entry], t.log_before[entry] = card, t.logged - start, t.stamp[card]
+                t.log_saw[entry], t.log_blind[entry] = t.placed[card], blind
+                t.stamp[card] = t.logged = t.logged + 1
+
+
+@rare_routine
+def mix_after_pick(t: Memory) -> None:
+    """A card that was picked in a hand, and stayed there, is one among the others again."""
+    if t.unmixed:
+        note_mix(t, t.unmixed - 1, False)
+        t.unmixed = 0
+
+
+@rare_routine
+def single_out(t: Memory, reference: int) -> None:
+    """The script acts on a card that it named before some mixes. So those cannot have mixed it up with any other."""
+    stamp = t.stamp[reference & TOKEN]
+    while stamp > t.folded and not is_named(reference, stamp):
+        t.log_blind[entry_of(stamp)], stamp = 0, t.log_before[entry_of(stamp)]
+
+
+@routine
+def seen_as_named(t: Memory, reference: int, seat: int) -> int:
+    """Whether a seat knows the face of the card that a reference names, wherever that has got to since."""
+    card = reference & TOKEN
+    stamp, seats = t.stamp[card], t.placed[card]
+    while not is_named(reference, stamp):
+        if stamp <= t.folded:
+            return int(t.once_seen[card] >> seat & 1)
+        entry = entry_of(stamp)
+        stamp, seats = t.log_before[entry], t.log_saw[entry] | seats & ~t.log_blind[entry]
+    return int(seats >> seat & 1)
+
+
+@rare_routine
+def witness(t: Memory, deed: int, card: int) -> None:
+    """Add to each seat's hash of all that it has seen. The check for leaks compares games in which that is the same.
+
+    A card below 0 stands for one of the zone `-1 - card`, and nobody sees which.
+    """
+    zone, seers = (t.zone[card], t.placed[card]) if card >= 0 else (-1 - card, 0)
+    where = (deed * MAX_DECK + zone) * MAX_DECK + (t.place[card] if card >= 0 and t.ordered[zone] else 0)
+    for seat in range(t.players):
+        face = t.face[card] if seers >> seat & 1 else NO_CARD
+        t.witnessed[seat] = ((t.witnessed[seat] * 1021 + where) * 257 + face) % _PRIME

@@ -1,0 +1,278 @@
+"""Worlds that a seat cannot tell from the real one, each about as often as it is likely. This is only ever compiled.
+
+Between two mixes a card is on an edge, along which the seat can follow it. A mix is an urn: the edges that go in are
+matched with those that come out. An edge asks for the face that the seat saw there, or for one that fits a hint or its
+zone. Gibbs sampling matches one urn at a time afresh, from a random start, so no world owes anything to the real one.
+
+Edges are numbered: each token's before the log begins, then one for each entry, and then one into each token's pool.
+"""
+
+from simulator.contract.cards import NO_CARD
+from simulator.contract.records import MAX_DECK
+from simulator.script.runtime.hints import WORDS
+from simulator.script.runtime.history import entry_of, is_named
+from simulator.script.runtime.memory import (
+    IMAGINED,
+    MAX_HINTS,
+    MAX_MIXED,
+    PICKS,
+    STAMPS,
+    TOKEN,
+    Memory,
+    Slip,
+    scratch,
+)
+from simulator.script.runtime.views import AS_CARD
+
+_BOXED = MAX_DECK + MAX_MIXED
+_ANY, _NOWHERE = NO_CARD, -1  # what an edge asks: a face, _ANY, or above that a zone's number and a hint's, from 1
+_IN_ZONE, _HINTED = 2**8, 2**16
+_MOST_SWEEPS, _WORK = 60, 600  # once a world fits, it is stirred for about so many more matchings of an edge
+
+
+def _shuffle(t: Memory, start: int, stop: int) -> None:
+    for n in range(start + 1, stop):
+        other = start + t.below(PICKS, n - start + 1)
+        t.member[n], t.member[other] = t.member[other], t.member[n]
+
+
+def _number_of(t: Memory, reference: int) -> int:
+    """That of the entry or the token at which it was named, or _NOWHERE if that was before a mix that is folded."""
+    if is_named(reference, t.oldest[reference & TOKEN]):
+        return reference & TOKEN
+    since = ((reference >> 8) - t.folded - 1) & STAMPS
+    return MAX_DECK + since if since < t.logged - t.folded else _NOWHERE
+
+
+def _begin(t: Memory, seat: int) -> None:
+    for card in range(t.tokens):
+        t.now[card] = t.edge[card] = card
+        t.oldest[card], t.asks[card], t.urn[card] = t.stamp[card], _ANY, t.pool[seat * MAX_DECK + card]
+        t.came[card], t.imagined[_BOXED + card] = _BOXED + card, t.face[card]
+        t.onward[card], t.onward[_BOXED + card] = _NOWHERE, card
+    for n in reversed(range(t.logged - t.folded)):
+        entry = entry_of(t.folded + 1 + n)
+        t.oldest[t.log_card[entry]] = t.log_before[entry]
+        t.asks[MAX_DECK + n], t.onward[MAX_DECK + n] = _ANY, _NOWHERE
+    for hint in range(min(t.hints, MAX_HINTS)):
+        if (number := _number_of(t, t.hint_card[hint])) >= 0:
+            t.asks[number] = (hint + 1) * _HINTED
+
+
+def _pass_on(t: Memory, number: int, edge: int) -> None:
+    """An entry makes no new edge."""
+    t.edge[number] = t.now[t.log_card[entry_of(t.folded + 1 + number - MAX_DECK)]] = edge
+    if t.asks[number] != _ANY and t.asks[edge] >= _ANY:
+        t.asks[edge] = t.asks[number]
+
+
+def _trace(t: Memory, seat: int) -> tuple[int, bool]:
+    """List the edges out of each urn in `member`, from MAX_DECK on. Returns where that ends, and whether any urn hangs
+    on another. A mix of edges that are all alike so far needs no urn, but just a random order."""
+    n, start, linked = 0, MAX_DECK, False
+    while n < t.logged - t.folded:
+        first, stop, alike, unseen = n, start, True, False
+        while n == first or (n < t.logged - t.folded and t.log_rank[entry_of(t.folded + 1 + n)]):
+            entry, number = entry_of(t.folded + 1 + n), MAX_DECK + n
+            edge = t.now[t.log_card[entry]]
+            if t.log_saw[entry] >> seat & 1:
+                t.asks[edge] = t.face[t.log_card[entry]]
+            if t.log_blind[entry] >> seat & 1:
+                t.member[stop], t.came[number] = number, edge
+                alike = alike and t.asks[edge] == _ANY and t.urn[edge] == t.urn[t.came[t.member[start]]]
+                stop, unseen = stop + 1, unseen or t.asks[edge] >= _ANY
+            else:
+                _pass_on(t, number, edge)
+            n += 1
+        for place in range(start, stop):
+            t.free[place] = t.came[t.member[place]]
+        _shuffle(t, start, stop)
+        for place in range(start, stop):
+            number = t.member[place]
+            if alike or stop - start == 1:
+                _pass_on(t, number, t.free[place])
+            else:
+                t.edge[number] = t.now[t.log_card[entry_of(t.folded + 1 + number - MAX_DECK)]] = number
+                t.urn[number], t.source[number] = start, t.free[place]
+        if not (alike or stop - start <= 1):
+            t.end_of[start], start, linked = stop, stop, linked or unseen
+    return start, linked
+
+
+def _ask_of_the_present(t: Memory, seat: int) -> None:
+    for card in range(t.tokens):
+        edge, zone = t.now[card], t.zone[card]
+        t.holder[edge] = card
+        if t.placed[card] >> seat & 1:
+            t.asks[edge] = t.face[card]
+        elif t.choosy[zone] and t.asks[edge] >= _ANY:
+            t.asks[edge] = (t.asks[edge] if t.asks[edge] > _ANY else 0) | (zone + 1) * _IN_ZONE
+
+
+def _list_pools(t: Memory) -> int:
+    """Their unseen edges go in `member`, up to MAX_DECK. Returns where they begin."""
+    start = MAX_DECK
+    for card in range(t.tokens):
+        if t.asks[card] < _ANY:
+            t.imagined[card] = t.asks[card]
+        else:
+            t.next[card], t.head[t.urn[card]] = t.head[t.urn[card]], card
+    for card in range(t.tokens):
+        stop, edge = start, t.head[t.urn[card]]
+        while edge >= 0:
+            t.member[start - 1], start, edge = edge, start - 1, t.next[edge]
+        if start < stop:
+            t.head[t.urn[card]], t.end_of[start] = _NOWHERE, stop
+    return start
+
+
+def _fits(t: Memory, asked: int, face: int) -> bool:
+    if asked <= _ANY:
+        return asked == face or asked == _ANY
+    hint, zone = asked // _HINTED - 1, (asked // _IN_ZONE & 255) - 1
+    if hint >= 0 and not t.hint_faces[WORDS * hint + (face >> 6)] >> (face & 63) & 1:
+        return False
+    return zone < 0 or bool(t.holds[zone * (NO_CARD + 1) + face])
+
+
+def _look_ahead(t: Memory, end: int) -> None:
+    """An edge wants what is asked further along its path, unless it has been seen."""
+    for place in reversed(range(MAX_DECK, end)):
+        earlier, later = t.source[t.member[place]], t.wants[t.member[place]]
+        own = t.asks[earlier]
+        t.wants[earlier] = later if own == _ANY or (later < _ANY and _fits(t, own, later)) else own
+
+
+def _match(t: Memory, start: int, stop: int) -> int:
+    """Match an urn at random, among the ways that give its edges their wants. Returns how many lack what they ask."""
+    _shuffle(t, start, stop)
+    for place in range(start, stop):
+        edge = t.free[place] = t.came[t.member[place]]
+        t.next[place], t.head[t.imagined[edge]] = t.head[t.imagined[edge]], place
+    _shuffle(t, start, stop)
+    for place in range(start, stop):
+        edge, source = t.member[place], _NOWHERE
+        if t.wants[edge] < _ANY and (found := t.head[t.wants[edge]]) >= 0:
+            t.head[t.wants[edge]], source, t.free[found] = t.next[found], t.free[found], _NOWHERE
+        t.source[edge] = source
+    left, lacking = start, 0
+    for place in range(start, stop):
+        t.head[t.imagined[t.came[t.member[place]]]] = _NOWHERE
+        t.free[left] = t.free[place]
+        left += t.free[place] >= 0
+    for choosy in (True, False):
+        for place in range(start, stop):
+            edge = t.member[place]
+            if t.source[edge] < 0 and (t.wants[edge] > _ANY or not choosy):
+                fitting = [
+                    n for n in range(start, left if choosy else 0) if _fits(t, t.wants[edge], t.imagined[t.free[n]])
+                ]
+                if fitting or not choosy:
+                    found, left = fitting[t.below(PICKS, len(fitting))] if choosy else left - 1, left - 1
+                    t.source[edge], t.free[found] = t.free[found], t.free[left]
+    for place in range(start, stop):
+        edge = t.member[place]
+        face = t.imagined[t.source[edge]]
+        t.imagined[edge] = t.asks[edge] if t.asks[edge] < _ANY else face
+        lacking += not _fits(t, t.asks[edge], face)
+    return lacking
+
+
+def _sample(t: Memory, begin: int, end: int, linked: bool) -> int:
+    more, lacking = max(1, min(_WORK // max(1, end - begin), _MOST_SWEEPS // 3)) * linked, 0
+    for place in range(begin, end):
+        t.wants[t.member[place]] = t.asks[t.member[place]]
+    for _ in range(_MOST_SWEEPS):
+        _look_ahead(t, end)
+        start, lacking = begin, 0
+        while start < end:
+            lacking += _match(t, start, t.end_of[start])
+            start = t.end_of[start]
+        if not lacking and (more := more - 1) < 0:
+            break
+    for place in range(begin, end):
+        t.onward[t.source[t.member[place]]] = t.member[place]
+    return lacking
+
+
+def _make_do(t: Memory, seat: int) -> None:
+    """No world was found that fits all the past. So one more urn keeps the cards whole, and as near to it as can be."""
+    size = 0
+    for card in range(t.tokens):
+        edge = t.now[card]
+        if t.placed[card] >> seat & 1:
+            t.imagined[edge] = t.face[card]
+        else:
+            t.wants[edge] = t.imagined[edge] if t.asks[edge] == _ANY else t.asks[edge]
+            t.member[size], t.came[edge], t.asks[edge], size = edge, _BOXED + card, _ANY, size + 1
+    _match(t, 0, size)
+
+
+def _give_faces(t: Memory, seat: int) -> None:
+    """The seat goes on knowing what each zone holds."""
+    for zone in range(t.ZONES):
+        first, size = zone * MAX_DECK, t.size[zone]
+        for place in range(size):
+            card = t.cards[first + place]
+            if not t.placed[card] >> seat & 1:
+                t.head[t.face[card]] += t.known[card] >> seat & 1
+        for place in range(size):
+            card = t.cards[first + place]
+            t.free[place], t.face[card] = t.face[card], t.imagined[t.now[card]]
+            if not t.placed[card] >> seat & 1:
+                is_known = t.head[t.face[card]] > _NOWHERE
+                t.head[t.face[card]] -= is_known
+                t.known[card] = t.known[card] & ~(1 << seat) | is_known << seat
+        for place in range(size):
+            t.head[t.free[place]] = _NOWHERE
+
+
+def _renamed(t: Memory, reference: int, seat: int) -> int:
+    """A name follows its card through the mixes as they are imagined."""
+    if reference < 0 or not t.tokens:
+        return reference
+    card, number = reference & TOKEN, _number_of(t, reference)
+    if number < 0 and not t.once_seen[card] >> seat & 1:
+        alike = [other for other in range(t.tokens) if t.urn[other] == t.urn[card]]
+        number = alike[t.below(PICKS, len(alike))]
+    edge = t.edge[number] if number >= 0 else _BOXED + card
+    while t.onward[edge] >= 0:
+        edge = t.onward[edge]
+    return int(t.card(t.holder[edge])._ref)
+
+
+def _rename_all(t: Memory, seat: int) -> None:
+    for word in range(t.CARDS_KEPT):
+        t.frame[word] = _renamed(t, t.frame[word], seat)
+    if t.LISTS_OF_CARDS:
+        for start, size_at in t.LISTS_OF_CARDS:
+            for item in range(start, start + t.frame[size_at]):
+                t.frame_items[item] = _renamed(t, t.frame_items[item], seat)
+    for number in range(t.SHOWN + t.SHOWN_MARKS):
+        if t.shown_as[number] == AS_CARD:
+            slot = t.shown_slots[number]
+            if number < t.SHOWN:
+                t.values[slot] = _renamed(t, t.values[slot], seat)
+            for at in range(slot * MAX_DECK, slot * MAX_DECK + t.tokens * (number >= t.SHOWN)):
+                t.marks[at] = _renamed(t, t.marks[at], seat)
+
+
+@scratch(
+    _BOXED + MAX_DECK,
+    *("now", "oldest", "edge", "came", "source", "onward", "holder", "urn", "asks", "wants", "imagined"),
+    *("member", "end_of", "free", "head", "next"),
+)
+def resample(t: Memory, seat: int) -> None:
+    """Whoever has already answered a choice that all make at once is asked again."""
+    if not t.remembers:
+        raise Slip("a game that has kept no history cannot be imagined")
+    for n in range(MAX_DECK):
+        t.head[n] = _NOWHERE
+    _begin(t, seat)
+    end, linked = _trace(t, seat)
+    _ask_of_the_present(t, seat)
+    if _sample(t, _list_pools(t), end, linked):
+        _make_do(t, seat)
+    _rename_all(t, seat)
+    _give_faces(t, seat)
+    t.world, t.waiting, t.answered, t.remembers = IMAGINED, t.waiting | t.answered, 0, t.ALWAYS_REMEMBERS

@@ -1,0 +1,152 @@
+"""What the seat to move is shown."""
+
+from simulator.contract.cards import MAX_HELD, NO_CARD, NOBODY
+from simulator.contract.records import MAX_DECK, Pile
+from simulator.script.runtime.history import seen_as_named
+from simulator.script.runtime.memory import NONE, TOKEN, Memory, rare_routine, routine
+
+AS_NUMBER, AS_CARD, AS_TEXT = range(3)  # how a variable is shown
+PILE, WIDTH = Pile.itemsize, NO_CARD + 1
+
+
+@routine
+def fill_hand(t: Memory, seat: int, seers: int) -> None:
+    """The engine's record of a seat's hand, with the cards that all these seats know."""
+    zone, first = t.HAND + seat, seat * t.SEAT_BYTES
+    for word in range(3):
+        t.held[first // 8 + word] = 0
+    for face in range(t.faces):
+        t.counts[first + face] = 0
+    for place in range(t.size[zone]):
+        card = t.cards[zone * MAX_DECK + place]
+        if t.known[card] & seers == seers:
+            face = t.face[card]
+            t.counts[first + face] = min(t.counts[first + face] + 1, MAX_HELD)
+            t.held[first // 8 + (face >> 6)] |= t.bit(face & 63)
+
+
+@routine
+def count_hands(t: Memory) -> None:
+    for seat in range(t.players if t.HAND >= 0 else 0):
+        t.hand_sizes[seat] = t.size[t.HAND + seat]
+        fill_hand(t, seat, 0)
+
+
+def face_for(t: Memory, card: int, seats: int, seat: int) -> int:
+    return int(t.face[card]) if seats >> seat & 1 else NO_CARD
+
+
+@routine
+def shown_value(t: Memory, number: int, value: int, seat: int) -> int:
+    """`number` counts the variables that are shown, and then the marks."""
+    if t.shown_as[number] == AS_CARD:
+        return int(t.face[value & TOKEN]) if value != NONE and seen_as_named(t, value, seat) else NO_CARD
+    if t.shown_as[number] == AS_TEXT:
+        for place in range(t.first_spelling[number + 1] - t.first_spelling[number]):
+            if t.spellings[t.first_spelling[number] + place] == value:
+                return place
+    return -1 if value == NONE else value
+
+
+def _shown_mark(t: Memory, mark: int, card: int, seat: int) -> int:
+    number = t.SHOWN + mark
+    return shown_value(t, number, t.marks[t.shown_slots[number] * MAX_DECK + card], seat)
+
+
+def _goes_before(t: Memory, face: int, place: int, by_face: int) -> bool:
+    """Whether a card of a view does so before the one just ahead of it. It is at `face`, and its marks at `place`."""
+    one, other = t.shown_cards[face], t.shown_cards[face - 1]
+    if one != other:
+        return bool(one < other and (by_face or other == NO_CARD))
+    for mark in range(t.SHOWN_MARKS if by_face or one == NO_CARD else 0):
+        if t.shown_marks[mark * MAX_DECK + place] != t.shown_marks[mark * MAX_DECK + place - 1]:
+            return bool(t.shown_marks[mark * MAX_DECK + place] < t.shown_marks[mark * MAX_DECK + place - 1])
+    return False
+
+
+@rare_routine
+def _sort_shown(t: Memory, zone: int, by_face: int) -> None:
+    """Where there is no order, the known cards come first. For an onlooker, their order says nothing either."""
+    for end in range(1, t.size[zone]):
+        face, place = zone * PILE + end, t.shown_first[zone] + end
+        while face > zone * PILE and _goes_before(t, face, place, by_face):
+            t.shown_cards[face], t.shown_cards[face - 1] = t.shown_cards[face - 1], t.shown_cards[face]
+            for mark in range(t.SHOWN_MARKS):
+                at = mark * MAX_DECK + place
+                t.shown_marks[at], t.shown_marks[at - 1] = t.shown_marks[at - 1], t.shown_marks[at]
+            face, place = face - 1, place - 1
+
+
+@routine
+def show_zone(t: Memory, zone: int, seat: int) -> None:
+    first, size, placed, known = zone * PILE, t.size[zone], -1, 0
+    for place in range(size):
+        card = t.cards[zone * MAX_DECK + place]
+        t.shown_cards[first + place] = face_for(t, card, t.placed[card] if t.ordered[zone] else t.known[card], seat)
+        placed, known = placed & t.placed[card], known | t.known[card]
+        for mark in range(t.SHOWN_MARKS):
+            t.shown_marks[mark * MAX_DECK + t.shown_first[zone] + place] = _shown_mark(t, mark, card, seat)
+    for place in range(size, t.shown_sizes[first // 8]):
+        t.shown_cards[first + place] = 0
+    t.shown_sizes[first // 8] = size
+    onlooking = t.blind[2 * zone] >> seat & 1
+    if not t.ordered[zone] and (onlooking or not placed >> seat & 1) and (t.SHOWN_MARKS or known >> seat & 1):
+        _sort_shown(t, zone, onlooking)
+
+
+@rare_routine
+def _show_unplaced(t: Memory, zone: int, seat: int) -> None:
+    """Tokens are numbered in the order of their faces."""
+    place = t.shown_first[zone]
+    for card in range(t.tokens):
+        if t.zone[card] == zone and (t.known[card] & ~t.placed[card]) >> seat & 1:
+            t.shown_unplaced[place] = t.face[card]
+            place += 1
+
+
+def is_card_move(t: Memory, move: int) -> bool:
+    """Whether it has a card in `offered`."""
+    if not t.legal[move >> 6] >> (move & 63) & 1:
+        return False
+    return bool(move < t.places or (t.listed and move != t.faces))
+
+
+def _show_offers(t: Memory, seat: int) -> None:
+    for place in range(t.PLACES):
+        card, offered = t.offered[place], place < t.places
+        t.shown_offers[place] = face_for(t, card, t.placed[card], seat) if offered else NO_CARD
+        t.shown_owners[place] = t.owner[t.zone[card]] if offered else NOBODY
+    for move in range(WIDTH):
+        t.owners_on_offer[move] = NOBODY
+    for n in range(t.listed):
+        t.owners_on_offer[t.face[t.list[n]]] = t.owner[t.zone[t.offered[t.face[t.list[n]]]]]
+    for move in range(t.faces + 1, t.faces + 1 + t.twin_count):
+        t.owners_on_offer[move] = t.owner[t.zone[t.offered[move]]]
+    for mark in range(t.SHOWN_MARKS):
+        first, number = mark * WIDTH, t.SHOWN + mark
+        blank = 0 if t.shown_as[number] == AS_NUMBER else shown_value(t, number, NONE, seat)
+        for move in range(t.moves):
+            has_card = is_card_move(t, move)
+            t.shown_on_offer[first + move] = _shown_mark(t, mark, t.offered[move], seat) if has_card else blank
+        t.shown_on_offer[first + NO_CARD] = _shown_mark(t, mark, t.about, seat) if t.about >= 0 else blank
+
+
+@routine
+def show_view(t: Memory) -> None:
+    """Make the table and the mover's own record say just what the mover knows. Nothing of another's is left there."""
+    seat, first = t.seat, 0
+    for place in range(MAX_DECK):
+        t.shown_unplaced[place] = NO_CARD
+    for zone in range(t.ZONES):
+        t.shown_first[zone], first = first, first + t.size[zone]
+        show_zone(t, zone, seat)
+        if t.ordered[zone] and t.glimpsed[zone] >> seat & 1:
+            _show_unplaced(t, zone, seat)
+    for number in range(t.SHOWN):
+        t.shown_values[number] = shown_value(t, number, t.values[t.shown_slots[number]], seat)
+    _show_offers(t, seat)
+    if t.HAND >= 0:
+        fill_hand(t, seat, 1 << seat)
+        for other in range(t.players):
+            t.hand_sizes[other] = t.size[t.HAND + other]
+    t.own_card[seat * t.SEAT_BYTES // 4] = t.face[t.about] if t.about >= 0 else NO_CARD
