@@ -59,6 +59,15 @@ def _begin(t: Memory, seat: int) -> None:
             t.asks[number] = (hint + 1) * _HINTED
 
 
+def _see(t: Memory, edge: int, card: int) -> None:
+    """An edge that comes straight from a pool takes the card out of that."""
+    t.asks[edge] = t.face[card]
+    if edge < MAX_DECK:
+        other, its_own = t.onward[_BOXED + card], t.came[edge]
+        t.came[other], t.onward[its_own] = its_own, other
+        t.came[edge], t.onward[_BOXED + card] = _BOXED + card, edge
+
+
 def _pass_on(t: Memory, number: int, edge: int) -> None:
     """An entry makes no new edge."""
     t.edge[number] = t.now[t.log_card[entry_of(t.folded + 1 + number - MAX_DECK)]] = edge
@@ -76,7 +85,7 @@ def _trace(t: Memory, seat: int) -> tuple[int, bool]:
             entry, number = entry_of(t.folded + 1 + n), MAX_DECK + n
             edge = t.now[t.log_card[entry]]
             if t.log_saw[entry] >> seat & 1:
-                t.asks[edge] = t.face[t.log_card[entry]]
+                _see(t, edge, t.log_card[entry])
             if t.log_blind[entry] >> seat & 1:
                 t.member[stop], t.came[number] = number, edge
                 alike = alike and t.asks[edge] == _ANY and t.urn[edge] == t.urn[t.came[t.member[start]]]
@@ -104,7 +113,7 @@ def _ask_of_the_present(t: Memory, seat: int) -> None:
         edge, zone = t.now[card], t.zone[card]
         t.holder[edge] = card
         if t.placed[card] >> seat & 1:
-            t.asks[edge] = t.face[card]
+            _see(t, edge, card)
         elif t.choosy[zone] and t.asks[edge] >= _ANY:
             t.asks[edge] = (t.asks[edge] if t.asks[edge] > _ANY else 0) | (zone + 1) * _IN_ZONE
 

@@ -1,0 +1,98 @@
+"""Made-up worlds and `search` against the exact odds of guessing games: a leak is above them, and a lapse below."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+from simulator.script.runtime import asking, imagining, moving
+from simulator.script.runtime.memory import routine
+from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials.sittings import Sitting
+from tests.script import guessing
+from tests.script.support import setup_of
+from tests.support import cell, write
+
+CLASSICS = [guessing.bomb(), guessing.old_maid(), guessing.named_card()]
+GAMES = [*CLASSICS, *map(guessing.Game.random, range(40))]
+
+
+def errors_apart(found, exact, games):
+    return (found - exact) / math.sqrt(max(exact * (1 - exact), 1e-6) / games)
+
+
+def answer_of(sitting):
+    assert sitting.step(0) and sitting.table["over"]
+    return int(sitting.own["values"][0])
+
+
+def agreement(setup, games):
+    """How often a world that is imagined at the last choice has the true answer."""
+    luck, agreed = random.Random(1), 0
+    for _ in range(games):
+        sitting = Sitting(setup, luck.getrandbits(32))
+        for _ in sitting.at_random(luck):
+            last = sitting.states.tobytes()
+        answers = []
+        for imagined in (False, True):
+            sitting.states.view(np.uint8)[:] = np.frombuffer(last, np.uint8)
+            sitting.states["luck"]["picks"] = luck.getrandbits(63), luck.getrandbits(32)
+            assert not imagined or sitting.call("resample", 0) == 0
+            answers.append(answer_of(sitting))
+        agreed += answers[0] == answers[1]
+    return agreed / games
+
+
+def misses(games, tries):
+    setup = setup_of(guessing.script_of(games))
+    for case, game in enumerate(games):
+        found = agreement(setup.changed({"case": case, "twins": game.twins}), tries)
+        if abs(errors_apart(found, game.agreement, tries)) > 4.5:
+            yield game.code, found, game.agreement
+
+
+def test_the_model_knows_the_odds_of_three_old_games():
+    assert [game.best for game in CLASSICS] == pytest.approx([0.2 + 0.2 * CLASSICS[0].twins, 1 / 3 + 1 / 6, 0.8])
+
+
+def test_made_up_worlds_are_right_just_as_often_as_the_odds_allow():
+    assert list(misses(GAMES, 1200)) == []
+
+
+def test_search_wins_just_as_often_as_the_odds_allow():
+    path, games = write("guessing.py", guessing.script_of(GAMES)), 3000
+    config = {"strategies": {"search": {"rollouts": 600}}, "rotate": False}
+    for case, game in enumerate(GAMES):
+        won = cell(path, ["search", "random"], games, rules={"case": case, "twins": game.twins}, **config).seat_wins(0)
+        assert abs(errors_apart(won.value, game.best, games)) < 4.5, game.code
+
+
+def test_the_check_finds_no_leak_in_a_game_that_has_none():
+    setup = setup_of(guessing.script_of(GAMES))
+    assert sum(look_for_leaks(setup.changed({"case": n, "twins": x.twins}), 3, n) for n, x in enumerate(GAMES)) > 1000
+
+
+@routine
+def forgets_the_mix(t, zone, shuffled):
+    pass
+
+
+@routine
+def does_nothing(t, seat):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "leaky"),
+    [
+        (moving, "note_mix", forgets_the_mix),
+        (asking, "hide_places", does_nothing),
+        (imagining, "_rename_all", does_nothing),
+    ],
+    ids=["a card keeps its back", "a hand is pointed at in its order", "a name stays with its card"],
+)
+def test_a_planted_leak_is_noticed(monkeypatch, module, name, leaky):
+    monkeypatch.setattr(leaky, "__module__", module.__name__)
+    monkeypatch.setattr(module, name, leaky)
+    assert list(misses(CLASSICS, 1200))
