@@ -20,6 +20,15 @@ def within(place: str) -> Iterator[None]:
         raise PakliError(f"{place}: {error}" if place else str(error)) from error.__cause__
 
 
+@contextmanager
+def noting(note: str) -> Iterator[None]:
+    """Put what was assumed in reading a file after any error raised in the block, since it may be the cause."""
+    try:
+        yield
+    except PakliError as error:
+        raise PakliError(f"{error}\n{note}".rstrip()) from error.__cause__
+
+
 _DISK_TROUBLE = {
     errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT,
     errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP, errno.ESTALE,

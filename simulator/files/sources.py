@@ -1,15 +1,15 @@
 """Users' text files, however an editor saved them."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from simulator.files.errors import PakliError
 
 MAX_FILE_BYTES = 1_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1250"]  # the last is a Hungarian Windows's "ANSI"
+_CODE_PAGE = "cp1250"  # a Hungarian Windows's "ANSI"
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", _CODE_PAGE]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Source:
     name: str
     text: str
     note: str = field(default="", compare=False, repr=False)
+    encoding: str = field(default="utf-8", compare=False, repr=False)
 
 
 def read_data(path: Path, name: str) -> bytes:
@@ -38,15 +39,22 @@ def read_source(path: Path, name: str) -> Source:
 
 
 def decoded(data: bytes, name: str) -> Source:
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # The best come first, but a lone accent can make UTF-8 look second best, and what is valid UTF-8 is meant as such.
-    match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise PakliError(f"{name} is not a text file that Pakli can read. Save it as UTF-8.")
-    note = ""
-    if match.encoding == "cp1250" and not text.isascii():
+    data = data.rstrip(b"\x1a")  # DOS's end of file
+    encoding = chardet.detect(
+        data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    )["encoding"]
+    try:
+        if encoding is None or "\0" in (text := data.decode(encoding)):
+            raise PakliError(f"{name} is not a text file that Pakli can read. Save it as UTF-8.")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise PakliError(
+            f"{name}: line {line} has a byte that is not {error.encoding.upper()}. Retype it, and save as UTF-8."
+        ) from None
+    text, note = text.replace("\r\n", "\n").replace("\r", "\n"), ""
+    if encoding == _CODE_PAGE and (word := next((word for word in text.split() if not word.isascii()), "")):
         note = (
-            f"{name} is not in Unicode, so it was read as Windows-1250 (cp1250, Central European). "
-            "If its accents look wrong, save it as UTF-8."
+            f"{name} is not in Unicode, so it was read as Windows-1250 (cp1250, Central European). If '{word[:40]}' "
+            "looks wrong, it is in another encoding, or in UTF-8 with a damaged letter: save it as UTF-8."
         )
-    return Source(name, text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"), note)
+    return Source(name, text, note, encoding)
