@@ -120,7 +120,7 @@ def cards(
     from experiments.commands.decks import DeckListing
     from experiments.commands.starters import write_new
     from reports.printing import cards_page
-    from simulator.sheets.grids import SUFFIXES
+    from simulator.sheets.writing import SUFFIXES
 
     if out and (suffix := Path(out).suffix.lower()) not in (*SUFFIXES, ".html"):
         raise PakliError(f"cannot tell what to write to {out}. End its name with {', '.join(SUFFIXES)} or .html.")

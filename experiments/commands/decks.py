@@ -10,11 +10,11 @@ from experiments.planning.plan import Plan
 from experiments.planning.request import Request
 from experiments.stored.tables import BASELINE, Row
 from experiments.studies.registry import WHOLE_CONFIG
-from simulator.contract.decks import COPIES
+from simulator.contract.decks import COPIES, KIND
 from simulator.contract.setup import Setup
-from simulator.contract.sheets import KIND, name_column, rows_of
+from simulator.contract.sheets import name_column, rows_of
 from simulator.files.names import find, unused
-from simulator.sheets.grids import file_of
+from simulator.sheets.writing import file_of
 
 
 def with_variant(request: Request, variant: str | None) -> tuple[Plan, str]:

@@ -1,5 +1,6 @@
 """People play a game at the keyboard, against any strategy."""
 
+import os
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -25,13 +26,12 @@ from simulator.contract.setup import Setup
 from simulator.engine.narration import say_ending
 from simulator.engine.referee import winners_of
 from simulator.engine.seating import Player, Seating
-from simulator.files.disk import write_atomically
+from simulator.files.disk import append
 from simulator.files.documents import validate
-from simulator.files.errors import PakliError, within
+from simulator.files.errors import PakliError, disk_errors, noting, within
 from simulator.files.names import fold, match
 from simulator.files.sources import read_data
 from simulator.jit.compiling import on_compile
-from simulator.sheets.records import with_record
 from simulator.stories.happenings import Step, seats_in
 from simulator.stories.secrecy import say_view
 from simulator.stories.story import PERSON, Story
@@ -152,11 +152,25 @@ def _log_row(setup: Setup, state: Any, variant: str, minutes: int | None) -> dic
     }
 
 
-def _with_row(log: Path, row: Mapping[str, Any], needed: Sequence[str]) -> bytes:
+def _entry(log: Path, setup: Setup, row: Mapping[str, Any], needed: Sequence[str]) -> bytes:
     if not log.parent.is_dir():
         raise PakliError(f"--log: there is no folder {log.parent}. Make it, or name another.")
     data = read_data(log, str(log)) if log.exists() else b""
-    return with_record(data, str(log), logs.HEADINGS, row, needed)
+    return logs.log_entry(data, str(log), setup.game, row, needed)
+
+
+def _check_log(log: Path, setup: Setup, variant: str, needed: Sequence[str]) -> None:
+    """A log that cannot take the game, however it ends, is refused before it is played."""
+    figures = dict.fromkeys(logs.HEADINGS, "1+2+3+4+5+6+7+8")
+    _entry(log, setup, figures | {logs.ENDING: " ".join(setup.game.ending_names), logs.VARIANT: variant}, needed)
+    if not os.access(log if log.exists() else log.parent, os.W_OK):
+        raise PakliError(f"--log: {log} may not be written to. Change its rights, or name another file.")
+
+
+def _add_to_log(log: Path, setup: Setup, row: Mapping[str, Any], needed: Sequence[str]) -> None:
+    figures = ", ".join(f"{column} {value}" for column, value in row.items() if value != "")
+    with noting(f"The game was not logged. To add it by hand: {figures}."), disk_errors():
+        append(log, _entry(log, setup, row, needed))
 
 
 def play(
@@ -175,7 +189,7 @@ def play(
     rules = label_of(changes) if request.rules else name
     needed = [logs.VARIANT] * (rules != BASELINE)
     if log:
-        _with_row(log, {}, needed)  # a log that cannot take the game is refused before it is played
+        _check_log(log, setup, rules, needed)
     with ExitStack() as stack:
         progress: Watcher = watcher()
         stack.callback(on_compile.reset, on_compile.set(progress.compiling))
@@ -193,5 +207,5 @@ def play(
             screen.show(STOPPED)
         elif log:
             minutes = None if any(seats) else max(1, round((time.monotonic() - began) / 60))
-            write_atomically(log, _with_row(log, _log_row(setup, story.now, rules, minutes), needed))
+            _add_to_log(log, setup, _log_row(setup, story.now, rules, minutes), needed)
             screen.show(f"The game was added to {log}.")

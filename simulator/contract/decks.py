@@ -11,7 +11,7 @@ from simulator.contract.rules import Rule
 from simulator.files.errors import PakliError
 from simulator.files.names import check_name, fold, match, nearest
 
-COPIES, LIKE = "copies", "like"
+COPIES, KIND, LIKE = "copies", "kind", "like"
 MAX_NEW_KINDS, MAX_NAME = 32, 60
 
 

@@ -1,24 +1,25 @@
 """A card sheet: a row for each card, and what it makes of a deck."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from simulator.contract.decks import COPIES, LIKE, Card, Deck, changed, kind_named
+from simulator.contract.decks import COPIES, KIND, LIKE, Card, Deck, changed, kind_named
+from simulator.contract.rows import card_rows, remarks_on
 from simulator.contract.rules import Rule
 from simulator.files.disk import digest
-from simulator.files.errors import PakliError, within
+from simulator.files.errors import PakliError, noting, within
 from simulator.files.names import check_name, fold, match
 from simulator.files.values import show
-from simulator.sheets.records import Cell, Record, Records, is_total, read_records
+from simulator.sheets.records import Cell, Record, Records, read_records
 
-KIND = "kind"
 _NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya",
           "lap", "title", "cím", "cardname", "names", "cards")  # fmt: skip
 _COUNTS = ("count", "quantity", "qty", "amount", "number of copies", "card count", "how many", "pcs", "darab", "db",
            "darabszám", "mennyiség", "példány", "példányszám")  # fmt: skip
+_ROW_NUMBERS = ("number", "no", "nr", "num", "n", "id", "index", "row", "order", "szam", "sorszam")
 _TRUTHS = {
     "1": True,
     "x": True,
@@ -52,44 +53,30 @@ def name_column(traits: Collection[str]) -> str:
 
 
 def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool) -> Sheet:
-    headings: dict[str, tuple[str, ...]] = {name_column(traits): _NAMES, **dict.fromkeys(traits, ()), COPIES: _COUNTS}
-    headings |= {LIKE: (), **({KIND: ()} if with_kinds else {})}
+    names = name_column(traits)
+    headings: dict[str, tuple[str, ...]] = {names: _NAMES, **{trait: (f"trait {trait}",) for trait in traits}}
+    headings |= {COPIES: _COUNTS, LIKE: (), **({KIND: ()} if with_kinds else {})}
     table = read_records(data, name, headings)
-    doubts = _wrong_total(table, name_column(traits))
-    if COPIES not in table.columns:
-        doubts.append("it has no column of copies, so each row is one card.")
-    return Sheet.of(name, table._replace(warnings=(*table.warnings, *(f"{name}: {doubt}" for doubt in doubts))))
+    return Sheet.of(name, table.saying(name, *remarks_on(table, names)))
 
 
-def _wrong_total(table: Records, names: str) -> list[str]:
-    """A total may be that of all cards above it, or of those since the last total."""
-    sums = [0, 0]
-    for record in table.records:
-        name, count = record.get(names), record.get(COPIES)
-        if not (name and count and re.fullmatch(r"[0-9]{1,9}", count.text)):
-            break
-        if record.get(LIKE) or not is_total(name.text):
-            sums = [own + int(count.text) for own in sums]
-        elif int(count.text) in sums:
-            sums[1] = 0
-        else:
-            return [f"row {record.row} looks like a total of {count.text}, but the cards above it come to {sums[0]}."]
-    return []
-
-
-def _at(record: Record, cell: Cell) -> AbstractContextManager[None]:
-    return within(f"row {record.row}, column '{cell.heading}'")
-
-
-def _value(trait: Rule, text: str) -> Any:
-    if trait.parse or trait.choices:
+def _value(trait: Rule, cell: Cell) -> Any:
+    text = cell.text
+    if trait.choices:
+        return trait.read(match(cell.shown or text, trait.choices) or text)
+    if trait.parse:
         return trait.read(text)
     if isinstance(trait.default, bool):
         return trait.read(_TRUTHS.get(fold(text), text))
+    text = cell.shown if cell.shown and cell.shown.endswith("%") else text
     with suppress(PakliError):
         if not re.fullmatch(r".*[.,]\d{3}", text):  # 1,000 could be one or a thousand
             return trait.read(text.replace("\N{MINUS SIGN}", "-").replace(",", "."))
     raise PakliError(f"'{text}' cannot be used. Write a whole number from {trait.low} to {trait.high}.")
+
+
+def _with_accents(name: str) -> str:
+    return re.sub("[- ]", "_", kind_named(name))
 
 
 class _Reader:
@@ -98,15 +85,44 @@ class _Reader:
     def __init__(self, deck: Deck, sheet: Sheet, inventing: bool) -> None:
         self.deck, self.inventing, self.counted = deck, inventing, COPIES in sheet.table.columns
         self.rows: dict[str, list[tuple[Record, Cell]]] = {}
-        for record in sheet.table.records:
-            if not (name := record.get(name_column(deck.traits))):
-                with _at(record, record.cells[0]):
-                    raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
-            if record.get(LIKE) or deck.knows(name.text) or not is_total(name.text):
-                kind = deck.of_kind(name.text)
-                self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
+        for record, name in card_rows(sheet.table, name_column(deck.traits), deck):
+            kind = deck.of_kind(name.text)
+            self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
         if not self.rows:
             raise PakliError("it lists no cards. Add a row for each, under the headings.")
+        self._check_spellings()
+        self._check_row_numbers(sheet.table.columns)
+
+    def _check_spellings(self) -> None:
+        """Names match without their accents, so two that differ in nothing else would become one card."""
+        for key, rows in self.rows.items():
+            own = [(record, name) for record, name in rows if not (self.deck.knows(key) and name.text.isascii())]
+            for record, name in own:
+                first = own[0][1].text
+                if fold(name.text) == fold(first) and _with_accents(name.text) != _with_accents(first):
+                    with record.at(name):
+                        raise PakliError(
+                            f"'{name.text}' differs from '{first}' in row {own[0][0].row} only in its accents. Spell "
+                            "them alike, or give one another name."
+                        )
+
+    def _check_row_numbers(self, columns: Sequence[str]) -> None:
+        """A column that numbers the rows must not pass for a trait of the same name."""
+        known, names = self.deck.spare | self.deck.own, name_column(self.deck.traits)
+        rows = sorted((record, key) for key, own in self.rows.items() for record, _ in own)
+        for column in (own for own in columns if own in self.deck.traits and fold(own) in _ROW_NUMBERS):
+            cells = [(cell, record, key) for record, key in rows if (cell := record.get(column))]
+            texts = [cell.text for cell, _, _ in cells]
+            leading = columns.index(column) < columns.index(names) and len(set(texts)) == len(rows)
+            if len(rows) < 2 or not (leading or texts == [str(n + 1) for n in range(len(rows))]):
+                continue
+            for cell, record, key in cells:
+                if key in known and cell.text != show(known[key].traits[column]) and fold(cell.heading) == fold(column):
+                    with record.at(cell):
+                        raise PakliError(
+                            f"is {cell.text} the {column} of '{known[key].name}', or does this column number the rows? "
+                            f"Call it 'trait {column}' if it is the trait, and 'row no' if it is not."
+                        )
 
     def _model(self, key: str) -> tuple[Card, str]:
         """The card as it is where its cells are empty, and the key of the game's card behind it if it is new."""
@@ -115,13 +131,13 @@ class _Reader:
         likes = [(record, like) for record, _ in rows if LIKE not in deck.traits and (like := record.get(LIKE))]
         found = []
         for record, like in likes:
-            with _at(record, like):
+            with record.at(like):
                 found.append(deck.invented(spelling, like.text))
                 if found[-1] != found[0]:
                     raise PakliError(f"'{like.text}' is not the model in row {likes[0][0].row}. Make them agree.")
         if found or key in deck.cards or key in deck.spare:
             return found[0] if found else ((deck.spare | deck.cards)[key], "")
-        with _at(*rows[0]):
+        with rows[0][0].at(rows[0][1]):
             check_name(spelling, "card")
             if kind := deck.of_kind(spelling):
                 raise PakliError(
@@ -141,12 +157,12 @@ class _Reader:
     def _row(self, model: Card, record: Record, is_own: bool) -> Card:
         card = replace(model, copies=model.copies if self.counted and is_own else 1)
         for cell in record.cells:
-            with _at(record, cell):
+            with record.at(cell):
                 if cell.column == KIND:
                     check_name(cell.text, "kind")
                     card = replace(card, kind=self.deck.proper_kind(cell.text))
                 elif cell.column in self.deck.traits and (cell.column, cell.text) != (COPIES, str(card.copies)):
-                    card = changed(card, {cell.column: _value(self.deck.traits[cell.column], cell.text)})
+                    card = changed(card, {cell.column: _value(self.deck.traits[cell.column], cell)})
         return card
 
     def card(self, key: str) -> tuple[Card, str]:
@@ -155,7 +171,7 @@ class _Reader:
         cards = [self._row(model, record, key in self.deck.own) for record, _ in rows]
         most, total = max(model.copies, self.deck.traits[COPIES].high or 0), 0
         for (record, name), card in zip(rows, cards, strict=True):
-            with _at(record, name):
+            with record.at(name):
                 ours, first = ({KIND: x.kind, **x.traits} for x in (card, cards[0]))
                 for trait in (trait for trait in first if first[trait] != ours[trait]):
                     raise PakliError(
@@ -171,7 +187,7 @@ class _Reader:
 
 def lay_out(deck: Deck, sheet: Sheet, inventing: bool) -> None:
     """Make the sheet the whole deck. Its models are the game's cards, whatever it says of those."""
-    with within(sheet):
+    with noting(sheet.table.decoding), within(sheet):
         reader = _Reader(deck, sheet, inventing)
         found = {key: reader.card(key) for key in reader.rows}
     deck.cards = {key: replace(card, copies=0) for key, card in deck.cards.items()}

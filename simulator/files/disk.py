@@ -1,8 +1,10 @@
 """Hashes, and writing a file whole or not at all."""
 
+import errno
 import functools
 import hashlib
 import io
+import os
 import time
 import uuid
 from collections.abc import Callable, Mapping
@@ -55,6 +57,19 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def append(path: Path, data: bytes) -> None:
+    """Add to the end of a file, which is made if need be. A write that fails leaves no part of itself."""
+
+    def write() -> None:
+        with path.open("ab", buffering=0) as file:
+            end = file.tell()
+            if file.write(data) < len(data):
+                file.truncate(end)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
+
+    insisting(write)
 
 
 def write_sealed(path: Path, data: bytes) -> None:

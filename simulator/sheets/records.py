@@ -1,22 +1,34 @@
-"""Finds the table in a grid: its headings, and the rows that are neither a title, a spacer nor a comment."""
+"""The rows of a table as records. Each row that holds anything is either a record or named in a message."""
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePath
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
 
-from simulator.files.errors import PakliError, within
-from simulator.files.names import fold, match
-from simulator.sheets.grids import Grid, file_of, grids, unescaped, with_row
+from simulator.files.errors import PakliError, noting, within
+from simulator.files.names import fold
+from simulator.sheets.grids import unescaped
+from simulator.sheets.lists import readings
+from simulator.sheets.tables import Headings, Table, bare, find_table
 
-Headings = Mapping[str, Sequence[str]]  # each column that is looked for, with its other names
+_ERROR_VALUE = re.compile(
+    r"#(N/A|HIÁNYZIK|GETTING_DATA|NAME\?|NÉV\?)|Err:\d{3}|"
+    r"#(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR|HIV|ÉRTÉK|ZÉRÓOSZTÓ|SZÁM|NULLA)!"
+)
+_AVERAGES = ("average", "avg", "mean", "median", "atlag")
+_MOST_NAMED = 20
 
 
 class Cell(NamedTuple):
+    """`text` is its value, and `shown` what its number format makes of that, if that is known."""
+
     column: str
     heading: str
     text: str
+    shown: str | None
+    fault: str = ""  # why it cannot be used
+    from_above: bool = False  # it is merged with a cell of an earlier row
 
 
 class Record(NamedTuple):
@@ -28,143 +40,212 @@ class Record(NamedTuple):
     def get(self, column: str) -> Cell | None:
         return next((cell for cell in self.cells if cell.column == column), None)
 
+    def at(self, cell: Cell) -> AbstractContextManager[None]:
+        return within(f"row {self.row}, column '{cell.heading}'" if cell.heading else f"row {self.row}")
+
+    def check(self) -> None:
+        """Before its cells are used. A total, say, may have faults that do no harm."""
+        for cell in (cell for cell in self.cells if cell.fault):
+            with self.at(cell):
+                raise PakliError(cell.fault)
+
 
 class Records(NamedTuple):
-    """`warnings` are the notes that may mean that the file was misread."""
+    """`warnings` are the notes that may mean that the file was misread. `decoding` is one of them, if there is one."""
 
     columns: tuple[str, ...]
     records: tuple[Record, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    decoding: str = ""
+    one_column: bool = False
 
-
-def _bare(heading: str) -> str:
-    return heading.lstrip("# ").rstrip(":.*? ")
-
-
-def _columns(cells: Sequence[str], headings: Headings) -> dict[int, str]:
-    """By their place. A column's own name goes before any other name for a column."""
-    others = {fold(other): column for column, names in headings.items() for other in names}
-    found = {n: match(_bare(cell), headings) or others.get(fold(_bare(cell))) for n, cell in enumerate(cells)}
-    return {place: column for place, column in found.items() if column}
-
-
-def _heading_row(grid: Grid, headings: Headings, any_heading: bool) -> tuple[int, int, int]:
-    """The best one: how many headings it has, how many cells, and minus its place."""
-    first = next(iter(headings))
-    known = ((n, cells, set(_columns(cells, headings).values())) for n, cells in enumerate(grid.rows[:100]))
-    rows = ((len(own), len(cells), -n) for n, cells, own in known if first in own or (any_heading and own))
-    return max(rows, default=(0, 0, 0))
-
-
-def _one_each(top: Sequence[str], headings: Headings) -> dict[int, str]:
-    """Of several columns that could be the first one, the likeliest is taken. Any other must stand only once."""
-    columns, (first, others) = _columns(top, headings), next(iter(headings.items()))
-    ranks = [fold(name) for name in (first, *others)]
-    firsts = {place: ranks.index(fold(_bare(top[place]))) for place, column in columns.items() if column == first}
-    likeliest = min(firsts.values(), default=0)
-    columns = {place: column for place, column in columns.items() if firsts.get(place, 0) <= likeliest}
-    for column in set(columns.values()):
-        if len(twice := [top[place] for place in columns if columns[place] == column]) > 1:
-            raise PakliError(f"the columns '{twice[0]}' and '{twice[1]}' both give the {column}. Rename one of them.")
-    return columns
+    def saying(self, name: str, notes: Iterable[str] = (), warnings: Iterable[str] = ()) -> "Records":
+        return self._replace(
+            notes=(*self.notes, *(f"{name}: {note}" for note in notes)),
+            warnings=(*self.warnings, *(f"{name}: {warning}" for warning in warnings)),
+        )
 
 
 def is_total(text: str) -> bool:
     return bool(re.fullmatch(r"(grand_?|sub_?)?totals?|sum|(mind|resz)?osszesen", fold(text.rstrip(":"))))
 
 
-def _check_titles(grid: Grid, start: int, headings: Headings) -> None:
-    """What lies above the headings is skipped, so it must not be a table too."""
-    for number, cells in enumerate(grid.rows[:start], 1):
-        if next(iter(headings)) in (known := set(_columns(cells, headings).values())) and len(known) > 1:
-            raise PakliError(
-                f"rows {number} and {start + 1} both hold headings. Keep one such row, above all the others."
-            )
+def is_dash(text: str) -> bool:
+    return bool(re.fullmatch("[-\u2010-\u2015\N{MINUS SIGN}]+", text))
 
 
-def _body(
-    grid: Grid, start: int, columns: Mapping[int, str], warnings: list[str], comment: str
-) -> Iterator[tuple[int, list[str]]]:
-    """That text starts a comment. But IDs and colour codes may have a # too, in a first column that is not read."""
-    top, first_read = grid.rows[start], min(columns)
-    rows = {n: cells for n, cells in enumerate(grid.rows[start + 1 :], start + 2) if cells and cells != top}
-    rows = {n: cells for n, cells in rows.items() if not (first_read and is_total(cells[0]))}
-    leads = {n: next(filter(None, cells[: first_read + 1]), "") for n, cells in rows.items()}
-    marked = [n for n, cells in rows.items() if first_read and re.match(r"#\S", cells[0]) and any(cells[first_read:])]
-    all_marked = all(cells[0].startswith("#") for cells in rows.values() if cells[0] and any(cells[first_read:]))
-    if marked and not all_marked and comment == "#":
-        warnings.append(f"the rows that start with # are skipped ({', '.join(map(str, marked[:20]))}). Is that meant?")
-    for number, cells in rows.items():
-        if not f"{leads[number]} ".startswith((comment, "```")) or (all_marked and number in marked):
-            yield number, cells
-
-
-def _unread(top: Sequence[str], places: Sequence[int]) -> str:
-    text = ", ".join(f"'{top[n]}'" if any(top[n : n + 1]) else str(n + 1) for n in places)
-    return f"the column {text} is not read." if len(places) == 1 else f"the columns {text} are not read."
+def about_rows(rows: Sequence[int], one: str, several: str) -> list[str]:
+    """A sentence that names the rows, if there are any. Runs of three or more are given by their ends."""
+    runs: list[list[int]] = []
+    for row in sorted(rows):
+        if runs and runs[-1][-1] == row - 1:
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    parts = [f"{run[0]} to {run[-1]}" if run[2:] else ", ".join(map(str, run)) for run in runs]
+    named = ", ".join(parts[:_MOST_NAMED]) + (" and more" if parts[_MOST_NAMED:] else "")
+    return [f"rows {named} {several}" if rows[1:] else f"row {named} {one}"] if rows else []
 
 
 def _near(heading: str, missing: Headings) -> str | None:
     folded = {fold(name): column for column, others in missing.items() for name in (*others, column) if len(name) > 3}
-    return next((folded[near] for near in difflib.get_close_matches(fold(_bare(heading)), folded, 1, 0.75)), None)
+    return next((folded[near] for near in difflib.get_close_matches(fold(bare(heading)), folded, 1, 0.75)), None)
 
 
-def _table(data: bytes, name: str, headings: Headings, any_heading: bool) -> tuple[Grid, int, int]:
-    """The first tab of a workbook that has headings, or text by the separator that shows most of them. With it come
-    the place of that row, and how many ways of reading the file have one."""
-    ways = [(_heading_row(grid, headings, any_heading), grid) for grid in grids(data, name)]
-    with within(name):
-        if not (fitting := [(best, grid) for best, grid in ways if best[0]]):
-            first, others = next(iter(headings.items()))
-            wanted = f"any of: {', '.join(headings)}" if any_heading else f"a column called '{first}' or '{others[0]}'"
-            missing = f"no row of headings was found. Add one, with {wanted}."
-            raise PakliError(ways[0][1].problem or missing if ways else missing)
-        best, grid = fitting[0] if fitting[0][1].tab else max(fitting, key=lambda way: way[0])
-        if grid.problem:
-            raise PakliError(grid.problem)
-    return grid, -best[2], len(fitting)
+class _Body:
+    """Goes through a table's rows, which count from 0 here, and gathers what has to be said of them."""
 
+    def __init__(self, table: Table, headings: Headings, loose: bool) -> None:
+        self.table, self.grid, self.headings, self.loose = table, table.grid, headings, loose
+        self.first_read = min(table.columns)
+        self.rows = {n: cells for n, cells in enumerate(self.grid.rows) if cells and n >= table.head.stop}
+        self.notes, self.warnings, self.unread = list[str](), list(self.grid.warnings), set[int]()
+        firsts = (cells[0] for cells in self.rows.values() if cells[0] and any(cells[self.first_read :]))
+        self.has_ids = self.first_read > 0 and all(x.startswith("#") or is_total(x) for x in firsts)  # or colour codes
 
-def with_record(data: bytes, name: str, headings: Headings, record: Mapping[str, Any], needed: Sequence[str]) -> bytes:
-    """A file with one more row, of which it gets the columns that it has. An empty file gets all the headings."""
-    if (suffix := PurePath(name).suffix.lower()) not in (".csv", ".tsv", ".txt"):
-        raise PakliError(f"{name}: a row can be added only to a .csv or .tsv file. Name one of those.")
-    data = data if data.strip() else file_of([list(headings)], suffix)
-    grid, start, _ = _table(data, name, headings, any_heading=True)
-    with within(name):
-        columns = _one_each(grid.rows[start], headings)
-        for column in set(needed) - set(columns.values()):
-            raise PakliError(f"it has no column '{column}', which this row needs. Add that heading.")
-    row = [record.get(columns.get(place, ""), "") for place in range(len(grid.rows[start]))]
-    return with_row(data, name, row, grid.separator)
+    def _cell(self, row: int, place: int) -> Cell:
+        origin, typed = self.grid.origin(row, place), self.grid.text(row, place)
+        text, fault = unescaped(typed), self.grid.faults.get(origin, "")
+        if _ERROR_VALUE.fullmatch(typed):
+            fault = f"it shows the error {typed}. Mend it in the spreadsheet."
+        elif typed == '"':
+            fault = 'a ditto mark (") cannot be used. Write the value out.'
+        column, heading = self.table.columns[place], self.table.top[place]
+        return Cell(column, heading, text, self.grid.shown.get(origin, text), fault, origin[0] < row)
 
+    def _is_filled(self, row: int, place: int) -> bool:
+        """A name or a remark that is merged sideways only takes more room. A value holds for each of its columns."""
+        text, start = self.grid.text(row, place), self.grid.origin(row, place)[1]
+        if start == place or not text:
+            return bool(text)
+        column = self.table.columns.get(start)
+        return column != next(iter(self.headings)) if column else text.isdigit()
 
-def read_records(data: bytes, name: str, headings: Headings, any_heading: bool = False, comment: str = "#") -> Records:
-    """The first heading must be there, unless any will do."""
-    grid, start, fitting = _table(data, name, headings, any_heading)
-    with within(name):
-        top, records, unread = grid.rows[start], [], set()
-        columns, doubts = _one_each(top, headings), list[str]()
-        _check_titles(grid, start, headings)
-        for number, cells in _body(grid, start, columns, doubts, comment):
-            if not grid.tab and any(re.fullmatch(r"\d+", cell) for cell in cells[len(top) :]):
+    def _record(self, row: int) -> Record:
+        """A heading that is merged across several columns takes the one value that they hold."""
+        cells: dict[str, Cell] = {}
+        for cell in (self._cell(row, place) for place in self.table.columns if self._is_filled(row, place)):
+            if (first := cells.setdefault(cell.column, cell)).text != cell.text:
+                fault = f"both '{first.text}' and '{cell.text}' stand under this merged heading. Give each its own."
+                cells[cell.column] = first._replace(fault=fault)
+        return Record(row + 1, tuple(cells.values()))
+
+    def _is_comment(self, cells: Sequence[str], record: Record) -> bool:
+        lead = next(filter(None, cells[: self.first_read + 1]), "")
+        if not lead.startswith(("#", "```")) or _ERROR_VALUE.fullmatch(lead):
+            return False
+        if not re.match(r"#[^\s#]", lead):
+            return True
+        if self.loose or (self.has_ids and cells[0] and record.cells):
+            return False
+        if lead[1].isdigit() and record.cells[1:] and record.cells[0].text == lead:
+            with record.at(record.cells[0]):
                 raise PakliError(
-                    f"row {number} has a number beyond the last heading. Give that column a heading, or put quotes "
+                    f"'{lead}' could be a name or a comment. For a name, put an apostrophe before the #. For a "
+                    "comment, put a space after it."
+                )
+        return True
+
+    def _is_summary(self, cells: Sequence[str], record: Record) -> bool:
+        """A card sheet's total that stands among the names is a record, since a card may have such a name."""
+        lead, first = next(filter(None, cells)), record.cells[0].text if record.cells else ""
+        if self.loose:
+            return is_total(first) or is_total(lead) or (lead != first and fold(bare(lead)) in _AVERAGES)
+        return self.first_read > 0 and is_total(cells[0]) and bool(re.match(r"[\d=]", first))
+
+    def _is_short(self, row: int, padded: bool) -> bool:
+        """Whether a row may have lost a separator. It is refused if that is the likelier reason for its length."""
+        cells, width, top, columns = self.rows[row], self.grid.widths[row], self.table.top, self.table.columns
+        if not padded or width >= len(top) or width > max(columns) + 1 or any(map(is_total, cells)):
+            return False
+        swallowing = any(cell and place not in columns for place, cell in enumerate(cells[: max(columns)]))
+        if not self.loose and (width > len(cells) or (swallowing and width == len(top) - 1)):
+            raise PakliError(
+                f"row {row + 1} has {width} cells, where other rows have {len(top)}, so a value may be in the wrong "
+                f"column. Add the missing {self.grid.separator!r}."
+            )
+        return True
+
+    def _short_rows(self, rows: Sequence[int]) -> list[int]:
+        """Empty cells may be left off the ends of all rows. Where rows keep them, a short row stands out."""
+        if not (self.grid.separator and self.grid.widths):
+            return []
+        full = [row for row in rows if self.grid.widths[row] >= len(self.table.top)]
+        padded = any(len(self.rows[row]) < len(self.table.top) for row in full)
+        odd = {row for row in rows if self.grid.widths[row] > len(self.rows[row]) and len(full) == len(rows) - 1 > 0}
+        return [row + 1 for row in rows if self._is_short(row, padded or row in odd)]
+
+    def records(self) -> list[Record]:
+        table, records, skipped, doubtful = self.table, list[Record](), list[int](), list[int]()
+        for row, cells in enumerate(self.grid.rows[: table.head.start]):
+            if cells:
+                values = [cells[n] for n in table.columns if n < len(cells)]
+                like_data = any(map(str.isdigit, values)) or (len(table.top) == 1 and readings(cells[0]))
+                (doubtful if like_data else skipped).append(row + 1)
+        for row, cells in self.rows.items():
+            record = self._record(row)
+            if self._is_comment(cells, record):
+                (doubtful if record.cells[1:] and any(map(str.isdigit, cells)) else skipped).append(row + 1)
+            elif cells == list(table.top) or self._is_summary(cells, record):
+                skipped.append(row + 1)
+            elif not self.grid.tab and any(map(str.isdigit, cells[len(table.top) :])):
+                raise PakliError(
+                    f"row {row + 1} has a number beyond the last heading. Give that column a heading, or put quotes "
                     "round a cell that holds the separator."
                 )
-            filled = {place: unescaped(cell) for place, cell in enumerate(cells) if cell}
-            unread |= filled.keys() - columns.keys()
-            if own := tuple(Cell(columns[n], top[n], text) for n, text in filled.items() if n in columns):
-                records.append(Record(number, own))
-    notes, warnings = [], [*filter(None, [grid.note]), *(f"{name}: {doubt}" for doubt in doubts)]
-    if grid.tab and fitting > 1:
-        warnings.append(f"{name}: only the tab '{grid.tab}' is read.")
-    absent = {column: others for column, others in headings.items() if column not in columns.values()}
-    for place in sorted(unread):
-        if place < len(top) and (near := _near(top[place], absent)):
-            warnings.append(f"{name}: the column '{top[place]}' is not read. Did you mean '{near}'? Then rename it.")
-            unread.remove(place)
-    if unread:
-        notes.append(f"{name}: {_unread(top, sorted(unread))}")
-    return Records(tuple(columns.values()), tuple(records), tuple(notes), tuple(warnings))
+            else:
+                self.unread |= {place for place, cell in enumerate(cells) if cell} - table.columns.keys()
+                own = (cell for cell in record.cells if self.loose or not cell.from_above)
+                if all(is_dash(cell.text) for cell in own):
+                    skipped.append(row + 1)
+                else:
+                    records.append(record)
+        self._tell([record.row - 1 for record in records], skipped, doubtful)
+        self._tell_unread()
+        return records
+
+    def _tell(self, read: Sequence[int], skipped: Sequence[int], doubtful: Sequence[int]) -> None:
+        why = "a title, a comment or a total, or with nothing to read."
+        self.notes += about_rows(skipped, f"is skipped, as {why}", f"are skipped, each as {why}")
+        why = "skipped, for a # in front or a place above the headings. Is that meant?"
+        self.warnings += about_rows(doubtful, f"holds values but is {why}", f"hold values but are {why}")
+        why = "fewer cells than other rows. The last columns are taken to be empty."
+        self.warnings += about_rows(self._short_rows(read), f"has {why}", f"have {why}")
+        hidden = [row + 1 for row in read if row in self.grid.hidden_rows]
+        why = "hidden, but read. To leave a row out, delete it or start it with '# '."
+        self.warnings += about_rows(hidden, f"is {why}", f"are {why}")
+        for place in sorted(self.grid.hidden_columns & self.table.columns.keys()):
+            self.warnings.append(f"the column '{self.table.top[place]}' is hidden, but read.")
+        if self.table.other_tabs:
+            self.warnings.append(f"only the tab '{self.grid.tab}' is read.")
+
+    def _tell_unread(self) -> None:
+        top, rest, present = self.table.top, [], self.table.columns.values()
+        absent = {column: others for column, others in self.headings.items() if column not in present}
+        for place in sorted(self.unread):
+            heading = top[place] if place < len(top) else ""
+            if near := _near(heading, absent):
+                self.warnings.append(f"the column '{heading}' is not read. Did you mean '{near}'? Then rename it.")
+            else:
+                rest.append(f"'{heading}'" if heading else str(place + 1))
+        if rest:
+            names = ", ".join(rest)
+            self.notes.append(f"the columns {names} are not read." if rest[1:] else f"the column {names} is not read.")
+
+
+def read_records(
+    data: bytes, name: str, headings: Headings, loose: bool = False, labels: Collection[str] = ()
+) -> Records:
+    """In a `loose` table any column or cell may be left out, and a comment needs a space after its #.
+
+    `labels` are columns that are read under their own names, but that alone make no row of headings.
+    """
+    table = find_table(data, name, headings, any_heading=loose, labels=labels)
+    body, decoding = _Body(table, headings, loose), table.grid.note
+    with noting(decoding), within(name):
+        records = tuple(body.records())
+    found = Records(
+        tuple(table.columns.values()), records, (), (decoding,) if decoding else (), decoding, len(table.top) == 1
+    )
+    return found.saying(name, body.notes, body.warnings)

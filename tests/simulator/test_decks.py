@@ -124,7 +124,7 @@ def test_columns_that_are_not_read_are_named_once_and_a_near_miss_is_pointed_out
 def test_rows_that_may_have_been_skipped_by_mistake_are_pointed_out():
     rows = [["ink", *HEAD], ["#0000ff", *ROWS[0]], *(["red", *row] for row in ROWS[1:]), ["", "Total", 30]]
     skipped, total = from_sheet(rows).sheet.table.warnings
-    assert "start with # are skipped (2)" in skipped
+    assert "row 2 holds values but is skipped, for a # in front" in skipped
     assert "row 8 looks like a total of 30, but the cards above it come to 21" in total
 
 

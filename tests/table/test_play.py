@@ -119,9 +119,11 @@ def test_a_hint_comes_from_a_strong_player():
 def test_games_are_added_to_a_log_that_a_run_can_read():
     write("games.csv", "Our evenings\r\n\r\nDátum;Turns;Winner;Variant\r\nMonday;20;2;\r\n")
     config = write("mine.toml", 'game = "deka"\ngames = 2000\nplaytests = "games.csv"\n[variants.short]\ntarget = 6\n')
+    before = Path("games.csv").read_bytes()
     ending = Person().play(config, variant="short", log=Path("games.csv"))[-2]
     Person().play(config, "me,me", log=Path("games.csv"), target=8)
     lines = Path("games.csv").read_text("utf-8-sig").splitlines()
+    assert Path("games.csv").read_bytes().startswith(before)
     assert lines[:4] == ["Our evenings", "", "Dátum;Turns;Winner;Variant", "Monday;20;2;"]
     assert lines[4] == ";{};{};short".format(*reversed(re.findall(r"\d+", ending)))
     found = run(config).playtests
@@ -132,8 +134,8 @@ def test_games_are_added_to_a_log_that_a_run_can_read():
 def test_a_new_log_has_every_column_and_a_co_operative_game_is_won_or_lost():
     Person().play(EXAMPLES / "towers.py", "me,me", log=Path("new.csv"))
     head, game = Path("new.csv").read_text("utf-8-sig").splitlines()
-    assert head == "winner,turns,rounds,minutes,ending,players,variant"
-    assert re.fullmatch(r"(won|lost),\d+,,1,\w+,2,baseline", game)
+    assert head == "winner,turns,rounds,minutes,ending,players,variant,game"
+    assert re.fullmatch(r"(won|lost),\d+,,1,\w+,2,baseline,Towers", game)
 
 
 @pytest.mark.parametrize(
@@ -145,10 +147,12 @@ def test_a_new_log_has_every_column_and_a_co_operative_game_is_won_or_lost():
         ({"seed": -1}, "seed"),
         ({"log": Path("games.xlsx")}, "only to a .csv"),
         ({"log": Path("nowhere/games.csv")}, "no folder"),
+        ({"log": Path("dos.csv")}, "dos.csv ends with an end-of-file mark"),
         ({"log": Path("old.csv"), "target": 8}, "old.csv: it has no column 'variant'"),
     ],
 )
 def test_what_cannot_work_is_refused_before_the_first_move(options, problem):
     write("old.csv", "winner\n1\n")
+    write("dos.csv", "winner\n1\n\x1a")
     with pytest.raises(pakli.PakliError, match=problem):
         Person(at_prompt=lambda person: pytest.fail("it asked")).play("deka", **options)

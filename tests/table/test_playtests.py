@@ -92,7 +92,7 @@ def test_games_of_other_sizes_and_of_sides_are_checked_under_their_own_rules():
     [
         ("winner\nAnna\n", "games.csv: row 2: column 'winner': 'Anna' is no seat. Write the winner's place"),
         ("winner\n1\n3\n", "row 3: .* from 1 to 2"),
-        ("winner,turns\n#N/A,20\n", "'#N/A' is no seat"),
+        ("winner,turns\n#N/A,20\n", "row 2, column 'winner': it shows the error #N/A"),
         ("turns\n0\n", "column 'turns': 0 is out of range"),
         ("turns\n12.5\n", "not a whole number"),
         ("minutes\n12:30\n", "Write the minutes as a number"),

@@ -1,20 +1,25 @@
 """A playtest log: a sheet with a row for each game that people played."""
 
+import codecs
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from experiments.planning.config import parse_changes
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
 from experiments.stored.tables import BASELINE
+from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.engine.tally import MAX_TURNS
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold, match
 from simulator.files.values import real_number, whole_number
-from simulator.sheets.records import Record, Records, is_total, read_records
+from simulator.sheets.records import Record, Records, about_rows, is_dash, read_records
+from simulator.sheets.tables import find_table
+from simulator.sheets.writing import file_of, next_row
 
 WINNER, TURNS, ROUNDS, MINUTES, ENDING, PLAYERS, VARIANT = HEADINGS = {
     "winner": ("winners", "winning seat", "won by", "result", "győztes", "nyertes"),
@@ -25,6 +30,7 @@ WINNER, TURNS, ROUNDS, MINUTES, ENDING, PLAYERS, VARIANT = HEADINGS = {
     "players": ("number of players", "player count", "játékosok"),
     "variant": ("rules", "változat"),
 }
+GAME = ("game", "game name", "game title", "game played", "which game", "name of game", "játék", "játék neve")
 MAX_RULE_SETS, MAX_MINUTES = 30, 1440
 NOBODY, WON, LOST = "nobody", "won", "lost"
 _NOBODY = (NOBODY, "none", "draw", "tie", "senki", "dontetlen", LOST, "loss", "no", "nem")
@@ -45,9 +51,73 @@ class Evenings:
         return [game[column] for game in self.games if column in game]
 
 
-def read_log(data: bytes, name: str) -> Records:
-    """A comment needs a space after its #, so that no game is lost for a #1 or a spreadsheet's #N/A."""
-    return read_records(data, name, HEADINGS, any_heading=True, comment="# ")
+def _is_serial(text: str) -> bool:
+    """A column called `game` may also number or date the games."""
+    return bool(re.fullmatch(r"(?i)(game|játék|no|nr|[a-z])?[\W\d_]*(st|nd|rd|th|játék)?", text))
+
+
+def _is_about(text: str, game: Game) -> bool:
+    return bool(match(text, [game.title, game.name]))
+
+
+def _game_of(record: Record, game: Game) -> str:
+    texts = (cell.text for cell in record.cells if cell.column in GAME and not cell.fault)
+    return next((text for text in texts if _is_about(text, game) or not _is_serial(text)), "")
+
+
+def _figures(record: Record) -> Record:
+    cells = (cell for cell in record.cells if cell.column in HEADINGS and cell.text != "?" and not is_dash(cell.text))
+    return Record(record.row, tuple(cells))
+
+
+def _of_one_game(log: Records, game: Game) -> tuple[Sequence[Record], list[str]]:
+    """The rows of this game, and what has to be said of the rest."""
+    named = {record.row: own for record in log.records if (own := _game_of(record, game))}
+    others = {row: own for row, own in named.items() if not _is_about(own, game)}
+    if not others:
+        return log.records, []
+    titles = list({re.sub(r"[\W\d_]+$", "", fold(own)): own for own in others.values()}.values())
+    if len(others) == len(named):
+        if titles[1:]:
+            raise PakliError(
+                f"it has games of '{titles[0]}' and of '{titles[1]}', and none of {game.title}. Write {game.title} in "
+                "the rows of this game, or rename that column if it names no games."
+            )
+        return log.records, [f"its games of '{titles[0]}' are taken for games of {game.title}."]
+    for record in (record for record in log.records if record.row not in named):
+        raise PakliError(f"row {record.row} names no game, and the log has '{titles[0]}' too. Fill in its game.")
+    why = f"left out, for naming another game than {game.title}, such as '{titles[0]}'."
+    return [own for own in log.records if own.row not in others], about_rows(list(others), f"is {why}", f"are {why}")
+
+
+def read_log(data: bytes, name: str, game: Game) -> Records:
+    """The rows of one game, without the cells that say nothing."""
+    log = read_records(data, name, HEADINGS, loose=True, labels=GAME)
+    with within(name):
+        records, doubts = _of_one_game(log, game)
+        filled = tuple(map(_figures, records))
+        for record in filled:
+            record.check()
+    return log._replace(records=filled).saying(name, warnings=doubts)
+
+
+def log_entry(data: bytes, name: str, game: Game, entry: Mapping[str, Any], needed: Sequence[str]) -> bytes:
+    """The bytes that add a game to a log, in the columns that it has. An empty log gets all the headings first."""
+    if (suffix := PurePath(name).suffix.lower()) not in (".csv", ".tsv", ".txt"):
+        raise PakliError(f"{name}: a row can be added only to a .csv or .tsv file. Name one of those.")
+    head = b""
+    if not data.strip().removeprefix(codecs.BOM_UTF8).strip():
+        head = file_of([[*HEADINGS, GAME[0]]], suffix)
+        head = head.removeprefix(codecs.BOM_UTF8) if data else head
+    grid, rows, top, columns, _ = find_table(data + head, name, HEADINGS, any_heading=True, labels=GAME)
+    for column in set(needed) - set(columns.values()):
+        raise PakliError(f"{name}: it has no column '{column}', which this row needs. Add that heading.")
+    row = [entry.get(columns.get(place, ""), "") for place in range(len(top))]
+    for place in (place for place, column in columns.items() if column in GAME):
+        texts = [text for own in range(rows.stop, len(grid.rows)) if (text := grid.text(own, place))]
+        numbered = texts and all(_is_serial(text) and not _is_about(text, game) for text in texts)
+        row[place] = "" if numbered else game.title
+    return head + next_row(data + head, name, grid, row)
 
 
 def _winners(setup: Setup, text: str) -> frozenset[int]:
@@ -112,7 +182,7 @@ def _cells(setup: Setup, record: Record) -> Iterator[tuple[str, Any]]:
         **dict.fromkeys((TURNS, ROUNDS), _length),
     }
     for cell in record.cells:
-        if cell.column in readers and cell.text not in ("-", "?"):
+        if cell.column in readers:
             with within(f"column '{cell.heading}'"):
                 yield cell.column, readers[cell.column](cell.text)
 
@@ -121,7 +191,7 @@ def evenings_in(log: Records, plan: Plan) -> dict[str, Evenings]:
     """By the name of their rules. Rows that come to the same rules go together, under the config's name for those."""
     found = {name: Evenings(setup) for name, setup in plan.variants.items()}
     names: dict[Any, str] = {}
-    for record in (record for record in log.records if not is_total(record.cells[0].text)):
+    for record in log.records:
         with within(f"row {record.row}"):
             if (typed := (record.get(VARIANT), record.get(PLAYERS))) not in names:
                 name, setup = _rules(plan, record)

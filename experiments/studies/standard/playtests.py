@@ -15,7 +15,7 @@ from experiments.statistics.metrics import NUMBER, RATE
 from experiments.stored.tables import Row, Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.logs import ENDING, MINUTES, ROUNDS, TURNS, WINNER, Evenings, evenings_in, read_log
-from simulator.files.errors import PakliError, within
+from simulator.files.errors import PakliError, noting, within
 
 LOGS = 20_000  # that are drawn from the simulated games
 MOST_GAMES = 200_000  # for a set of rules that only the log has
@@ -92,8 +92,8 @@ class Playtests:
     def __init__(self, plan: Plan, options: None = None) -> None:
         name = str(plan.config.playtests)
         with within(plan.name), within("playtests"):
-            log = read_log(plan.inputs.data(name), name)
-            with within(name):
+            log = read_log(plan.inputs.data(name), name, plan.game)
+            with noting(log.decoding), within(name):
                 self.plan, self.played = plan, evenings_in(log, plan)
                 if not any(game for own in self.played.values() for game in own.games):
                     raise PakliError("it lists no games. Add a row for each, with its winner, length or ending.")
