@@ -58,7 +58,7 @@ def test_two_games_that_are_logged_in_one_new_file_stay_apart(empty):
 
 @pytest.mark.parametrize("heading", ["game name", "Game", "Játék"])
 def test_the_rows_of_another_game_are_left_out_and_named(heading):
-    found, said = winners(f"{heading},winner\nDeka,1\nLong Space Game,3\ndeka,2\n")
+    found, said = winners(f"{heading},winner\nDeka,1\nLong Space Game,3\ndeka.,2\n")
     assert found == ["1", "2"] and "row 3 is left out, for naming another game than Deka" in said
 
 

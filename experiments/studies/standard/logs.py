@@ -57,7 +57,9 @@ def _is_serial(text: str) -> bool:
 
 
 def _is_about(text: str, game: Game) -> bool:
-    return bool(match(text, [game.title, game.name]))
+    """Spaces and punctuation make no other game."""
+    typed, *own = (re.sub(r"[\W_]", "", fold(name)) for name in (text, game.title, game.name))
+    return typed in own
 
 
 def _game_of(record: Record, game: Game) -> str:
