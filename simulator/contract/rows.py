@@ -140,11 +140,11 @@ def card_rows(table: Records, names: str, deck: Deck) -> Iterator[tuple[Record, 
         name = record.get(names)
         if record.row in no_cards and not (name and deck.knows(name.text)):
             continue
-        record = _tidied(record, names, deck)
+        first, record = record.cells[0], _tidied(record, names, deck)
         name, count = record.get(names), record.get(COPIES)
-        with record.at(name or record.cells[0]):
+        with record.at(name or first):
             if not name:
-                raise PakliError(f"'{record.cells[0].text}' has no card's name. Add one, or start the row with #.")
+                raise PakliError(f"'{first.text}' has no card's name. Add one, or start the row with #.")
             if listed and not (count or deck.own):
                 raise PakliError(f"'{name.text}' has no count. Write '1 {name.text}', or start the line with #.")
             if name.from_above and (not count or count.from_above):

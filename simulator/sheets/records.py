@@ -196,8 +196,8 @@ class _Body:
                 )
             else:
                 self.unread |= {place for place, cell in enumerate(cells) if cell} - table.columns.keys()
-                own = (cell for cell in record.cells if self.loose or not cell.from_above)
-                if all(is_dash(cell.text) for cell in own):
+                is_rule = is_dash("".join(cells)) and len("".join(cells)) > 1  # a line drawn across the table
+                if is_rule or not any(self.loose or not cell.from_above for cell in record.cells):
                     skipped.append(row + 1)
                 else:
                     records.append(record)

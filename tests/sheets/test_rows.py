@@ -50,6 +50,7 @@ def test_stray_quotes_that_take_in_a_whole_row_are_named():
         ("name,copies,food,sign\na,2,1,+\nb,2,\nc,2,1,+\n", "row 3 has 3 cells"),
         ("4 berry\nhoney\n2 nut\n", "row 2: 'honey' has no count. Write '1 honey'"),
         ("4 berry\n7 of hearts x4\n", "row 2: '7 of hearts x4' has a count at either end"),
+        ("name,copies,art\na,2,\n,-,fox\n", "row 3, column 'copies': '-' has no card's name"),
         ("2 hearts,4\n3 hearts,4\n", "no row of headings"),
         ("Karte,Farbe\n7 of hearts,red\n", "no row of headings"),
         ("7 of hearts\tred\n", "no row of headings"),
@@ -62,8 +63,8 @@ def test_a_row_that_can_be_read_two_ways_is_refused(text, message):
 
 
 def test_odd_names_can_be_written():
-    cards, _ = as_own_cards("name,copies\nBig Rat,9\nbig-rat,1\n'#1 Fan,2\nSum,3\nkör,1\n")
-    assert counts(cards) == {"Big Rat": 10, "#1 Fan": 2, "Sum": 3, "kör": 1}
+    cards, _ = as_own_cards("name,copies\nBig Rat,9\nbig-rat,1\n'#1 Fan,2\nSum,3\nkör,1\n-,4\n")
+    assert counts(cards) == {"-": 4, "Big Rat": 10, "#1 Fan": 2, "Sum": 3, "kör": 1}
 
 
 def test_a_sum_that_is_no_total_is_refused_where_a_new_card_needs_a_model():
