@@ -2,13 +2,12 @@
 
 from pakli import _shadows  # noqa: F401, I001 - it must run before anything imports our other packages
 
-from pakli._api import batch, check, compare, load, new, replay, report, rules, run, strategies, train, tune
-from pakli._api import cards as cards  # not in __all__: `import *` would replace the cards() of a game's file
+from pakli._api import batch, cards, check, compare, load, new, replay, report, rules, run, strategies, train, tune
 from pakli._result import Result
 from simulator import __version__ as __version__
 from simulator.files.errors import PakliError
 
 __all__ = [
-    "PakliError", "Result", "batch", "check", "compare", "load", "new", "replay", "report", "rules", "run",
-    "strategies", "train", "tune",
+    "PakliError", "Result", "batch", "cards", "check", "compare", "load", "new", "replay", "report", "rules",
+    "run", "strategies", "train", "tune",
 ]  # fmt: skip

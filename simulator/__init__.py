@@ -1,3 +1,3 @@
 """The game contract, declared rules, random streams and the compiled engine."""
 
-__version__ = "1.4.0"
+__version__ = "1.5.0"

@@ -12,6 +12,8 @@ from simulator.contract.cards import (
     give,
     hand_of,
     held,
+    lay,
+    lift,
     no_effect,
     note,
     pull,
@@ -22,12 +24,10 @@ from simulator.contract.cards import (
     redeal,
     reshuffle,
     restock,
+    seen_by,
     take,
     take_all,
 )
-from simulator.contract.cards import lay as lay
-from simulator.contract.cards import lift as lift
-from simulator.contract.cards import seen_by as seen_by
 from simulator.contract.decks import Card
 from simulator.contract.game import Decision, Game, Word
 from simulator.contract.records import Pile, Rules, State, View
@@ -37,7 +37,6 @@ from simulator.files.errors import PakliError
 from simulator.jit.compiling import kernel
 from simulator.jit.masks import Mask, bits, load, lowest, only, store, stored, when
 
-# Without lay, lift and seen_by: `import *` would put them over names that a game already has.
 __all__ = [
     "NOBODY",
     "NO_CARD",
@@ -65,6 +64,8 @@ __all__ = [
     "hand_of",
     "held",
     "kernel",
+    "lay",
+    "lift",
     "load",
     "lowest",
     "no_effect",
@@ -79,6 +80,7 @@ __all__ = [
     "redeal",
     "reshuffle",
     "restock",
+    "seen_by",
     "store",
     "stored",
     "take",

@@ -160,9 +160,7 @@ class Catalogue:
         kinds: Collection[str] = (),
     ) -> None:
         self.game, self._reader, self._kinds = game, reader, kinds
-        standard = {"random", *built_in(game), *(["search"] if game.resample else [])}
-        if not any(_takes_the_name(name, table) for name, table in (tables or {}).items()):
-            standard.add(LEARNED)
+        standard = {"random", LEARNED, *built_in(game), *(["search"] if game.resample else [])}
         ladder = (*LADDER, LEARNED)
         self.standard = [name for name in ladder if name in standard] + sorted(standard - set(ladder))
         self.default = "expert" if "expert" in standard else "random"
@@ -177,13 +175,12 @@ class Catalogue:
 
     @property
     def ready(self) -> list[str]:
-        """The names of all but our `learned`, which costs a training and so plays only where it is asked for."""
-        return [name for name in self.names if name != LEARNED or name not in self.standard]
+        """The names of all but `learned`, which costs a training and so plays only where it is asked for."""
+        return [name for name in self.names if name != LEARNED]
 
     @property
     def learning(self) -> LearnedOptions:
-        """The options of `learned`, or its defaults if a user's own strategy has that name."""
-        return (self[LEARNED].learned if LEARNED in self.standard else None) or LearnedOptions()
+        return self[LEARNED].learned or LearnedOptions()
 
     @property
     def named(self) -> list[Strategy]:
@@ -257,12 +254,6 @@ class Catalogue:
         if options:
             raise PakliError(f"'{strategy.name}' has no parameters. Remove {', '.join(options)}.")
         return strategy
-
-
-def _takes_the_name(name: str, table: Mapping[str, Any]) -> bool:
-    """A user's own strategy called `learned` is based on another. A table of options for ours is not."""
-    bases = [fold(str(value)) for key, value in table.items() if fold(key) == "based_on"]
-    return fold(name) == LEARNED and any(base != LEARNED for base in bases)
 
 
 def _is_file(name: str) -> bool:

@@ -3,7 +3,7 @@
 import functools
 import json
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -49,15 +49,19 @@ def talker(game: Game) -> Player:
 
 
 class _Checker:
-    """`faults` keeps the first fault in each part of the game. The other parts are still tried."""
+    """`faults` keeps the first fault in each part of the game. The other parts are still tried.
 
-    def __init__(self, game: Game, rules: Mapping[str, Any], thorough: bool) -> None:
-        self.game, self.thorough, self.games, self.exchanges = game, thorough, 0, 0
+    A variant gets fewer games, and may well be one that never ends.
+    """
+
+    def __init__(self, first: Setup, thorough: bool, is_variant: bool = False) -> None:
+        self.game, self.thorough, self.games, self.exchanges = first.game, thorough, 0, 0
         self.faults: dict[str, str] = {}
         self.warnings: list[str] = []
         self.notes: list[str] = []
         self.slips: list[str] = []
-        self.setups = [Setup(game, rules), *self._sampled(THOROUGH if thorough else 0 if game.script else QUICK)]
+        self._is_variant, sampled = is_variant, THOROUGH if thorough else 0 if self.game.script or is_variant else QUICK
+        self.setups = [first, *self._sampled(sampled)]
         for seed, setup in enumerate(self.setups):
             self._watch_and_talk(setup, seed)
         if thorough:
@@ -78,7 +82,7 @@ class _Checker:
                 self.slips.append(self.faults.pop("play"))
             return
         if self.game.script:  # its words are Pakli's own
-            games = (20 if seed == 0 else 2) if self.thorough else 4 * (seed == 0)
+            games = (20 if seed == 0 else 2) if self.thorough else 2 if self._is_variant else 4
             self._try("uncompiled play", compare_with_python, setup, games, seed)
             self._try("secrets", self._keep_secrets, setup, 3 * games, seed)
         elif self.game.words or self.game.options:
@@ -128,8 +132,10 @@ class _Checker:
     def _watch(self, setup: Setup, seed: int) -> None:
         watchers = [functools.partial(self._try, part, probe) for part, probe in probes(self.game).items()]
         with telling_how_to_debug(setup, seed):
-            states = check_invariants(setup, 64 if seed == 0 else 8, seed, probes=watchers)
+            states = check_invariants(setup, 64 if seed == 0 and not self._is_variant else 8, seed, probes=watchers)
         self.games += len(states)
+        if self._is_variant:
+            return
         endless = int((states["table"]["turns"] >= MAX_TURNS).sum())
         if seed == 0 and endless == len(states):
             raise PakliError(f"no game ended within {MAX_TURNS:,} turns. Does anything call finish()?")
@@ -145,7 +151,7 @@ class _Checker:
     def _talk(self, setup: Setup, seed: int) -> None:
         wordy = talker(self.game)
         self.games += len(check_invariants(setup, 8, seed, [wordy]))
-        if seed == 0:
+        if seed == 0 and not self._is_variant:
             self._try("chance", check_repeatable, setup, 16, seed, wordy, False)
 
     def _survey(self, setup: Setup) -> None:
@@ -163,8 +169,9 @@ class _Checker:
             )
 
 
-def _name_of_check(origin: Program, game: Game) -> str:
-    return digest(origin.name, origin.contents_digest, game.key, program_digest(*PLAYING_PACKAGES))
+def _name_of_check(origin: Program, setup: Setup) -> str:
+    code = origin.name, origin.contents_digest, setup.game.key, program_digest(*PLAYING_PACKAGES)
+    return digest(code, setup.values, setup.contents)
 
 
 def check_game(origin: GameOrigin) -> str:
@@ -172,8 +179,8 @@ def check_game(origin: GameOrigin) -> str:
     game = load_game(origin)
     if not game.checked:
         game = replace(game)  # a new declaration of a built-in game, which gets the index checks like any other
-    Setup(game).check_names()
-    checker = patiently(lambda: _Checker(game, {}, thorough=True))
+    (setup := Setup(game)).check_names()
+    checker = patiently(lambda: _Checker(setup, thorough=True))
     lines = [f"Warning: {warning}" for warning in checker.warnings]
     notes = [*checker.notes, *(origin.notes if isinstance(origin, Program) else ())]
     notes += [*game.sheet.table.warnings, *game.sheet.table.notes] if game.sheet else []
@@ -182,37 +189,60 @@ def check_game(origin: GameOrigin) -> str:
         faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]
         raise PakliError("\n\n".join([f"{game.title} failed the check.", *faults, *lines]))
     if isinstance(origin, Program) and not game.key.nonce:  # its first run need not check it again
-        remember("checked", _name_of_check(origin, game), b"[]")
+        remember("checked", _name_of_check(origin, setup), b"[]")
     verdict = "passed, with warnings" if checker.warnings else "passed"
     lines.insert(0, f"{game.title} {verdict}: {checker.games:,} games under {len(checker.setups)} rule sets.")
     if game.script:
-        secrets = f"no secret showed in {checker.exchanges:,} positions with two hidden cards exchanged"
-        secrets = secrets if checker.exchanges else "no two hidden cards could be exchanged to test its secrets"
+        secrets = f"no secret showed in {checker.exchanges:,} positions with something hidden changed"
+        secrets = secrets if checker.exchanges else "nothing hidden could be changed to test its secrets"
         lines.insert(1, f"It plays the same compiled and uncompiled, and {secrets}.")
     missing = [part for part in _WITHOUT if not getattr(game, part) and not (game.script and part == "words")]
     return "\n".join(lines + [f"Without {part}, it has no {_WITHOUT[part]}." for part in missing])
 
 
-def check_if_new(origin: GameOrigin, rules: Mapping[str, Any], watcher: Watcher) -> list[str]:
-    """A user's game gets a quick check whenever it has changed. Faults that a run can live with come as warnings."""
-    if isinstance(origin, str):
-        return []
-    game = load_game(origin)
-    name = _name_of_check(origin, game)
-    if stored := recall("checked", name):
-        return list(json.loads(stored))
-    watcher.say(f"Checking {origin.name}, which is new or edited.")
-    faults = patiently(lambda: _Checker(game, rules, thorough=False)).faults
-    for part in _VITAL:
-        if part in faults:
-            raise PakliError(faults[part])
-    warnings = [f"The check found a fault in {part}: {fault.splitlines()[0]}" for part, fault in faults.items()]
-    if not game.key.nonce:
-        remember("checked", name, json.dumps(warnings).encode())
-    return warnings
+class Checks:
+    """A user's game gets a quick check under each set of rules that it is to play, unless it has passed just that one.
+
+    Faults that a run can live with come as `warnings`.
+    """
+
+    def __init__(self, origin: GameOrigin, watcher: Watcher) -> None:
+        self.origin, self.watcher, self.warnings = origin, watcher, dict[str, None]()
+        self._passed: set[str] = set()
+        self._has_said = False
+
+    def require(self, setup: Setup) -> None:
+        """The first rules are the run's own, and any others are variants."""
+        if isinstance(self.origin, str) or (name := _name_of_check(self.origin, setup)) in self._passed:
+            return
+        is_variant = bool(self._passed)
+        kept_as = digest(name, "as a variant") if is_variant else name
+        stored = recall("checked", name) or recall("checked", kept_as)
+        warnings = json.loads(stored) if stored else self._warnings(self.origin, setup, is_variant)
+        if not (stored or setup.game.key.nonce):
+            remember("checked", kept_as, json.dumps(warnings).encode())
+        self._passed.add(name)
+        self.warnings |= dict.fromkeys(warnings)
+
+    def _warnings(self, program: Program, setup: Setup, is_variant: bool) -> list[str]:
+        if not self._has_said:
+            self.watcher.say(f"Checking {program.name}, which is new or edited, or has new rules.")
+            self._has_said = True
+        faults = patiently(lambda: _Checker(setup, thorough=False, is_variant=is_variant)).faults
+        for part in _VITAL:
+            if part in faults:
+                raise PakliError(faults[part])
+        return [f"The check found a fault in {part}: {fault.splitlines()[0]}" for part, fault in faults.items()]
+
+    def of(self, setups: Collection[Setup]) -> list[str]:
+        """Also of their new cards. Returns the warnings."""
+        for setup in setups:
+            self.require(setup)
+        _check_new_cards(setups)
+        return list(self.warnings)
 
 
-def check_new_cards(setups: Iterable[Setup]) -> None:
+def _check_new_cards(setups: Iterable[Setup]) -> None:
     """A user's game must treat each new card as it treats its model, or the card's figures would mean nothing."""
     tried: set[str] = set()
     for setup in setups:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from experiments.commands.checking import check_if_new, check_new_cards
+from experiments.commands.checking import Checks
 from experiments.commands.describing import new_manifest
 from experiments.planning.copies import copies_of
 from experiments.planning.identity import check_same_run, identity, with_files
@@ -121,7 +121,7 @@ class _Run:
         self.notes = [*plan.notes, *idle_tables(plan.config, command), *(n for s in self.studies for n in s.notes)]
         self.notes += [note for sheet in plan.sheets for note in sheet.table.notes]
         self.warnings = [*plan.warnings, *idle_precision(plan.config, command)]
-        self._files_saved = -1
+        self.checks, self._files_saved = Checks(plan.origin, watcher), -1
 
     def prepare(self, debug: bool) -> None:
         """A script that is being debugged is not checked: its faults are to be met in Python."""
@@ -131,10 +131,9 @@ class _Run:
             compilation_of(self.plan.baseline)
             print("Each game is played in Python too.", file=sys.stderr)
             return
-        for warning in check_if_new(self.plan.origin, self.plan.baseline.given, self.watcher):
+        for warning in self.checks.of(self.plan.variants.values()):
             self.watcher.say(f"Warning: {warning}")
             self.warnings.append(warning)
-        check_new_cards(self.plan.variants.values())
 
     def _save_inputs(self, path: Path) -> None:
         """Again whenever a user's code has read another file."""
@@ -166,7 +165,9 @@ class _Run:
             store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
             library = Library(path / folder.PLAYERS)
             save = functools.partial(self._save_inputs, path)
-            runner = Runner(store, options.jobs, self.watcher, cluster, save, library, options.debug)
+            runner = Runner(
+                store, options.jobs, self.watcher, cluster, save, library, options.debug, self.checks.require
+            )
             try:
                 with contextlib.chdir(Path.cwd()), runner:  # a player that is left behind may be in its own folder
                     for study in filter(None, [self.balance, *self.studies]):

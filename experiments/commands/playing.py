@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from experiments.commands.checking import check_if_new, check_new_cards
+from experiments.commands.checking import Checks
 from experiments.commands.decks import with_variant
 from experiments.planning.config import Config
 from experiments.planning.jobs import Job
@@ -193,9 +193,8 @@ def play(
     with ExitStack() as stack:
         progress: Watcher = watcher()
         stack.callback(on_compile.reset, on_compile.set(progress.compiling))
-        for warning in [*plan.warnings, *check_if_new(plan.origin, setup.given, progress)]:
+        for warning in [*plan.warnings, *Checks(plan.origin, progress).of([setup])]:
             progress.say(f"Note: {warning}")
-        check_new_cards([setup])
         players = _Players(plan, setup, watcher)
         ready = [players.ready(strategy) if strategy else PERSON for strategy in seats]
         seating = Seating(setup, [tuple(ready[seat] for seat in side) for side in setup.sides.seats])

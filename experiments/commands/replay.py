@@ -22,6 +22,7 @@ from experiments.running.store import Shelf
 from experiments.stored.folder import CHECKS, PLAYERS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
+from simulator import __version__
 from simulator.engine.tally import BLOCKS, Tally, row_type
 from simulator.files.documents import Shape, Whole, reading, validate
 from simulator.files.errors import PakliError, within
@@ -49,12 +50,24 @@ class Replayer:
         self.path, self.manifest = path, read_manifest(path)
         if "seats" not in self.manifest.tables:
             raise PakliError(f"{path} has no games to replay. Replay works on the folder of a run or a comparison.")
-        with within(str(path)):
-            self.plan = make_plan(validate(WHOLE_CONFIG, self.manifest.config), stored_inputs(path, self.manifest))
+        try:
+            with within(str(path)):
+                self.plan = make_plan(validate(WHOLE_CONFIG, self.manifest.config), stored_inputs(path, self.manifest))
+        except PakliError as error:
+            if self.manifest.version == __version__ or isinstance(error, Damaged):
+                raise
+            raise PakliError(f"{error}\nIf its files are as they were, {self._mended}") from error
         try:
             self.checks = _CHECKS.validate_python(read_json(path, CHECKS))
         except ValidationError:
             raise Damaged(path, f"{CHECKS} cannot be read") from None
+
+    @property
+    def _mended(self) -> str:
+        return (
+            f"a fault that was mended after Pakli {self.manifest.version} has changed how this run plays. Its tables "
+            "still open. CHANGELOG.md lists the mends. Replay it with that version, or run it again."
+        )
 
     def job(self, variant: str, lineup: str | None) -> tuple[Job, list[int]]:
         """The job as far as it was played, and its checksums."""
@@ -75,6 +88,8 @@ class Replayer:
         stored = read_identity(self.path)
         for file in changed_files(stored, self.plan.inputs) if stored else ():
             raise PakliError(f"{file} has changed since that run, and its deals no longer play the same. Put it back.")
+        if self.manifest.version != __version__:
+            raise PakliError(f"the deals of {self.path} no longer play the same: {self._mended}")
         raise PakliError(
             f"the program or a file that {self.path} reads has changed since that run (Pakli {self.manifest.version}), "
             "and its deals no longer play the same. Replay with that version, or run it again."

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments.commands.checking import check_if_new, check_new_cards
+from experiments.commands.checking import Checks
 from experiments.commands.listings import game_named
 from experiments.planning.config import Config
 from experiments.planning.inputs import GAMES, Inputs, load_game
@@ -138,6 +138,5 @@ def start_games(name: str | Path, games: int, rules: Mapping[str, Any], seed: in
     origin, game = game_named(name)
     with within("rules"):
         setup = Setup(game, rules)
-    check_if_new(origin, setup.given, Silent())
-    check_new_cards([setup])
+    Checks(origin, Silent()).of([setup])
     return Games(setup, config.games, config.seed)

@@ -24,6 +24,7 @@ from experiments.running.ledger import Ledger
 from experiments.running.store import Store
 from experiments.running.teaching import Library, lesson_of, teach
 from experiments.statistics.cells import Cell
+from simulator.contract.setup import Setup
 from simulator.engine.narration import GameFault
 from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
@@ -98,7 +99,8 @@ def _results(left: Sequence[tuple[Job, range]], crew: Crew, library: Library) ->
 
 
 class Runner:
-    """Use it in a `with` block. `before_saving` is called whenever progress is about to be saved."""
+    """Use it in a `with` block. `before_saving` is called whenever progress is about to be saved, and
+    `check` before any rules are played."""
 
     def __init__(
         self,
@@ -109,8 +111,9 @@ class Runner:
         before_saving: Callable[[], None] = lambda: None,
         library: Library | None = None,
         debug: bool = False,
+        check: Callable[[Setup], None] | None = None,
     ) -> None:
-        self.library, self._debug = library or Library(), debug
+        self.library, self._debug, self._check = library or Library(), debug, None if debug else check
         self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
         self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
         self._crews: dict[type, Crew] = {}
@@ -135,6 +138,12 @@ class Runner:
         other.ledger = Ledger()
         return other
 
+    def unchecked(self) -> "Runner":
+        """The same runner, but for rules that are only tried out, and are played again before anything is shown."""
+        other = copy.copy(self)
+        other._check = None
+        return other
+
     def cell(self, jobs: Job | Sequence[Job], finish: bool = True) -> Cell:
         """A job's games, or those of the stages of one. With `finish`, any that are missing are played first."""
         stages, tallies = [jobs] if isinstance(jobs, Job) else jobs, []
@@ -157,6 +166,9 @@ class Runner:
             if 0 < tally.deals < len(job.deals):
                 begun[job.key] = tally
         if left:
+            for job, _ in left:
+                if self._check:
+                    self._check(job.setup)
             self.train([course for job, _ in left for own in job.courses.values() for course in own])
             crew = self._crew_for([job for job, _ in left])
             for job, deals in left if self._debug else ():

@@ -50,14 +50,9 @@ class StrategyFile(Shape):
 
 
 def built_in(game: Game) -> dict[str, Path]:
-    """A game gets the strategies of the built-in game whose name it has.
-
-    Those under by-kind/ stand in for a game with bare traits: the copies that Pakli wrote up to 1.1 lack most traits.
-    """
+    """A game gets the strategies of the built-in game whose name it has. A script has other words, and gets none."""
     folders = [folder for folder in (Path(__file__).parents[1] / "builtin").iterdir() if folder.name == game.name]
-    folders = [] if game.script else folders  # their words are those of the built-in game
-    folders += [folder / "by-kind" for folder in folders if not game.has_typed_traits]
-    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+    return {path.stem: path for folder in folders if not game.script for path in sorted(folder.glob("*.toml"))}
 
 
 def decisions(game: Game) -> list[str]:

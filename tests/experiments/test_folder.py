@@ -62,7 +62,7 @@ def test_a_recorded_playthrough(game, rules):
     ],
 )
 def test_a_damaged_or_newer_folder_gets_a_clear_message(file, text, message):
-    shutil.copytree(ROOT / "tests" / "releases" / "1.0.0" / "built-in-game", "old")
+    shutil.copytree(ROOT / "tests" / "releases" / "1.0.0" / "run", "old")
     write(f"old/{file}", text)
     with pytest.raises(pakli.PakliError, match=message):
         pakli.report("old")

@@ -116,15 +116,6 @@ def test_pakli_train_goes_on_from_where_it_was_stopped(monkeypatch):
     assert resumed.manifest["games_played"] == whole.manifest["games_played"]
 
 
-@pytest.mark.parametrize("name", ["learned", "Learned"])
-def test_a_users_own_strategy_keeps_the_name(name, monkeypatch):
-    forbid_training(monkeypatch)
-    own = {name: {"based_on": "expert", "grow": 2}}
-    result = run({"game": "deka", "games": 400, "lineups": ["learned"], "strategies": own, "studies": ["tournament"]})
-    assert list(result.seats.lineup) == [name] * 2
-    assert row(result.ranking, strategy=name).style
-
-
 def test_a_config_that_does_not_name_it_trains_nothing(monkeypatch):
     forbid_training(monkeypatch)
     assert "learned" not in set(run({"game": WAGERS, "games": 400, "studies": ["tournament"]}).ranking.strategy)

@@ -175,7 +175,7 @@ class Tuning:
         return sum(map(bool, misses)), sum(misses), self.space.cost(changes)
 
     def run(self, runner: Runner) -> Outcome:
-        self._search(runner)
+        self._search(runner.unchecked())
         finalists, tables = self._finalists(), Tables()
         if not finalists:
             raise PakliError("every rule set that was tried is impossible. Check tune.search against the other rules.")
