@@ -49,7 +49,7 @@ def _valuer(engine: Engine) -> Any:
 def compile_search(game: Game) -> int:
     """The address of the search player's compiled code."""
     engine, has_rounds = engine_for(game), game.has_rounds
-    value, side_of = _valuer(engine), engine.referee.side_of
+    value, side_of, in_play = _valuer(engine), engine.referee.side_of, engine.in_play
     imagine, call_strategy, call_play_on = engine.imagine, engine.call_strategy, engine.call_play_on
     new_state, new_trace, new_seating = local(game.state_type), local(engine.trace_type), local(engine.seating_type)
     new_sums = local(record({"gain": (np.float64, WIDTH), "squares": (np.float64, WIDTH)}))
@@ -85,7 +85,7 @@ def compile_search(game: Game) -> int:
                 worlds, baseline = worlds + 1, 0.0
                 for n in range(-1, len(challengers)):
                     move = usual if n < 0 else challengers[n]
-                    copy(rollout, world)
+                    copy(in_play(rollout), in_play(world))
                     clear(trace.counts)
                     trace.counts.deal = player.block  # which decides the training of a rollout that taught itself
                     call_play_on(player.play_on, rollout, trace, rules, seating, move, last_round, NEVER)

@@ -121,6 +121,10 @@ class Scripted(Protocol):
     spare_card: ClassVar[Any]
     exchange: ClassVar[Any]
 
+    @property
+    def bytes_in_play(self) -> int:
+        """The rest of the state need not be cleared for a game, nor copied for one that nobody will imagine."""
+
     def moves(self, setup: Any) -> int: ...
     def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
     def without_addresses(self, rules: np.ndarray) -> bytes: ...
@@ -321,15 +325,14 @@ class Game:
         result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
         flags = dict.fromkeys(("usage", "finished_twice", "remembers"), bool)  # the last, so that it can be imagined
         roles = {"roles": (int, seats)} if self.roles else {}
-        return record(
-            {
-                "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands),
-                "seats": (record({"card": int}, own_hand, self.private), seats),
-                "hidden": record({"pile": Pile}, self.hidden),
-                "luck": luck,
-                "notes": record(notes, {"first_round": (np.int8, seats)}, flags, result),
-            }
-        )
+        parts = {
+            "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands),
+            "seats": (record({"card": int}, own_hand, self.private), seats),
+            "hidden": record({"pile": Pile}, self.hidden),
+            "luck": luck,
+            "notes": record(notes, {"first_round": (np.int8, seats)}, flags, result),
+        }
+        return record(parts, {"hidden": parts.pop("hidden")} if self.script else {})  # see `bytes_in_play`
 
     @functools.cached_property
     def rules_type(self) -> np.dtype[Any]:
@@ -357,6 +360,7 @@ class Game:
         shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
         counts = (len(self.kinds), len(self.events), "players" in self.rule, self.best_score, list(self.roles))
         if self.script:
-            return code.including(shapes, counts, [(word.name, word.code, word.values) for word in self.script.words])
+            words = [(word.name, word.code, word.values) for word in self.script.words]
+            return code.including(shapes, counts, words, self.script.bytes_in_play)
         texts = self.program.code_digest if self.program else ""  # compiled code holds their line numbers
         return code.including(shapes, counts, texts, [(word.name, word.values) for word in self.words])

@@ -111,6 +111,8 @@ class Engine:
         self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
         self.referee = Referee(game)
+        in_play = record({"bytes": (np.int64, game.script.bytes_in_play // 8)}) if game.script else game.state_type
+        self.in_play = viewer(in_play)
         self.players = self.referee.players
         self.reseed, self.show = self._reseed(), game.script.show if game.script else _shown_already
         self._follow, self.allowed = self._follower(), _allower(game)
@@ -172,9 +174,10 @@ class Engine:
     @functools.cached_property
     def start(self) -> Compiled:
         deal, reseed, follow, cast = self.game.deal, self.reseed, self._follow, caster(self.game)
+        in_play = self.in_play
 
         def start(state: State, trace: Any, rules: Rules, seating: Any, seed: int, number: int) -> int:
-            clear(state)
+            clear(in_play(state))
             clear(trace.counts)
             trace.counts.deal, trace.counts.rotation, trace.counts.leader = number, seating.rotation, NOBODY
             copy(state.hidden.pile, rules.deck)

@@ -196,6 +196,14 @@ class Compilation:
         for entry, address in self.addresses.items():
             setattr(rules[layout.OWN], f"{entry}_at", address)
 
+    @property
+    def bytes_in_play(self) -> int:
+        return (
+            self.game.state_type.itemsize
+            if self.program.constants["ALWAYS_REMEMBERS"]
+            else self.arrays[layout.HISTORY].offset
+        )
+
     def moves(self, setup: Setup) -> int:
         room = tables.twin_room(self.program, setup)
         return len(setup.cards) + 1 + room if room else 0

@@ -15,12 +15,13 @@ from simulator.script.runtime.memory import MAX_HINTS, MAX_MIXED, MAX_TWINS, Arr
 OWN = "script_"
 ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "resample", "spare_card", "exchange")
 FRAME_STEP = 2048  # a frame grows by this much, so that most edits leave the engine's records as they are
+HISTORY = "log_before"  # the first of the fields that only a game which `remembers` reads, once it has written them
 SEAT_BYTES = record({"card": int, "hand": Hand}).itemsize
 
 _OWN_SINGLES: tuple[str, ...] = (
     "site",
     "places",
-    "listed",
+    "offers_cards",
     "about",
     "picked",
     "waiting",
@@ -28,7 +29,7 @@ _OWN_SINGLES: tuple[str, ...] = (
     "world",
     "announced",
 )
-_OWN_SINGLES += ("logged", "folded", "unmixed", "hints", "subject")
+_OWN_SINGLES += ("logged", "folded", "unmixed", "hints", "subject", "plain_zone")
 _RULES_SINGLES = ("odd_cards", "twin_room", "moves")
 _HEADER = ("seat", "decision", "turns", "rounds", "ending", "winner", "over", "twin_count")
 _ENGINE_SINGLES = {
@@ -79,12 +80,12 @@ def state_fields(outline: Outline, frame: int, has_hints: bool) -> np.dtype[Any]
         dict.fromkeys((*_OWN_SINGLES, "failure", "scored"), np.int64),
         dict.fromkeys(("final", "witnessed"), (np.int64, outline.seats)),
         dict.fromkeys(("size", "glimpsed", "displayed"), (int, outline.zones)),
-        dict.fromkeys(("face", "zone", "place", "down", "back", "list"), (np.uint8, MAX_DECK)),
+        dict.fromkeys(("face", "zone", "place", "down", "back"), (np.uint8, MAX_DECK)),
         dict.fromkeys(("known", "placed", "once_seen"), (np.uint16, MAX_DECK)),
         {"values": (int, outline.slots), "offered": (np.uint8, WIDTH), "drawn": (int, WIDTH), "stamp": (int, MAX_DECK)},
         {"marks": (int, outline.marks * MAX_DECK), "cards": (np.uint8, outline.zones * MAX_DECK + 1)},
         {"frame": (np.int64, -(-frame // FRAME_STEP) * FRAME_STEP // 8)},
-        {"log_before": (int, MAX_MIXED), "pool": (np.uint8, outline.seats * MAX_DECK)},
+        {HISTORY: (int, MAX_MIXED), "pool": (np.uint8, outline.seats * MAX_DECK)},
         dict.fromkeys(("log_saw", "log_blind"), (np.uint16, MAX_MIXED)),
         dict.fromkeys(("log_card", "log_rank"), (np.uint8, MAX_MIXED)),
         {"hint_card": (int, hints), "hint_faces": (np.int64, WORDS * hints)},

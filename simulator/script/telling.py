@@ -122,7 +122,9 @@ class Teller:
         """With what tells it from any other copies that are on offer."""
         own = state.hidden[OWN]
         card = int(own.offered[move])
-        zones = {own.zone[other] for other in own.list[: own.listed] if own.face[other] == own.face[card]}
+        face, first = own.face[card], len(setup.cards) + 1
+        twins = [first + n for n in range(state.table.twin_count) if state.table.twins[n] == face]
+        zones = {own.zone[own.offered[other]] for other in (face, *twins)}
         where = f" in {self.zones(setup)[own.zone[card]]}" * (len(zones) > 1)
         return self._card(setup, own, card, viewer, True) + where
 

@@ -181,9 +181,7 @@ def _ask(
         _offer(cx, name, seat, start, option)
     if len(r.pauses) > pauses:
         raise Refusal("a choice is made while the options of another are listed. Put them in square brackets.")
-    if cx.choices[name].of == CARD:
-        calls.call_routine(cx, asking.offer_twins)
-    elif cx.choices[name].of == PLACE:
+    if cx.choices[name].of == PLACE:
         calls.call_routine(cx, asking.hide_places, seat)
     _offer_or_else(cx, name, start, or_else)
     calls.call_routine(cx, asking.end_offer, seat, Known(list(cx.choices).index(name)), number(topic.operand))

@@ -52,7 +52,8 @@ def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
 
 @routine
 def begin_offer(t: Memory) -> None:
-    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.listed = 0
+    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.offers_cards = 0
+    t.plain_zone = -1
     while t.twin_count:
         t.twin_count -= 1
         t.twins[t.twin_count] = 0
@@ -79,13 +80,11 @@ def _is_brought_out(t: Memory, seat: int, card: int) -> int:
     return True
 
 
-@routine
-def offer_card(t: Memory, seat: int, card: int) -> None:
-    if not (t.placed[card] >> seat & 1 or _is_brought_out(t, seat, card)):
-        raise Slip("the player is offered a card that they cannot see. Show it to them first, or use point()")
-    t.offered[t.face[card]] = t.list[t.listed & TOKEN] = card
-    t.listed += 1
-    offer(t, t.face[card])
+def _is_plain(t: Memory, card: int) -> bool:
+    odd = t.down[card]
+    for mark in range(t.MARKS):
+        odd |= t.marks[mark * MAX_DECK + card] ^ t.first_marks[mark]
+    return not odd
 
 
 def _are_one_option(t: Memory, one: int, other: int) -> bool:
@@ -93,27 +92,32 @@ def _are_one_option(t: Memory, one: int, other: int) -> bool:
 
 
 @rare_routine
-def _add_twin(t: Memory, card: int) -> None:
-    first = t.faces + 1
-    if not any(_are_one_option(t, card, t.offered[first + n]) for n in range(t.twin_count)):
+def _offer_odd_card(t: Memory, seat: int, card: int) -> None:
+    """A twin is a copy that differs from the one behind its face's move: in a mark, in its zone, or by lying face down.
+    Their moves follow that for `or_else`."""
+    if not (t.placed[card] >> seat & 1 or _is_brought_out(t, seat, card)):
+        raise Slip("the player is offered a card that they cannot see. Show it to them first, or use point()")
+    face, first, t.plain_zone = t.face[card], t.faces + 1, -1
+    if not t.legal[face >> 6] >> (face & 63) & 1 or _are_one_option(t, card, t.offered[face]):
+        t.offered[face] = card
+        offer(t, face)
+    elif not any(_are_one_option(t, card, t.offered[first + n]) for n in range(t.twin_count)):
         if t.twin_count == t.twin_room:
             raise Slip("too many copies on offer differ in their marks or zones. Ask for a player or a kind first")
-        t.offered[first + t.twin_count], t.twins[t.twin_count] = card, t.face[card]
+        t.offered[first + t.twin_count], t.twins[t.twin_count] = card, face
         offer(t, first + t.twin_count)
         t.twin_count += 1
 
 
 @routine
-def offer_twins(t: Memory) -> None:
-    """A twin is a copy that differs from the one behind its face's move: in a mark, in its zone, or by lying face down.
-    Their moves follow that for `or_else`."""
-    if t.listed > MAX_DECK:
-        raise Slip("a player chooses among at most 256 cards. Offer each only once")
-    for n in range(t.listed):
-        card = t.list[n]
-        model = t.offered[t.face[card]]
-        if t.zone[card] != t.zone[model] or not look_alike(t, card, model):
-            _add_twin(t, card)
+def offer_card(t: Memory, seat: int, card: int) -> None:
+    """There are no twins while all cards are plain ones of the `plain_zone`."""
+    t.plain_zone, t.offers_cards = t.plain_zone if t.offers_cards else t.zone[card], True
+    if t.placed[card] >> seat & (t.zone[card] == t.plain_zone) & _is_plain(t, card):
+        t.offered[t.face[card]] = card
+        offer(t, t.face[card])
+    else:
+        _offer_odd_card(t, seat, card)
 
 
 @routine

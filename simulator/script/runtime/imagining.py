@@ -27,7 +27,8 @@ from simulator.script.runtime.views import AS_CARD
 _BOXED = MAX_DECK + MAX_MIXED
 _ANY, _NOWHERE = NO_CARD, -1  # what an edge asks: a face, _ANY, or above that a zone's number and a hint's, from 1
 _IN_ZONE, _HINTED = 2**8, 2**16
-_MOST_SWEEPS, _WORK = 60, 600  # once a world fits, it is stirred for about so many more matchings of an edge
+_MOST_STARTS, _MOST_SWEEPS = 3, 40
+_MORE_SWEEPS = 4  # once a world fits. Each about halves what the start adds to the odds
 
 
 def _shuffle(t: Memory, start: int, stop: int) -> None:
@@ -188,7 +189,7 @@ def _match(t: Memory, start: int, stop: int) -> int:
 
 
 def _sample(t: Memory, begin: int, end: int, linked: bool) -> int:
-    more, lacking = max(1, min(_WORK // max(1, end - begin), _MOST_SWEEPS // 3)) * linked, 0
+    more, lacking = _MORE_SWEEPS * linked, 0
     for place in range(begin, end):
         t.wants[t.member[place]] = t.asks[t.member[place]]
     for _ in range(_MOST_SWEEPS):
@@ -204,17 +205,28 @@ def _sample(t: Memory, begin: int, end: int, linked: bool) -> int:
     return lacking
 
 
-def _make_do(t: Memory, seat: int) -> None:
-    """No world was found that fits all the past. So one more urn keeps the cards whole, and as near to it as can be."""
-    size = 0
-    for card in range(t.tokens):
-        edge = t.now[card]
-        if t.placed[card] >> seat & 1:
-            t.imagined[edge] = t.face[card]
+def _make_whole(t: Memory, seat: int, lacking: int) -> None:
+    """For when not all of the past is fitted. A zone whose cards the seat knows gets just those. If that changes any,
+    or no world was found, the other zones get the rest at random."""
+    others = 0
+    for zone in range(t.ZONES):
+        cards = [t.cards[zone * MAX_DECK + place] for place in range(t.size[zone])]
+        is_known = all(t.known[card] >> seat & 1 for card in cards)
+        start = stop = MAX_DECK if is_known else others
+        for card in cards:
+            edge = t.now[card]
+            if t.placed[card] >> seat & 1:
+                t.imagined[edge] = t.face[card]
+            else:
+                t.wants[edge] = t.imagined[edge] if is_known else t.asks[edge]
+                t.member[stop], t.came[edge], t.asks[edge], stop = edge, _BOXED + card, _ANY, stop + 1
+        if is_known:
+            _match(t, start, stop)
+            lacking += sum(t.imagined[t.member[n]] != t.wants[t.member[n]] for n in range(start, stop))
         else:
-            t.wants[edge] = t.imagined[edge] if t.asks[edge] == _ANY else t.asks[edge]
-            t.member[size], t.came[edge], t.asks[edge], size = edge, _BOXED + card, _ANY, size + 1
-    _match(t, 0, size)
+            others = stop
+    if lacking:
+        _match(t, 0, others)
 
 
 def _give_faces(t: Memory, seat: int) -> None:
@@ -277,11 +289,15 @@ def resample(t: Memory, seat: int) -> None:
         raise Slip("a game that has kept no history cannot be imagined")
     for n in range(MAX_DECK):
         t.head[n] = _NOWHERE
-    _begin(t, seat)
-    end, linked = _trace(t, seat)
-    _ask_of_the_present(t, seat)
-    if _sample(t, _list_pools(t), end, linked):
-        _make_do(t, seat)
+    lacking = 0
+    for _ in range(_MOST_STARTS):
+        _begin(t, seat)
+        end, linked = _trace(t, seat)
+        _ask_of_the_present(t, seat)
+        if not (lacking := _sample(t, _list_pools(t), end, linked)):
+            break
+    if lacking or t.folded:
+        _make_whole(t, seat, lacking)
     _rename_all(t, seat)
     _give_faces(t, seat)
     t.world, t.waiting, t.answered, t.remembers = IMAGINED, t.waiting | t.answered, 0, t.ALWAYS_REMEMBERS

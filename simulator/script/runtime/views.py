@@ -108,7 +108,7 @@ def is_card_move(t: Memory, move: int) -> bool:
     """Whether it has a card in `offered`."""
     if not t.legal[move >> 6] >> (move & 63) & 1:
         return False
-    return bool(move < t.places or (t.listed and move != t.faces))
+    return bool(move < t.places or (t.offers_cards and move != t.faces))
 
 
 def _show_offers(t: Memory, seat: int) -> None:
@@ -116,12 +116,9 @@ def _show_offers(t: Memory, seat: int) -> None:
         card, offered = t.offered[place], place < t.places
         t.shown_offers[place] = face_for(t, card, t.placed[card], seat) if offered else NO_CARD
         t.shown_owners[place] = t.owner[t.zone[card]] if offered else NOBODY
-    for move in range(WIDTH):
-        t.owners_on_offer[move] = NOBODY
-    for n in range(t.listed):
-        t.owners_on_offer[t.face[t.list[n]]] = t.owner[t.zone[t.offered[t.face[t.list[n]]]]]
-    for move in range(t.faces + 1, t.faces + 1 + t.twin_count):
-        t.owners_on_offer[move] = t.owner[t.zone[t.offered[move]]]
+    for move in range(t.moves):
+        t.owners_on_offer[move] = t.owner[t.zone[t.offered[move]]] if is_card_move(t, move) else NOBODY
+    t.owners_on_offer[NO_CARD] = t.owner[t.zone[t.about]] if t.about >= 0 else NOBODY
     for mark in range(t.SHOWN_MARKS):
         first, number = mark * WIDTH, t.SHOWN + mark
         blank = 0 if t.shown_as[number] == AS_NUMBER else shown_value(t, number, NONE, seat)

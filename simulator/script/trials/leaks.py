@@ -40,7 +40,9 @@ def _where(own: Any, card: int) -> tuple[int, int]:
 
 def _card_moves(sitting: Sitting) -> dict[tuple[int, int], int]:
     own, declining = sitting.own, len(sitting.setup.cards)
-    return {_where(own, own["offered"][move]): move for move in sitting.legal if own["listed"] and move != declining}
+    return {
+        _where(own, own["offered"][move]): move for move in sitting.legal if own["offers_cards"] and move != declining
+    }
 
 
 def _named(sitting: Sitting, reference: int) -> Any:

@@ -150,9 +150,7 @@ class Memory:
                 asking.offer_number(self, first, option)
             else:
                 asking.offer(self, first + (choice.names.index(option) if choice.names else option._n))
-        if choice.of == asking.CARD:
-            asking.offer_twins(self)
-        elif choice.of == asking.PLACE:
+        if choice.of == asking.PLACE:
             asking.hide_places(self, seat)
         if or_else is not None:
             asking.offer(self, first + declining)
