@@ -82,6 +82,7 @@ def compile_search(game: Game) -> int:
                 if player.halted:
                     raise Halted
                 imagine(world, view, seat, mix(key, worlds))
+                world.notes.unwatched = player.rollout == RANDOM
                 worlds, baseline = worlds + 1, 0.0
                 for n in range(-1, len(challengers)):
                     move = usual if n < 0 else challengers[n]

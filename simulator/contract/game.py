@@ -323,7 +323,7 @@ class Game:
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
         notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
         result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
-        flags = dict.fromkeys(("usage", "finished_twice", "remembers"), bool)  # the last, so that it can be imagined
+        flags = dict.fromkeys(("usage", "finished_twice", "remembers", "unwatched"), bool)
         roles = {"roles": (int, seats)} if self.roles else {}
         parts = {
             "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands),

@@ -95,7 +95,7 @@ class Engine:
             {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         )
         self.seating_type = record(
-            {"seats": (self.player_type, seats), "plain": bool, "usage": bool, "imagines": bool},
+            {"seats": (self.player_type, seats), **dict.fromkeys(("plain", "usage", "imagines", "unwatched"), bool)},
             dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
         )
 
@@ -181,7 +181,7 @@ class Engine:
             clear(trace.counts)
             trace.counts.deal, trace.counts.rotation, trace.counts.leader = number, seating.rotation, NOBODY
             copy(state.hidden.pile, rules.deck)
-            state.notes.remembers = seating.imagines
+            state.notes.remembers, state.notes.unwatched = seating.imagines, seating.unwatched
             key = mix(mix(seed, 0), number)
             reseed(state, key)
             cast(state, rules, seating, number, key)

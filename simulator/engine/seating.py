@@ -87,6 +87,7 @@ class Seating:
             setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in self.players)
         )
         self.records["imagines"] = any("rollouts" in player.settings for player in self.players)
+        self.records["unwatched"] = all(player.address == RANDOM for player in self.players)
         if casts is not None:
             self.records["casts"], self.records["cast_count"] = casts.ctypes.data, len(casts)
         names, team_names = list(dict.fromkeys(player.name for player in self.players)), list(dict.fromkeys(named))
@@ -103,8 +104,8 @@ class Seating:
                     slot["banned"] = [stored(player.ban.moves(setup, n)) for n in range(len(setup.game.decisions))]
 
     def imaginable(self) -> "Seating":
-        """Let its games keep what it takes to imagine them, though nobody at the table does."""
-        self.records["imagines"] = True
+        """Let its games keep what it takes to view and imagine them, though nobody at the table does."""
+        self.records["imagines"], self.records["unwatched"] = True, False
         return self
 
     def halt(self) -> None:

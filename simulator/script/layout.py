@@ -29,13 +29,13 @@ _OWN_SINGLES: tuple[str, ...] = (
     "world",
     "announced",
 )
-_OWN_SINGLES += ("logged", "folded", "unmixed", "hints", "subject", "plain_zone")
+_OWN_SINGLES += ("logged", "folded", "unmixed", "hints", "subject", "oddity", "common_zone")
 _RULES_SINGLES = ("odd_cards", "twin_room", "moves")
 _HEADER = ("seat", "decision", "turns", "rounds", "ending", "winner", "over", "twin_count")
 _ENGINE_SINGLES = {
     **{name: f"state.table.{name}" for name in _HEADER},
     "shared": "state.notes.shared", "usage": "state.notes.usage", "pile_size": "state.hidden.pile.size",
-    "remembers": "state.notes.remembers",
+    "remembers": "state.notes.remembers", "unwatched": "state.notes.unwatched",
     "players": "rules.players", "faces": "rules.cards", "tokens": "rules.deck.size",
 }  # fmt: skip
 _ENGINE_ARRAYS = {

@@ -1,5 +1,6 @@
 """The methods of `t`, compiled. `uncompiled.Memory` has the same ones in Python."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,7 @@ from simulator.script.lowering.storage import (
     each,
     fixed_items,
     in_any_order,
+    listed,
     number_in_game,
     reference,
     steady,
@@ -29,6 +31,7 @@ from simulator.script.lowering.values import (
     Series,
     Single,
     Sort,
+    Stream,
     Value,
     number,
 )
@@ -125,6 +128,18 @@ def _offer(cx: Context, name: str, seat: Value, first: Operand, option: Value) -
             calls.call_routine(cx, asking.offer, number(cx.r.do("add", first, place)))
 
 
+def _offer_again(cx: Context, seat: Value, option: Value) -> None:
+    calls.call_routine(cx, asking.offer_card_again, seat, number(number_in_game(cx, cx.single(option))))
+
+
+def _each_option(cx: Context, options: Value, offer: Callable[[Value], None], key: Any) -> None:
+    """The items of a tuple are taken one by one, so that those of a constant stay constants."""
+    if (fixed := fixed_items(options)) is None:
+        each(cx, options, offer, key)
+    for option in fixed or ():
+        offer(option)
+
+
 def _offer_or_else(cx: Context, name: str, first: Operand, or_else: Value) -> None:
     r, given = cx.r, cx.single(or_else, "a name in quotes")
     if given.sort.kind not in (TEXT, NOTHING) or len(given.sort.names) > 1:
@@ -173,15 +188,16 @@ def _ask(
     def first() -> Operand:
         return r.load("faces") if cx.choices[name].follows_cards else 0
 
-    pauses, start, options = len(r.pauses), first(), in_any_order(options)
+    options = listed(cx, options, (key, "options")) if isinstance(options, Stream) else in_any_order(options)
+    start = first()
     calls.call_routine(cx, asking.begin_offer)
-    if (fixed := fixed_items(options)) is None:
-        each(cx, options, lambda option: _offer(cx, name, seat, start, option), key)
-    for option in fixed or ():
-        _offer(cx, name, seat, start, option)
-    if len(r.pauses) > pauses:
-        raise Refusal("a choice is made while the options of another are listed. Put them in square brackets.")
-    if cx.choices[name].of == PLACE:
+    _each_option(cx, options, lambda option: _offer(cx, name, seat, start, option), key)
+    if cx.choices[name].of == CARD:
+        r.branch(cx.whole(calls.call_routine(cx, asking.must_offer_again)), again := r.block(), after := r.block())
+        r.now = again
+        _each_option(cx, options, functools.partial(_offer_again, cx, seat), (key, "again"))
+        r.enter(after)
+    elif cx.choices[name].of == PLACE:
         calls.call_routine(cx, asking.hide_places, seat)
     _offer_or_else(cx, name, start, or_else)
     calls.call_routine(cx, asking.end_offer, seat, Known(list(cx.choices).index(name)), number(topic.operand))

@@ -8,7 +8,17 @@ from simulator.contract.game import Decision
 from simulator.contract.records import MAX_DECK
 from simulator.script.runtime.history import look_alike, mix_after_pick, single_out
 from simulator.script.runtime.knowing import cover, pick
-from simulator.script.runtime.memory import MAX_NUMBER, MAX_PLACES, PICKS, TOKEN, Memory, Slip, rare_routine, routine
+from simulator.script.runtime.memory import (
+    MAX_NUMBER,
+    MAX_PLACES,
+    PICKS,
+    TOKEN,
+    Memory,
+    Slip,
+    hot_routine,
+    rare_routine,
+    routine,
+)
 from simulator.script.runtime.views import count_hands
 
 TURN, PLAY, CHOOSE, POINT = "turn", "play", "choose", "point"
@@ -52,8 +62,8 @@ def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
 
 @routine
 def begin_offer(t: Memory) -> None:
-    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.offers_cards = 0
-    t.plain_zone = -1
+    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.offers_cards = t.oddity = 0
+    t.common_zone = -1
     while t.twin_count:
         t.twin_count -= 1
         t.twins[t.twin_count] = 0
@@ -80,11 +90,23 @@ def _is_brought_out(t: Memory, seat: int, card: int) -> int:
     return True
 
 
-def _is_plain(t: Memory, card: int) -> bool:
-    odd = t.down[card]
+@routine
+def offer_card(t: Memory, seat: int, card: int) -> None:
+    """This is all that it takes if the cards are seen, face up, unmarked and in one zone. It notes whether they are."""
+    oddity = (~t.placed[card] >> seat & 1) | t.down[card]
     for mark in range(t.MARKS):
-        odd |= t.marks[mark * MAX_DECK + card] ^ t.first_marks[mark]
-    return not odd
+        oddity |= t.marks[mark * MAX_DECK + card] != t.first_marks[mark]
+    t.oddity, t.common_zone = t.oddity | oddity | t.zone[card] << 1, t.common_zone & t.zone[card]
+    t.offered[t.face[card]] = card
+    offer(t, t.face[card])
+
+
+@routine
+def must_offer_again(t: Memory) -> int:
+    is_odd, t.offers_cards = t.common_zone >= 0 and t.oddity != t.common_zone << 1, True
+    if is_odd:
+        t.legal[0] = t.legal[1] = t.legal[2] = 0
+    return is_odd
 
 
 def _are_one_option(t: Memory, one: int, other: int) -> bool:
@@ -92,12 +114,12 @@ def _are_one_option(t: Memory, one: int, other: int) -> bool:
 
 
 @rare_routine
-def _offer_odd_card(t: Memory, seat: int, card: int) -> None:
+def offer_card_again(t: Memory, seat: int, card: int) -> None:
     """A twin is a copy that differs from the one behind its face's move: in a mark, in its zone, or by lying face down.
     Their moves follow that for `or_else`."""
     if not (t.placed[card] >> seat & 1 or _is_brought_out(t, seat, card)):
         raise Slip("the player is offered a card that they cannot see. Show it to them first, or use point()")
-    face, first, t.plain_zone = t.face[card], t.faces + 1, -1
+    face, first = t.face[card], t.faces + 1
     if not t.legal[face >> 6] >> (face & 63) & 1 or _are_one_option(t, card, t.offered[face]):
         t.offered[face] = card
         offer(t, face)
@@ -107,17 +129,6 @@ def _offer_odd_card(t: Memory, seat: int, card: int) -> None:
         t.offered[first + t.twin_count], t.twins[t.twin_count] = card, face
         offer(t, first + t.twin_count)
         t.twin_count += 1
-
-
-@routine
-def offer_card(t: Memory, seat: int, card: int) -> None:
-    """There are no twins while all cards are plain ones of the `plain_zone`."""
-    t.plain_zone, t.offers_cards = t.plain_zone if t.offers_cards else t.zone[card], True
-    if t.placed[card] >> seat & (t.zone[card] == t.plain_zone) & _is_plain(t, card):
-        t.offered[t.face[card]] = card
-        offer(t, t.face[card])
-    else:
-        _offer_odd_card(t, seat, card)
 
 
 @routine
@@ -157,7 +168,7 @@ def offer_number(t: Memory, first: int, number: int) -> None:
     offer(t, first + number)
 
 
-@routine
+@hot_routine
 def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
     if not t.legal[0] | t.legal[1] | t.legal[2]:
         raise Slip('the player has no option. Test for that first, or add one, as in or_else="pass"')

@@ -2,7 +2,8 @@
 
 `blind` has the seats that cannot tell a zone's cards apart: its onlookers if it has no order, and everyone for those
 that lie face down there. They may still know what it holds. `glimpsed` has the seats that may know of a card in a zone
-but not its place, and `displayed` those blind ones that are being shown one.
+but not its place, and `displayed` those blind ones that are being shown one. A game of random players is
+`unwatched`: nobody reads a view, so no time is spent on making seats forget.
 """
 
 from simulator.contract.records import MAX_DECK
@@ -97,7 +98,7 @@ def _show(t: Memory, card: int, seats: int, turns_up: int) -> None:
     t.known[card] |= seats
     t.placed[card] |= seats
     t.down[card] &= not turns_up
-    t.displayed[zone] |= seats & t.blind[2 * zone + t.down[card]]
+    t.displayed[zone] |= 0 if t.unwatched else seats & t.blind[2 * zone + t.down[card]]
     if t.remembers:
         witness(t, SEEN + (seats << 3), card)
 

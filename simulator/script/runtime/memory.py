@@ -60,7 +60,13 @@ def routine(function: F) -> F:
     return function
 
 
+def hot_routine(function: F) -> F:
+    """One that is always merged into its callers, so that it is cut down to what each of them needs."""
+    function.hint = "alwaysinline"  # type: ignore[attr-defined]
+    return routine(function)
+
+
 def rare_routine(function: F) -> F:
     """One that is kept out of its callers' way, so that those stay small enough to be merged into theirs."""
-    function.hint = "noinline"  # type: ignore[attr-defined]
+    function.hint = "noinline cold"  # type: ignore[attr-defined]
     return routine(function)

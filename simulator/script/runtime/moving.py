@@ -11,6 +11,7 @@ from simulator.script.runtime.memory import (
     TOKEN,
     Memory,
     Slip,
+    hot_routine,
     rare_routine,
     routine,
 )
@@ -29,8 +30,9 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     size, placed = t.size[target], t.placed[card] | (0 if down else t.seers[target])
     t.cards[target * MAX_DECK + size], t.size[target] = card, size + 1
     t.zone[card], t.place[card], t.down[card], t.placed[card] = target, size, down, placed
-    t.glimpsed[target] |= t.known[card] & ~placed
-    t.displayed[target] |= placed & t.blind[2 * target + down]
+    if not t.unwatched:
+        t.glimpsed[target] |= t.known[card] & ~placed
+        t.displayed[target] |= placed & t.blind[2 * target + down]
     t.known[card] |= placed
     t.jot(MOVED, card, source, target, placed, down)
     if source < t.SHARED <= target:
@@ -44,7 +46,7 @@ def _arrive(t: Memory, zone: int, count: int) -> None:
         take_in(t, zone, count)
 
 
-@routine
+@hot_routine
 def transfer(t: Memory, card: int, target: int, down: int) -> None:
     source, place = t.zone[card], t.place[card]
     take_out(t, card, source, 0 if down else t.seers[target])
@@ -165,7 +167,7 @@ def shuffle(t: Memory, zone: int) -> None:
         t.place[card], t.placed[card] = place, placed
         t.known[card] |= placed
         glimpsed |= t.known[card] & ~placed
-    t.glimpsed[zone], t.displayed[zone] = glimpsed, 0
+    t.glimpsed[zone], t.displayed[zone] = 0 if t.unwatched else glimpsed, 0
     for place in range(t.size[zone] if t.remembers else 0):
         witness(t, SEEN, t.cards[zone * MAX_DECK + place])
 

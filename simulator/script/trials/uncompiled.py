@@ -137,7 +137,7 @@ class Memory:
         raise _Over
 
     def ask(self, seat: int, how: str, name: str, options: Iterable[Any], or_else: str | None, about: Any) -> Any:
-        name = asking.proper_name(name, how, self.program.choices)
+        name, options = asking.proper_name(name, how, self.program.choices), list(options)
         decision, choice = next(pair for pair in enumerate(self.program.choices) if pair[1].name == name)
         first, declining = self.faces * choice.follows_cards, choice.options(self.program.outline.seats)
         asking.begin_offer(self)
@@ -150,7 +150,10 @@ class Memory:
                 asking.offer_number(self, first, option)
             else:
                 asking.offer(self, first + (choice.names.index(option) if choice.names else option._n))
-        if choice.of == asking.PLACE:
+        if choice.of == asking.CARD and asking.must_offer_again(self):
+            for option in options:
+                asking.offer_card_again(self, seat, option._n)
+        elif choice.of == asking.PLACE:
             asking.hide_places(self, seat)
         if or_else is not None:
             asking.offer(self, first + declining)
