@@ -16,7 +16,7 @@ from simulator.files.names import find
 from simulator.files.programs import Program
 from simulator.jit.compiling import allocating_kernel, entry
 from simulator.jit.fingerprints import Fingerprint, fingerprint
-from simulator.jit.guards import MAX_LAPS
+from simulator.jit.guards.loops import MAX_LAPS
 from simulator.jit.machine import copy, local
 from simulator.jit.masks import Mask
 

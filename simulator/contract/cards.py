@@ -6,8 +6,9 @@ A pile has no order: a card is chosen at random when it is drawn, which comes to
 from typing import Any
 
 from simulator.contract.records import SPARE, Hand, Rules, State, View
-from simulator.contract.streams import Stream, below, spare_stream
+from simulator.contract.streams import Stream, random_place, spare_stream
 from simulator.jit.compiling import compiled_as, kernel, macro
+from simulator.jit.guards.arithmetic import BadNumber
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import checking, copy, rarely
 from simulator.jit.masks import MAX_MOVES, Mask, bits, load, lowest, only, store, when
@@ -103,7 +104,7 @@ def take_all(state: State, seat: int, card: int) -> int:
 def random_card(state: State, seat: int, stream: Stream) -> int:
     """A uniformly random card of a hand, which keeps it. NO_CARD if the hand is empty."""
     hand = hand_of(state, seat)
-    place = below(stream, state.table.hand_sizes[seat])
+    place = random_place(stream, state.table.hand_sizes[seat])
     for card in held(hand):
         place -= hand.counts[card]
         if place < 0:
@@ -112,10 +113,15 @@ def random_card(state: State, seat: int, stream: Stream) -> int:
 
 
 @kernel
-def put(pile: Any, card: int) -> None:
-    """Add a card to a pile."""
+def _check_card(card: int) -> None:
     if checking() and rarely(not 0 <= card < NO_CARD):
         raise Misdeal("something that is no card was put on a pile: check what pull() or draw() returned")
+
+
+@kernel
+def put(pile: Any, card: int) -> None:
+    """Add a card to a pile."""
+    _check_card(card)
     jot(IN_RECORD, pile, card, 1)
     size = pile.size
     pile.cards[size] = card
@@ -125,6 +131,10 @@ def put(pile: Any, card: int) -> None:
 @kernel
 def put_many(pile: Any, card: int, copies: int) -> None:
     """Add so many copies of a card to a pile."""
+    if checking() and rarely(copies < 0):
+        raise Misdeal("fewer than no copies of a card were put on a pile")
+    if checking() and copies:
+        _check_card(card)
     jot(IN_RECORD, pile, card, copies)
     size = pile.size
     for place in range(SPARE):
@@ -147,7 +157,7 @@ def _pull_at(pile: Any, place: int) -> int:
 @kernel
 def pull(pile: Any, stream: Stream) -> int:
     """Take a random card out of a pile. NO_CARD if it is empty."""
-    return _pull_at(pile, below(stream, pile.size)) if pile.size else NO_CARD
+    return _pull_at(pile, random_place(stream, pile.size)) if pile.size else NO_CARD
 
 
 @kernel
@@ -155,7 +165,7 @@ def place_among(pile: Any, stream: Stream, wanted: Mask) -> int:
     """Where in a pile a uniformly random one of the wanted cards lies, or -1."""
     misses = 0
     while pile.size:
-        place = below(stream, pile.size)
+        place = random_place(stream, pile.size)
         if pile.cards[place] in wanted:
             return place
         misses += 1
@@ -193,7 +203,7 @@ def draw_many(state: State, seat: int, count: int) -> int:
     copy(stream, state.luck.pile)  # copies can stay in registers
     count = max(0, min(count, size))
     for left in range(size, size - count, -1):
-        place = below(stream, left)
+        place = random_place(stream, left)
         card = pile.cards[place] + 0
         pile.cards[place] = pile.cards[left - 1]
         jot(IN_RECORD, pile, card, -1)
@@ -257,7 +267,10 @@ def redeal(world: State, rules: Rules) -> None:
 @kernel
 def note(state: State, event: int, times: int = 1) -> None:
     """Count one of the game's declared events."""
-    state.notes.events[event] += times
+    total = state.notes.events[event] + times
+    if checking() and rarely(not -(2**31) <= total < 2**31):
+        raise BadNumber("an event's count went beyond two billion in one game. Count it in a larger unit")
+    state.notes.events[event] = total
 
 
 @kernel

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from simulator.jit.compiling import kernel
-from simulator.jit.machine import fold_product, local
+from simulator.jit.guards.arithmetic import BadNumber
+from simulator.jit.machine import checking, fold_product, local, rarely
 from simulator.jit.masks import Mask
 
 Stream = Any
@@ -44,9 +45,17 @@ def begin(stream: Stream, key: int, number: int) -> None:
 
 
 @kernel
+def random_place(stream: Stream, size: int) -> int:
+    """`below` without its check, for callers that see to a size of 0 themselves."""
+    return (_next_32_bits(stream) * size) >> 32
+
+
+@kernel
 def below(stream: Stream, n: int) -> int:
     """A uniformly random whole number from 0 to n - 1."""
-    return (_next_32_bits(stream) * n) >> 32
+    if checking() and rarely(not 0 < n <= 2**31):
+        raise BadNumber("below(stream, n) needs an n from 1 to two billion. Test for an empty range first")
+    return random_place(stream, n)
 
 
 @kernel
@@ -58,4 +67,4 @@ def chance(stream: Stream) -> float:
 @kernel
 def pick(stream: Stream, mask: Mask) -> int:
     """A uniformly random member of a mask that is not empty."""
-    return mask[below(stream, len(mask))]
+    return mask[random_place(stream, len(mask))]

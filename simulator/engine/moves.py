@@ -13,7 +13,8 @@ from simulator.engine.referee import Referee
 from simulator.engine.roles import caster
 from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
 from simulator.jit.compiling import Compiled, entry, kernel
-from simulator.jit.guards import MAX_LAPS, watching
+from simulator.jit.guards.loops import MAX_LAPS
+from simulator.jit.guards.lowering import watching
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
 from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest

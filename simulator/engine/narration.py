@@ -17,7 +17,9 @@ from simulator.engine.seating import Seating
 from simulator.files.errors import PakliError
 from simulator.files.modules import place_of, quote_line
 from simulator.files.values import show
-from simulator.jit.guards import EndlessLoop, EndlessRecursion, take_failed_line
+from simulator.jit.guards.arithmetic import BadNumber
+from simulator.jit.guards.loops import EndlessLoop, EndlessRecursion
+from simulator.jit.guards.lowering import take_failed_line
 
 _FAULTS: dict[type, str] = {
     NoLegalMove: "no move is legal, and yet the game is not over",
@@ -153,7 +155,7 @@ def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.nd
         raise
     except Exception as error:
         state, trace, line = states[in_hand[0]], traces[in_hand[0]], take_failed_line()
-        known = str(error) if isinstance(error, Misdeal) else _FAULTS.get(type(error))
+        known = str(error) if isinstance(error, Misdeal | BadNumber) else _FAULTS.get(type(error))
         if setup.game.script and not trace["counts"]["choosing"]:
             slip, line = setup.game.script.trouble(state)
             known = slip or known

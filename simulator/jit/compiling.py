@@ -27,7 +27,7 @@ from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
 from simulator.jit.fingerprints import Fingerprint
-from simulator.jit.guards import checked_twin, guarding, watched
+from simulator.jit.guards.lowering import checked_twin, guarding, watched
 from simulator.jit.linking import ForLinking, calls_by_address, complete
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -97,7 +97,7 @@ def entry(
 ) -> Compiled:
     """Compile a function that returns an integer, or load it. `key` covers whatever is not Pakli's own source.
 
-    With `most_laps` it is users' code: every index is checked, and no loop goes round more often than that.
+    With `most_laps` it is users' code: indices and arithmetic are checked, and no loop goes round more often.
     """
     context = registry.cpu_target.target_context
     with global_compiler_lock, _settings(checked=most_laps > 0):

@@ -163,6 +163,8 @@ def lowest(mask: Any) -> int:
     """The same as `mask[0]`, a little faster."""
     if not rarely(mask.low == 0):
         return lowest_bit(mask.low)
+    if checking() and rarely(not mask):
+        raise IndexError("the mask has no such member")
     return 64 + lowest_bit(mask.middle) if mask.middle else 128 + lowest_bit(mask.high)
 
 

@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from simulator.files.cache import recall, remember
 from simulator.files.disk import digest
-from simulator.jit.guards import watched
+from simulator.jit.guards.lowering import watched
 from simulator.jit.machine import WORD
 
 NATIVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * 3)

@@ -47,6 +47,12 @@ def spoil(state, rules, seat):
                 break
     elif rules.slip == 10:
         table.score[seat] = depth(-1)
+    elif rules.slip == 11:
+        table.score[seat] += 2**31
+    elif rules.slip == 12:
+        table.score[seat] = 100 // (rules.slip - 12)
+    elif rules.slip == 13:
+        table.score[seat] = below(state.luck.dice, table.hand_sizes[seat])
 
 @kernel
 def apply(state, rules, move):
@@ -66,7 +72,7 @@ def deal(state, rules):
         if state.table.spare[0] != 1:
             break
 
-GAME = Game("slippery", rules=[Rule("slip", 0, "the mistake", low=0, high=10)], kinds={"a": "", "b": ""},
+GAME = Game("slippery", rules=[Rule("slip", 0, "the mistake", low=0, high=13)], kinds={"a": "", "b": ""},
     cards=lambda rules: [Card("a", "a", 1), Card("b", "b", 1)], table={"spare": (int, 2), "score": (int, 2)},
     streams=["dice"], endings={"done": ""}, decisions=[Decision("go", "turn", ["on"])], deal=deal,
     legal=lambda view: only(2), apply=apply, standing=lambda state, rules, seat: state.table.score[seat])
@@ -90,6 +96,9 @@ def unchecked(monkeypatch):
         (8, "for _ in range(10**15, 0, -3):", "never ends"),
         (9, "while True:", "never ends"),
         (10, "return 1 + depth(n - 1) % 1000", "calls itself without end"),
+        (11, "table.score[seat] += 2**31", "does not fit its field, .* as np.int64"),
+        (12, "table.score[seat] = 100 // (rules.slip - 12)", "a number is divided by zero"),
+        (13, "table.score[seat] = below(state.luck.dice, table.hand_sizes[seat])", "an empty range first"),
     ],
 )
 def test_a_rare_slip_stops_the_run_with_its_line_and_deal(slip, code, problem):
@@ -149,7 +158,7 @@ def test_kernels_may_print_and_call_each_other_in_a_circle(monkeypatch):
 
 
 def test_the_check_warns_of_games_that_never_end():
-    text = SLIPPERY.replace('"slip", 0, "the mistake", low=0, high=10', '"slip", 7, "the mistake", low=7, high=7')
+    text = SLIPPERY.replace('"slip", 0, "the mistake", low=0, high=13', '"slip", 7, "the mistake", low=7, high=7')
     said = pakli.check(write("my.py", text))
     assert re.search(r"passed, with warnings.*Some games never end: under random play, \d+ of [\d,]+ ", said, re.S)
 

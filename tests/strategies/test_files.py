@@ -85,6 +85,7 @@ HEAD = "from pakli.kit import *\nimport numpy as np\n"
             "return legal.argmin(1)",
             r"strategy 'p.py:bad' chose move \d+, but the legal.*\nDeal \d+.*\n  Seat 1",
         ),
+        ("compiled", "return legal[1 // view.table.rounds]", r"p.py, line 5: .*divided by zero.\nDeal \d+"),
         ("batch", "return 1 / 0", r"p.py, line 5: ZeroDivisionError.*\nDeal \d+"),
         ("batch", "return luck", "not one whole number for each"),
     ],
