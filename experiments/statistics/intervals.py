@@ -27,12 +27,24 @@ def t_factor(observations: int, alpha: float) -> float:
     return float(special.stdtrit(max(1, observations - 1), 1 - alpha / 2))
 
 
+def _beta_quantile(a: float, b: float, share: float) -> float:
+    """SciPy's inverse can be far out, as it is for an `a` of 1,000 and a large `b`. So it only makes a first guess."""
+    guess = float(special.betaincinv(a, b, share))
+    below, above = (special.betainc(a, b, min(1.0, guess * factor)) for factor in (1 - 1e-10, 1 + 1e-10))
+    if below <= share <= above:
+        return guess
+    low, high = 0.0, 1.0
+    while low < (middle := (low + high) / 2) < high:
+        low, high = (middle, high) if special.betainc(a, b, middle) < share else (low, middle)
+    return middle
+
+
 def exact_rate(rate: float, trials: float, alpha: float) -> tuple[float, float]:
     """The Clopper-Pearson interval."""
     hits, misses = rate * trials, (1 - rate) * trials
-    low = special.betaincinv(hits, misses + 1, alpha / 2) if hits > 0 else 0.0
-    high = special.betaincinv(hits + 1, misses, 1 - alpha / 2) if misses > 0 else 1.0
-    return float(low), float(high)
+    low = _beta_quantile(hits, misses + 1, alpha / 2) if hits > 0 else 0.0
+    high = _beta_quantile(hits + 1, misses, 1 - alpha / 2) if misses > 0 else 1.0
+    return low, high
 
 
 @dataclass(frozen=True)

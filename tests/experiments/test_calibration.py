@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import comparable, compare, verdict
+from experiments.statistics.intervals import exact_rate
 from experiments.studies.standard.balance import Balance, widest_margin
 from simulator.engine.tally import BLOCKS, Tally
 from tests.support import cell, plan_of, run, table_bytes, write
@@ -118,3 +120,24 @@ def test_the_terminal_and_the_summary_say_what_the_precision_did(changes, words)
 )
 def test_verdicts(low, high, expected):
     assert verdict(low, high, 0.01) == expected
+
+
+def chance_of_at_most(hits, trials, rate):
+    """The binomial sum itself, to 28 digits."""
+    rate = Decimal(rate)
+    term = total = (1 - rate) ** trials
+    for fewer in range(hits):
+        term *= (trials - fewer) * rate / ((fewer + 1) * (1 - rate))
+        total += term
+    return total
+
+
+@pytest.mark.parametrize("trials", [2000, 10**6, 10**7, 150_000_000, 2**30, 10**10])
+@pytest.mark.parametrize("alpha", [0.05, 1e-5])
+def test_a_rates_interval_is_exact_at_every_size(trials, alpha):
+    for hits in (1, 2, 29, 998, 999, 1000, 1001):
+        low, high = exact_rate(hits / trials, trials, alpha)
+        for end, most, chance in ((low, hits - 1, 1 - alpha / 2), (high, hits, alpha / 2)):
+            more, less = (chance_of_at_most(most, trials, end * factor) for factor in (1 - 1e-7, 1 + 1e-7))
+            assert less < chance < more
+        assert exact_rate(1 - hits / trials, trials, alpha) == pytest.approx((1 - high, 1 - low), abs=2e-10)
