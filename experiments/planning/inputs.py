@@ -4,6 +4,7 @@ import importlib
 import os
 import pkgutil
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,7 @@ GAMES = sorted(module.name for module in pkgutil.iter_modules(simulator.games.__
 BUNDLED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "bundled").glob("*.toml"))}
 
 GameOrigin = str | Program  # the name of a built-in game, or a user's file
+_loading = threading.RLock()  # a worker's threads all ask for the same script at once, and it is to be compiled once
 
 
 @dataclass
@@ -153,4 +155,5 @@ def load_game(origin: GameOrigin) -> Game:
             f"{origin.name} defines no game. Give it a class made from pakli.script's Script, or end it with "
             "GAME = Game(...), from pakli.kit."
         )
-    return game_of(origin)
+    with _loading:
+        return game_of(origin)

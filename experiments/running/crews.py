@@ -1,7 +1,9 @@
 """Who plays the chunks on this machine: threads for compiled code, and processes for Python, which needs them."""
 
+import ast
 import atexit
 import contextvars
+import functools
 import itertools
 import os
 import pickle
@@ -19,6 +21,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
+import psutil
+
 from experiments.planning.jobs import Work
 from experiments.running.parcels import Parcel, Post, read_since
 from simulator.engine.moves import Halted
@@ -29,6 +33,23 @@ T = TypeVar("T")
 WAKE_SECONDS = 0.1  # a wait without end cannot be interrupted on Windows
 _THREAD_NAME = "pakli player"
 _STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+def _one_at_a_time(function: Callable[..., T]) -> Callable[..., T]:
+    lock = threading.RLock()
+
+    @functools.wraps(function)
+    def locked(*arguments: Any, **keywords: Any) -> T:
+        with lock:
+            return function(*arguments, **keywords)
+
+    return locked
+
+
+# Until 3.11.8, a parse fails if another thread begins one meanwhile. Scripts and strategy files are parsed on players'
+# threads, but so is the header of every array that NumPy loads, so a lock around our own calls would not do.
+if sys.version_info < (3, 11, 8):
+    ast.parse = _one_at_a_time(ast.parse)
 
 
 @dataclass(frozen=True)
@@ -139,8 +160,10 @@ def _start_worker(parent: int, folder: str) -> None:
         signal.signal(stop, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(WAKE_SECONDS)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(WAKE_SECONDS)
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
@@ -212,5 +235,5 @@ class Processes:
         pass
 
     def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
+        self._pool.shutdown(kill_workers=True)  # this too relies on psutil, and would hang with neither it nor pgrep
         self._folder.cleanup()

@@ -1,25 +1,30 @@
 """A real Dask scheduler and workers on loopback, in a folder of their own."""
 
+import ast
+import gc
 import itertools
 import json
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import distributed
+import numpy as np
 import pytest
 
 import pakli
 from experiments.running import cluster, teaching
 from reports.terminal import ProgressBar
+from simulator.files.disk import packed, unpacked
 from strategies.learned.school import School
 from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
 from tests.support import EXAMPLES, PAKLI, ROOT, WAGERS, players_in, run, table_bytes, wait_until, write
 
 CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
-WORKER = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+WORKER = ["--no-nanny", "--no-dashboard", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
 
 
 def other_version():
@@ -60,9 +65,9 @@ def dask(monkeypatch):
         address = json.loads((folder / "at.json").read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
 
-            def start_worker(**options):
+            def start_worker(threads=1, **options):
                 known = set(client.nthreads())
-                worker = start("worker", address, *WORKER, "--dashboard-address=127.0.0.1:0", **options)
+                worker = start("worker", address, f"--nthreads={threads}", *WORKER, **options)
                 wait_until(lambda: set(client.nthreads()) - known)
                 return worker
 
@@ -86,6 +91,34 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(dask):
         workers[0].kill()
         assert process.wait(120) == 0
     assert table_bytes("far") == local
+
+
+def test_a_worker_with_many_threads_plays_a_script_and_a_strategy_file(dask):
+    address, _, start_worker = dask
+    start_worker(threads=8)
+    write("high.toml", "[[prefer]]\nscore = 'turn'")
+    config = {"game": str(EXAMPLES / "goofspiel.py"), "games": 20_000, "lineups": "high.toml,random"}
+    assert table_bytes(run(config, scheduler=address).path) == table_bytes(run(config).path)
+
+
+def test_a_parse_survives_another_thread_that_loads_arrays_in_the_middle_of_it():
+    """Dask times the garbage collector in Python, which is where threads can change places during a parse."""
+    saved, loaders = packed({"wins": np.arange(3)}), []
+
+    def meanwhile(phase, facts):
+        if not loaders:
+            loaders.append(threading.Thread(target=unpacked, args=(saved,)))
+            loaders[0].start()
+            loaders[0].join(0.5)
+
+    text = "x = [1, 2]\n" * 20_000
+    gc.collect()
+    gc.callbacks.append(meanwhile)
+    try:
+        assert len(ast.parse(text).body) == 20_000
+    finally:
+        gc.callbacks.remove(meanwhile)
+    loaders[0].join()
 
 
 def test_a_worker_with_another_version_is_refused(dask):

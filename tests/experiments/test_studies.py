@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import pakli
+from experiments.studies.training import Training
 from tests.planted import DECK
 from tests.support import PLANTED, cell, row, run, table_bytes, write
 
@@ -179,3 +180,12 @@ def test_training_lifts_a_bad_strategy_and_writes_a_file_that_plays():
     assert row(result.training, field="expert", measure="after").value < 0.5
     trained = str(result.path / "trained.toml")
     assert cell("deka", [trained, "random"], 20_000).strategy(trained).interval()[0] > 0.55
+
+
+def test_training_homes_in_on_a_lone_parameter(monkeypatch):
+    tried, player = [], Training._player
+    monkeypatch.setattr(Training, "_player", lambda self, values: tried.append(values) or player(self, values))
+    write("bad.toml", "parameters = { a = -1, b = -1 }\n[[prefer]]\nscore = 'a * gain - b * their_best_gain'")
+    train = {"strategy": "bad.toml", "field": "random", "trials": 96, "games": 3000}
+    run({"game": "deka", "games": 100, "train": train | {"search": {"a": {"min": -10, "max": 10}}}}, pakli.train)
+    assert min(values["a"] for values in tried[72:96]) > 0  # half of any that were drawn at random would be below
