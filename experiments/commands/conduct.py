@@ -1,4 +1,4 @@
-"""Sees a request through: checks it, claims a folder, plays, and saves the results, even after a stop."""
+"""Sees a request through: claims a folder, checks the game, plays, and saves the results, even after a stop."""
 
 import contextlib
 import functools
@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from experiments.commands.checking import check_if_new, check_new_cards
@@ -15,7 +16,6 @@ from experiments.planning.identity import check_same_run, identity, with_files
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request, RunOptions
 from experiments.running.cluster import Cluster
-from experiments.running.crews import Crew
 from experiments.running.ledger import Ledger
 from experiments.running.runner import Runner, Watcher
 from experiments.running.store import Store
@@ -64,6 +64,9 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
     """Returns the run folder, or raises Stopped after Ctrl-C."""
     plan = request.plan(WHOLE_CONFIG, options.resume)
     run, path = _Run(plan, request.kind, watcher), Path(options.out) if options.out else None
+    if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
+        watcher.say(f"Nothing was saved in {path}, so the run starts from the beginning.")
+        options = replace(options, resume=False)
     if options.resume:
         path = path or _to_resume(request, run.identity)
         earlier = _earlier_manifest(path)
@@ -75,25 +78,21 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
             return path
     elif path:
         folder.check_empty(path)
-    with contextlib.ExitStack() as stack:
+    made = folder.missing_folders(path or folder.RUNS)
+    if not path:
+        path = folder.new_folder(Path(plan.name).stem or plan.game.name)
+        made.insert(0, path)
+    with folder.locked(path), contextlib.ExitStack() as stack:
         stack.callback(on_compile.reset, on_compile.set(watcher.compiling))
-        run.prepare(options.debug)
-        cluster = (
-            stack.enter_context(contextlib.closing(Cluster(options.scheduler, watcher.say)))
-            if options.scheduler
-            else None
-        )
-        path = path or folder.new_folder(Path(plan.name).stem or plan.game.name)
-        stack.enter_context(folder.locked(path))
         if not options.resume:
             folder.check_empty(path)
-        with _advising(path, run.identity["command"], options.resume):
-            run.carry_out(path, request.command(path), options, cluster, report)
+        with _advising(path, made, run.identity["command"], options.resume):
+            run.carry_out(path, request.command(path), options, report)
     return path
 
 
 @contextmanager
-def _advising(path: Path, kind: str, resumed: bool) -> Iterator[None]:
+def _advising(path: Path, made: Sequence[Path], kind: str, resumed: bool) -> Iterator[None]:
     """Say how to go on, where going on can help. A new folder in which nothing was played is given back."""
     command = folder.resume_command(kind, path)
     try:
@@ -101,12 +100,12 @@ def _advising(path: Path, kind: str, resumed: bool) -> Iterator[None]:
             yield
     except KeyboardInterrupt:
         if not folder.is_run(path):
-            folder.take_back(path)
+            folder.take_back(path, made)
             raise
         raise Stopped(path, command) from None
     except PakliError as error:
         if not resumed and not any(any((path / part).glob("*.npz")) for part in (folder.PROGRESS, folder.PLAYERS)):
-            folder.take_back(path)
+            folder.take_back(path, made)
         elif isinstance(error, Interrupted):
             raise Interrupted(f"{error}\nWhat was played is kept. To go on: {command}") from error
         raise
@@ -151,7 +150,8 @@ class _Run:
         metrics = [metric for outcome in outcomes for metric in outcome.metrics]
         return new_manifest(self.plan, self.identity, command, self.notes, self.warnings, metrics)
 
-    def carry_out(self, typed: Path, command: str, options: RunOptions, cluster: Crew | None, report: Reporter) -> None:
+    def carry_out(self, typed: Path, command: str, options: RunOptions, report: Reporter) -> None:
+        """The folder is made fit to resume before anything is checked or compiled, since that takes long."""
         path = typed.absolute()  # a user's code may be run in a folder of its own meanwhile
         earlier = _earlier_manifest(path) if options.resume else None
         command = earlier.command if earlier else command
@@ -163,12 +163,20 @@ class _Run:
         if not earlier:
             folder.write_model(path / folder.MANIFEST, self._manifest(command))
         if not (earlier and earlier.complete):
+            with contextlib.chdir(Path.cwd()):  # a check that is left behind may be in the game's own folder
+                self.prepare(options.debug)
+            self._save_inputs(path)
             store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
             library = Library(path / folder.PLAYERS)
             save = functools.partial(self._save_inputs, path)
+            cluster = Cluster(options.scheduler, self.watcher.say) if options.scheduler else None
             runner = Runner(store, options.jobs, self.watcher, cluster, save, library, options.debug)
             try:
-                with contextlib.chdir(Path.cwd()), runner:  # a player that is left behind may be in its own folder
+                with (
+                    contextlib.closing(cluster) if cluster else contextlib.nullcontext(),
+                    contextlib.chdir(Path.cwd()),  # a player that is left behind may be in its own folder
+                    runner,
+                ):
                     for study in filter(None, [self.balance, *self.studies]):
                         outcomes.append(study.run(runner))
             except KeyboardInterrupt:

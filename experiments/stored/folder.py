@@ -6,7 +6,7 @@ import json
 import re
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,8 +74,12 @@ def is_run(path: Path) -> bool:
     return (path / MANIFEST).is_file() or (path / IDENTITY).is_file()
 
 
+def is_empty(path: Path) -> bool:
+    return not path.exists() or (path.is_dir() and all(item.name == LOCK for item in path.iterdir()))
+
+
 def check_empty(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(item.name != LOCK for item in path.iterdir())):
+    if not is_empty(path):
         problem = f"{path} already holds something, and Pakli never overwrites."
         if is_run(path) and not is_finished(path):
             raise PakliError(
@@ -202,11 +206,17 @@ def read_tables(path: Path, manifest: Manifest) -> "dict[str, pd.DataFrame]":
     return tables
 
 
-def take_back(path: Path) -> None:
-    """Remove what a run wrote before it failed with nothing played, so that the same folder can be used again."""
+def missing_folders(path: Path) -> list[Path]:
+    """Those that have to be made for a path, deepest first."""
+    return [folder for folder in (path, *path.parents) if not folder.exists()]
+
+
+def take_back(path: Path, made: Sequence[Path]) -> None:
+    """Remove what a run wrote, and the folders that were `made` for it, after it failed with nothing played."""
     for folder in (INPUTS, PLAYERS, PROGRESS):
         shutil.rmtree(path / folder, ignore_errors=True)
     with suppress(OSError):
         for name in (MANIFEST, IDENTITY, LOCK):
             (path / name).unlink(missing_ok=True)
-        path.rmdir()
+        for empty in made:
+            empty.rmdir()

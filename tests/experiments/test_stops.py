@@ -22,7 +22,7 @@ from experiments.running.store import Store
 from experiments.stored import folder
 from reports.terminal import ProgressBar
 from simulator.engine.moves import Halted
-from tests.support import PAKLI, cli, plan_of, planned, run, table_bytes, wait_until, write
+from tests.support import PAKLI, PLANTED, cli, plan_of, planned, run, table_bytes, wait_until, write
 
 LONG = "game = 'deka'\ngames = '1M'\nlineups = ['mine.toml']\n[sweep]\ntarget = [8, 9, 11]\n"
 
@@ -65,6 +65,33 @@ def test_a_killed_run_resumes_to_the_same_tables_but_only_as_it_was(unbroken):
         run("long.toml", out="cut", resume=True)
     assert cli("run", "cut", "--resume", "--no-report").returncode == 0
     assert table_bytes("cut") == unbroken
+
+
+@pytest.mark.parametrize("again", [("cut", {}), (PLANTED, {"games": 100, "out": "cut"})], ids=["folder", "command"])
+def test_a_run_that_is_killed_while_its_game_is_first_checked_and_compiled_resumes(again):
+    command = [*PAKLI, "run", PLANTED, "--games=100", "--out=cut"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"PAKLI_CACHE": "cold"}) as process:
+        assert any(b"Checking" in line for line in process.stderr)
+        process.kill()
+    config, options = again
+    assert table_bytes(run(config, resume=True, **options).path) == table_bytes(run(PLANTED, games=100).path)
+
+
+def test_a_resume_starts_a_run_that_was_killed_before_it_had_a_folder():
+    config = {"game": "deka", "games": 100, "lineups": "random"}
+    assert table_bytes(run(config, out="cut", resume=True).path) == table_bytes(run(config).path)
+
+
+@pytest.mark.parametrize("out", [None, "new/deeper/run", "mine"])
+def test_a_refused_run_removes_the_folders_that_it_made_and_no_other(out, monkeypatch):
+    def refuse(*_):
+        raise pakli.PakliError("refused")
+
+    Path("mine").mkdir()
+    monkeypatch.setattr("experiments.commands.conduct.check_new_cards", refuse)
+    with pytest.raises(pakli.PakliError, match=r"^refused$"):
+        run({"game": "deka"}, out=out)
+    assert list(Path().rglob("*")) == [Path("mine")]
 
 
 def test_a_full_disk_and_a_damaged_checkpoint_lose_nothing(unbroken, monkeypatch):
@@ -118,8 +145,10 @@ def test_a_stop_reports_what_is_finished_and_its_advice_works(unbroken, stop):
 
 ENDLESS_SEARCH = "game = 'kutyavilag'\nlineups = 'search'\nrules.target = 30\n[strategies.search]\nrollouts = 100_000"
 SLEEPER = """
-import pathlib, time
+import os, pathlib, time
 from pakli.kit import batch_strategy
+
+os.getppid = lambda first=os.getppid(): first  # as on Windows, where an orphan keeps its parent's number
 
 @batch_strategy
 def slow(view, legal, luck):
@@ -139,7 +168,8 @@ def test_a_search_that_would_take_hours_is_halted_inside_its_game():
 
 
 @pytest.mark.parametrize(("jobs", "stop"), [(1, signal.SIGINT), (2, signal.SIGINT), (2, signal.SIGKILL)])
-def test_a_stop_does_not_wait_for_a_chunk_and_leaves_no_workers(jobs, stop):
+def test_a_stop_does_not_wait_for_a_chunk_and_leaves_no_workers(jobs, stop, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # so there is no pgrep to find them with
     write("p.py", SLEEPER)
     process = started("deka", "--lineup=p.py:slow", "--no-studies", f"--jobs={jobs}", until=Path("asleep").exists)
     children = psutil.Process(process.pid).children(recursive=True)
