@@ -33,7 +33,7 @@ CASES = [
     ("return a + b", (MOST - 1, 1), MOST, (MOST, 1), WORD),
     ("return a - b", (LEAST + 1, 1), LEAST, (LEAST, 1), WORD),
     ("return a * b > 0", (2**31, 2**31), 1, (2**32, 2**31), WORD),
-    ("return a**b", (-3, 39), -(3**39), (3, 40), WORD),
+    ("return a**b", (-8, 20), 2**60, (8, 21), WORD),
     ("return pow(a, b)", (-1, -3), -1, (2, -1), "negative power"),
     ("return a << b", (1, 63), LEAST, (4, 62), WORD),
     ("return (a >> b) & 1", (LEAST, 63), 1, (1, 64), "by 0 to 63 places"),
