@@ -147,11 +147,22 @@ class Teller:
             what = choice.names[place] if choice.names else f"seat {place + 1}" if choice.of == PLAYER else str(place)
         return f"chooses {what} ({choice.name})"
 
+    def _marked(self, setup: Setup, before: Any, after: Any, viewer: int | None) -> list[str]:
+        """The cards whose marks have changed, but for those that merely lost them by moving."""
+        lines = []
+        for card in range(len(setup.deck) if self.program.marks else 0):
+            old, new = (self._notes(setup, own, card, None)[own.down[card] :] for own in (before, after))
+            if new != old and (new or before.zone[card] == after.zone[card]):
+                told = self._card(setup, after, card, viewer, _has(after.placed[card], viewer))
+                lines.append(f"in {self.zones(setup)[after.zone[card]]}: {told}{', unmarked' * (not new)}")
+        return sorted(lines)
+
     def result(self, setup: Setup, before: Any, after: Any, viewer: int | None = None) -> list[str]:
         """All but what became of the cards. An event may hang on a secret, and so may a score before the end."""
         old, new = (self._variables(setup, state.hidden[OWN], viewer) for state in (before, after))
         events = zip(setup.game.events, after.notes.events - before.notes.events, strict=False)
         lines = ["; ".join(f"{name}: {value}" for name, value in new.items() if value != old[name])]
+        lines += self._marked(setup, before.hidden[OWN], after.hidden[OWN], viewer)
         lines += [", ".join(f"event: {name}" for name, times in events if times and viewer is None)]
         lines += [f"round {after.table.rounds} has ended"] * (after.table.rounds > before.table.rounds)
         if after.hidden[OWN].scored and not setup.game.best_score:

@@ -1,6 +1,5 @@
 """Mistakes in users' games, in the build that users get: here numba is told to check nothing."""
 
-import json
 import re
 import subprocess
 import sys
@@ -8,7 +7,8 @@ import sys
 import pytest
 
 import pakli
-from tests.support import ROOT, cli, line_of, run, write
+from tests.releases.test_releases import DEKA_TURNS
+from tests.support import cli, line_of, run, write
 
 SLIPPERY = """
 from pakli.kit import *
@@ -121,8 +121,7 @@ print(games.turns.sum())
 pakli.run("my.py", games="10M", rules={"slip": 5})
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    released = json.loads((ROOT / "tests/releases/1.0.0/figures.json").read_text())
-    assert int(done.stdout) == released["deka"]["random"]["turns"]
+    assert int(done.stdout) == DEKA_TURNS
     assert re.search(r"my.py, line \d+: .*out of bounds.\n  put_many", done.stderr)
 
 

@@ -1,6 +1,10 @@
-"""Random scripts that use all of the Python that compiles. Whatever they work out ends up in `self.total`."""
+"""Random scripts that use all of the Python that compiles, and some that may be refused.
+
+Whatever they work out ends up in `self.total`.
+"""
 
 import random
+import re
 import textwrap
 
 from tests.script.support import text_of
@@ -19,13 +23,17 @@ FORMS = {
         "sum(i * v for i, v in enumerate({N}, 2))", "sum(v * w for v, w in zip({N}, reversed({N})))",
         "(k.value if (k := {c}) else 0)", "max([(v % 4, v) for v in {N}], default=(0, 0))[1]",
         "{p}.choose('number', range(1 + {n} % 4))", "self.pick([1, *{N}])", "self.rounds",
-        "{{'red': 1, 'green': 2, 'blue': 3}}[{t}]", "self.pair({n})[1]",
+        "{{'red': 1, 'green': 2, 'blue': 3}}[{t}]", "self.pair({n})[1]", "(self.maybe or 5)",
+        "len(self.place or self.middle)", "sum(c.tapped + (c.label == 'red') for c in {C})", "max(ODD)",
+        "self.announce(card.value if card else {n})", "self.announce(sum(c.colour == {t} for c in {C}[:1]))",
+        "sum(v * i for i, (v, w) in zip(range(9), enumerate(reversed({N}))))",
     ]),
     "b": (2, [
         "flag", "True", "({n} < {n})", "({n} == {n})", "({n} <= {n} < {n})", "({n} >= {n})", "(not {b})",
         "({b} and {b})", "({b} or {b})", "({t} == {t})", "({t} in ('red', 'blue'))", "({n} in {N})", "({p} is {p})",
         "({c} is None)", "({c} in {C})", "bool({N})", "any(v > {n} for v in {N})", "all({N})", "({p} not in {P})",
         "(({n}, {n}) < ({n}, {n}))", "{p}.decide('sure')", "(self.who == {p})", "({b} ^ {b})",
+        "({c} == {c})", "(self.maybe is None)", "({n} in ODD)",
     ]),
     "t": (2, [
         "self.mode", "COLOURS[a % 3]", "COLOURS[{n} % 3]", "(self.mode if {b} else 'blue')",
@@ -39,7 +47,8 @@ FORMS = {
     "c": (2, [
         "card", "self.which", "min({C}, key=lambda c: c.value, default=None)", "{p}.point('spot', {C}[:9], 'no')",
         "actor.play('card', actor.hand, 'pass', new_turn=flag)", "(self.bag.random() if self.bag else None)",
-        "self.all_choose('at_once', lambda q: q.hand, or_else='pass')[{p}]",
+        "self.all_choose('at_once', lambda q: q.hand, or_else='pass')[{p}]", "(card and card.guard)",
+        "{p}.choose('open', [c for z in (self.middle, first.row, second.row) for c in z if not c.face_down], 'no')",
     ]),
     "N": (2, [
         "list(xs)", "list(range(4))", "[{n}, {n}]", "list(range({n} % 6, 0, -2))", "[v + 1 for v in {N} if {b}]",
@@ -64,7 +73,49 @@ SIMPLE = [
     "{z}.show({p})", "{z}.move_all({z})",
     "self.deck.deal(min(2, len(self.deck)), {z})", "self.count('event', {n} % 3)",
     "self.end_round({P})", "if {n} % 23 == 0:\n    self.finish('early', {p})", "if {n} % 29 == 1:\n    return",
-    "b = xs[{n} % 9]",
+    "b = xs[{n} % 9]", "self.maybe = {n} % 9 if {b} else None", "self.place = {z} if {b} else None",
+    "if card:\n    card.tapped = {b}", "if card:\n    card.label = {t} if {b} else None",
+    "if card:\n    card.guard = {c}", "for c in {C}:\n    c.tapped = not c.tapped", "if card:\n    card.show({p})",
+    "xs.extend(v for v in {N}[:3] if v not in xs[:9])", "print(f'{{sorted(xs)}}', [c.value for c in actor.hand])",
+]  # fmt: skip
+# In Python, these share a list or go through one bit by bit. Each must do just that, or be refused.
+MAKING = [*["[1, 2, 3]", "list(xs)", "{N}[:5]"] * 3, "xs", "EMPTY", "GRID[1]", "self.past", "self.pair(2)[0]", "[]"]
+SHARING = [
+    "vs = us", "vs = list(us)", "vs = us if {b} else [7]", "vs = us or [7]", "vs = self.same(us)", "vs, _ = us, 1",
+    "vs, us = self.both(us)", "vs = (us, [7])[flag]", "vs = self.grown(us)", "vs = us[:]", "us, vs = self.twice()",
+    "row = (us, [7])\nrow = (row[1], row[0])\nus, vs = row", "vs = us + (us := [8])", "vs = [7]\nus, vs = vs, us",
+    "vs = self.early(us, {b})", *["vs = [7]", "vs = [4, 5, 6]"] * 4,
+]  # fmt: skip
+USING = [
+    "pass", "us.append(4)", "vs.append(5)", "vs += [6]", "if us:\n    us[0] = 9", "us.reverse()", "vs.clear()",
+    "for v in us:\n    us = [v]\n    a += v", "for v in us:\n    us[-1] += 1\n    a += v",
+    "for v in us:\n    us[-1] = 0\n    us = [v, v]\n    a += v", "for v in us:\n    vs.append(v)",
+    "for c, v in zip(self.deck, us):\n    c.move(self.middle)\n    us[-1] += 1\n    a += v",
+    "for v, w in zip(us, (a + u for u in vs)):\n    a = (v + w) % 50", "us.extend(v for v in vs if v not in us)",
+    "us.extend(set(vs))", "a += self.pick({{1, 8, 16, *us}})", "a += sum(i * v for i, v in enumerate({{8, 1, *vs}}))",
+    "for i, v in enumerate(reversed(us)):\n    us[0] = i\n    a += v", "take = us.count\nus = [3]\na += take(3)",
+    "add = self.adder(b)\nb += 1\na += add(1)", "seat = actor.decide\nactor = actor.left\na += seat('sure')",
+    "a += sum((c.value for c in self.deck), self.drawn())", "print(us.pop() if us else self.roll())",
+    "a += sum(sorted(enumerate(set(us)))[0]) if us else 0", "us.sort(key=vs.count)", "a += self.through(us, us.append)",
+]  # fmt: skip
+# Each goes into a class, and the number uses it.
+SPECIAL = [
+    ("Tile", "def __eq__(self, other):\n    return other is not None and self.value == other.value", "({c} == {c})"),
+    ("Tile", "def __bool__(self):\n    return self.value > 2", "bool({c})"),
+    ("Tile", "def __repr__(self):\n    return 'tile'", "1"),
+    ("Seat", "def __len__(self):\n    return self.points", "bool({p})"),
+    ("Seat", "def __init__(self):\n    self.points = 9", "{p}.points"),
+    ("Seat", "def __getattr__(self, name):\n    return 4", "{p}.points"),
+    ("Seat", "def __index__(self):\n    return 0", "[5, 6, 7, 8][{p}]"),
+    ("Seat", "@functools.cached_property\ndef rich(self):\n    return self.points > 1", "bool({p}.rich)"),
+    ("Seat", "@property\ndef rich(self):\n    return self.points > 1", "{p}.rich"),
+    ("Seat", "@functools.cache\ndef worth(self):\n    return self.points", "{p}.worth()"),
+    ("Seat", "@staticmethod\ndef double(n):\n    return 2 * n", "{p}.double({n} % 9)"),
+    ("Seat", "@classmethod\ndef usual(cls):\n    return 2", "{p}.usual()"),
+    ("Trial", "def __setattr__(self, name, value):\n    pass", "1"),
+    ("Trial", "def lazy(self):\n    return 1\n    yield", "bool(self.lazy())"),
+    ("Trial", "tally = collections.defaultdict(int)", "self.tally[{n}]"),
+    ("Trial", "pairs = collections.namedtuple('Pair', 'x y')(3, 4)", "self.pairs[1]"),
 ]  # fmt: skip
 BLOCKS = [
     "if {b}:\n{body}", "if {b}:\n{body}\nelif {b}:\n{body}\nelse:\n{body}", "for actor in {P}:\n{loop}",
@@ -83,6 +134,39 @@ def pair(self, n):
     def twice(m):
         return 2 * m + n
     return ([n], twice(n)) if n > 0 else ([], -1)
+
+def same(self, items):
+    return items
+
+def early(self, items, at_once):
+    if at_once:
+        return items
+    return [1]
+
+def both(self, items):
+    return items, items
+
+def twice(self):
+    one = [1]
+    other = one
+    return one, other
+
+def grown(self, items):
+    items += [2]
+    return items
+
+def adder(self, n):
+    return lambda m: m + n
+
+def drawn(self):
+    self.deck.deal(min(1, len(self.deck)), self.middle)
+    return 0
+
+def through(self, items, do):
+    for item in items:
+        if item == 1:
+            do(2)
+    return len(items)
 """
 
 
@@ -119,10 +203,22 @@ class Generator:
         return "\n".join(lines)
 
 
-def random_script(seed):
+def random_script(seed, parts=5, risky=False):
+    """A `risky` one may be refused."""
     start = "a, b, flag, actor, card, xs, ys = 1, 2, False, first, None, [3, 1], [2, 5]\n"
-    start += "card = self.which = self.deck.top\nself.who = second\n"
+    start += "if self.roll() > 3:\n    card = self.which = self.deck.top\n    self.who, self.maybe = second, 2\n"
+    start += "    self.place, card.guard, card.label = self.bag, card, 'red'\n"
     generator = Generator(seed)  # a die skips some parts, so that one which always slips does not hide the rest
-    parts = [f"if self.roll(3) > 1:\n{textwrap.indent(generator.body(4, False), '    ')}" for _ in range(5)]
-    body = textwrap.indent("\n".join(parts), "    ")
-    return text_of(f"{start}for _ in range(3):\n{body}\nself.total += a + b + flag + sum(xs) + actor.seat", METHODS)
+    lines = [f"if self.roll(3) > 1:\n{textwrap.indent(generator.body(4, False), '    ')}" for _ in range(parts)]
+    owner, member, use = generator.luck.choice(SPECIAL)
+    if is_special := risky and generator.luck.random() < 0.2:
+        lines.append(generator.fill(f"self.total += {use}", 1))
+    elif risky:
+        making, sharing, using = map(generator.luck.choice, (MAKING, SHARING, USING))
+        total = "self.total = (self.total + sum(i * v for i, v in enumerate(us + vs, 1)) + len(us)) % 99991"
+        lines.append(generator.fill(f"us = {making}\n{sharing}\n{using}\n{total}", 1))
+    body = textwrap.indent("\n".join(lines), "    ")
+    text = text_of(f"{start}for _ in range(3):\n{body}\nself.total += a + b + flag + sum(xs) + actor.seat", METHODS)
+    if is_special:
+        text = re.sub(rf"class {owner}.*\n", lambda found: f"{found[0]}{textwrap.indent(member, '    ')}\n", text)
+    return f"import collections, functools\n{text}"

@@ -64,15 +64,15 @@ class World(NamedTuple):
 
 
 class Game:
-    def __init__(self, seed):
+    def __init__(self, seed, twins=False):
         self.luck, self.lines = random.Random(seed), []
-        self.twins = self.luck.random() < 0.5
+        self.twins = twins
         self.value = (0, 1, 1 if self.twins else 2, 3, 4)
         self.worlds = {World(tuple((piece, False) for piece in x)): 1 / 24 for x in itertools.permutations(range(1, 5))}
 
     @classmethod
     def random(cls, seed):
-        game = cls(seed)
+        game = cls(seed, twins=seed % 2 == 0)
         for _ in range(game.luck.randint(3, 9)):
             deeds = [game.move] * 6 + [game.shuffle] * 3 + [game.peek, game.keep, game.move_all]
             game.luck.choice(deeds)() if len(game.worlds) < 1500 else None

@@ -18,12 +18,13 @@ from pakli.script import Card, Player, Rule, Script, Trait, Zone
 COLOURS = ("red", "green", "blue")
 WORTH = {"red": 1, "green": 5, "blue": -2}
 GRID = [[1, 2], [3, 4, 5], [6]]
+EMPTY, ODD = [], {1, 3, 5}
 
 
 class Tile(Card):
     value = Trait(0, "its number")
     colour = Trait("red", "its colour", choices=COLOURS)
-    marked = 0
+    marked, tapped, label, guard = 0, False, None, None
 
 
 class Seat(Player):
@@ -38,6 +39,7 @@ class Trial(Script):
     cards = [Tile(f"{colour} {n}", 2, value=n, colour=colour) for colour in COLOURS for n in range(1, 5)]
     deck, bag, middle = Zone(seen_by="nobody"), Zone(seen_by="nobody", ordered=False), Zone()
     total, word, who, which = 0, "red", None, None
+    maybe, place, past = None, None, []
 
     def score(self, player):
         return player.points

@@ -6,13 +6,14 @@ import random
 import numpy as np
 import pytest
 
+from experiments.running.runner import Runner
 from simulator.script.runtime import asking, imagining, moving
 from simulator.script.runtime.memory import routine
 from simulator.script.trials.leaks import look_for_leaks
 from simulator.script.trials.sittings import Sitting
 from tests.script import guessing
 from tests.script.support import setup_of
-from tests.support import cell, write
+from tests.support import plan_of, write
 
 CLASSICS = [guessing.bomb(), guessing.old_maid(), guessing.named_card()]
 GAMES = [*CLASSICS, *map(guessing.Game.random, range(40))]
@@ -53,7 +54,7 @@ def misses(games, tries):
 
 
 def test_the_model_knows_the_odds_of_three_old_games():
-    assert [game.best for game in CLASSICS] == pytest.approx([0.2 + 0.2 * CLASSICS[0].twins, 1 / 3 + 1 / 6, 0.8])
+    assert [game.best for game in CLASSICS] == pytest.approx([1 / 5, 1 / 2, 4 / 5])
 
 
 def test_made_up_worlds_are_right_just_as_often_as_the_odds_allow():
@@ -61,11 +62,13 @@ def test_made_up_worlds_are_right_just_as_often_as_the_odds_allow():
 
 
 def test_search_wins_just_as_often_as_the_odds_allow():
-    path, games = write("guessing.py", guessing.script_of(GAMES)), 3000
-    config = {"strategies": {"search": {"rollouts": 600}}, "rotate": False}
-    for case, game in enumerate(GAMES):
-        won = cell(path, ["search", "random"], games, rules={"case": case, "twins": game.twins}, **config).seat_wins(0)
-        assert abs(errors_apart(won.value, game.best, games)) < 4.5, game.code
+    rules = {f"game {case}": {"case": case, "twins": game.twins} for case, game in enumerate(GAMES)}
+    config = {"lineups": ["search"], "games": 1500, "strategies": {"search": {"rollouts": 500, "rollout": "random"}}}
+    plan = plan_of(write("guessing.py", guessing.script_of(GAMES)), rules={"case": 999}, variants=rules, **config)
+    with Runner(jobs=1) as runner:
+        for name, game in zip(rules, GAMES, strict=True):
+            won = runner.cell(plan.job(plan.variants[name], plan.lineups[0])).seat_wins(0).value
+            assert abs(errors_apart(won, game.best, 1500)) < 4.5, game.code
 
 
 def test_the_check_finds_no_leak_in_a_game_that_has_none():

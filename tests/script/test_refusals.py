@@ -45,6 +45,17 @@ REFUSED = {
     "self.finish(first)": "name comes first",
     "x = first.role": "has no roles",
     "x = 3_000_000_000": "beyond two billion",
+    "x = self.past  # here\nx.append(1)": "would share one list",
+    "x = [0, 0]\nfor c, n in zip(self.deck, x):  # here\n    c.move(self.middle)\n    x[1] += 1": "alters the list",
+    "x = list(zip([1], (c.value for c in self.deck)))": "bit by bit",
+    "x = self.pick({1, 8})": "a set has no order",
+    "x = [1]\nx.extend({1, 8})": "a set has no order",
+    "x = [1]\ny = x + (x := [2])": "Set it on its own line",
+    "x = [1]\ny, z = x, x": "one list twice",
+    "x = [1]\ncount = x.count": "cannot be kept for later",
+    "print(f'{self.roll()}')": "may only look",
+    "x = bool(RANDOM._inst)": "is or holds a Random",
+    "for _ in range(3):\n    self.total += _": "Give this a name",
 }
 SLIPS = {
     "x = self.middle.top": "the zone is empty",
@@ -62,6 +73,7 @@ SLIPS = {
     "x = first if self.middle else None\nx.points = 1": "is None",
     "for card in self.middle:\n    x = 1\nself.total = x": "'x' has no value yet",
     "x = list(range(300))": "at most 256 items",
+    "for _ in range(2):\n    self.count('many', 2_000_000_000)": "beyond two billion",
     "assert not first.hand, 'the hand is not empty'": "the hand is not empty",
 }
 
@@ -106,6 +118,25 @@ def test_each_slip_in_play_has_its_line():
         ("points = 0", "points = Rule(0)", "Move it to the Script class"),
         ("low=2, high=4", "low=2", "players must be a number from 1 to 12"),
         ("class Trial(", "class Other(Player):\n    pass\nclass Trial(", "Seat and Other are each a Player"),
+        ("    points = 0", "    points = 0\n    def __init__(self): ...", r"Seat has __init__.*\n  def __init__"),
+        ("    marked,", "    def __eq__(self, other): ...\n    marked,", r"Tile has __eq__.* use alike\(\)"),
+        ("    points = 0", "    points = 0\n    __len__ = None", r"Seat has __len__.*\n  __len__ = None"),
+        ("class Seat(", "import dataclasses\n@dataclasses.dataclass\nclass Seat(", r"line \d+: Seat has __"),
+        ("row = Zone()", "row = line = Zone()", "row and line are one Zone with two names"),
+        ("row = Zone()", "row = type('Row', (Zone,), {})()", r"no class of your own for a Zone.*\n  row = "),
+        (
+            "    marked,",
+            "    def __init__(self, *given, **traits):\n        super().__init__(*given, **traits)\n"
+            "        self.worth = 5\n    marked,",
+            "has its own 'worth'",
+        ),
+        ("class Seat(", "class Odd(Tile):\n    marked = 1\nclass Seat(", "is a Tile, but all play as Odd"),
+        ("    def score(", "    def check(self):\n        self.total = 5\n    def score(", "is set before play"),
+        (
+            "        return player.points",
+            "        return len(GRID)\n    def check(self):\n        GRID.append([])",
+            r"GRID has been changed.*\n  return len",
+        ),
     ],
 )
 def test_a_wrong_declaration_is_named(old, new, problem):
@@ -113,6 +144,12 @@ def test_a_wrong_declaration_is_named(old, new, problem):
     assert old in text
     with pytest.raises(PakliError, match=problem):
         setup_of(text.replace(old, new, 1))
+
+
+def test_more_lists_than_a_stack_holds_are_refused():
+    methods = "def one(self):\n    return " + " + ".join(["len([self.total])"] * 40)
+    with pytest.raises(PakliError, match="over 1,500 lists"):
+        setup_of(text_of("self.total = self.one()\n" * 40, methods))
 
 
 def test_a_script_may_take_paklis_names_for_itself():

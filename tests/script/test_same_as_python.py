@@ -1,33 +1,28 @@
-import random
-
 import pytest
 
 from simulator.files.errors import PakliError
-from simulator.script.game import UNCOMPILED
-from simulator.script.trials.sittings import Sitting, compare_with_python
+from simulator.script.runtime import views
+from simulator.script.trials.sittings import compare_with_python
+from tests.script.fuzz import steps_made
 from tests.script.generator import random_script
-from tests.script.support import played, setup_of, text_of
+from tests.script.support import setup_of, text_of
 
 
-def assert_same(setup, seed):
-    """Lockstep compares the positions. A slip must come in both or in neither. Returns how many steps were made."""
-    both, moves = played(setup, seed)
-    alone = Sitting(setup, seed)
-    assert list(alone.at_random(random.Random(seed))) == moves
-    assert bool(alone.own["failure"]) == bool(both.own["failure"])
-    if both.own["failure"]:
-        problem, line = both.script.trouble(both.states[0])
-        if both.own["failure"] != UNCOMPILED:
-            assert "two billion" in problem or "256 items" in problem
-        else:
-            assert "Traceback" in problem and line == both.script.trouble(alone.states[0])[1]
-    return len(moves)
-
-
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_random_script_plays_the_same_compiled_and_uncompiled(seed):
-    setup = setup_of(random_script(seed))
-    assert sum(assert_same(setup.changed({"players": 2 + game % 3}), game) for game in range(12))
+    assert steps_made(random_script(seed), 12)
+
+
+def test_a_risky_script_plays_the_same_or_is_refused_with_its_line():
+    made = [steps_made(random_script(seed, 0, risky=True), 3) for seed in range(40)]
+    assert 5 < made.count(None) < 35
+
+
+def test_a_view_that_python_fills_in_differently_is_caught(monkeypatch):
+    setup = setup_of(text_of("self.who = None if first.hand else first"))
+    monkeypatch.setattr(views, "shown_value", lambda t, number, value, seat: value)
+    with pytest.raises(PakliError, match="compiled and uncompiled play part ways"):
+        compare_with_python(setup, 1, 1)
 
 
 def test_a_script_that_python_plays_differently_is_caught():

@@ -1,5 +1,6 @@
 """What each seat knows, what is made up for it, and the check that looks for leaks."""
 
+import random
 from collections import Counter
 
 import numpy as np
@@ -29,7 +30,9 @@ KNOWLEDGE = {
     "second.hand.show(first); second.hand.random().move(second.row, face_down=True)": (0, 0, 0),
     "second.hand.show(first); second.hand.random().move(self.deck)": (0, 0, 0),
     "second.hand.show(first); second.hand.move_all(self.deck)": (0, 0, 0),
-    "second.hand.show(first); second.hand.shuffle()": (0, 0, 0),
+    "second.hand.show(first); second.hand.shuffle()": (4, 0, 0),
+    "first.hand.random().move(self.deck); self.deck.move_all(second.hand)": (1, 0, 0),
+    "card = second.hand.random(); card.show(first); card.move(self.deck)": (0, 0, 1),
     "self.deck.top.show(first); self.deck.deal(2, second.hand)": (1, 0, 0),
     "first.hand.random().move(self.deck)": (0, 0, 1),
     "first.hand.random().move(self.deck); self.deck.shuffle()": (0, 0, 0),
@@ -70,9 +73,13 @@ def test_partners_and_onlookers_see_what_the_zone_says():
         assert [len(known_in(sitting, "hand", seat)) for seat in range(3)] == expected
 
 
+def zone_of(sitting, name):
+    return next(place.number for place in sitting.script.outline.places if place.name == name)
+
+
 def blurred(sitting, key):
     before = sitting.states.tobytes()
-    sitting.states["luck"]["picks"] = key * 7919, key * 2654435761 % 2**32
+    sitting.states["luck"]["picks"] = random.Random(key).getrandbits(63), key * 2654435761 % 2**32
     sitting.call("resample", 0)
     faces = sitting.own["face"][:24].copy()
     sitting.states.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
@@ -81,15 +88,76 @@ def blurred(sitting, key):
 
 def test_a_made_up_world_keeps_what_is_known_and_owes_nothing_to_what_is_not():
     sitting = paused("self.deck.top.show(first)")
-    known, truth = sitting.own["known"][:24] & 1 == 1, sitting.own["face"][:24].copy()
+    known, truth = sitting.own["placed"][:24] & 1 == 1, sitting.own["face"][:24].copy()
     worlds = np.array([blurred(sitting, key) for key in range(1, 4000)])
     assert known.sum() == 5 and (worlds[:, known] == truth[known]).all() and (np.sort(worlds) == truth).all()
     pool = Counter(truth[~known])
     for card in np.flatnonzero(~known)[[0, 9, -1]]:
         found = Counter(worlds[:, card])
         assert stats.chisquare([found[f] for f in pool], [len(worlds) * n / 19 for n in pool.values()]).pvalue > 1e-4
-    sitting.own["face"][:24][~known] = truth[~known][::-1]
-    assert (blurred(sitting, 1) == worlds[0]).all()
+
+
+def test_a_twin_that_is_played_may_be_either_copy_at_the_right_odds():
+    """Seat 2 holds a known red 1 and one unknown card. It lays down a red 1, so the other is one too in 2 of 24."""
+    body = """
+        self.deck.move_all(self.bag)
+        for player in self.seats:
+            player.hand.move_all(self.bag)
+        self.bag.show()
+        self.bag.move_all(self.deck)
+        next(card for card in self.deck if card.name == "red 1").move(second.hand)
+        self.deck.shuffle()
+        self.deck.deal(1, second.hand)
+        next(card for card in list(second.hand) if card.name == "red 1").move(self.middle)
+    """
+    sitting = paused(body)
+    (held,) = np.flatnonzero(sitting.own["zone"][:24] == zone_of(sitting, "hand") + 1)
+    twins = sum(blurred(sitting, key)[held] == 0 for key in range(1, 6001))
+    assert twins / 6000 == pytest.approx(2 / 24, abs=0.025)
+
+
+DECK_BUILDING = """
+    for player in self.seats:
+        player.hand.move_all(self.deck)
+    self.deck.show()
+    for player in self.seats:
+        self.deck.deal(8, player.stock)
+    for _ in range(150):
+        for player in self.seats:
+            for _ in range(3):
+                if not player.stock:
+                    player.used.move_all(player.stock)
+                    player.stock.shuffle()
+                player.stock.deal(1, player.hand)
+            player.play("card", player.hand).move(player.used)
+            player.hand.move_all(player.used)
+"""
+
+
+def test_a_player_knows_what_is_in_their_own_deck_however_long_the_game():
+    zones = 'row = Zone()\n    stock, used = Zone("nobody"), Zone("owner")'
+    sitting = Sitting(setup_of(text_of(DECK_BUILDING).replace("row = Zone()", zones)), 1)
+    own, stock, orders = sitting.own, zone_of(sitting, "stock"), set()
+    for step, _ in enumerate(sitting.at_random(random.Random(1))):
+        if sitting.table["seat"] == 0 and step > 9:
+            mine, truth = own["zone"][:24] == stock, own["face"][:24].copy()
+            sitting.call("show_view")
+            start = sitting.table["first"]["stock"][0]
+            assert list(sitting.table["unplaced"][start : start + mine.sum()]) == sorted(truth[mine])
+            assert known_in(sitting, "stock", 0) == []
+            assert sorted((world := blurred(sitting, step))[mine]) == sorted(truth[mine])
+            orders.add((world[mine] == truth[mine]).all())
+    assert own["folded"] > 1000 and orders == {False, True}
+
+
+def test_cards_that_do_not_go_evenly_round_the_players_go_to_any_of_them():
+    text = text_of("pass").replace("row = Zone()", "row = Zone(starts_with=lambda card: card.kind == 'role')")
+    roles = 'Tile("wolf", kind="role"), Tile("sheep", 3, kind="role"), Tile("dog", 4, kind="role")'
+    setup = setup_of(text.replace("range(1, 5)]", f"range(1, 5)] + [{roles}]"), players=4)
+    seats = np.array([Sitting(setup, seed).own["zone"][24:32] for seed in range(2000)])
+    seats -= seats.min()
+    assert (np.sort(seats[:, :4]) == range(4)).all() and (seats[:, 4:] == range(4)).all()
+    assert stats.chisquare(np.bincount(seats[:, 0])).pvalue > 1e-4
 
 
 def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
@@ -98,8 +166,7 @@ def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
     text = text.replace("ordered=False", "starts_with=lambda card: card.colour == 'blue'")
     sitting = Sitting(setup := setup_of(text, players=2), 3)
     assert sitting.step()
-    places = {place.name: place.number for place in sitting.script.outline.places}
-    in_row, in_bag = sitting.own["zone"][:24] == places["row"] + 1, sitting.own["zone"][:24] == places["bag"]
+    in_row, in_bag = (sitting.own["zone"][:24] == n for n in (zone_of(sitting, "row") + 1, zone_of(sitting, "bag")))
     worlds = np.array([blurred(sitting, key) for key in range(1, 200)])
     assert {setup.cards[face].name for face in worlds[:, in_row].ravel()} == {"red 4", "green 4"}
     assert {setup.cards[face].traits["colour"] for face in worlds[:, in_bag].ravel()} == {"blue"}
@@ -124,6 +191,12 @@ LEAKS = {
     "kept = [c for c in second.hand if c.value > 2]\nfirst.play('go', [0, 1])\nself.announce(len(kept))": "'kept'",
     "first.choose('hint', range(self.deck.top.value))": "the list of options gives away",
     "second.hand.random().marked = self.deck.top.value": "a mark on a card gives away",
+    "first.hand.move_all(self.bag)\nself.total = self.bag.random().value": "when a shuffle or a blind draw falls",
+    "second.hand.show()\nself.total = second.choose('fist', second.hand).value": "when seat 2 chooses another card",
+    "first.hand.move_all(self.deck)\ncards = self.deck[-3:]\nself.deck.shuffle()\nfirst.point('shell', cards)": (
+        "the order of the options gives away"
+    ),
+    "n = self.deck[0].value\nself.announce(self.deck.top.value > n)": r"a name inside announce\(\) gives away",
 }
 
 

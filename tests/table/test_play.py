@@ -36,7 +36,8 @@ def ever_visible(game, person):
     state, setup = person.story.now, person.story.setup
     if setup.game.script:
         own = state.hidden[OWN]
-        return set(own.face[: len(setup.deck)][(own.known | own.once_known)[: len(setup.deck)] & 1 == 1])
+        lately = own.log_card[own.log_saw & 1 == 1]
+        return {*own.face[lately], *own.face[(own.known | own.once_seen) & 1 == 1]}
     seen = set(np.flatnonzero(hand_of(state, 0).counts))
     if game == EIGHTS:
         return seen | set(state.table.played.cards[: state.table.played.size])

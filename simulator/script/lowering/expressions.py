@@ -173,7 +173,7 @@ def _call(cx: Context, node: ast.Call) -> Value:
     result = calls.call(cx, callee, cx.key(node), given, keywords)
     announces = isinstance(callee, calls.Function) and callee.home.ours and callee.name == "announce"
     if announces and not isinstance(parts[0], ast.Name | ast.Constant | ast.Starred) and _only_looks(cx, parts):
-        primitives.deduce(cx, cx.key(node), result, functools.partial(value_of, cx, parts[0]))
+        primitives.deduce(cx, cx.key(node), result := steady(cx, result), functools.partial(value_of, cx, parts[0]))
     return result
 
 

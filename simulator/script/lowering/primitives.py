@@ -18,7 +18,6 @@ from simulator.script.lowering.storage import (
     listed,
     number_in_game,
     reference,
-    steady,
 )
 from simulator.script.lowering.values import (
     BOOL,
@@ -222,7 +221,7 @@ def deduce(cx: Context, key: Any, said: Value, work_out: Callable[[], Value]) ->
 
     cx.number_of("feature", "hints")
     function = calls.function_of(cx, hints.deduce, calls.MEMORY)  # type: ignore[arg-type]
-    calls.inline(cx, function, (key, "deduce"), [steady(cx, said), Builtin("announce", say_again)], {})
+    calls.inline(cx, function, (key, "deduce"), [said, Builtin("announce", say_again)], {})
 
 
 BY_NAME: dict[str, Callable[..., Value]] = {

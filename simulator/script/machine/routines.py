@@ -151,12 +151,12 @@ class Routine:
     @contextmanager
     def discarded(self) -> Iterator[None]:
         """For code that is only looked at."""
-        now, blocks, can_fail = self.now, len(self.blocks), self.can_fail
+        now, blocks, pauses, can_fail = self.now, len(self.blocks), len(self.pauses), self.can_fail
         self.now = self.block()
         self.now.reached = now.reached
         yield
         self.now, self.can_fail = now, can_fail
-        del self.blocks[blocks:]
+        del self.blocks[blocks:], self.pauses[pauses:]
 
     def holding_cards(self) -> frozenset[Operand]:
         """The variables and lists that any of the `references` can get into."""
