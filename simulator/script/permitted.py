@@ -1,5 +1,6 @@
 """The classes and constants that are known to compile to what their Python means. All others are refused."""
 
+import inspect
 import linecache
 import re
 import traceback
@@ -32,7 +33,7 @@ class Written:
     _written_at: tuple[str, int] | None = None
 
     def __init_subclass__(cls) -> None:
-        frames = [(x.f_code.co_filename, line) for x, line in traceback.walk_stack(None)]
+        frames = [(x.f_code.co_filename, line) for x, line in traceback.walk_stack(inspect.currentframe())]
         cls._written_at = next((frame for frame in frames if frame[0] in user_files), None)
 
 

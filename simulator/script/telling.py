@@ -66,7 +66,7 @@ class Teller:
     def _contents(self, setup: Setup, own: Any, zone: int, viewer: int | None) -> str:
         """A viewer gets all of their own cards, and of a long pile the top, what they have glimpsed and all marks."""
         cards, rules = self.lying(own, zone), setup.rules[OWN]
-        ordered, is_own = rules.ordered[zone], viewer is not None and rules.owner[zone] == viewer
+        ordered, is_own = bool(rules.ordered[zone]), int(rules.owner[zone]) == viewer
         known = [card for card in cards if _has((own.placed if ordered else own.known)[card], viewer)]
         told = {card: self._card(setup, own, card, viewer, card in known) for card in cards}
         marked = [card for card in cards if self._notes(setup, own, card, viewer)[own.down[card] :]]

@@ -162,6 +162,7 @@ class Game:
                     wins[world.seen][option] += won * chance / len(outcomes)
                     answers[world.seen][answer] += (option == 0) * chance / len(outcomes)
         self.best = sum(max(own.values()) for own in wins.values())
+        self.first = sum(own[1] for own in answers.values())
         self.agreement = sum(sum(p * p for p in own.values()) / own.total() for own in answers.values())
 
     def ask(self, code, options, answers):

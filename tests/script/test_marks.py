@@ -73,7 +73,7 @@ def test_variables_of_every_sort_are_shown_while_they_are_none():
 
 
 def test_a_name_that_only_other_rules_bring_in_is_refused_where_it_needs_a_number():
-    cards = "def cards(self):\n    return [Tile(f'tile {n}', 20) for n in range(self.players - 1)]"
+    cards = "def cards(self):\n    return [Tile(f'tile {n}', 20, kind='tile') for n in range(self.players - 1)]"
     setup = setup_of(text_of("self.word = self.deck.top.name", cards))
     with pytest.raises(pakli.PakliError, match=r"'tile 2' is none that it has .* with 0 copies"):
         setup.changed({"players": 4})

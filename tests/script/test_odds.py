@@ -29,8 +29,8 @@ def answer_of(sitting):
 
 
 def agreement(setup, games):
-    """How often a world that is imagined at the last choice has the true answer."""
-    luck, agreed = random.Random(1), 0
+    """How often a world that is imagined at the last choice has the true answer, and how often that is 1."""
+    luck, agreed, ones = random.Random(1), 0, 0
     for _ in range(games):
         sitting = Sitting(setup, luck.getrandbits(32))
         for _ in sitting.at_random(luck):
@@ -41,16 +41,17 @@ def agreement(setup, games):
             sitting.states["luck"]["picks"] = luck.getrandbits(63), luck.getrandbits(32)
             assert not imagined or sitting.call("resample", 0) == 0
             answers.append(answer_of(sitting))
-        agreed += answers[0] == answers[1]
-    return agreed / games
+        agreed, ones = agreed + (answers[0] == answers[1]), ones + (answers[0] == 1)
+    return agreed / games, ones / games
 
 
 def misses(games, tries):
     setup = setup_of(guessing.script_of(games))
     for case, game in enumerate(games):
         found = agreement(setup.changed({"case": case, "twins": game.twins}), tries)
-        if abs(errors_apart(found, game.agreement, tries)) > 4.5:
-            yield game.code, found, game.agreement
+        for share, exact in zip(found, (game.agreement, game.first), strict=True):
+            if abs(errors_apart(share, exact, tries)) > 4.5:
+                yield game.code, share, exact
 
 
 def test_the_model_knows_the_odds_of_three_old_games():

@@ -100,12 +100,11 @@ def test_a_made_up_world_keeps_what_is_known_and_owes_nothing_to_what_is_not():
 def test_a_twin_that_is_played_may_be_either_copy_at_the_right_odds():
     """Seat 2 holds a known red 1 and one unknown card. It lays down a red 1, so the other is one too in 2 of 24."""
     body = """
-        self.deck.move_all(self.bag)
         for player in self.seats:
-            player.hand.move_all(self.bag)
-        self.bag.show()
-        self.bag.move_all(self.deck)
-        next(card for card in self.deck if card.name == "red 1").move(second.hand)
+            player.hand.move_all(self.deck)
+        self.deck.shuffle()
+        next(card for card in self.deck if card.name == "red 1").move(self.middle)
+        self.middle.move_all(second.hand)
         self.deck.shuffle()
         self.deck.deal(1, second.hand)
         next(card for card in list(second.hand) if card.name == "red 1").move(self.middle)
@@ -145,7 +144,8 @@ def test_a_player_knows_what_is_in_their_own_deck_however_long_the_game():
             start = sitting.table["first"]["stock"][0]
             assert list(sitting.table["unplaced"][start : start + mine.sum()]) == sorted(truth[mine])
             assert known_in(sitting, "stock", 0) == []
-            assert sorted((world := blurred(sitting, step))[mine]) == sorted(truth[mine])
+            world = blurred(sitting, step)
+            assert sorted(world[mine]) == sorted(truth[mine])
             orders.add((world[mine] == truth[mine]).all())
     assert own["folded"] > 1000 and orders == {False, True}
 
