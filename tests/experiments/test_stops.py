@@ -88,7 +88,7 @@ def test_a_refused_run_removes_the_folders_that_it_made_and_no_other(out, monkey
         raise pakli.PakliError("refused")
 
     Path("mine").mkdir()
-    monkeypatch.setattr("experiments.commands.conduct.check_new_cards", refuse)
+    monkeypatch.setattr("experiments.commands.checking._check_new_cards", refuse)
     with pytest.raises(pakli.PakliError, match=r"^refused$"):
         run({"game": "deka"}, out=out)
     assert list(Path().rglob("*")) == [Path("mine")]

@@ -141,15 +141,18 @@ class Game:
             orders = itertools.permutations
             self.branch(f"{CODE[zone]}.shuffle()", lambda x: [shuffled(x, y) for y in orders(getattr(x, zone))])
 
+    def show_hand(self):
+        self.branch("you.hand.show(me)", lambda x: [x.see(*sorted(self.value[piece] for piece, _ in x.yours))])
+
     def peek(self):
         if (zone := self.filled([*PILES, "yours"])) == "yours" and self.luck.random() < 0.3:
-            self.branch("you.hand.show(me)", lambda x: [x.see(*sorted(self.value[piece] for piece, _ in x.yours))])
+            self.show_hand()
         elif zone:
             code, places = self.taking(zone)
             self.branch(f"{code}.show(me)", lambda x: [y.see(self.value[getattr(y, zone)[n][0]]) for y, n in places(x)])
 
-    def keep(self):
-        code, places = self.taking(zone := self.filled())
+    def keep(self, zone=None):
+        code, places = self.taking(zone := zone or self.filled())
         self.branch(f"kept = {code}", lambda x: [y._replace(kept=getattr(y, zone)[n][0]) for y, n in places(x)])
 
     def settle(self, lines, worth):
@@ -208,6 +211,14 @@ def old_maid():
 def named_card():
     game = Game(0)
     game.move("table", "deck"), game.shuffle("deck"), game.ask_kept("deck")
+    return game
+
+
+def secret_choice():
+    game = Game(0)
+    game.move_all("deck", "yours")
+    game.keep("yours"), game.show_hand()
+    game.ask("kept.value", 5, lambda world: [game.value[world.kept]])
     return game
 
 

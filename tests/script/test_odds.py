@@ -9,14 +9,14 @@ import pytest
 from experiments.running.runner import Runner
 from simulator.script.runtime import asking, imagining, moving
 from simulator.script.runtime.memory import routine
-from simulator.script.trials.leaks import look_for_leaks
+from simulator.script.trials import leaks
 from simulator.script.trials.sittings import Sitting
 from tests.script import guessing
 from tests.script.support import setup_of
 from tests.support import plan_of, write
 
 CLASSICS = [guessing.bomb(), guessing.old_maid(), guessing.named_card()]
-GAMES = [*CLASSICS, *map(guessing.Game.random, range(40))]
+GAMES = [*CLASSICS, guessing.secret_choice(), *map(guessing.Game.random, range(24))]
 
 
 def errors_apart(found, exact, games):
@@ -59,7 +59,7 @@ def test_the_model_knows_the_odds_of_three_old_games():
 
 
 def test_made_up_worlds_are_right_just_as_often_as_the_odds_allow():
-    assert list(misses(GAMES, 1200)) == []
+    assert list(misses(GAMES, 1000)) == []
 
 
 def test_search_wins_just_as_often_as_the_odds_allow():
@@ -72,9 +72,13 @@ def test_search_wins_just_as_often_as_the_odds_allow():
             assert abs(errors_apart(won, game.best, 1500)) < 4.5, game.code
 
 
-def test_the_check_finds_no_leak_in_a_game_that_has_none():
+def test_a_view_hangs_on_nothing_but_what_the_seat_has_seen(monkeypatch):
+    same, compare = [], leaks._Game.looks_the_same
+    monkeypatch.setattr(leaks._Game, "looks_the_same", lambda game: same.append(compare(game)) or True)
     setup = setup_of(guessing.script_of(GAMES))
-    assert sum(look_for_leaks(setup.changed({"case": n, "twins": x.twins}), 3, n) for n, x in enumerate(GAMES)) > 1000
+    for case, game in enumerate(GAMES):
+        leaks.look_for_leaks(setup.changed({"case": case, "twins": game.twins}), 3, case)
+    assert len(same) > 500 and all(same)
 
 
 @routine

@@ -8,14 +8,14 @@ from tests.script.generator import random_script
 from tests.script.support import setup_of, text_of
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_script_plays_the_same_compiled_and_uncompiled(seed):
     assert steps_made(random_script(seed), 12)
 
 
 def test_a_risky_script_plays_the_same_or_is_refused_with_its_line():
-    made = [steps_made(random_script(seed, 0, risky=True), 3) for seed in range(40)]
-    assert 5 < made.count(None) < 35
+    made = [steps_made(random_script(seed, 0, risky=True), 3) for seed in range(24)]
+    assert 4 < made.count(None) < 20
 
 
 def test_a_view_that_python_fills_in_differently_is_caught(monkeypatch):

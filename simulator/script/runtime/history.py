@@ -115,10 +115,11 @@ def seen_as_named(t: Memory, reference: int, seat: int) -> int:
 def witness(t: Memory, deed: int, card: int) -> None:
     """Add to each seat's hash of all that it has seen. The check for leaks compares games in which that is the same.
 
-    A card below 0 stands for one of the zone `-1 - card`, and nobody sees which.
+    A seat that is `blind` to the card's zone does not see its place.
     """
-    zone, seers = (t.zone[card], t.placed[card]) if card >= 0 else (-1 - card, 0)
-    where = (deed * MAX_DECK + zone) * MAX_DECK + (t.place[card] if card >= 0 and t.ordered[zone] else 0)
+    zone = t.zone[card]
     for seat in range(t.players):
-        face = t.face[card] if seers >> seat & 1 else NO_CARD
-        t.witnessed[seat] = ((t.witnessed[seat] * 1021 + where) * 257 + face) % _PRIME
+        place = 0 if t.blind[2 * zone + t.down[card]] >> seat & 1 else t.place[card]
+        face = t.face[card] if t.placed[card] >> seat & 1 else NO_CARD
+        seen = ((deed * MAX_DECK + zone) * MAX_DECK + place) * MAX_DECK + face
+        t.witnessed[seat] = (t.witnessed[seat] * 1_000_003 + seen) % _PRIME

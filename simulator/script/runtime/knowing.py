@@ -58,11 +58,12 @@ def take_out(t: Memory, card: int, zone: int, seers: int) -> None:
 
 
 @rare_routine
-def take_in(t: Memory, zone: int, count: int) -> None:
-    """After so many cards have come."""
+def take_in(t: Memory, source: int, zone: int, count: int) -> None:
+    """After so many cards have come from `source`."""
     if t.remembers:
         for place in range(t.size[zone] - count, t.size[zone]):
-            witness(t, CAME + t.down[t.cards[zone * MAX_DECK + place]], t.cards[zone * MAX_DECK + place])
+            card = t.cards[zone * MAX_DECK + place]
+            witness(t, CAME + t.down[card] + (source << 3), card)
         note_mix(t, zone, False)
     if t.displayed[zone]:
         cover(t, zone)
@@ -89,6 +90,8 @@ def pick(t: Memory, card: int, seats: int) -> None:
 
 def _show(t: Memory, card: int, seats: int, turns_up: int) -> None:
     zone = t.zone[card]
+    if t.remembers:
+        mix_after_pick(t)
     t.jot(SHOWN, card, zone, seats)
     if t.glimpsed[zone] & seats & ~t.known[card]:
         others = t.glimpsed[zone] & ~seats

@@ -41,15 +41,17 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
         t.marks[mark * MAX_DECK + card] = t.first_marks[mark]
 
 
-def _arrive(t: Memory, zone: int, count: int) -> None:
+def _arrive(t: Memory, source: int, zone: int, count: int) -> None:
     if t.remembers | t.displayed[zone]:
-        take_in(t, zone, count)
+        take_in(t, source, zone, count)
 
 
 @hot_routine
 def transfer(t: Memory, card: int, target: int, down: int) -> None:
     source, place = t.zone[card], t.place[card]
     take_out(t, card, source, 0 if down else t.seers[target])
+    if t.remembers:
+        witness(t, WENT, card)
     size = t.size[source] = t.size[source] - 1
     if not t.ordered[source]:
         last = t.cards[source * MAX_DECK + size]
@@ -65,16 +67,15 @@ def _note_leaving(t: Memory, reference: int) -> None:
         t.unmixed = 0
     mix_after_pick(t)
     single_out(t, reference)
-    zone = t.zone[reference & TOKEN]
-    witness(t, WENT, reference & TOKEN if t.ordered[zone] else -1 - zone)
 
 
 @routine
 def move(t: Memory, reference: int, target: int, down: int) -> None:
     if t.remembers:
         _note_leaving(t, reference)
+    source = t.zone[reference & TOKEN]
     transfer(t, reference & TOKEN, target, down)
-    _arrive(t, target, 1)
+    _arrive(t, source, target, 1)
 
 
 @rare_routine
@@ -103,7 +104,6 @@ def move_all(t: Memory, source: int, target: int, down: int) -> None:
         cover(t, source)
     if t.remembers:
         mix_after_pick(t)
-        witness(t, WENT, -1 - source)
     if t.ordered[target] and t.blind[2 * source] & ~(0 if down else t.seers[target]):
         if t.remembers:
             note_mix(t, source, False)
@@ -111,7 +111,7 @@ def move_all(t: Memory, source: int, target: int, down: int) -> None:
     size, t.size[source], t.glimpsed[source] = t.size[source], 0, 0
     for place in range(size):
         put(t, t.cards[source * MAX_DECK + place], source, target, down)
-    _arrive(t, target, size)
+    _arrive(t, source, target, size)
 
 
 @routine
@@ -141,7 +141,6 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
     t.picked = 0
     if t.remembers:
         mix_after_pick(t)
-        witness(t, WENT, -1 - source)
     for _ in range(count):
         if t.ordered[source]:
             card = t.cards[source * MAX_DECK + t.size[source] - 1]
@@ -150,7 +149,7 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
             put(t, card, source, target, down)
         else:
             transfer(t, any_card(t, source), target, down)
-    _arrive(t, target, count)
+    _arrive(t, source, target, count)
 
 
 @routine
@@ -177,6 +176,8 @@ def set_mark(t: Memory, reference: int, mark: int, value: int) -> None:
     """To whoever cannot tell which card gets it, it could be any."""
     card = reference & TOKEN
     zone, is_new = t.zone[card], (t.marks[mark * MAX_DECK + card] ^ value) & t.mark_bits[mark]
+    if is_new and t.remembers:
+        mix_after_pick(t)
     if is_new:
         take_out(t, card, zone, 0)
     t.marks[mark * MAX_DECK + card] = value

@@ -58,7 +58,6 @@ def _named(sitting: Sitting, reference: int) -> Any:
 def _told(sitting: Sitting) -> Iterator[tuple[str, Line | None, Any]]:
     """All that the mover's strategy is given or may imagine with: what it is, where it comes from, and its value."""
     program, own, table = sitting.script.program, sitting.own, sitting.table
-    sitting.call("show_view")
     yield "the list of options", None, sitting.legal
     pointed_at = (_where(own, card) for card in own["offered"][: own["places"]])
     ordered = sitting.setup.rules[OWN].ordered
@@ -162,6 +161,13 @@ class _Game:
         follows = moves and self._follows(step, self.luck.choice(sorted(moves)))
         return f"when seat {seat} chooses another card" if follows else None
 
+    def looks_the_same(self) -> bool:
+        """A script is not to blame for what Pakli shows of the zones."""
+        for sitting in (self.real, self.other):
+            sitting.call("show_view")
+        zones = [name for name in ("cards", "unplaced") if name in self.real.table.dtype.names]
+        return all(self.real.table[name].tobytes() == self.other.table[name].tobytes() for name in zones)
+
     def compare(self, change: str) -> None:
         real = self.real
         for (what, line, value), (*_, changed) in zip(_told(real), _told(self.other), strict=True):
@@ -186,7 +192,7 @@ def look_for_leaks(setup: Setup, games: int, seed: int) -> int:
             steps += 1
             if luck.random() * len(game.steps) < 7:
                 for part in (game.dealt_otherwise, game.shuffled_otherwise, game.chosen_otherwise):
-                    if change := part():
+                    if (change := part()) and game.looks_the_same():
                         game.compare(change)
                         compared += 1
     return compared
