@@ -184,7 +184,9 @@ def _match(t: Memory, start: int, stop: int) -> int:
         edge = t.member[place]
         face = t.imagined[t.source[edge]]
         t.imagined[edge] = t.asks[edge] if t.asks[edge] < _ANY else face
-        lacking += not _fits(t, t.asks[edge], face)
+        if not _fits(t, t.asks[edge], face):  # it tries another way in, or the same urns could fail it for ever
+            other, lacking = t.member[start + t.below(PICKS, stop - start)], lacking + 1
+            t.source[edge], t.source[other] = t.source[other], t.source[edge]
     return lacking
 
 
