@@ -14,7 +14,6 @@ from simulator.script.base import Script
 from simulator.script.declared import Rule, Trait
 from simulator.script.permitted import check_class, own_parts, refusal
 from simulator.script.pieces import Card, Player, PlayingCard, Zone
-from simulator.script.runtime.memory import Slip
 
 GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
 FOR_THE_GAME = ("title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit")
@@ -182,7 +181,7 @@ class Outline:
 
     def _set_outside_play(self, game: Any, name: str, value: Any) -> None:
         if name in self.own:
-            raise Slip(f"self.{name} is set before play, which starts afresh. Set it at the start of play().")
+            raise AttributeError(f"self.{name} is set before play, which starts afresh. Set it at the start of play().")
         vars(game)[name] = value
 
     def under(self, values: Mapping[str, Any]) -> Any:

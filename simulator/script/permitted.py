@@ -14,7 +14,8 @@ from simulator.files.modules import quote_line, user_files
 # What Python writes into every class, and what only print() asks.
 _HARMLESS = {
     "__module__", "__qualname__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__static_attributes__",
-    "__annotations__", "__annotate_func__", "__annotations_cache__", "__repr__", "__str__", "__format__",
+    "__annotations__", "__annotate_func__", "__annotations_cache__", "__conditional_annotations__", "__slotnames__",
+    "__repr__", "__str__", "__format__",
 }  # fmt: skip
 _MAKING = {"__new__", "__init__", "__hash__", "__reduce__", "__reduce_ex__", "__getnewargs__", "__dir__", "__sizeof__"}
 _OURS = ("_t", "_n", "_ref", "_rules", "_declared", "_printed")
@@ -70,7 +71,7 @@ def _acts_as(kind: type, base: type) -> bool:
     """As a named tuple or an IntEnum does."""
     names = {name for name in (*dir(base), "__missing__", "__bool__") if name not in _HARMLESS | _MAKING}
     special = {name for name in names if not name.startswith(("__class", "__init", "__subclass"))}
-    return all(getattr(kind, name, None) is getattr(base, name, None) for name in special)
+    return all(inspect.getattr_static(kind, name, None) is inspect.getattr_static(base, name, None) for name in special)
 
 
 def odd_part(value: Any, depth: int = 0) -> Any:

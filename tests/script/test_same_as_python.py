@@ -5,7 +5,7 @@ from simulator.script.runtime import views
 from simulator.script.trials.sittings import compare_with_python
 from tests.script.fuzz import steps_made
 from tests.script.generator import random_script
-from tests.script.support import setup_of, text_of
+from tests.script.support import played, setup_of, text_of
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -16,6 +16,17 @@ def test_a_random_script_plays_the_same_compiled_and_uncompiled(seed):
 def test_a_risky_script_plays_the_same_or_is_refused_with_its_line():
     made = [steps_made(random_script(seed, 0, risky=True), 3) for seed in range(24)]
     assert 4 < made.count(None) < 20
+
+
+def test_constants_and_methods_that_act_as_plain_ones_compile():
+    head = "import collections, enum\nSuit = enum.IntEnum('Suit', 'A B')\n"
+    head += "PAIR = collections.namedtuple('P', 'x y')(3, 4)\n"
+    text = head + text_of(
+        "self.total = self.double(Suit.B) + PAIR[1]", "@staticmethod\ndef double(n):\n    return 2 * n"
+    )
+    passing_on = "    def __init__(self, *given, **traits):\n        super().__init__(*given, **traits)\n\n    marked,"
+    sitting, _ = played(setup_of(text.replace("    marked,", passing_on)))
+    assert not sitting.own["failure"] and sitting.own["values"][0] == 8
 
 
 def test_a_view_that_python_fills_in_differently_is_caught(monkeypatch):

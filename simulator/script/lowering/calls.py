@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 
 from simulator.files.modules import user_files
-from simulator.script.lowering import expressions, functions, statements
+from simulator.script.lowering import expressions, functions, primitives, statements
 from simulator.script.lowering.context import ZONES, Context, Scope
 from simulator.script.lowering.storage import Slot, in_any_order, lists_in, steady
 from simulator.script.lowering.values import (
@@ -226,6 +226,52 @@ def call(cx: Context, callee: Value, key: Any, given: Sequence[Value], keywords:
     except TypeError:
         raise Refusal(f"{callee.name}() does not take those arguments in a script.") from None
     return callee.lower(key, *given, **keywords)
+
+
+def _only_looks(cx: Context, parts: Sequence[ast.expr]) -> bool:
+    """Whether they change nothing, so that they can be left out, or worked out again."""
+    if any(isinstance(inner, ast.NamedExpr) for part in parts for inner in ast.walk(part)):
+        return False
+    return not cx.has_effects(lambda: _arguments(cx, parts))
+
+
+def _arguments(cx: Context, parts: Sequence[ast.expr]) -> list[list[Value]]:
+    found: list[list[Value]] = []
+    for part in parts:
+        moves, touched = cx.assigned[ZONES], len(cx.touched)
+        values = (
+            [expressions.value_of(cx, part.value)]
+            if cx.is_trying and isinstance(part, ast.Starred)
+            else expressions.spread(cx, part)
+        )
+        changes = cx.assigned[ZONES] > moves or cx.has_altered(touched)
+        if changes and any(isinstance(value, Stream) for own in found for value in own):
+            raise Refusal("this changes what a generator before it may go through. Put that in square brackets.")
+        found.append(list(values))
+        for value in values if cx.is_trying else ():
+            if isinstance(value, Stream):
+                value.each(lambda item: None)
+    return found
+
+
+def value_of_call(cx: Context, node: ast.Call) -> Value:
+    callee, parts = expressions.value_of(cx, node.func), [*node.args, *(keyword.value for keyword in node.keywords)]
+    if isinstance(callee, Known) and (callee.value is print or callee.value is breakpoint):
+        if not _only_looks(cx, parts):
+            raise Refusal("print() is skipped without --debug, so it may only look. Do the rest on a line of its own.")
+        return NO_VALUE
+    values = _arguments(cx, parts)
+    if any(keyword.arg is None for keyword in node.keywords):
+        raise Refusal("** cannot be used in play. Name each argument.")
+    given = [value for own in values[: len(node.args)] for value in own]
+    keywords = {str(keyword.arg): own[0] for keyword, own in zip(node.keywords, values[len(node.args) :], strict=True)}
+    result = call(cx, callee, cx.key(node), given, keywords)
+    announces = isinstance(callee, Function) and callee.home.ours and callee.name == "announce"
+    if announces and not isinstance(parts[0], ast.Name | ast.Constant | ast.Starred) and _only_looks(cx, parts):
+        primitives.deduce(
+            cx, cx.key(node), result := steady(cx, result), functools.partial(expressions.value_of, cx, parts[0])
+        )
+    return result
 
 
 def ours(cx: Context, name: str, key: Any, /, *given: Value, **keywords: Value) -> Value:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from simulator.files.names import did_you_mean
-from simulator.script.lowering import attributes, calls, functions, operators, primitives, statements
-from simulator.script.lowering.context import ZONES, Context, Scope
+from simulator.script.lowering import attributes, calls, functions, operators, statements
+from simulator.script.lowering.context import Context, Scope
 from simulator.script.lowering.storage import Listing, Slot, each, fixed_items, lift, lists_in, series_of, steady
 from simulator.script.lowering.values import (
     BLANK,
@@ -57,7 +57,7 @@ def _value(cx: Context, node: ast.expr) -> Value:
         case ast.Attribute(owner, name):
             return attributes.read(cx, value_of(cx, owner), name, cx.key(node))
         case ast.Call():
-            return _call(cx, node)
+            return calls.value_of_call(cx, node)
         case ast.BinOp(left, op, right):
             return operators.arithmetic(cx, op, value_of(cx, left), value_of(cx, right), cx.key(node))
         case ast.UnaryOp(ast.Not(), operand):
@@ -122,59 +122,19 @@ def _named(cx: Context, target: ast.Name, given: ast.expr) -> Value:
 
 
 def _row(cx: Context, parts: Sequence[ast.expr]) -> Row:
-    row = Row(tuple(steady(cx, value) for part in parts for value in _spread(cx, part)))
+    row = Row(tuple(steady(cx, value) for part in parts for value in spread(cx, part)))
     for one, other in itertools.combinations(lists_in(row), 2):
         if one.key == other.key or any({one.key, other.key} == set(keys) for *keys, _ in cx.aliases):
             raise Refusal("this tuple would hold one list twice. Make a copy: list(...).")
     return row
 
 
-def _spread(cx: Context, node: ast.expr) -> Sequence[Value]:
+def spread(cx: Context, node: ast.expr) -> Sequence[Value]:
     if not isinstance(node, ast.Starred):
         return [value_of(cx, node)]
     if (items := fixed_items(value_of(cx, node.value))) is None:
         raise Refusal("* can spread a list only into another list, as in [*first, *second].")
     return items
-
-
-def _only_looks(cx: Context, parts: Sequence[ast.expr]) -> bool:
-    """Whether they change nothing, so that they can be left out, or worked out again."""
-    if any(isinstance(inner, ast.NamedExpr) for part in parts for inner in ast.walk(part)):
-        return False
-    return not cx.has_effects(lambda: _arguments(cx, parts))
-
-
-def _arguments(cx: Context, parts: Sequence[ast.expr]) -> list[list[Value]]:
-    found: list[list[Value]] = []
-    for part in parts:
-        moves, touched = cx.assigned[ZONES], len(cx.touched)
-        values = [value_of(cx, part.value)] if cx.is_trying and isinstance(part, ast.Starred) else _spread(cx, part)
-        changes = cx.assigned[ZONES] > moves or cx.has_altered(touched)
-        if changes and any(isinstance(value, Stream) for own in found for value in own):
-            raise Refusal("this changes what a generator before it may go through. Put that in square brackets.")
-        found.append(list(values))
-        for value in values if cx.is_trying else ():
-            if isinstance(value, Stream):
-                value.each(lambda item: None)
-    return found
-
-
-def _call(cx: Context, node: ast.Call) -> Value:
-    callee, parts = value_of(cx, node.func), [*node.args, *(keyword.value for keyword in node.keywords)]
-    if isinstance(callee, Known) and (callee.value is print or callee.value is breakpoint):
-        if not _only_looks(cx, parts):
-            raise Refusal("print() is skipped without --debug, so it may only look. Do the rest on a line of its own.")
-        return NO_VALUE
-    values = _arguments(cx, parts)
-    if any(keyword.arg is None for keyword in node.keywords):
-        raise Refusal("** cannot be used in play. Name each argument.")
-    given = [value for own in values[: len(node.args)] for value in own]
-    keywords = {str(keyword.arg): own[0] for keyword, own in zip(node.keywords, values[len(node.args) :], strict=True)}
-    result = calls.call(cx, callee, cx.key(node), given, keywords)
-    announces = isinstance(callee, calls.Function) and callee.home.ours and callee.name == "announce"
-    if announces and not isinstance(parts[0], ast.Name | ast.Constant | ast.Starred) and _only_looks(cx, parts):
-        primitives.deduce(cx, cx.key(node), result := steady(cx, result), functools.partial(value_of, cx, parts[0]))
-    return result
 
 
 def truth(cx: Context, node: ast.expr) -> Operand:
