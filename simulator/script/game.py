@@ -144,8 +144,8 @@ class Compilation:
         self.teller, self.words = Teller(self.program), words_of(self.program)
         self.game = self._game(name)
         self.arrays = layout.arrays_of(self.game)
-        self._text = assemble(self.program.routines, layout.ENTRIES, self.arrays)
-        self.digest = digest(self._text, list(self.program.texts))
+        self._texts = [assemble(part, layout.ENTRIES, self.arrays) for part in self.program.parts]
+        self.digest = digest(self._texts, list(self.program.texts))
 
     def _printed(self, name: str) -> dict[str, Sort]:
         """The names and kinds that the code may mention are those of the cards under the default rules."""
@@ -189,7 +189,10 @@ class Compilation:
 
     @functools.cached_property
     def addresses(self) -> dict[str, int]:
-        return addresses(self._text, [x.name for x in self.program.routines if x.name in layout.ENTRIES])
+        found: dict[str, int] = {}
+        for text, part in zip(self._texts, self.program.parts, strict=True):
+            found |= addresses(text, [routine.name for routine in part if routine.name in layout.ENTRIES])
+        return found
 
     def _derive(self, rules: Any, setup: Setup) -> None:
         tables.fill(rules[layout.OWN], self.program, setup)

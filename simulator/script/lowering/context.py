@@ -4,6 +4,7 @@ Sorts are not declared, but found: the script is compiled again and again, and e
 last one noted, until it notes nothing new. Only the code and the refusals of that last pass count.
 """
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -62,7 +63,7 @@ class Context:
         self.functions: dict[Any, Any] = {}
         self.choices: dict[str, Choice] = {}
         self.named: dict[str, dict[str, int]] = {"ending": {}, "event": {}, "feature": {}}
-        self.texts, self.slips, self._paths = {"": 0}, dict[str, int](), dict[Any, int]()
+        self.texts, self.slips, self._paths = {"": 0}, dict[int, str](), dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
         self.indexed: set[Operand] = set()
         self.numbered: set[tuple[str, ...]] = set()
@@ -158,9 +159,16 @@ class Context:
     def line_code(self) -> int:
         return _number_in(self.lines, self.line) << 16
 
+    def _slip(self, problem: str) -> int:
+        """The same in nearly any script, so that the code which has it need not be compiled again."""
+        number = zlib.crc32(problem.encode()) & 0xFFFF
+        while self.slips.setdefault(number, problem) != problem:
+            number = (number + 1) & 0xFFFF
+        return number
+
     def require(self, condition: Operand, problem: str) -> None:
         if not (isinstance(condition, int) and condition):
-            self.r.require(condition, FAILED - self.line_code - _number_in(self.slips, problem))
+            self.r.require(condition, FAILED - self.line_code - self._slip(problem))
 
     def fail(self, problem: str) -> None:
         self.require(0, problem)

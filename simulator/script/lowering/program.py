@@ -40,7 +40,10 @@ def _line_of(function: Any) -> Line:
 
 
 class Program:
-    """`sorts` are those of the variables that play ever sets: the `marks` on cards, and the `shown` others."""
+    """`sorts` are those of the variables that play ever sets: the `marks` on cards, and the `shown` others.
+
+    Its routines are in two `parts`: the script's own, and those that most edits leave as they are.
+    """
 
     def __init__(self, outline: Outline, printed: dict[str, Sort]) -> None:
         self.outline, self.constants = outline, _constants(outline)
@@ -62,7 +65,7 @@ class Program:
         self.constants["PLACES"] = MAX_PLACES * any(choice.of == asking.PLACE for choice in self.choices)
         self._settle(_SUPPORT)
         assert not cx.refusals, cx.refusals
-        self.routines = list((own | cx.routines).values())
+        self.parts = [list(own.values()), list(cx.routines.values())]
         self.named, self.printed, self.indexed, self.set_at = cx.named, printed, cx.indexed, cx.set_at
         for sort in (*printed.values(), *self.sorts.values()):
             for name in sort.names:
@@ -108,4 +111,4 @@ class Program:
     def slip(self, code: int) -> tuple[str, Line | None]:
         """What a failed routine's result says."""
         line, problem = divmod(FAILED - code, 1 << 16)
-        return list(self._cx.slips)[problem], list(self._cx.lines)[line]
+        return self._cx.slips[problem], list(self._cx.lines)[line]
