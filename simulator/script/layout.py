@@ -29,7 +29,7 @@ _OWN_SINGLES: tuple[str, ...] = (
     "world",
     "announced",
 )
-_OWN_SINGLES += ("logged", "folded", "unmixed", "hints", "subject", "oddity", "common_zone")
+_OWN_SINGLES += ("logged", "folded", "hints", "subject", "oddity", "common_zone")
 _RULES_SINGLES = ("odd_cards", "twin_room", "moves")
 _HEADER = ("seat", "decision", "turns", "rounds", "ending", "winner", "over", "twin_count")
 _ENGINE_SINGLES = {

@@ -10,9 +10,9 @@ from simulator.contract import decks
 from simulator.files.names import find
 from simulator.script.declared import Trait
 from simulator.script.permitted import Written
-from simulator.script.runtime import knowing, moving
+from simulator.script.runtime import history, knowing, moving
 from simulator.script.runtime.asking import CHOOSE, PLAY, POINT, TURN
-from simulator.script.runtime.memory import STAMPS, AnyOrder, Memory
+from simulator.script.runtime.memory import AnyOrder, Memory
 
 SEEN_BY = ("all", "owner", "side", "others", "nobody")
 SUITS = ("clubs", "diamonds", "hearts", "spades")
@@ -62,7 +62,7 @@ class Card(Piece):
     @property
     def _ref(self) -> int:
         """In Python a card is one object, however it was named. So this is always its latest reference."""
-        return int(self._n | (self._t.stamp[self._n] & STAMPS) << 8)
+        return history.reference_to(self._t, self._n)
 
     def __repr__(self) -> str:
         return self._printed.name
@@ -164,9 +164,7 @@ class Zone(Piece):
 
     def random(self) -> Any:
         """Any of its cards, which stays where it is."""
-        card = moving.any_card(self._t, self._n)
-        knowing.pick(self._t, card, 0)
-        return self._t.card(card)
+        return self._t.named(knowing.pick(self._t, moving.any_card(self._t, self._n), 0))
 
     def deal(self, count: int, to: "Zone", face_down: bool = False) -> None:
         moving.deal(self._t, self._n, count, to._n, bool(face_down))

@@ -19,6 +19,7 @@ COLOURS = ("red", "green", "blue")
 WORTH = {"red": 1, "green": 5, "blue": -2}
 GRID = [[1, 2], [3, 4, 5], [6]]
 EMPTY, ODD = [], {1, 3, 5}
+TABLE = {colour: {"cost": n, "steps": [n, 2 * n]} for n, colour in enumerate(COLOURS)}
 
 
 class Tile(Card):

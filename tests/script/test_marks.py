@@ -68,6 +68,7 @@ def test_rules_that_give_a_secret_away_are_refused_though_the_usual_ones_have_pa
 
 def test_variables_of_every_sort_are_shown_while_they_are_none():
     body = "if not first.hand:\n    self.who, self.which, self.maybe, self.past_word = first, self.deck.top, 1, 'red'"
+    body += "\nself.deck.top.label = None"
     values = paused(body, methods="past_word = None").table["values"]
     assert [values[name] for name in ("who", "maybe", "past_word", "which")] == [-1, -1, -1, NO_CARD]
 

@@ -219,6 +219,19 @@ def test_what_is_announced_shown_or_ones_own_is_no_leak():
     assert look_for_leaks(setup_of(text_of(body)), 60, 1) > 50
 
 
+def test_a_marked_card_in_a_hand_and_a_hand_that_is_shown_card_by_card_are_no_leaks():
+    body = """
+        second.hand.random().marked = 1
+        first.point("steal", second.hand).move(self.bag)
+        secret = second.choose("secret", second.hand)
+        for card in second.hand:
+            card.show(first)
+        first.play("guess", [0, 1])
+        secret.move(self.middle)
+    """
+    assert look_for_leaks(setup_of(text_of(body)), 60, 1) > 50
+
+
 def test_a_card_that_is_put_under_a_pile_lies_there_and_is_remembered():
     sitting = paused("self.total = (card := first.hand.random()).value\ncard.move(self.deck, bottom=True)")
     bottom, *others = sitting.table["cards"]["deck"]["cards"][:13]

@@ -146,5 +146,6 @@ def write(cx: Context, owner: Value, name: str, value: Value) -> None:
     cx.set_at[variable].add(cx.line[1] if cx.line else 0)
     if variable.owner != CARD:
         return cx.r.store(*_where(cx, cx.present(owner), variable), single.operand)
-    calls.call_routine(cx, moving.set_mark, *map(number, (cx.present(owner).operand, variable.slot, single.operand)))
+    stored = (cx.present(owner).operand, variable.slot, single.operand)
+    calls.call_routine(cx, moving.set_mark, *(Single(Sort(INT), operand) for operand in stored))
     return None

@@ -142,7 +142,9 @@ def _bound(cx: Context, function: Function, given: Sequence[Value], keywords: Ma
         if annotation == "AnyOrder":
             whole[parameter.arg] = in_any_order(whole[parameter.arg])
         elif kind := _CHECKED.get(annotation):
-            if not (isinstance(value := whole[parameter.arg], Single) and value.sort.kind == kind):
+            if isinstance(value := whole[parameter.arg], Single) and value.sort == BLANK.sort:  # from an empty list
+                value = Single(Sort(kind), value.operand)
+            if not (isinstance(value, Single) and value.sort.kind == kind):
                 mend = " Name one of the player's zones." if (kind, str(value)) == ("zone", "a player") else ""
                 raise Refusal(f"a {kind} is needed here, and this is {value}.{mend}")
             whole[parameter.arg] = cx.present(value)

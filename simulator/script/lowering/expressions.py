@@ -262,6 +262,9 @@ def _one_of(cx: Context, tests: Sequence[Operand], items: Sequence[Value], key: 
         if not any(tests):
             raise Refusal("there is no such item. Check the key or the place.")
         return items[tests.index(1)]
+    tables = [item.value for item in items if isinstance(item, Known) and isinstance(item.value, dict)]
+    if len(tables) == len(items) and all(list(table) == list(tables[0]) for table in tables):
+        return Known({name: _one_of(cx, tests, [lift(x[name]) for x in tables], (key, name)) for name in tables[0]})
     if all(isinstance(item, Known) and isinstance(item.value, int | str) for item in items):  # no branches, for speed
         singles, chosen = [cx.single(item) for item in items], cx.r.do("copy", NONE)
         for test, single in zip(tests, singles, strict=True):

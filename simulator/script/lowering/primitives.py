@@ -8,7 +8,7 @@ from typing import Any
 from simulator.contract.cards import UNFINISHED
 from simulator.files.errors import PakliError
 from simulator.files.names import check_name
-from simulator.script.lowering import calls, operators
+from simulator.script.lowering import calls, operators, storage
 from simulator.script.lowering.context import Context
 from simulator.script.lowering.storage import (
     cards_in,
@@ -164,7 +164,7 @@ def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decl
     r.set(card := r.variable(), NONE)
     r.branch(declined, after := r.block(), taken := r.block())
     r.now = taken
-    r.set(card, reference(cx, cx.whole(calls.call_routine(cx, asking.chosen_card, number(move)))).operand)
+    r.set(card, storage.named(cx, cx.whole(calls.call_routine(cx, asking.chosen_card, number(move)))).operand)
     r.enter(after)
     return Single(Sort(CARD, may_decline), r.do("copy", card))
 
@@ -231,6 +231,7 @@ BY_NAME: dict[str, Callable[..., Value]] = {
     "card": lambda cx, key, token: reference(cx, cx.whole(token)),
     "cards_in": lambda cx, key, zone: cards_in(cx, cx.whole(zone)),
     "jot": lambda cx, key, *numbers: NO_VALUE,
+    "named": lambda cx, key, given: storage.named(cx, cx.whole(given)),
     "number_of": _number_of,
     "player": lambda cx, key, seat: Single(Sort(PLAYER), cx.whole(seat)),
     "players_from": _players_from,

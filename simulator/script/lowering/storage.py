@@ -191,9 +191,12 @@ def staged(cx: Context, row: Row, key: Any) -> Row:
 def reference(cx: Context, token: Operand) -> Single:
     """A card, as it is named now."""
     r = cx.r
-    named = r.do("or", token, r.do("shl", r.do("and", r.load("stamp", token), STAMPS), 8))
-    r.references.add(named)
-    return Single(Sort(CARD), named)
+    return named(cx, r.do("or", token, r.do("shl", r.do("and", r.load("stamp", token), STAMPS), 8)))
+
+
+def named(cx: Context, reference: Operand) -> Single:
+    cx.r.references.add(reference)
+    return Single(Sort(CARD), reference)
 
 
 def number_in_game(cx: Context, piece: Single) -> Operand:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from simulator.contract.cards import NOBODY
 from simulator.contract.game import Decision
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.history import look_alike, mix_after_pick, single_out
+from simulator.script.runtime.history import look_alike, single_out
 from simulator.script.runtime.knowing import cover, pick
 from simulator.script.runtime.memory import (
     MAX_NUMBER,
@@ -152,8 +152,6 @@ def hide_places(t: Memory, seat: int) -> None:
 
 @rare_routine
 def _hold_out(t: Memory, place: int, zone: int) -> None:
-    if t.remembers:
-        mix_after_pick(t)
     if t.displayed[zone]:
         cover(t, zone)
     earlier = [n for n in range(place + 1) if t.zone[t.offered[n]] == zone]
@@ -173,8 +171,6 @@ def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
     if not t.legal[0] | t.legal[1] | t.legal[2]:
         raise Slip('the player has no option. Test for that first, or add one, as in or_else="pass"')
     t.seat, t.decision, t.about, t.picked = seat, decision, -1 if about < 0 else about & TOKEN, 0
-    if t.remembers:
-        mix_after_pick(t)
     if about >= 0:
         if not (t.placed[t.about] >> seat & 1 or _is_brought_out(t, seat, t.about)):
             raise Slip("the choice is about a card that the player cannot see. Show it to them, or leave out about=")
@@ -184,8 +180,7 @@ def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
 
 @routine
 def chosen_card(t: Memory, move: int) -> int:
-    pick(t, t.offered[move], 1 << t.seat)
-    return int(t.offered[move])
+    return pick(t, t.offered[move], 1 << t.seat)
 
 
 @routine

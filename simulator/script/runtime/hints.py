@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from simulator.script.runtime.history import reference_to
 from simulator.script.runtime.memory import MAX_HINTS, Memory, rare_routine
 
 NO_SUBJECT, SEVERAL = -1, -2
@@ -45,4 +46,4 @@ def deduce(t: Memory, said: int, say_again: Callable[[], int]) -> None:
                 )
             t.face[card] = truth
             if t.subject == card:
-                _keep(t, t.card(card)._ref, low, middle, high)
+                _keep(t, reference_to(t, card), low, middle, high)

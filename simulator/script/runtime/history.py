@@ -18,6 +18,10 @@ def entry_of(stamp: int) -> int:
     return (stamp - 1) & (MAX_MIXED - 1)
 
 
+def reference_to(t: Memory, card: int) -> int:
+    return int(card | (t.stamp[card] & STAMPS) << 8)
+
+
 def is_named(reference: int, stamp: int) -> bool:
     return reference >> 8 == stamp & STAMPS
 
@@ -83,14 +87,6 @@ def note_mix(t: Memory, zone: int, shuffled: int) -> None:
 
 
 @rare_routine
-def mix_after_pick(t: Memory) -> None:
-    """A card that was picked in a hand, and stayed there, is one among the others again."""
-    if t.unmixed:
-        note_mix(t, t.unmixed - 1, False)
-        t.unmixed = 0
-
-
-@rare_routine
 def single_out(t: Memory, reference: int) -> None:
     """The script acts on a card that it named before some mixes. So those cannot have mixed it up with any other."""
     stamp = t.stamp[reference & TOKEN]
@@ -118,6 +114,9 @@ def witness(t: Memory, deed: int, card: int) -> None:
     A seat that is `blind` to the card's zone does not see its place.
     """
     zone = t.zone[card]
+    for mark in range(t.MARKS):  # of one that holds a card, only whether it does
+        value = t.marks[mark * MAX_DECK + card]
+        deed = (deed * 31 + (value if t.mark_bits[mark] == -1 else value < 0)) % 2**20
     for seat in range(t.players):
         place = 0 if t.blind[2 * zone + t.down[card]] >> seat & 1 else t.place[card]
         face = t.face[card] if t.placed[card] >> seat & 1 else NO_CARD

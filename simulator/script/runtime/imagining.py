@@ -10,7 +10,7 @@ Edges are numbered: each token's before the log begins, then one for each entry,
 from simulator.contract.cards import NO_CARD
 from simulator.contract.records import MAX_DECK
 from simulator.script.runtime.hints import WORDS
-from simulator.script.runtime.history import entry_of, is_named
+from simulator.script.runtime.history import entry_of, is_named, reference_to
 from simulator.script.runtime.memory import (
     IMAGINED,
     MAX_HINTS,
@@ -261,7 +261,7 @@ def _renamed(t: Memory, reference: int, seat: int) -> int:
     edge = t.edge[number] if number >= 0 else _BOXED + card
     while t.onward[edge] >= 0:
         edge = t.onward[edge]
-    return int(t.card(t.holder[edge])._ref)
+    return reference_to(t, t.holder[edge])
 
 
 def _rename_all(t: Memory, seat: int) -> None:

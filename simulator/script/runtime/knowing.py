@@ -7,7 +7,7 @@ but not its place, and `displayed` those blind ones that are being shown one. A 
 """
 
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.history import look_alike, mix_after_pick, note_mix, single_out, witness
+from simulator.script.runtime.history import look_alike, note_mix, reference_to, single_out, witness
 from simulator.script.runtime.memory import SHOWN, TOKEN, Memory, rare_routine, routine
 
 CAME, CAME_DOWN, WENT, SEEN, PICKED = range(5)  # deeds that are witnessed
@@ -71,27 +71,25 @@ def take_in(t: Memory, source: int, zone: int, count: int) -> None:
 
 @rare_routine
 def _pick_slowly(t: Memory, card: int, seats: int) -> None:
-    if t.remembers:
-        mix_after_pick(t)
-        t.unmixed = t.zone[card] + 1
     if t.displayed[t.zone[card]]:
         _cover_all_but(t, card, seats)
     if t.remembers:
         witness(t, PICKED, card)
+        note_mix(t, t.zone[card], False)
 
 
 @routine
-def pick(t: Memory, card: int, seats: int) -> None:
-    """A card is chosen by these seats, or by chance. In a hand, nobody else can tell which."""
-    t.picked = card + 1
+def pick(t: Memory, card: int, seats: int) -> int:
+    """A card is chosen by these seats, or by chance. In a hand it is then one among the others again, so nobody else
+    can tell which it is. Returns its reference from before that."""
+    t.picked, reference = card + 1, reference_to(t, card)
     if t.remembers | t.displayed[t.zone[card]]:
         _pick_slowly(t, card, seats)
+    return reference
 
 
 def _show(t: Memory, card: int, seats: int, turns_up: int) -> None:
     zone = t.zone[card]
-    if t.remembers:
-        mix_after_pick(t)
     t.jot(SHOWN, card, zone, seats)
     if t.glimpsed[zone] & seats & ~t.known[card]:
         others = t.glimpsed[zone] & ~seats

@@ -1,7 +1,7 @@
 """How tokens move. Like all code that is given `t`, it runs compiled and uncompiled."""
 
 from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.history import mix_after_pick, note_mix, single_out, witness
+from simulator.script.runtime.history import note_mix, single_out, witness
 from simulator.script.runtime.knowing import CAME, SEEN, WENT, cover, take_in, take_out
 from simulator.script.runtime.memory import (
     MOVED,
@@ -61,18 +61,10 @@ def transfer(t: Memory, card: int, target: int, down: int) -> None:
     put(t, card, source, target, down)
 
 
-@rare_routine
-def _note_leaving(t: Memory, reference: int) -> None:
-    if t.picked == (reference & TOKEN) + 1:
-        t.unmixed = 0
-    mix_after_pick(t)
-    single_out(t, reference)
-
-
 @routine
 def move(t: Memory, reference: int, target: int, down: int) -> None:
     if t.remembers:
-        _note_leaving(t, reference)
+        single_out(t, reference)
     source = t.zone[reference & TOKEN]
     transfer(t, reference & TOKEN, target, down)
     _arrive(t, source, target, 1)
@@ -102,8 +94,6 @@ def move_all(t: Memory, source: int, target: int, down: int) -> None:
     """A hand that is laid down unseen lies in a random order, so that no place gives a card away."""
     if t.displayed[source]:
         cover(t, source)
-    if t.remembers:
-        mix_after_pick(t)
     if t.ordered[target] and t.blind[2 * source] & ~(0 if down else t.seers[target]):
         if t.remembers:
             note_mix(t, source, False)
@@ -139,8 +129,6 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
     if count <= 0:
         return
     t.picked = 0
-    if t.remembers:
-        mix_after_pick(t)
     for _ in range(count):
         if t.ordered[source]:
             card = t.cards[source * MAX_DECK + t.size[source] - 1]
@@ -176,8 +164,6 @@ def set_mark(t: Memory, reference: int, mark: int, value: int) -> None:
     """To whoever cannot tell which card gets it, it could be any."""
     card = reference & TOKEN
     zone, is_new = t.zone[card], (t.marks[mark * MAX_DECK + card] ^ value) & t.mark_bits[mark]
-    if is_new and t.remembers:
-        mix_after_pick(t)
     if is_new:
         take_out(t, card, zone, 0)
     t.marks[mark * MAX_DECK + card] = value

@@ -96,11 +96,14 @@ def show_zone(t: Memory, zone: int, seat: int) -> None:
 
 @rare_routine
 def _show_unplaced(t: Memory, zone: int, seat: int) -> None:
-    """Tokens are numbered in the order of their faces."""
-    place = t.shown_first[zone]
-    for card in range(t.tokens):
-        if t.zone[card] == zone and (t.known[card] & ~t.placed[card]) >> seat & 1:
-            t.shown_unplaced[place] = t.face[card]
+    """In the order of their faces."""
+    counts, place = [0] * t.faces, t.shown_first[zone]
+    for lying in range(t.size[zone]):
+        card = t.cards[zone * MAX_DECK + lying]
+        counts[t.face[card]] += (t.known[card] & ~t.placed[card]) >> seat & 1
+    for face, count in enumerate(counts):
+        for _ in range(count):
+            t.shown_unplaced[place] = face
             place += 1
 
 

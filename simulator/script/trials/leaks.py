@@ -19,6 +19,7 @@ from simulator.script.trials.sittings import Sitting
 
 STEPS_PER_GAME, MOST_GAMES = 10, 10  # short games are played up to so many times as often, to make up these steps
 _HIDDEN_LUCK = ("pile", "picks")
+_HELD_OUT = ("offers", "marks_on_offer")  # in a random order, for a hand
 _MEND = "Show the cards first, work it out after the choice, or pass it through self.announce() if it is said aloud"
 
 
@@ -69,14 +70,15 @@ def _told(sitting: Sitting) -> Iterator[tuple[str, Line | None, Any]]:
     yield "a variable", None, [_named(sitting, int(card)) for card in own["values"][references(program)["values"]]]
     yield "a mark on a card", None, table["marks"].tobytes() if program.marks else b""
     yield "a name inside announce()", None, own["hint_faces"].tolist()
-    yield "the view", None, (table.tobytes(), sitting.states["seats"][0, table["seat"]].tobytes())
+    in_order = [table[name].tobytes() for name in table.dtype.names if name not in _HELD_OUT]
+    yield "the view", None, (in_order, sitting.states["seats"][0, table["seat"]].tobytes())
     frame, run = program.frame, program.run
     for name in sorted(frame.live[own["site"] - 1], key=lambda name: (name not in run.labels, name)):
         value = int(own["frame"][frame.offsets[name] // 8])
         held = {name: [value]}
         for array in (array for array, size in run.lists.items() if size == name):
             held[array] = own["frame"].view(np.int32)[frame.offsets[array] // 4 :][:value].tolist()
-        what, line = run.labels.get(name, ("a value that is kept during this choice", None))
+        what, line = run.labels.get(name, ("something that is worked out before this line asks", None))
         yield what, line, [[_named(sitting, x) for x in held[key]] if key in frame.cards else held[key] for key in held]
 
 

@@ -118,6 +118,9 @@ class Memory:
     def bit(self, place: int) -> int:
         return _signed(1 << place)
 
+    def named(self, reference: int) -> Any:
+        return self.card(reference & TOKEN)
+
     def cards_in(self, zone: int) -> list[Any]:
         return [self.card(card) for card in self.cards[zone * MAX_DECK : zone * MAX_DECK + self.size[zone]]]
 
@@ -161,7 +164,7 @@ class Memory:
         if (place := (move := self._wait()) - first) == declining:
             return None
         if choice.of in (asking.CARD, asking.PLACE):
-            return self.card(asking.chosen_card(self, move))
+            return self.named(asking.chosen_card(self, move))
         return choice.names[place] if choice.names else self.player(place) if choice.of == asking.PLAYER else place
 
 
