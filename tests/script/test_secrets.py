@@ -77,7 +77,7 @@ def zone_of(sitting, name):
     return next(place.number for place in sitting.script.outline.places if place.name == name)
 
 
-def blurred(sitting, key):
+def resampled(sitting, key):
     before = sitting.states.tobytes()
     sitting.states["luck"]["picks"] = random.Random(key).getrandbits(63), key * 2654435761 % 2**32
     sitting.call("resample", 0)
@@ -89,7 +89,7 @@ def blurred(sitting, key):
 def test_a_made_up_world_keeps_what_is_known_and_owes_nothing_to_what_is_not():
     sitting = paused("self.deck.top.show(first)")
     known, truth = sitting.own["placed"][:24] & 1 == 1, sitting.own["face"][:24].copy()
-    worlds = np.array([blurred(sitting, key) for key in range(1, 4000)])
+    worlds = np.array([resampled(sitting, key) for key in range(1, 4000)])
     assert known.sum() == 5 and (worlds[:, known] == truth[known]).all() and (np.sort(worlds) == truth).all()
     pool = Counter(truth[~known])
     for card in np.flatnonzero(~known)[[0, 9, -1]]:
@@ -111,7 +111,7 @@ def test_a_twin_that_is_played_may_be_either_copy_at_the_right_odds():
     """
     sitting = paused(body)
     (held,) = np.flatnonzero(sitting.own["zone"][:24] == zone_of(sitting, "hand") + 1)
-    twins = sum(blurred(sitting, key)[held] == 0 for key in range(1, 6001))
+    twins = sum(resampled(sitting, key)[held] == 0 for key in range(1, 6001))
     assert twins / 6000 == pytest.approx(2 / 24, abs=0.025)
 
 
@@ -144,7 +144,7 @@ def test_a_player_knows_what_is_in_their_own_deck_however_long_the_game():
             start = sitting.table["first"]["stock"][0]
             assert list(sitting.table["unplaced"][start : start + mine.sum()]) == sorted(truth[mine])
             assert known_in(sitting, "stock", 0) == []
-            world = blurred(sitting, step)
+            world = resampled(sitting, step)
             assert sorted(world[mine]) == sorted(truth[mine])
             orders.add((world[mine] == truth[mine]).all())
     assert own["folded"] > 1000 and orders == {False, True}
@@ -167,7 +167,7 @@ def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
     sitting = Sitting(setup := setup_of(text, players=2), 3)
     assert sitting.step()
     in_row, in_bag = (sitting.own["zone"][:24] == n for n in (zone_of(sitting, "row") + 1, zone_of(sitting, "bag")))
-    worlds = np.array([blurred(sitting, key) for key in range(1, 200)])
+    worlds = np.array([resampled(sitting, key) for key in range(1, 200)])
     assert {setup.cards[face].name for face in worlds[:, in_row].ravel()} == {"red 4", "green 4"}
     assert {setup.cards[face].traits["colour"] for face in worlds[:, in_bag].ravel()} == {"blue"}
 
