@@ -9,7 +9,17 @@ from experiments.commands.listings import rule_rows
 from experiments.planning.copies import copies_of
 from experiments.planning.plan import Plan
 from experiments.statistics.metrics import Metric
-from experiments.stored.manifest import FORMAT, ChangeFacts, GameFacts, LineupFacts, Manifest, MetricFacts, RuleFacts
+from experiments.stored.manifest import (
+    ANY_VALUE,
+    FORMAT,
+    ChangeFacts,
+    GameFacts,
+    LineupFacts,
+    Manifest,
+    MetricFacts,
+    RuleFacts,
+)
+from simulator.contract.rules import Rule
 from simulator.contract.settings import setting
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
@@ -19,6 +29,10 @@ from simulator.files.values import show
 def _changed_kinds(before: Setup, after: Setup) -> list[str]:
     old, new = before.in_deck, after.in_deck
     return list(dict.fromkeys(card.kind for key, card in (old | new).items() if old.get(key) != new.get(key)))
+
+
+def _words(rule: Rule) -> dict[str, str]:
+    return {ANY_VALUE: rule.says} if rule.says and isinstance(rule.says, str) else dict(rule.says or {})
 
 
 def _change_facts(baseline: Setup, key: str) -> ChangeFacts:
@@ -40,7 +54,10 @@ def new_manifest(
 ) -> Manifest:
     """As it stands before any play, with `more` metrics than the plan's."""
     game, config, copies = plan.game, plan.config, copies_of(plan.inputs)
-    rules = [RuleFacts(**row, value=show(plan.baseline.values[row["rule"]])) for row in rule_rows(game)]
+    rules = [
+        RuleFacts(**row, value=show(plan.baseline.values[rule.name]), says=_words(rule))
+        for rule, row in zip(game.rules, rule_rows(game), strict=True)
+    ]
     has_sides = game.sides is not None or any(setup.players == 1 for setup in plan.variants.values())
     return Manifest(
         format=FORMAT,

@@ -12,6 +12,7 @@ from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
 from experiments.planning.lineups import Lineup, names_in, read_team
 from experiments.planning.variants import Variants
+from experiments.statistics.comparing import comparable
 from experiments.statistics.metrics import Metric, card_metrics, metrics_for
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
@@ -25,7 +26,7 @@ from strategies.catalogue import Catalogue
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
 MENDABLE = (
     *(Subject.SEAT_GAP, Subject.ROLE_GAP, Subject.TABLE, Subject.LENGTH, Subject.ENDING, Subject.FEEL),
-    *(Subject.RUNAWAY, Subject.SETTLED, Subject.CARD_SWING),
+    *(Subject.RUNAWAY, Subject.SETTLED, Subject.DRAWS, Subject.CARD_SWING),
 )
 
 
@@ -80,6 +81,12 @@ class Plan:
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
         return metrics_for(setup, _rivals(lineups), self.config.seconds_per_turn, self._reserved)
+
+    def compared_metrics(self, setup: Setup, lineup: Lineup) -> list[Metric]:
+        """Those by which a rule set can be set against the baseline."""
+        before, after = (self.metrics_of(own, [lineup]) for own in (self.baseline, setup))
+        across_counts = len(self.baseline.sides) != len(setup.sides)
+        return [*comparable(before, after, across_counts), *self.card_metrics(self.baseline, setup).values()]
 
     def card_metrics(self, *setups: Setup) -> dict[str, Metric]:
         """Those of the kinds that all these decks hold."""

@@ -26,6 +26,7 @@ class Cell(Sample):
     def __init__(self, tally: Tally, setup: Setup, lineup: Sequence[str]) -> None:
         super().__init__(tally)
         self.game, self.copies, self.players, self.sides = setup.game, setup.copies, setup.players, setup.sides
+        self.cards = setup.cards
         self.lineup, self.strategies = self.sides.filled(lineup), list(dict.fromkeys(lineup))
         self.by_score, self.rotations = bool(self.game.best_score), self.games // max(1, self.deals)
         self._per_point = self.sides.scale if self.by_score else 1  # of a payoff
@@ -81,6 +82,10 @@ class Cell(Sample):
 
     def seat_wins(self, seat: int) -> Estimate:
         return self.rate(self["wins"][:, seat])
+
+    def drawn(self) -> Estimate:
+        """The share of games that were finished, and that nobody won or nobody lost."""
+        return self.rate(np.maximum(0, self["games"] - self["decided"] - self["endings"][:, -1]))
 
     def _wins_of(self, wins: np.ndarray, sides: int) -> Estimate:
         if self["shared"][0] and sides > 1:

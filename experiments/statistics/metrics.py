@@ -39,8 +39,8 @@ class Metric:
 
     @property
     def is_extra(self) -> bool:
-        """Those of the cards and of the leader are a family of comparisons apart, so they weaken no other verdict."""
-        return bool(self.kind) or self.subject in (Subject.RUNAWAY, Subject.SETTLED, Subject.CARD_SWING)
+        """Those of the cards, the leader and draws are a family of comparisons apart, and weaken no other verdict."""
+        return bool(self.kind) or self.subject in (Subject.RUNAWAY, Subject.SETTLED, Subject.DRAWS, Subject.CARD_SWING)
 
     def comparable(self, across_counts: bool) -> bool:
         """Across numbers of sides, results give way to leads over the fair share."""
@@ -159,6 +159,7 @@ def _extra_metrics(setup: Setup) -> Iterator[Metric]:
     if not setup.sides.against_game:
         yield Metric("runaway", Subject.RUNAWAY, "the early leader's edge", POINTS, runaway)
         yield Metric("settled", Subject.SETTLED, "the share of a game that is a formality", RATE, settled)
+        yield Metric("draws", Subject.DRAWS, "the share of drawn games", RATE, Cell.drawn)
     if any(setup.copies.values()):
         yield gain_metric(setup.game, "card_swing", Subject.CARD_SWING, "the largest card value", Cell.card_swing)
 

@@ -8,7 +8,8 @@ from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import Estimate, figures
 from experiments.stored.manifest import Symptom
 from experiments.stored.tables import Row
-from simulator.engine.tally import FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, MAX_GAME
+from simulator.contract.setup import Setup
+from simulator.engine.tally import FIRST_DRAWN, FIRST_UNFINISHED, FIRST_WIN, IN_PLAY, MAX_GAME
 
 MOST, NEARLY_ALWAYS, FOREGONE = 0.5, 0.9, 0.99
 FEWEST_ALIKE, ENOUGH_TO_MISS = 30, 1000  # deals, and games
@@ -53,18 +54,30 @@ def grave_symptoms(cell: Cell, pinned: bool) -> list[Row]:
     if cell.rate(unfinished).interval()[0] > MOST:
         return [symptom_row(cell, Symptom.UNFINISHED, cell.rate(unfinished), example=FIRST_UNFINISHED)]
     rows = [symptom_row(cell, Symptom.ALIKE, cell.rate(cell["games"]))] if _all_alike(cell) else []
-    drawn = cell.rate(np.maximum(0, cell["games"] - cell["decided"] - unfinished))
     if cell.sides.against_game:
         return rows if cell.by_score else [*rows, *_foregone(cell)]
-    if drawn.interval()[0] > MOST:
+    if (drawn := cell.drawn()).interval()[0] > MOST:
         return [*rows, symptom_row(cell, Symptom.DRAWN, drawn, example=FIRST_DRAWN)]
     return rows if pinned else [*rows, *_one_sided(cell)]
 
 
-def absent(cell: Cell) -> set[tuple[Symptom, str]]:
-    """The endings and decisions that none of its games had. The built-in games do not count their decisions."""
-    game = cell.game
-    found = {(Symptom.NO_ENDING, name) for n, name in enumerate(game.endings) if not cell["endings"][0, n]}
+def came_up(cell: Cell) -> set[tuple[Symptom, str]]:
+    """The endings, decisions and cards that any of its games had."""
+    game, in_play = cell.game, np.flatnonzero(cell.tally.examples[IN_PLAY:, 2])
+    found = {(Symptom.NO_ENDING, name) for n, name in enumerate(game.endings) if cell["endings"][0, n]}
+    found |= {(Symptom.NO_DECISION, x.name) for n, x in enumerate(game.decisions) if cell["asked"][0, n]}
+    return found | {(Symptom.NO_CARD, cell.cards[card].name) for card in in_play}
+
+
+def absent(setup: Setup, seen: set[tuple[Symptom, str]]) -> set[tuple[Symptom, str]]:
+    """What should have come up too. The built-in games do not count their decisions, and only scripts their cards.
+
+    A script that had no card at all in play reads them where they lie.
+    """
+    game = setup.game
+    expected = {(Symptom.NO_ENDING, name) for name in game.endings}
     if game.checked:
-        found |= {(Symptom.NO_DECISION, x.name) for n, x in enumerate(game.decisions) if not cell["asked"][0, n]}
-    return {(symptom, name) for symptom, name in found if name not in game.rare}
+        expected |= {(Symptom.NO_DECISION, decision.name) for decision in game.decisions}
+    if any(symptom == Symptom.NO_CARD for symptom, _ in seen):
+        expected |= {(Symptom.NO_CARD, card.name) for card in setup.in_deck.values() if card.kind not in game.rare}
+    return {(symptom, name) for symptom, name in expected - seen if name not in game.rare}

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1  # fields with a default here may be missing from a folder of this format
 RANDOM_SKILL = 1
+ANY_VALUE = "{}"
 
 
 class Subject(StrEnum):
@@ -28,6 +29,7 @@ class Subject(StrEnum):
     FEEL = "feel"
     RUNAWAY = "runaway"
     SETTLED = "settled"
+    DRAWS = "draws"
     EVENT = "event"
     CARD_SWING = "card_swing"
     CARD_VALUE = "card_value"
@@ -35,7 +37,7 @@ class Subject(StrEnum):
 
 
 class Symptom(StrEnum):
-    """Of a broken game. All but the last two are grave: they leave its other figures with little meaning."""
+    """Of a broken game. All but the absences are grave: they leave its other figures with little meaning."""
 
     UNFINISHED = "unfinished"
     ALIKE = "alike"
@@ -45,6 +47,10 @@ class Symptom(StrEnum):
     NEVER_WON = "never_won"
     NO_ENDING = "no_ending"
     NO_DECISION = "no_decision"
+    NO_CARD = "no_card"
+
+
+ABSENCES = (Symptom.NO_CARD, Symptom.NO_ENDING, Symptom.NO_DECISION)
 
 
 class _Part(BaseModel):
@@ -52,12 +58,15 @@ class _Part(BaseModel):
 
 
 class RuleFacts(_Part):
+    """`says` has the game's own words for a value, or under ANY_VALUE those for any number."""
+
     rule: str
     default: str
     range: str
     source: str
     meaning: str | None
     value: str
+    says: dict[str, str] = {}
 
 
 class GameFacts(_Part):

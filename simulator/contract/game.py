@@ -219,8 +219,9 @@ class Game:
         if len(roles) == 1 or len(roles) > MAX_ROLES or len({fold(str(name)) for name in roles}) < len(self.roles):
             raise PakliError(f"a game with roles has 2 to {MAX_ROLES} of them, each with a name of its own.")
         settle(self, roles={str(name): str(meaning or "") for name, meaning in roles.items()})
-        known = [*self.endings, *(decision.name for decision in self.decisions)]
-        settle(self, rare=[find(name, known, "ending or decision in rare") for name in as_list(self.rare)])
+        cards = self.own_cards({rule.name: rule.default for rule in self.rules}) if self.script else ()
+        known = [*self.endings, *(x.name for x in self.decisions), *(x.name for x in cards), *self.kinds]
+        settle(self, rare=[find(name, known, "ending, decision or card in rare") for name in as_list(self.rare)])
 
     def _take_cards_from(self, file: Path) -> None:
         """A sheet beside the game's file. Its kinds follow any that are declared."""
@@ -321,7 +322,8 @@ class Game:
         hands = {"hands": (Hand, seats)} if self.open_hands else {}
         own_hand = {} if self.open_hands else {"hand": Hand}
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
-        notes = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
+        notes: dict[str, Any] = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
+        notes |= {"in_play": (np.uint8, WIDTH)} if self.script else {}  # whether each card was moved or looked at
         result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
         flags = dict.fromkeys(("usage", "finished_twice", "remembers", "unwatched"), bool)
         roles = {"roles": (int, seats)} if self.roles else {}

@@ -1,7 +1,8 @@
 """Declared rules: each knows its default, its range, where it comes from and how to read a user's value."""
 
+import dataclasses
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ class Rule:
     Kernels read it as `rules.<name>`, with any dot as an underscore and a choice as its place in `choices`.
     `readings` are the other plausible values of an assumed rule: by default all others of a switch or a choice.
     A rule with its own `parse` (and `limits`, in words) is for the game's Python functions alone.
+    `says` names a variant in reports: a text with {} for the value, or a text for each value.
     """
 
     name: str
@@ -39,6 +41,7 @@ class Rule:
     replaces: Sequence[str] = ()
     parse: Callable[[Any], Any] | None = None
     limits: str = ""
+    says: str | Mapping[Any, str] = dataclasses.field(default="", hash=False)
 
     def __post_init__(self) -> None:
         settle(self, source=find(self.source, SOURCES, f"source of rule '{self.name}'"))
@@ -48,6 +51,10 @@ class Rule:
                 raise PakliError(f"rule '{self.name}' needs its range: give low= and high=, or choices=.")
             if max(-self.low, self.high) >= 2**31:
                 raise PakliError(f"the range of rule '{self.name}' is too wide: keep it within two billion.")
+        if isinstance(self.says, Mapping):
+            settle(self, says={show(self.read(value)): str(words) for value, words in self.says.items()})
+        elif not isinstance(self.says, str) or (self.says and "{}" not in self.says):
+            raise PakliError('a rule\'s says= is like "Play to {} points", or like {False: "Draw when you like"}.')
         default, *readings = map(self.read, (self.default, *(self.readings or ())))
         if not self.parse:  # a rule's own parser is given what users type, and its default is taken as it stands
             settle(self, default=default, readings=None if self.readings is None else tuple(readings))

@@ -17,6 +17,7 @@ from simulator.engine.tally import (
     FIRST_DRAWN,
     FIRST_UNFINISHED,
     FIRST_WIN,
+    IN_PLAY,
     LIMB,
     MAX_GAME,
     MAX_TURNS,
@@ -27,6 +28,17 @@ from simulator.jit.compiling import kernel
 from simulator.jit.machine import checking, count_bits, either, lowest_bit, rarely
 
 _PARTS = np.array([WHOLE // max(1, leaders) for leaders in range(MAX_PLAYERS + 1)])
+
+
+@kernel
+def _add_in_play(examples: Any, state: State, rules: Rules) -> None:
+    for card in range(rules.cards):
+        examples[IN_PLAY + card, 2] |= state.notes.in_play[card]
+
+
+@kernel
+def _add_nothing(examples: Any, state: State, rules: Rules) -> None:
+    pass
 
 
 def _card_counter(engine: Engine) -> Any:
@@ -162,6 +174,7 @@ def scorer(engine: Engine) -> Any:
     events, endings, decisions = len(game.events), len(game.endings), len(game.decisions)
     add_cards, add_result = _card_counter(engine), _result_counter(engine)
     add_roles, role_of = role_counter(engine.referee)
+    add_in_play = _add_in_play if game.script else _add_nothing
 
     @kernel
     def checksum(state: State, counts: Any, rules: Rules) -> int:
@@ -205,6 +218,7 @@ def scorer(engine: Engine) -> Any:
             block.first_round[seat] += state.notes.first_round[seat]
         add_cards(block, state, counts, rules, seating.usage)
         add_roles(block, state, counts, rules)
+        add_in_play(examples, state, rules)
         if len(rows):
             row = rows[number - first_row]
             row.winner, row.winners, row.ending, row.turns = table.winner, winners, ending, table.turns

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Game, kept_with_first
+from simulator.contract.game import MAX_PLAYERS, Game, kept_with_first
 from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.engine.bins import BINS, NEAR
@@ -18,6 +18,7 @@ MAX_TURNS = 30_000
 STAGES = ("early", "middle", "late")
 MAX_GAME = 2**46  # a game's number is `deal * rotations + rotation`
 FIRST_UNFINISHED, FIRST_DRAWN, FIRST_WIN = range(3)  # rows of the examples' last column; a win for each seat
+IN_PLAY = FIRST_WIN + MAX_PLAYERS  # and then a row for each card of a script, with 1 if any game had it in play
 TENTHS, WHOLE = 10, 27_720  # the leader is noted in the middle of each tenth. Any number of leaders divides a whole
 LIMB = 20  # bits. A score's square is summed in three parts, none of which outgrows a tally
 

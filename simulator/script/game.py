@@ -160,6 +160,8 @@ class Compilation:
     def _game(self, name: str) -> Game:
         outline, program, teller = self.outline, self.program, self.teller
         declared = {"title": re.sub("(?<=[a-z])(?=[A-Z])", " ", outline.classes[GAME].__name__), **outline.declared}
+        unasked = {END} & program.named["ending"].keys()  # the loop in `play` may merely have a cap
+        declared["rare"] = [*as_list(declared.get("rare", ())), *unasked]
         for what in ("ending", "event"):
             declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), program.named[what], what)
         spellings = sum(len(tables.spellings(program, variable)) for variable in program.sorts) * outline.seats
@@ -169,7 +171,7 @@ class Compilation:
         return Game(
             name,
             **self._parts,
-            **declared | {"rare": as_list(declared.get("rare", ()))},
+            **declared,
             decisions=[choice.decision(outline.seats) for choice in program.choices],
             has_rounds="rounds" in program.named["feature"],
             table=layout.table_fields(outline, program.shown, program.marks, program.constants["PLACES"]),

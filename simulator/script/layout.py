@@ -40,7 +40,7 @@ _ENGINE_SINGLES = {
 }  # fmt: skip
 _ENGINE_ARRAYS = {
     **{name: f"state.table.{name}" for name in ("legal", "hand_sizes", "roles", "twins")},
-    **{name: f"state.notes.{name}" for name in ("events", "wasted", "reshuffled", "first_round")},
+    **{name: f"state.notes.{name}" for name in ("events", "wasted", "reshuffled", "in_play", "first_round")},
     "luck": "state.luck.pile.position", "own_card": "state.seats.card",
     "held": "state.seats.hand.held", "counts": "state.seats.hand.counts",
     "shown_sizes": "state.table.cards.*.size", "shown_cards": "state.table.cards.*.cards",

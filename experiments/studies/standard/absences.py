@@ -1,4 +1,4 @@
-"""Looks further for an ending or a decision that a run never saw, before that is blamed on the game."""
+"""Looks further for an ending, a decision or a card that a run never saw, before that is blamed on the game."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +6,7 @@ from contextlib import suppress
 from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
-from experiments.statistics.symptoms import absent
+from experiments.statistics.symptoms import came_up
 from experiments.stored.manifest import Symptom
 from simulator.contract.setup import Setup
 from simulator.files.errors import Interrupted, PakliError
@@ -36,7 +36,7 @@ def still_absent(plan: Plan, runner: Runner, missing: set[tuple[Symptom, str]]) 
         job = plan.job(setup, Lineup.of(plan.catalogue["random"], games=games))
         try:
             runner.play([job], "Looking for what never came up")
-            missing = missing & absent(runner.cell(job))
+            missing = missing - came_up(runner.cell(job))
         except Interrupted:
             raise
         except PakliError:  # a fault in games that nobody asked for is the check's to find

@@ -11,11 +11,11 @@ from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.cells import Cell
-from experiments.statistics.comparing import comparable, compare, pairing, trainings_to_settle, with_agreement
+from experiments.statistics.comparing import compare, pairing, trainings_to_settle, with_agreement
 from experiments.statistics.intervals import ALPHA, Estimate
 from experiments.statistics.metrics import Metric
 from experiments.statistics.rows import standard_rows
-from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, grave_symptoms, symptom_row
+from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, came_up, grave_symptoms, symptom_row
 from experiments.stored.folder import CHECKS
 from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
@@ -54,7 +54,7 @@ class Balance:
         self.plan = plan
         self.stages: dict[tuple[str, str], list[Job]] = {}
         self._stops: list[str] = []
-        self._missing: set[tuple[Symptom, str]] | None = None
+        self._seen: set[tuple[Symptom, str]] = set()
 
     def run(self, runner: Runner) -> Outcome:
         plan = self.plan
@@ -76,12 +76,12 @@ class Balance:
     def _add_absences(self, runner: Runner, outcome: Outcome) -> None:
         """What no line-up or variant ever came to. A grave symptom says enough."""
         lineup = max(self.plan.lineups, key=lambda lineup: lineup.games)
-        if not self._missing:
+        if not (missing := absent(self.plan.baseline, self._seen)):
             return
         cell = runner.cell(self.stages[lineup.label, BASELINE])
         broken = {row["lineup"] for row in outcome.tables["symptoms"] if row["variant"] == BASELINE}
         if cell.games >= ENOUGH_TO_MISS and len(broken) < len(self.plan.lineups):
-            for symptom, name in sorted(still_absent(self.plan, runner, self._missing), reverse=True):
+            for symptom, name in sorted(still_absent(self.plan, runner, missing), reverse=True):
                 row = symptom_row(cell, symptom, cell.rate(0 * cell["games"]), name)
                 outcome.tables.add("symptoms", BASELINE, lineup.label, cell.games, **row)
 
@@ -125,10 +125,7 @@ class Balance:
         )
 
     def _compared(self, lineup: Lineup, variant: str) -> list[Metric]:
-        setups = self.plan.baseline, self.plan.variants[variant]
-        before, after = (self.plan.metrics_of(setup, [lineup]) for setup in setups)
-        across_counts = len(setups[0].sides) != len(setups[1].sides)
-        return [*comparable(before, after, across_counts), *self.plan.card_metrics(*setups).values()]
+        return self.plan.compared_metrics(self.plan.variants[variant], lineup)
 
     def _outcome(self, cell_of: Callable[[list[Job]], Cell | None]) -> Outcome:
         """Made one cell at a time. Its file holds each cell's checksums by block, by which a replay is verified."""
@@ -153,7 +150,7 @@ class Balance:
                     tables.add(table, **place, **row)
                 for row in grave_symptoms(cell, pinned=lineup.mixed and not lineup.rotate):
                     tables.add("symptoms", **place, **row)
-                self._missing = absent(cell) if self._missing is None else self._missing & absent(cell)
+                self._seen |= came_up(cell)
                 if name == BASELINE:
                     baseline = cell
                 elif baseline:

@@ -19,6 +19,7 @@ from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.tuning.alterations import alterations
+from experiments.studies.tuning.effects import effects_of
 from experiments.studies.tuning.goals import Cells, Reading, cells_for, measure, read_goals
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Whole
@@ -223,6 +224,8 @@ class Tuning:
             tables.add("trials", "all", "all", trial.games, rules=label, outcome=trial.outcome)
         for row in alterations(self.plan.baseline, self.plan.baseline.changed(best)):
             tables.add("changes", "all", "all", 0, **row)
+        if best:
+            tables.extend(effects_of(self.plan, runner, best, CONFIRMING_SHARE))
         files = {"tuned.toml": self._config(best, not any(self._misses(confirmed[0][1])))}
         return Outcome(tables, files=files, metrics=[goal.metric for goal in self.goals])
 

@@ -83,6 +83,7 @@ def pick(t: Memory, card: int, seats: int) -> int:
     """A card is chosen by these seats, or by chance. In a hand it is then one among the others again, so nobody else
     can tell which it is. Returns its reference from before that."""
     t.picked, reference = card + 1, reference_to(t, card)
+    t.in_play[t.face[card]] = 1
     if t.remembers | t.displayed[t.zone[card]]:
         _pick_slowly(t, card, seats)
     return reference
@@ -91,6 +92,7 @@ def pick(t: Memory, card: int, seats: int) -> int:
 def _show(t: Memory, card: int, seats: int, turns_up: int) -> None:
     zone = t.zone[card]
     t.jot(SHOWN, card, zone, seats)
+    t.in_play[t.face[card]] = 1
     if t.glimpsed[zone] & seats & ~t.known[card]:
         others = t.glimpsed[zone] & ~seats
         t.glimpsed[zone] &= seats

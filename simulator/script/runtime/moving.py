@@ -35,6 +35,7 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
         t.displayed[target] |= placed & t.blind[2 * target + down]
     t.known[card] |= placed
     t.jot(MOVED, card, source, target, placed, down)
+    t.in_play[t.face[card]] = 1
     if source < t.SHARED <= target:
         t.drawn[t.face[card]] += 1
     for mark in range(t.MARKS):
@@ -112,7 +113,9 @@ def card_at(t: Memory, zone: int, place: int) -> int:
         raise Slip("the zone has no order, so no top and no places. Use its random(), or declare it ordered=True")
     if not -t.size[zone] <= place < t.size[zone]:
         raise Slip("the zone has no card at that place")
-    return int(t.cards[zone * MAX_DECK + (place + t.size[zone] if place < 0 else place)])
+    card = int(t.cards[zone * MAX_DECK + (place + t.size[zone] if place < 0 else place)])
+    t.in_play[t.face[card]] = 1
+    return card
 
 
 @routine
@@ -191,6 +194,7 @@ def lay_out(t: Memory) -> None:
         t.size[zone] += 1
         if zone >= t.SHARED:
             t.drawn[t.face[card]] += 1
+            t.in_play[t.face[card]] = 1
         for mark in range(t.MARKS):
             t.marks[mark * MAX_DECK + card] = t.first_marks[mark]
     for seat in range(t.players if t.remembers else 0):

@@ -104,6 +104,7 @@ class Lockstep:
         own, twin = state["hidden"][OWN][0], memory.state["hidden"][OWN][0]
         for name in COMPILED_ONLY:
             twin[name] = own[name]
+        memory.state["notes"]["in_play"] = state["notes"]["in_play"]  # the engine reads scores, which may look at cards
         for name, places in self._references.items():
             same = places[(twin[name][places] ^ own[name][places]) & UNSTAMPED == 0]
             twin[name][same] = own[name][same]
