@@ -26,8 +26,8 @@ def _conduct(kind: str, config: Config, **keywords: Any) -> Result:
     request, options = read_keywords(kind, config, keywords)
     result_in = functools.cache(Result)  # first asked for when the tables are final
 
-    def report(path: Path, with_charts: bool) -> None:
-        write_report(result_in(path)._contents, path, with_charts)
+    def report(path: Path, with_figures: bool) -> None:
+        write_report(result_in(path)._contents, path, with_figures)
 
     try:
         with disk_errors(), ProgressBar(quiet=not options.progress) as watcher:
@@ -119,7 +119,7 @@ def cards(
 
     from experiments.commands.decks import DeckListing
     from experiments.commands.starters import write_new
-    from reports.printing import cards_page
+    from reports.printing import cards_page, overfull
     from simulator.sheets.writing import SUFFIXES
 
     if out and (suffix := Path(out).suffix.lower()) not in (*SUFFIXES, ".html"):
@@ -128,12 +128,12 @@ def cards(
         deck = DeckListing.of(config, rules or {}, variant)
         if not deck.setup.cards:
             raise PakliError(f"{deck.setup.game.title} has no cards to list.")
+        page = out and suffix == ".html"
         if out:
-            page = suffix == ".html"
             write_new(Path(out), cards_page(deck.setup.game.title, deck.faces) if page else deck.sheet(suffix))
     frame = pd.DataFrame(deck.rows, dtype=object)
     frame = frame.assign(**{name: frame[name].infer_objects() for name in frame if frame[name].notna().all()})
-    frame.attrs["notes"] = deck.notes
+    frame.attrs["notes"] = deck.notes + (overfull(deck.faces) if page else [])
     return frame
 
 

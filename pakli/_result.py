@@ -38,7 +38,7 @@ class Result:
     @functools.cached_property
     def _contents(self) -> "Contents":
         from reports.contents import contents_of
-        from reports.parts import Run
+        from reports.run import Run
 
         return contents_of(Run.of(self._manifest, self.tables, self._as_typed))
 
@@ -63,9 +63,9 @@ class Result:
         return Replayer(self.path).moves(deals, variant, lineup, rotation, why)
 
     def __repr__(self) -> str:
-        from reports.summary import lines
+        from reports.summary import plain
 
-        return "\n".join(line for line, _ in lines(self._contents))
+        return plain(self._contents)
 
     def _repr_html_(self) -> str:
         from reports.summary import notebook

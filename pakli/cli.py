@@ -33,9 +33,9 @@ Debug = Annotated[bool, Option("--debug", help="Run a script as Python too, for 
 
 
 def _summarise(result: pakli.Result) -> None:
-    from reports import summary, terminal
+    from reports import summary
 
-    terminal.show(summary.lines(result._contents))
+    summary.show(result._contents)
     folder = Path(result._as_typed)
     for name in ("tuned.toml", "changes.html", "trained.toml"):
         if (folder / name).exists():

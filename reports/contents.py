@@ -1,4 +1,4 @@
-"""Puts a run's sections in order, and picks the findings that open the report."""
+"""Puts a run's findings in order: the answer with its picture and its caveats, the others, and the details."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,90 +6,95 @@ from pathlib import Path
 from experiments.stored.folder import Damaged, resume_command
 from experiments.stored.tables import BASELINE
 from reports.answers import guesses, method, verdicts
-from reports.answers.scorecard import Scorecard, scorecard_of
-from reports.parts import Finding, Run, Section
+from reports.answers.causes import with_cause
+from reports.answers.scorecard import scorecard_of
+from reports.parts import ASKED_FOR, MARKS, WORTH_TELLING, Finding, Scorecard, Section
 from reports.results import difficulty, fairness, roles, scores, skill, symptoms
-from reports.topics import (
-    assumptions,
-    cards,
-    challenge,
-    edits,
-    feel,
-    leaders,
-    length,
-    playtests,
-    training,
-    tuning,
-    variants,
-)  # fmt: skip
-from reports.words import count
+from reports.run import Run, samples
+from reports.topics import cards, challenge, edits, feel, leaders, length, playtests, training, tuning, variants
 
-MOST_FINDINGS, FEWEST_OTHERS = 7, 4
-ASKED_FOR = 170  # alarms and the answers to what a run was for weigh at least this
+MOST_FINDINGS, BEST_ROWS = 6, 5  # besides those that were asked for; with that of the game as it is
 TOPICS = (
-    *(symptoms, tuning, training, verdicts, playtests, difficulty, fairness, roles, challenge, length, leaders),
-    *(scores, cards, skill, feel, edits, variants, assumptions, method),
+    *(symptoms, training, verdicts, playtests, difficulty, fairness, roles, length, leaders, scores, feel, cards),
+    *(skill, challenge, edits, variants, guesses, method),
 )
+TUNING_TOPICS = (tuning, guesses, method)
+NOTHING = Finding("Too little was played for any finding")
+ONLY_RANDOM = "Only random players played, so effects may even have the wrong sign. Add --lineup learned."
 
 
 @dataclass(frozen=True)
 class Contents:
+    """`opening` and `scorecard` are the answer's pictures. If it has neither, `opening` is the game's health."""
+
     run: Run
-    sections: list[Section]
-    findings: list[Finding]
+    answer: Finding
+    opening: list[Finding]
     scorecard: Scorecard | None
-
-    @property
-    def answers(self) -> list[Finding]:
-        """The findings that answer what was asked, and any alarms."""
-        return [finding for finding in self.findings if finding.weight >= ASKED_FOR]
-
-    @property
-    def is_comparison(self) -> bool:
-        return bool(self.scorecard and self.run.compares)
-
-    @property
-    def guesses(self) -> str:
-        return guesses.caution(self.run) if self.findings else ""
-
-    @property
-    def guesses_in_brief(self) -> str:
-        return "The deck is a guess." if guesses.guessed_deck(self.run) else "Some rules are guesses."
-
-    @property
-    def cautions(self) -> list[str]:
-        """What to bear in mind with every finding."""
-        own = [caution for section in self.sections for caution in section.cautions]
-        return [*filter(None, [self.guesses]), *own]
+    cautions: list[str]
+    health: list[Finding]
+    findings: list[Finding]
+    cards: Scorecard | None
+    sections: list[Section]
 
     @property
     def title(self) -> str:
-        return self.run.manifest.title
-
-    @property
-    def subtitle(self) -> str:
         manifest = self.run.manifest
-        game = f"{manifest.game.title}, " * (manifest.game.title not in self.title)
-        return f"{game}{count(manifest.games_played)} in all, seed {manifest.seed}"
+        return manifest.title if manifest.game.title in manifest.title else f"{manifest.game.title}: {manifest.title}"
 
     @property
-    def warning(self) -> str:
-        if self.run.manifest.complete:
-            return ""
-        command = resume_command(self.run.manifest.kind, self.run.folder)
-        return f"This run is partial: it was stopped early. To finish it: {command}"
+    def sample(self) -> str:
+        """That of the answer's pictures."""
+        run = self.run
+        rows = run.rows("metrics", lineup=run.leading.label) or run.rows("tuning") or run.rows("training")
+        return samples(rows) if rows else ""
+
+    @property
+    def rows_shown(self) -> int:
+        """How many of the scorecard's rows stand with the answer."""
+        return BEST_ROWS if self.scorecard and len(self.scorecard.rows) > BEST_ROWS + 1 else BEST_ROWS + 1
+
+    @property
+    def legend(self) -> list[tuple[str, str]]:
+        """The marks that the scorecard uses, and their meanings."""
+        cells = [cell for row in (self.scorecard.rows if self.scorecard else ()) for cell in row.cells]
+        used = [(mark, mark) for mark in MARKS if any(cell.mark == mark for cell in cells)]
+        return used + ([("†", "other players differ")] if any(cell.flips for cell in cells) else [])
+
+
+def _cautions(run: Run, findings: list[Finding]) -> list[str]:
+    """What to bear in mind with the first of the findings."""
+    manifest, lines = run.manifest, []
+    if not manifest.complete:
+        command = resume_command(manifest.kind, run.folder)
+        lines.append(f"This run is partial: it was stopped early. To finish it: {command}")
+    lines += [f"{finding.text}." for finding in findings[1:] if finding.alarm] + manifest.warnings
+    if findings and run.only_random and not any(row.lineup not in run.lineups for row in run.rows("usage")):
+        lines.append(ONLY_RANDOM)
+    return lines + (guesses.caution(run, findings[0]) if findings else [])
+
+
+def _contents(run: Run) -> Contents:
+    topics = TUNING_TOPICS if run.manifest.kind == "tune" else TOPICS
+    sections = [section for topic in topics if (section := topic.section(run))]
+    sections = [replace(own, findings=[with_cause(run, x) for x in own.findings]) for own in sections]
+    is_broken = run.grave(BASELINE) or (run.headline("seats") and run.no_results)  # then the rest means little
+    ranked = sorted((finding for section in sections for finding in section.findings), key=lambda x: -x.weight)
+    ranked = [finding for finding in ranked if finding.weight >= (ASKED_FOR if is_broken else WORTH_TELLING)]
+    answer, scorecard = next(iter(ranked), NOTHING), scorecard_of(run)
+    opening = [picture for section in sections if answer in section.findings for picture in section.opening]
+    health = [section.health for section in sections if section.health]
+    if not (opening or scorecard):
+        opening, health = health, []
+    drawn = [picture.chart for picture in opening + health]
+    others = [x for x in ranked if (x.chart not in drawn if x.chart else x is not answer)]
+    most = MOST_FINDINGS + sum(finding.weight >= ASKED_FOR for finding in others)
+    table = None if run.manifest.kind == "tune" else cards.table(run)
+    return Contents(run, answer, opening, scorecard, _cautions(run, ranked), health, others[:most], table, sections)
 
 
 def contents_of(run: Run) -> Contents:
     try:
-        sections = [section for topic in TOPICS if (section := topic.section(run))]
-        scorecard = scorecard_of(run)
+        return _contents(run)
     except LookupError as error:
         raise Damaged(Path(run.folder), f"its manifest does not fit its tables ({error!r})") from error
-    findings = sorted((finding for section in sections for finding in section.findings), key=lambda f: -f.weight)
-    if run.grave(BASELINE) or (run.headline("seats") and run.no_results):  # then the rest means little
-        findings = [finding for finding in findings if finding.weight >= ASKED_FOR]
-        sections = [replace(section, cautions=[]) if section.name == "cards" else section for section in sections]
-    most = max(MOST_FINDINGS, sum(finding.weight >= ASKED_FOR for finding in findings) + FEWEST_OTHERS)
-    findings = [replace(own, text=own.text + guesses.resting_on(run, own)) for own in findings[:most]]
-    return Contents(run, [own for own in sections if own.paragraphs or own.charts or own.tables], findings, scorecard)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reports.words import amount, capital, ends, fair_share, figure, short
+from reports.words import amount, at_most, capital, figure, short
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Stake:
     @property
     def gain_axis(self) -> str:
         if not self.best:
-            return "Change in winning chance, in points"
+            return "Extra wins in 100"
         return f"{capital(self.name)} {'saved' if self.best == 'lowest' else 'gained'}"
 
     def merit(self, row: Any, column: str = "") -> float:
@@ -64,17 +64,14 @@ class Stake:
         return f"{'averages' if self.best else 'wins'} {self.short(row, column)}"
 
     def fair(self, row: Any) -> str:
-        return self._named(amount(row.fair, "number", row.high - row.low)) if self.best else fair_share(row.fair)
+        return self._named(amount(row.fair, "number", row.high - row.low)) if self.best else amount(row.fair, "rate")
 
     def gain(self, row: Any, column: str = "value", signed: bool = False) -> str:
         return self._named(short(row, self.gain_unit, column, signed))
 
     def most(self, row: Any) -> str:
         """The upper end of a gain's interval."""
-        return f"{ends(row.low, row.high, self.gain_unit)[1]} {self.name if self.best else 'points'}"
+        return self._named(at_most(row.high, self.gain_unit))
 
     def gain_figure(self, row: Any, column: str = "value", signed: bool = True) -> str:
         return self._named(figure(row, self.gain_unit, column, signed))
-
-
-WINS = Stake(None, "")

@@ -1,47 +1,164 @@
-"""A run in a few lines, for the terminal and for a notebook."""
+"""A run in a few lines: for a terminal or a pipe, for a forum, and for a notebook."""
 
 import html
-from collections.abc import Iterator
+import io
+import re
 
-from reports.answers.terms import Glossary
+from rich.bar import Bar
+from rich.console import Console, Group, RenderableType
+from rich.table import Table as Grid
+from rich.text import Text
+
 from reports.contents import Contents
-from reports.parts import Finding
-from reports.words import MINUS, count
+from reports.drawing import markup
+from reports.parts import MARKS, Cell, Chart, Column, Finding, Point, Scorecard
+from reports.terminal import printable
+from reports.words import MINUS, at_most, count
 
-NOTEBOOK_ROWS, MOST_TOLD = 40, 4
-
-
-def lines(contents: Contents) -> Iterator[tuple[str, str]]:
-    """Each line of the summary, with a Rich style. Old consoles have no true minus sign, so it is a hyphen here."""
-    return ((line.replace(MINUS, "-"), style) for line, style in _lines(contents))
-
-
-def _told(contents: Contents) -> list[Finding]:
-    """A comparison gives only its answers, and leaves the game as it stands to the report."""
-    told = (contents.answers if contents.is_comparison and contents.answers else contents.findings)[:MOST_TOLD]
-    return [finding.brief or finding for finding in told] if len(told) > 2 else told
+NOTEBOOK_ROWS, MOST_POINTS, PIPE_WIDTH = 40, 8, 132
+_PLAIN = str.maketrans({MINUS: "-", "“": '"', "”": '"', "✓": "*", "✗": "!", "†": "~", "±": "+/-"})
+_COLOURS = {"better": "green", "worse": "red"}
 
 
-def _lines(contents: Contents) -> Iterator[tuple[str, str]]:
-    yield f"{contents.title} ({contents.subtitle})", "bold"
-    if contents.warning:
-        yield f"WARNING: {contents.warning}", "bold red"
-    for warning in contents.run.manifest.warnings:
-        yield f"Note: {warning}", "bold"
-    told = _told(contents)
-    for finding in told:
-        yield f"- {'WARNING: ' * finding.alarm}{finding.text}", "bold red" if finding.alarm else ""
-        yield f"  {finding.evidence} {finding.mend}".rstrip(), "dim"
-    if (left := len(contents.answers) - len(told)) > 0:
-        yield f"The report has {count(left, 'more answer')}.", ""
-    yield from ((remark, "") for section in contents.sections for remark in section.remarks)
-    yield from ((f"Note: {caution}", "bold") for caution in contents.cautions)
-    if terms := Glossary(contents.run)(*(text for finding in told for text in (finding.text, finding.evidence))):
-        yield terms, "dim"
+def _marked(cell: Cell) -> str:
+    return MARKS.get(cell.mark, "") + ("†" if cell.flips else "")
+
+
+class _Screen:
+    """Off a terminal, or on one that lacks the signs, there are no bars and only plain signs."""
+
+    def __init__(self, console: Console) -> None:
+        self.console, self.is_plain = console, not console.is_terminal or console.options.ascii_only
+
+    def text(self, words: str, style: str = "") -> Text:
+        return Text(printable(words.translate(_PLAIN) if self.is_plain else words), style)
+
+    def say(self, words: str, style: str = "") -> None:
+        if words:
+            self.console.print(self.text(words, style), soft_wrap=not self.console.is_terminal)
+
+    def bar(self, point: Point, scale: markup.Scale, colour: str) -> list[RenderableType]:
+        ends = sorted(map(scale.share, (0, point.value)))
+        return [] if self.is_plain else [Bar(1, ends[0], ends[1], color=colour)]
+
+    def cell(self, cell: Cell, column: Column, scale: markup.Scale) -> RenderableType:
+        if not cell.point:
+            return ""
+        colour, words = _COLOURS.get(cell.mark), cell.point.text(column.unit) + _marked(cell)
+        bar = self.bar(cell.point, scale, colour or "bright_black")
+        return Group(self.text(f"{words} {cell.note}".strip(), f"bold {colour}" if colour else ""), *bar)
+
+    def scorecard(self, card: Scorecard, shown: int) -> None:
+        grid, rows = Grid(box=None, pad_edge=False, padding=(0, 1, 0, 0), expand=not self.is_plain), card.rows[:shown]
+        grid.add_column(ratio=2, overflow="fold", max_width=40)
+        scales, margins = [], []
+        for number, column in enumerate(card.columns):
+            measure = column.measure.replace(" in 100", "/100")
+            heading = Text.assemble(self.text(column.title), "\n", self.text(measure, "not bold dim"))
+            grid.add_column(heading, ratio=1, overflow="fold", vertical="top")
+            points = [point for row in rows if (point := row.cells[number].point)]
+            scales.append(markup.Scale.of(points, column.unit, 0))
+            margins.append(at_most(max(max(x.high - x.value, x.value - x.low) for x in points), column.unit, True))
+        for row in rows:
+            tag = f" ({row.tag})" if " " in row.tag else ""  # a single word only sums up the marks
+            name = Text.assemble(self.text(row.name, "bold"), self.text(tag, "dim"))
+            grid.add_row(name, *map(self.cell, row.cells, card.columns, scales))
+        grid.add_row(self.text("95% interval"), *(self.text(f"±{margin}") for margin in margins), style="dim")
+        self.console.print(grid)
+
+    def tiles(self, tiles: list[Finding]) -> None:
+        grid = Grid.grid(padding=(0, 2))
+        for width in (None, None, None, None, *([] if self.is_plain else [12])):
+            grid.add_column(width=width, overflow="fold")
+        for tile, chart in ((tile, tile.chart) for tile in tiles if tile.chart):
+            scale = markup.Scale.of(chart.points, chart.unit, 0, 1 if chart.whole else None)
+            titles = [self.text(tile.text, "bold"), self.text(chart.axis, "dim"), *[Text()] * MOST_POINTS]
+            for title, point in zip(titles, chart.points[:MOST_POINTS], strict=False):
+                figures = self.text(point.text(chart.unit, chart.signed)), self.text(point.interval(chart.unit), "dim")
+                grid.add_row(title, self.text(_label(chart, point)), *figures, *self.bar(point, scale, "blue"))
+        self.console.print(grid)
+
+
+def _label(chart: Chart, point: Point) -> str:
+    return f"{point.label}, {point.series}" if chart.series[1:] else point.label
+
+
+def _show(contents: Contents, console: Console) -> None:
+    screen, answer, card = _Screen(console), contents.answer, contents.scorecard
+    screen.say(f"{contents.title} ({contents.sample})" if contents.sample else contents.title, "dim")
+    screen.say(
+        f"WARNING: {answer.text}." if answer.alarm else f"{answer.text}.", "bold red" if answer.alarm else "bold"
+    )
+    screen.say("".join(answer.notes[:1]))
+    if contents.opening:
+        console.print()
+        screen.tiles(contents.opening)
+    if card:
+        console.print()
+        screen.scorecard(card, contents.rows_shown)
+        legend = [f"{MARKS.get(mark, mark)}{words}" for mark, words in contents.legend]
+        left = len(card.rows[contents.rows_shown :])
+        screen.say("  ".join([*legend, *([f"The report has {count(left, 'more change')}."] if left else [])]), "dim")
+    console.print()
+    for caution in contents.cautions:
+        screen.say(caution, "yellow")
+    screen.say(answer.command if answer.alarm or not card else "")
+
+
+def plain(contents: Contents) -> str:
+    file = io.StringIO()
+    _show(contents, Console(file=file, width=PIPE_WIDTH, force_terminal=False, force_jupyter=False, color_system=None))
+    return "\n".join(line.rstrip() for line in file.getvalue().strip().splitlines())
+
+
+def show(contents: Contents) -> None:
+    if (console := Console()).is_terminal:
+        _show(contents, console)
+    else:
+        print(plain(contents))
+
+
+def _escaped(words: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&$#|~])", r"\\\1", " ".join(words.split()))
+
+
+def _in_words(chart: Chart | None) -> str:
+    if not chart:
+        return ""
+    points = chart.points[: MOST_POINTS if chart.form == "bars" else 0]
+    told = [f"{_label(chart, x)} {x.text(chart.unit, chart.signed)} ({x.interval(chart.unit)}); " for x in points]
+    return f"{chart.axis}: {''.join(told)}{chart.sample}."
+
+
+def _item(finding: Finding) -> str:
+    evidence = _escaped(f"{_in_words(finding.chart)} {finding.evidence}")
+    words = _escaped(" ".join([f"{finding.text}.", *finding.notes]))
+    return " ".join(filter(None, [words, evidence and f"*{evidence}*", _escaped(finding.command)]))
+
+
+def markdown(contents: Contents) -> str:
+    lines = [f"**{_escaped(contents.title)}**", "", _item(contents.answer), ""]
+    if card := contents.scorecard:
+        rows = [["", *(f"{column.title}, {column.measure}".strip(", ") for column in card.columns)]]
+        for row in card.rows:
+            cells = [
+                f"{x.point.text(own.unit)}{_marked(x)} ({x.point.interval(own.unit)}) {x.note}" if x.point else ""
+                for x, own in zip(row.cells, card.columns, strict=True)
+            ]
+            rows.append([f"{row.name}: {row.tag}" if row.tag else row.name, *cells])
+        head, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in rows)
+        legend = "".join(f"{MARKS.get(mark, mark)} {words}. " for mark, words in contents.legend)
+        lines += [head, "| --- " * len(rows[0]) + "|", *body, "", _escaped(legend + card.note), ""]
+    findings = [finding for finding in contents.findings if finding is not contents.answer]
+    lines += [f"- {_item(finding)}" for finding in (*contents.opening, *contents.health, *findings)]
+    for note in dict.fromkeys([*contents.cautions, *contents.run.manifest.notes]):
+        lines += ["", f"Note: {_escaped(note)}"]
+    command = " ".join(contents.run.manifest.command.splitlines())
+    return "\n".join([*lines, "", "Brackets give 95% intervals. Simulated with Pakli:", "", f"    {command}", ""])
 
 
 def notebook(contents: Contents) -> str:
-    parts = [f"<p>{'<br>'.join(html.escape(line) for line, _ in lines(contents))}</p>"]
+    parts = [f"<pre>{html.escape(plain(contents))}</pre>"]
     for name, frame in contents.run.tables.items():
         shown = " open" * (name in ("seats", "comparisons", "tuning", "training"))
         table = frame.to_html(index=False, max_rows=NOTEBOOK_ROWS, na_rep="")

@@ -3,11 +3,10 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TextIO, cast
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 from rich.table import Table as Grid
 from rich.text import Text
@@ -17,18 +16,8 @@ from reports.outlet import Outlet
 LOG_SECONDS = 5  # between progress lines when there is no terminal to redraw
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
-
-
-def show(lines: Iterable[tuple[str, str]]) -> None:
-    console = Console()
-    for line, style in lines:
-        indent = len(line) - len(line.lstrip(" "))
-        if console.is_terminal and indent:
-            console.print(Padding.indent(Text(_printable(line.lstrip()), style), indent))
-        else:
-            console.print(Text(_printable(line), style), soft_wrap=not console.is_terminal)
 
 
 def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
@@ -57,7 +46,7 @@ class Keyboard:
     """The screen and the keys of people who play."""
 
     def show(self, line: str) -> None:
-        print(_printable(line))
+        print(printable(line))
 
     def ask(self, prompt: str) -> str | None:
         """None at the end of the input."""
@@ -103,7 +92,7 @@ class ProgressBar:
             self.bar.stop()
 
     def say(self, text: str) -> None:
-        self.console.print(Text(_printable(text)), soft_wrap=True)
+        self.console.print(Text(printable(text)), soft_wrap=True)
 
     def compiling(self) -> None:
         if not self.warned:

@@ -6,7 +6,8 @@ from typing import Any
 
 MINUS = "\N{MINUS SIGN}"
 ROUNDED_AWAY = 0.15  # the most of a real change that rounding may hide or add
-_SUFFIX = {"rate": "%", "points": " points"}
+# A difference of win rates is counted in wins, so that nobody takes it for the game's own points.
+_SUFFIX = {"rate": "%", "points": " wins in 100", "share": " percentage points"}
 
 
 def _scale(unit: str) -> int:
@@ -35,35 +36,34 @@ def _plain(value: float, digits: int, signed: bool = False) -> str:
 
 
 def _with_unit(text: str, unit: str, bare: bool = False) -> str:
-    suffix = "" if bare and unit == "points" else _SUFFIX.get(unit, "")
-    return text + suffix.removesuffix("s" * (text.lstrip(f"+{MINUS}") == "1"))
-
-
-def _for_amount(value: float, unit: str, width: float) -> int:
-    return min(_digits(_scale(unit) * width), _sensible(value, unit))
+    suffix = "" if bare and unit != "rate" else _SUFFIX.get(unit, "")
+    return text + (suffix.replace("s", "") if text.lstrip(f"+{MINUS}") == "1" else suffix)
 
 
 def amount(value: float, unit: str, width: float = 0.0, signed: bool = False, bare: bool = False) -> str:
-    """`unit` is rate (a percentage), points (a difference of rates) or number. `width` is that of its interval."""
-    return _with_unit(_plain(_scale(unit) * value, _for_amount(value, unit, width), signed), unit, bare)
+    """`unit` is number, rate, points (a difference of win rates) or share (of any rates). `width` is its interval's."""
+    digits = min(_digits(_scale(unit) * width), _sensible(value, unit))
+    return _with_unit(_plain(_scale(unit) * value, digits, signed), unit, bare)
 
 
-def _for_interval(low: float, high: float, unit: str, more: int = 1) -> int:
+def _for_interval(low: float, high: float, unit: str) -> int:
     nearest = high if unit == "rate" and low < 0.5 else low if unit == "rate" else max(abs(low), abs(high))
-    return min(_digits(_scale(unit) * (high - low)), _sensible(nearest, unit, more)) if high > low else 0
+    return min(_digits(_scale(unit) * (high - low)), _sensible(nearest, unit, 1)) if high > low else 0
 
 
-def ends(low: float, high: float, unit: str, signed: bool = False, coarse: bool = False) -> list[str]:
-    """The two ends of an interval, rounded outwards. `coarse` ones go with a figure that is `short`."""
-    scale = _scale(unit)
-    digits = _for_interval(low, high, unit, more=not coarse)
+def span(low: float, high: float, unit: str, signed: bool = False) -> str:
+    """An interval, rounded outwards."""
+    scale, digits = _scale(unit), _for_interval(low, high, unit)
     step, suffix = 10**digits, "%" if unit == "rate" else ""
     rounded = math.floor(scale * low * step + 1e-6) / step, math.ceil(scale * high * step - 1e-6) / step
-    return [_plain(end, digits, signed) + suffix for end in rounded]
+    return " to ".join(_plain(end, digits, signed) + suffix for end in rounded)
 
 
-def span(low: float, high: float, unit: str, signed: bool = False, coarse: bool = False) -> str:
-    return " to ".join(ends(low, high, unit, signed, coarse))
+def at_most(value: float, unit: str, bare: bool = False) -> str:
+    """A limit that is not negative, rounded up."""
+    size = _scale(unit) * value
+    digits = max(0 if size >= 10 else 1, -math.floor(math.log10(size))) if size > 0 else 0
+    return _with_unit(_plain(math.ceil(size * 10**digits - 1e-6) / 10**digits, digits), unit, bare)
 
 
 def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:
@@ -78,8 +78,17 @@ def figure(row: Any, unit: str, column: str = "value", signed: bool = False) -> 
     return f"{value} ({span(row.low, row.high, unit, signed)})"
 
 
+def tick(value: float, unit: str) -> str:
+    return f"{round(_scale(unit) * value, 9) or 0:,.12g}{'%' if unit == 'rate' else ''}".replace("-", MINUS)
+
+
+def in_units(label: str, unit: str) -> str:
+    """For an axis, whose figures are bare."""
+    return label if unit in ("number", "rate") else f"{label} ({_SUFFIX[unit].strip()})"
+
+
 def change_unit(unit: str) -> str:
-    return "number" if unit == "number" else "points"
+    return "share" if unit == "rate" else unit
 
 
 def change(row: Any) -> str:
@@ -89,7 +98,7 @@ def change(row: Any) -> str:
 def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
     """A comparison's two figures, with as many digits as it takes to show a real change at about its true size."""
     values, scale = (row.baseline, row.value), _scale(row.unit)
-    digits = [_for_amount(value, row.unit, row.high - row.low) for value in values]
+    digits = [_sensible(value, row.unit) for value in values]
     allowed = ROUNDED_AWAY * scale * abs(row.value - row.baseline) if moved(row) else math.inf
     for least in range(1, 7):
         lost = [scale * value - round(scale * value, own) for value, own in zip(values, digits, strict=True)]
@@ -97,7 +106,7 @@ def before_and_after(row: Any, bare: bool = False) -> tuple[str, str]:
             break
         digits = [max(own, least) for own in digits]
     before, after = (_plain(scale * value, own) for value, own in zip(values, digits, strict=True))
-    return _with_unit(before, row.unit, bare), _with_unit(after, row.unit, bare)
+    return _with_unit(before, row.unit, bare=True), _with_unit(after, row.unit, bare)
 
 
 def moved(row: Any) -> bool:
@@ -112,13 +121,9 @@ def needs(row: Any) -> str:
 
 
 def movement(row: Any) -> str:
-    """A row of a comparison as a clause, such as "the seat gap falls from 21.4 points to 0.8 points"."""
+    """A row of a comparison as a clause, such as "the seat gap falls from 21 to 0.8 wins in 100"."""
     before, after = before_and_after(row)
     return f"{row.label} {'rises' if row.difference > 0 else 'falls'} from {before} to {after}"
-
-
-def fair_share(share: float) -> str:
-    return amount(share, "rate")
 
 
 def plural(noun: str, number: int) -> str:
@@ -132,6 +137,10 @@ def count(number: int, noun: str = "game") -> str:
 def listed(items: Iterable[str]) -> str:
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def some(items: Sequence[str], most: int) -> str:
+    return listed(items if len(items) <= most + 1 else [*items[:most], f"{len(items) - most} more"])
 
 
 def seats_of(numbers: Sequence[object]) -> str:

@@ -32,7 +32,7 @@ from simulator.script.trials.lockstep import compilation_of
 
 SECONDS_FOR_TABLES = 0.4  # after a stop
 
-Reporter = Callable[[Path, bool], object]  # writes a folder's report, with charts or in haste without
+Reporter = Callable[[Path, bool], object]  # writes a folder's report, with its figures or in haste without
 
 
 def _to_resume(request: Request, wanted: Mapping[str, str]) -> Path:

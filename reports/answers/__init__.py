@@ -1,1 +1,1 @@
-"""What frames a report: verdicts, the scorecard, guesses, commands for mends, its terms and its method."""
+"""What frames a report: verdicts, the scorecard, causes, guesses, commands for mends, and its method."""

@@ -1,13 +1,14 @@
-"""What rests on a guess: a rule that the game assumes, and that the config does not set."""
+"""What rests on a guess: a rule that the game assumes, and that the config does not set. And which guesses matter."""
 
 from typing import Any
 
 from reports.answers.mends import again
-from reports.parts import CARDS, Finding, Run
-from reports.words import amount, count, listed, moved, plural
+from reports.parts import CARDS, Finding, Section, Table
+from reports.run import Run, sample
+from reports.topics.variants import change_chart, change_table
+from reports.words import change, count, listed, moved, movement, plural, some
 from simulator.files.values import flatten
 
-MOST_NAMED = 3
 MATERIAL = 0.25  # of a figure. A reading that moves it less does not change what a finding says
 
 
@@ -18,61 +19,80 @@ def guessed(run: Run) -> list[str]:
     return [name for name in names if not (name.startswith("deck.") and "sheet" in game.edits)]
 
 
-def guessed_deck(run: Run) -> list[str]:
-    return [name for name in guessed(run) if name.startswith("deck.")]
+def _is_deck_guessed(run: Run) -> bool:
+    return any(name.startswith("deck.") for name in guessed(run))
 
 
-def _rules(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return listed(names if more < 2 else [*names[:MOST_NAMED], f"{more} more"])
-
-
-def other_reading(run: Run, variant: str) -> str:
-    if not (own := [name for name in guessed(run) if name in run.manifest.variants[variant]]):
-        return ""
-    which = "those rules" if own[1:] else "that rule"
-    return f"The rule text is silent on {_rules(own)}, so your table may already play {which} this way."
-
-
-def _readings(run: Run, metric: str) -> list[tuple[str, Any]]:
-    """The guessed rules that matter to a metric, each with the comparison that shows it, the weightiest first.
+def _weighty(run: Run, metric: str) -> list[str]:
+    """The guessed rules that matter to a metric, the weightiest first.
 
     A variant counts if it takes another choice. Another number need be no plausible reading.
     """
     rows = [(row.rule, row) for row in run.rows("assumptions", metric=metric)]
     for row in run.rows("comparisons", lineup=run.leading.label, metric=metric):
-        changes = run.manifest.variants[row.variant]
+        changes = run.manifest.variants.get(row.variant, {})
         rows += [(rule, row) for rule, value in changes.items() if len(changes) == 1 and not value.isdigit()]
     rows = [(rule, row) for rule, row in rows if moved(row) and abs(row.difference) > MATERIAL * abs(row.baseline)]
     rows = [(rule, row) for rule, row in rows if rule in guessed(run) and not run.stalls(row.variant)]
-    return sorted(rows, key=lambda pair: -abs(pair[1].difference))
+    return list(dict.fromkeys(rule for rule, _ in sorted(rows, key=lambda pair: -abs(pair[1].difference))))
 
 
-def resting_on(run: Run, finding: Finding) -> str:
+def _named(rules: list[str], most: int) -> str:
+    return some([f"“{rule.replace('_', ' ')}”" for rule in rules], most)
+
+
+def resting_on(run: Run, finding: Finding) -> list[str]:
     """A sentence, if the run shows that a finding hangs on a guess."""
     if finding.about == CARDS:
-        return " This rests on the guessed deck." * bool(guessed_deck(run))
-    if not (readings := _readings(run, finding.about)):
-        return ""
-    rules, top = list(dict.fromkeys(rule for rule, _ in readings)), readings[0][1]
-    whose = "" if top.lineup == run.leading.label else f" in {top.lineup} play"
-    there = f"with {top.variant}, {top.label} is {amount(top.value, top.unit, top.high - top.low)}{whose}"
-    return f" This rests on the guessed {plural('rule', len(rules))} {_rules(rules)}: {there}."
+        return ["This rests on the guessed deck."] if _is_deck_guessed(run) else []
+    if not (rules := _weighty(run, finding.about)):
+        return []
+    named = _named(rules, 2)
+    return [f"This rests on a guess: the rule text leaves the {plural('rule', len(rules))} {named} open."]
 
 
-def caution(run: Run) -> str:
-    """All the guesses, in one note."""
-    deck, declared = guessed_deck(run), [x for x in run.manifest.game.rules if x.rule.startswith("deck.")]
-    if not (names := guessed(run)):
-        return ""
-    others, parts = [name for name in names if name not in deck], []
-    if deck:
-        which = "The whole deck" if len(deck) == len(declared) else f"Part of the deck ({_rules(deck)})"
-        parts.append(f"{which} is a guess, since the rule text does not list it, and every figure here rests on that.")
-    if others and deck:
-        parts.append(f"{count(len(others), 'other rule')} {'are guesses' if others[1:] else 'is a guess'} too.")
-    elif others:
-        parts.append(f"Where the rule text is silent, the figures rest on guesses: {_rules(others)}.")
-    if not run.rows("assumptions") and run.manifest.kind == "run":
-        parts.append(f"To see which matter: {again(run, 'run', '--study', 'assumptions')}")
-    return " ".join(parts)
+def caution(run: Run, answer: Finding) -> list[str]:
+    """All the guesses, in one line."""
+    if _is_deck_guessed(run):
+        return ["The rules list no deck, so ours is a guess."]
+    line = f"This rests on {count(len(guessed(run)), 'guessed rule')}."
+    return resting_on(run, answer) or ([line] if guessed(run) else [])
+
+
+def _effect(run: Run, rows: list[Any], top: Any) -> str:
+    if moved(top):
+        return f"{run.quoted(top.variant)}: {movement(top)}; {change(top)}"
+    if all(row.same_games for row in rows):
+        return "Never came into play: every game went the same way"
+    return "Negligible" if all(row.verdict == "negligible" for row in rows) else "Too small to tell"
+
+
+def _add_study(run: Run, result: Section, rows: list[Any]) -> None:
+    by_rule = {rule: run.rows("assumptions", rule=rule) for rule in dict.fromkeys(row.rule for row in rows)}
+    tops = {rule: max(own, key=lambda row: (moved(row), row.impact)) for rule, own in by_rule.items()}
+    weighty = [top for top in tops.values() if top.impact > 1]
+    for number, metric in enumerate(dict.fromkeys([*(top.metric for top in weighty[:1]), run.main, "turns"])):
+        if own := run.rows("assumptions", metric=metric):
+            finding = change_chart(run, f"assumed-{metric}", own)
+            if weighty and not number:
+                text = f"The rule book should settle {_named([row.rule for row in weighty[:3]], 3)} first"
+                finding = Finding(text, finding.chart, 47, notes=[f"{finding.text}."])
+            result.findings.append(finding)
+    ranked = [(str(x.rank) if x.impact else "", rule, _effect(run, by_rule[rule], x)) for rule, x in tops.items()]
+    columns = ["Rank", "Rule", "Largest effect"]
+    result.tables.append(Table("Assumed rules, the weightiest first", columns, ranked, f"{sample(rows[0])}."))
+    result.tables.append(change_table(run, "Every reading", rows))
+
+
+def section(run: Run) -> Section | None:
+    result, names, rows = Section("guesses", "Guesses"), guessed(run), run.rows("assumptions")
+    if names:
+        result.paragraphs.append(
+            f"The rule text does not settle {listed(names)}, so your table may play otherwise. The guesses are among "
+            "the rules below."
+        )
+    if rows:
+        _add_study(run, result, rows)
+    elif names and run.manifest.kind == "run":
+        result.paragraphs.append(f"To see which matter: {again(run, 'run', '--study', 'assumptions')}")
+    return result if names or rows else None

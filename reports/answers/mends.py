@@ -3,12 +3,11 @@
 from typing import Any
 
 from experiments.stored.manifest import RANDOM_SKILL, Subject
-from reports.parts import Run
-from reports.words import moved
+from reports.run import Run
 from simulator.files.names import command_line
 
 ENOUGH_GAMES = 100_000
-_MORE_IS_BETTER = ("comebacks", "choices", "lead_changes")
+MORE_IS_BETTER = ("comebacks", "choices", "lead_changes")
 
 
 def _folder(run: Run) -> str:
@@ -40,33 +39,26 @@ def without_card(run: Run, kind: str) -> str:
     return with_variant(run, f"deck.{kind}=0" if by_rule else f"card.{quoted}.copies=0")
 
 
-def undoing(run: Run, table: str, metric: str, **equal: Any) -> Any:
-    """The comparison that most lowers a metric, if one at least halves it."""
-    rows = [row for row in run.rows(table, metric=metric, **equal) if row.verdict == "lower"]
-    rows = [row for row in rows if row.value < row.baseline / 2 and not run.stalls(row.variant)]
-    return min(rows, key=lambda row: row.value, default=None)
+def undoing(run: Run, metric: str) -> Any:
+    """The variant, or else the other reading of a rule, that most lowers a metric, if one at least halves it."""
+    if metric in MORE_IS_BETTER or run.subject(metric) == Subject.TABLE:
+        return None
+    for rows in (
+        run.rows("comparisons", metric=metric, lineup=run.leading.label),
+        run.rows("assumptions", metric=metric),
+    ):
+        halved = [row for row in rows if row.verdict == "lower" and row.value < row.baseline / 2]
+        if sound := [row for row in halved if not run.stalls(row.variant)]:
+            return min(sound, key=lambda row: row.value)
+    return None
 
 
 def mend_for(run: Run, metric: str) -> str:
     """A known mend, or else a search for one. Written players do that if they can, as training is slow."""
-    if metric not in _MORE_IS_BETTER and run.subject(metric) != Subject.TABLE:
-        if row := undoing(run, "comparisons", metric, lineup=run.leading.label):
-            return by_hand(run, row.variant)
-        if row := undoing(run, "assumptions", metric):
-            return with_variant(run, row.variant)
+    if row := undoing(run, metric):
+        return with_variant(run, row.variant)
     if run.mend == metric or all(rule.rule == "players" for rule in run.manifest.game.rules):
         return ""
     quick = [x for x in run.manifest.lineups if x.skill > RANDOM_SKILL and not x.trainings]
     lineup = ["--lineup", max(quick, key=lambda x: x.skill).label] if quick and run.manifest.lineups[1:] else []
     return f"To look for a mend: {again(run, 'compare', '--mend', metric, *lineup)}"
-
-
-def improvement(run: Run, variant: str) -> float:
-    """How much a variant surely does for the metric to be mended. A co-operative game is best won half the time."""
-    rows = [row for row in run.compared(variant, run.mend) if row.lineup == run.leading.label and moved(row)]
-    if not rows or (run.stalls(variant) and run.subject(run.mend) != Subject.ENDING):
-        return 0
-    if run.subject(run.mend) == Subject.TABLE and not run.stake.best:
-        return float(abs(rows[0].baseline - 0.5) - abs(rows[0].value - 0.5))
-    is_score = run.subject(run.mend) == Subject.TABLE and run.stake.best == "highest"
-    return float(rows[0].difference if run.mend in _MORE_IS_BETTER or is_score else -rows[0].difference)

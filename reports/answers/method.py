@@ -1,44 +1,59 @@
-"""How the figures were made. It comes last."""
+"""What the words mean, how the figures were made, and under which rules. It comes last."""
 
-from reports.parts import Run, Section
-from reports.words import count, figure, listed
+from reports.parts import Section, Table
+from reports.run import Run
+from reports.words import count, figure, some
 
 MOST_SAVED = 10_000  # times the games. Past that, pairing left no noise to measure it by
-SAMPLES = (
-    "Every figure is an average over simulated games, and its interval says how far the luck of the deals may have "
-    "moved it. The figures describe these simulated players, and people may play differently."
-)
-VERDICTS = (
-    "Negligible, or the same: surely smaller than the tolerance. Higher or lower: surely a real change. Unclear: more "
-    "games or trainings are needed. These allow for the number of comparisons, so they are stricter than the intervals "
-    "shown."
-)
 JUDGING = (
-    "A change for the better on the scorecard counts as a gain, and one for the worse as a cost. So does a longer "
-    "game, while a shorter one is only a side effect. Your own aims may be others: with small children, more luck may "
-    "be just what you want."
+    "A change is marked only if it is sure, allowing for the number of comparisons, and large enough for players to "
+    "notice. A longer game counts as worse, and a shorter one as neither. Your own aims may be others: with small "
+    "children, more luck may be just what you want. In the tables, negligible means surely too small to matter."
 )
+
+
+def _terms(run: Run) -> list[tuple[str, str]]:
+    noun, holder = run.stake.noun, run.holder
+    rivals = "over random play" if run.against_game else "by meeting random players in place of equals"
+    return [
+        ("95% interval", "Where the true figure very likely lies, given the luck of the deals. Brackets give it too."),
+        *([] if run.stake.best else [("Wins in 100", "A difference of win rates: from 25% to 28% is 3 wins in 100.")]),
+        (f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for roles."),
+        ("Real choice", "A decision with two or more legal moves."),
+        ("Skill pays", f"What the best player gains {rivals}, in separate games."),
+        ("Comeback", "A win from behind at half time."),
+        ("A card's value", f"What being dealt it does to the {noun}. The strongest card has the largest, either way."),
+        ("Players", "Programs, so people may play otherwise. random picks any legal move, casual often slips, expert "
+         "follows rules of thumb, search tries its moves out first, and learned has taught itself."),
+    ]  # fmt: skip
 
 
 def _pairing(run: Run) -> list[str]:
-    lines, rows = [], run.rows("pairing", same_games=False)
-    if same := run.rows("pairing", same_games=True):
-        named = listed([f"{row.variant} ({row.lineup} play)" for row in same[:3]] + ["others"] * (len(same) > 3))
-        lines.append(f"Pairing shows that every game went as in the baseline with {named}.")
-    middle = sorted(rows, key=lambda row: row.factor)[len(rows) // 2] if rows else None
-    if middle and middle.factor < MOST_SAVED:
-        saved = int(float(f"{middle.games_saved:.2g}"))
-        first = "the result" if run.against_game else "the first side" if run.holder == "side" else "seat 1"
-        whose = f" of {middle.lineup} play" * (len(run.lineups) > 1)
-        savings = f"about {count(saved)}" if saved else "no games that could be measured"
+    lines, rows = [], sorted(run.rows("pairing", same_games=False), key=lambda row: row.factor)
+    if same := [f"{run.quoted(x.variant)} ({x.lineup} play)" for x in run.rows("pairing", same_games=True)]:
+        lines.append(f"Every game went just as before with {some(same, 3)}.")
+    if rows and (middle := rows[len(rows) // 2]).factor < MOST_SAVED:
         lines.append(
-            f"Pairing (playing every variant on the same deals) saved {savings}"
-            f"{' in a typical comparison' * (len(rows) > 1)}{whose}: separate deals would need "
-            f"{figure(middle, 'number', 'factor')} times the games to compare {first} as precisely."
+            "Pairing plays every variant on the same deals. In a typical comparison, separate deals would need "
+            f"{figure(middle, 'number', 'factor')} times the games to compare the first {run.holder} as precisely."
         )
     return lines
 
 
 def section(run: Run) -> Section | None:
-    compared = [JUDGING, VERDICTS, *_pairing(run)] if run.rows("comparisons") else []
-    return Section("method", "Method", paragraphs=[SAMPLES, *compared])
+    manifest, game = run.manifest, run.manifest.game
+    paragraphs = [JUDGING, *_pairing(run)] if run.rows("comparisons") else []
+    paragraphs += [f"Note: {note}" for note in manifest.notes if note not in manifest.warnings]
+    paragraphs.append(
+        f"The run played {count(manifest.games_played)} in all, with seed {manifest.seed}. To get the same figures "
+        f"again, with Pakli {manifest.version}: {manifest.command}"
+    )
+    rules = [
+        (x.rule, x.value if x.value == x.default else f"{x.value} (default {x.default})", x.source, x.meaning or "")
+        for x in game.rules
+    ]
+    rules += [(key, value, "house", "") for key, value in game.edits.items()]
+    note = "Printed: the rule text says so. Assumed: the text leaves it open. House: an option for designers."
+    tables = [Table("Words", ["Word", "Meaning"], _terms(run))]
+    tables.append(Table("The rules as they are now", ["Rule", "Value", "Source", "Meaning"], rules, note))
+    return Section("method", "Words, method and rules", paragraphs=paragraphs, tables=tables)

@@ -1,71 +1,71 @@
-"""Every variant by the six sides of a game. Each mark is in words, so it needs no colour."""
+"""Every variant by the sides of a game, the best first, under the game as it is."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
-
+from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
-from reports.answers.aspects import SKILL, Aspect, Change, aspects_of
-from reports.answers.verdicts import verdicts_of
-from reports.parts import Run, samples
-from reports.words import short, span
+from reports.answers.aspects import Aspect, aspects_of
+from reports.answers.verdicts import BREAKS, Verdict, verdicts_of
+from reports.naming import changes_of, described, explained
+from reports.parts import Cell, Column, Point, Row, Scorecard
+from reports.run import Run, samples
+from reports.words import capital
 
-MOST_ROWS = 40
-_PLAIN = {"negligible": "the same", "unclear": "no clear change"}
-
-
-class Cell(NamedTuple):
-    """`tone` is gain, cost or nothing."""
-
-    value: str
-    interval: str = ""
-    mark: str = ""
-    tone: str = ""
+MOST_RECALLED = 3  # settings whose present values the baseline's row gives
 
 
-@dataclass(frozen=True)
-class Scorecard:
-    aspects: list[Aspect]
-    rows: dict[str, list[Cell]]
-    note: str
+def _strongest(run: Run, variant: str) -> str:
+    rows = run.rows("cards", variant=variant, lineup=run.leading.label, method="dealt")
+    top = max(rows, key=lambda row: abs(row.value), default=None)
+    return {"helps": top.card, "hurts": f"{top.card} (bad)"}.get(top.verdict, "") if top else ""
 
 
-def _mark(change: Change | None) -> tuple[str, str]:
-    if not (change and change.size):
-        return _PLAIN[change.row.verdict] if change else "", ""
-    up, slight = change.row.difference > 0, change.size < 1
-    word = {1: "better", -1: "worse", 0: "higher" if up else "lower"}[change.merit]
-    if change.aspect.metric == "turns":
-        word = "longer" if up else "shorter"
-    shape, tone = {1: ("✓", "gain"), -1: ("✗", "cost"), 0: ("●", "")}[change.merit]
-    return (f"a little {word}", "") if slight else (f"{shape} {word}", tone)
+def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
+    variant = verdict.variant if verdict else BASELINE
+    if not (row := aspect.figure(run, variant)):
+        return Cell()
+    point, note = Point.of("", row), ""
+    if run.subject(aspect.metric) == Subject.CARD_SWING:
+        note = "" if verdict and _strongest(run, variant) == _strongest(run, BASELINE) else _strongest(run, variant)
+    if aspect.metric == run.main and run.stalls(variant):
+        return Cell(point, "unsure", "many games have no winner")
+    if not verdict:
+        return Cell(point, note=note)
+    marked = (("better", verdict.gains), ("worse", verdict.costs), ("changed", verdict.others))
+    marks = [
+        mark for mark, changes in marked for own in changes if own.aspect.metric == aspect.metric and own.size >= 1
+    ]
+    marks += ["unsure" for own in verdict.open if own.aspect == aspect]
+    return Cell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere()))
 
 
-def _figure(run: Run, aspect: Aspect, variant: str) -> Any:
-    if aspect.metric == SKILL:
-        return next(iter(run.rows("skill", variant=variant)), None)
-    row = next(iter(run.rows("metrics", variant=variant, lineup=run.leading.label, metric=aspect.metric)), None)
-    return row._replace(value=1 - row.value, low=1 - row.high, high=1 - row.low) if row and aspect.turned else row
+def _row(run: Run, aspects: list[Aspect], verdict: Verdict) -> Row:
+    """A cost that has no column is named beside the verdict."""
+    unseen = [own.text for own in verdict.costs if own.size >= 1 and own.aspect not in aspects]
+    tag = f"{verdict.kind}: {unseen[0]}" if unseen and verdict.kind != BREAKS else verdict.kind
+    if run.against_game and verdict.kind != BREAKS:
+        ways = [own for own in verdict.others if own.size >= 1 and own.aspect.metric == run.main]
+        tag = ("easier" if run.stake.merit(ways[0].row, "difference") > 0 else "harder") if ways else tag
+    name = "With the changes" if run.manifest.kind == "tune" else run.name(verdict.variant)
+    return Row(name, [_cell(run, aspect, verdict) for aspect in aspects], tag, explained(run.manifest, verdict.variant))
 
 
-def _cell(run: Run, aspect: Aspect, variant: str) -> Cell:
-    if not (row := _figure(run, aspect, variant)):
-        return Cell("not measured")
-    marks = ("! unsound", "cost") if aspect.metric == run.main and run.stalls(variant) else None
-    interval = span(row.low, row.high, row.unit, coarse=True)
-    return Cell(short(row, row.unit), interval, *marks or _mark(aspect.leading(run, variant)))
+def _now(run: Run, verdicts: list[Verdict]) -> str:
+    manifest = run.manifest
+    keys = dict.fromkeys(key for own in verdicts for key in changes_of(manifest, own.variant))
+    values = {key: facts.before for key, facts in manifest.changed.items()}
+    values |= {rule.rule: rule.value for rule in manifest.game.rules}
+    is_brief = len(keys) <= MOST_RECALLED and all(values.get(key) for key in keys)
+    return capital(described(manifest, {key: values[key] for key in keys})) if is_brief else ""
 
 
 def scorecard_of(run: Run) -> Scorecard | None:
-    if not (variants := [verdict.variant for verdict in run.kept(verdicts_of)]):
+    if not (verdicts := run.kept(verdicts_of)):
         return None
-    aspects, shown = [aspect for aspect in aspects_of(run) if aspect.measure], [BASELINE, *variants[:MOST_ROWS]]
-    games = [row for row in run.rows("seats", lineup=run.leading.label) if row.variant in shown]
-    note = f"Marks compare with the baseline, and small figures are 95% intervals. Each row: {samples(games)}."
-    if skill := run.rows("skill"):
-        note += f" Skill: {samples(skill)}."
-    elif run.only_random:
-        note += " To measure skill, add --lineup learned."
-    if any(map(run.stalls, shown)):
-        note += " Unsound: too many games have no winner."
-    note += f" These are the first {MOST_ROWS} of {len(variants)} variants." * (len(variants) > MOST_ROWS)
-    return Scorecard(aspects, {name: [_cell(run, aspect, name) for aspect in aspects] for name in shown}, note)
+    aspects = [aspect for aspect in run.kept(aspects_of) if aspect.measure and aspect.figure(run, BASELINE)]
+    if (own := run.metric(run.mend)) and run.mend not in [aspect.metric for aspect in aspects]:
+        aspects.insert(0, Aspect(capital(own.label.removeprefix("the ")), run.mend, 0, 1, "", ""))
+    now = [aspect.figure(run, BASELINE) for aspect in aspects]
+    columns = [Column(x.title, x.measure, row.unit, reference=row.value) for x, row in zip(aspects, now, strict=True)]
+    rows = [Row(run.name(BASELINE), [_cell(run, aspect, None) for aspect in aspects], note=_now(run, verdicts))]
+    rows += [_row(run, aspects, verdict) for verdict in verdicts]
+    note = f"Each row: {samples(run.rows('metrics', lineup=run.leading.label))}."
+    return Scorecard(columns, rows, note + (f" Skill: {samples(skill)}." if (skill := run.rows("skill")) else ""))

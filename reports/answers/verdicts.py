@@ -1,167 +1,212 @@
-"""One verdict for each variant: what it gains, what it costs, and whether that holds at every level of skill."""
+"""One verdict for each variant: what it gains, what it costs, and whether other players would find the same."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
-from reports.answers.aspects import ENDINGS, SKILL, Aspect, Change, aspects_of
-from reports.answers.guesses import other_reading
-from reports.answers.mends import improvement
-from reports.parts import Finding, Run, Section, Table, sample
-from reports.results.symptoms import grave_finding
-from reports.words import capital, change, count, listed, moved, movement, needs, plural
+from reports.answers.aspects import ENDINGS, FAR, SKILL, Aspect, Change, aspects_of
+from reports.answers.mends import MORE_IS_BETTER, by_hand
+from reports.naming import changes_of, described
+from reports.parts import Finding, Section, Table
+from reports.results.symptoms import what_is_wrong
+from reports.run import Run, sample
+from reports.words import before_and_after, capital, change, count, listed, moved, needs
 
-MOST_TOLD, MOST_MENDS, MOST_CHANGES = 12, 3, 3
-ASKED, ASIDE = 230, 30  # the weight of the best verdict, where the variants are the question and where they are not
+MOST_WORDS = 21  # beyond which a verdict names only its largest gain
+ASKED = 270  # the weight of the best verdict, where the variants are the question
+HELPS, TRADE_OFF, DIFFERENT, LITTLE, SAME, UNSURE, HURTS, BREAKS = KINDS = (
+    *("helps", "trade-off", "just different", "changes little", "changes nothing", "needs more games", "hurts"),
+    "breaks the game",
+)
+_VERBS = {TRADE_OFF: "is a trade-off", DIFFERENT: "is just different", SAME: "changes nothing that matters"}
+
+
+def _felt(changes: list[Change]) -> list[Change]:
+    return [own for own in changes if own.size >= 1]
+
+
+def _told(changes: list[Change]) -> str:
+    return listed(own.text for own in changes)
 
 
 class Verdict:
-    def __init__(self, run: Run, variant: str, aspects: list[Aspect]) -> None:
-        self.run, self.variant, self.aspects = run, variant, aspects
-        self.changes = [own for aspect in aspects if (own := aspect.leading(run, variant))]
+    def __init__(self, run: Run, variant: str) -> None:
+        self.run, self.variant, self.aspects = run, variant, run.kept(aspects_of)
+        self.changes = [own for aspect in self.aspects if (own := aspect.leading(run, variant))]
         movers = sorted((own for own in self.changes if own.size), key=lambda own: -own.size)
+        if run.against_game and any(own.aspect.metric == run.main for own in movers):  # which moves the other with it
+            movers = [own for own in movers if own.aspect.metric != SKILL]
+        if run.grave(BASELINE) and run.stalls(BASELINE):  # then the baseline's other figures are no yardstick
+            movers = [own for own in movers if run.subject(own.aspect.metric) in (Subject.ENDING, Subject.DRAWS)]
         self.gains, self.costs, others = ([own for own in movers if own.merit == merit] for merit in (1, -1, 0))
-        if any(own.aspect.metric == run.main and own.size >= 1 for own in self.costs):  # then the seat settles it
+        if any(own.aspect.metric == run.main for own in _felt(self.costs)):  # then the seat settles it
             self.gains = [own for own in self.gains if run.subject(own.aspect.metric) != Subject.SETTLED]
+        if run.stalls(variant):  # games that nobody wins would pass for fair ones
+            self.gains = [own for own in self.gains if own.aspect.metric != run.main]
         endings = sorted((x for x in others if x.aspect.title == ENDINGS), key=lambda x: -x.row.difference)
         others = [own for own in others if own not in endings[1:]]  # as one ending gains, the others lose
         self.others = [own for own in others if own.size >= 1 or own.aspect.measure] or self._shift()
         self.is_same = bool(run.rows("pairing", variant=variant, lineup=run.leading.label, same_games=True))
         self.open = [own for own in self.changes if own.is_open and not self.is_same]
-        self.is_broken = bool(run.grave(variant)) and not run.grave(BASELINE)
 
     def _shift(self) -> list[Change]:
         """The edge may go from one seat to another, and leave the gap as it was."""
-        if any(own.size and own.aspect.metric == self.run.main for own in self.changes):
+        run = self.run
+        if any(own.size and own.aspect.metric == run.main for own in self.changes):
             return []
-        names = (x for x in self.run.manifest.metrics if self.run.subject(x) in (Subject.SEAT, Subject.SIDE))
-        found = filter(None, (Aspect("Seats", name, 0, 2).leading(self.run, self.variant) for name in names))
-        return sorted((own for own in found if own.size >= 1), key=lambda own: -own.size)[:1]
+        names = (name for name in run.manifest.metrics if run.subject(name) in (Subject.SEAT, Subject.SIDE))
+        labels = {name: row.label.removeprefix("the ") for name in names if (row := run.metric(name))}
+        aspects = (Aspect("", name, 0, 2, f"a rise in {x}", f"a fall in {x}") for name, x in labels.items())
+        found = [own for aspect in aspects if (own := aspect.leading(run, self.variant))]
+        return sorted(_felt(found), key=lambda own: -own.size)[:1]
 
     @property
-    def kind(self) -> tuple[int, str]:
-        """Its place among the sorts of verdict, and the words for it."""
-        gains, costs, others = (any(own.size >= 1 for own in x) for x in (self.gains, self.costs, self.others))
-        if self.is_broken:
-            return 6, "breaks the game"
+    def kind(self) -> str:
+        gains, costs = _felt(self.gains), _felt(self.costs)
+        if self.run.grave(self.variant) and not self.run.grave(BASELINE):
+            return BREAKS
         if gains or costs:
-            return (1, "is a trade-off") if gains and costs else (0, "helps") if gains else (3, "hurts")
-        if others:
-            return 2, "changes the game, for neither better nor worse"
-        if self.open:
-            return 5, "needs more games"
-        return (4, "changes little") if self.gains or self.costs or self.others else (5, "changes nothing that matters")
+            return TRADE_OFF if gains and costs else HELPS if gains else HURTS
+        if _felt(self.others):
+            return DIFFERENT
+        return UNSURE if self.open else LITTLE if self.gains or self.costs or self.others else SAME
 
     @property
     def balance(self) -> float:
-        return sum(own.merit * own.size for own in self.changes)
+        return sum(own.merit * own.size for own in self.gains + self.costs)
 
-    def _exceptions(self, level: str) -> Iterator[tuple[int, str]]:
-        """How another line-up's games differ, each with a rank: the lowest is the gravest."""
-        felt = {own.aspect: own for own in (*self.gains, *self.costs, *self.others) if own.size >= 1}
-        for aspect in (aspect for aspect in dict.fromkeys([*felt, *self.aspects]) if aspect.metric != SKILL):
-            here, there = felt.get(aspect), aspect.changes(self.run, self.variant).get(level)
-            if not there or (here and there.row.verdict == here.row.verdict):
-                continue
-            if here and there.size:
-                yield 0, f"in {level} play it flips: {there.text}"
-            elif here:
-                stays = "hardly changes" if there.row.verdict == "negligible" else "does not clearly change"
-                yield 2, f"in {level} play {there.row.label} {stays}"
-            elif there.size >= 1 and (there.merit < 0 or not felt):
-                yield 1, f"in {level} play {there.text}"
+    @property
+    def is_advisable(self) -> bool:
+        """Not if its costs come to twice its gains, or if it makes anything but the length far worse."""
+        is_dear = any(own.size >= FAR and own.aspect.better for own in self.costs)
+        return self.kind in (HELPS, TRADE_OFF) and not is_dear and self.balance > -sum(x.size for x in self.gains)
 
-    def _with_skill(self, most: int) -> str:
-        run = self.run
-        levels = next(aspect for aspect in self.aspects if aspect.metric == "turns").changes(run, self.variant)
-        mixed = {lineup.label for lineup in run.manifest.lineups if lineup.mixed}
-        others = [level for level in levels if level != run.leading.label and level not in mixed]
-        if not others:
-            return f"It was tried only in {run.leading.label} play, so other players may fare otherwise."
-        if exceptions := sorted(x for level in others for x in self._exceptions(level))[:most]:
-            return f"Not all of it holds at every level of skill: {'; '.join(text for _, text in exceptions)}."
-        return f"All this holds at every level of skill that was tried: {listed([run.leading.label, *others])}."
+    def elsewhere(self) -> list[tuple[str, Change]]:
+        """Where another line-up finds the opposite of a noticeable change, or a cost that the leading one does not."""
+        felt = {own.aspect: own for own in _felt(self.gains + self.costs + self.others)}
+        skipped = {self.run.leading.label, *(lineup.label for lineup in self.run.manifest.lineups if lineup.mixed)}
+        found = []
+        for aspect in (aspect for aspect in self.aspects if aspect.metric != SKILL):
+            here = felt.get(aspect)
+            for level, there in aspect.changes(self.run, self.variant).items():
+                is_opposite = here and there.size and there.row.verdict != here.row.verdict
+                if level not in skipped and (is_opposite or (not here and there.size >= 1 and there.merit < 0)):
+                    found.append((level, there))
+        return sorted(found, key=lambda pair: -pair[1].size)
 
-    def _doubt(self) -> str:
-        mend = f": about {needed} would settle {self.open[0].row.label}" if (needed := needs(self.open[0].row)) else ""
-        titles = dict.fromkeys(own.aspect.title.lower() for own in self.open)
-        return f"The games were too few to be sure of {listed(titles)}{mend}."
+    def price(self, besides: str = "") -> str:
+        """A sentence on its costs in all but one metric."""
+        costs = [own for own in self.costs if own.aspect.metric != besides]
+        unsure = [own for own in self.open if own.may_cost or self.kind == UNSURE]
+        if _felt(costs):
+            return f"The cost: {_told(_felt(costs))}."
+        if unsure:
+            settles = f": that takes about {needed}" if (needed := needs(unsure[0].row)) else ""
+            return (
+                f"Too few games to be sure of {listed(dict.fromkeys(x.aspect.title.lower() for x in unsure))}{settles}."
+            )
+        return f"The cost is small: {_told(costs[:2])}." if costs else "No cost showed."
 
-    def _no_change(self) -> str:
-        if self.is_same:
-            return "Every game went just as it did without it."
-        return "Nothing on the scorecard moves enough for players to notice."
+    def notes(self) -> list[str]:
+        """What its sentence leaves out."""
+        kind, side_effects = self.kind, _felt(self.others)
+        first = [self.price()] if kind in (HELPS, DIFFERENT, UNSURE) else []
+        rest = [f"It also brings {_told(side_effects)}."] if side_effects and kind != DIFFERENT else []
+        return ["".join(first), *rest, *(f"In {level} play it brings {own.text}." for level, own in self.elsewhere())]
 
-    def _in_words(self) -> str:
-        """What the variant changes."""
-        changes, told = self.run.manifest.variants[self.variant], list[str]()
-        for key, value in list(changes.items())[:MOST_CHANGES]:
-            facts = self.run.manifest.changed.get(key)
-            before = f", not {facts.before}" if facts and facts.before else ""
-            told.append(f"{key} is {value}{before}" + (f" ({facts.meaning})" if facts and facts.meaning else ""))
-        if len(changes) > len(told):
-            told.append(f"and {len(changes) - len(told)} more")
-        return f"{'; '.join(told)}." if told else ""
+    def sentence(self, among: int = 1) -> str:
+        """If it is among several, it is the best of them."""
+        kind, gains, costs = self.kind, _felt(self.gains), _felt(self.costs)
+        verb = f"is the best of {among}" if among > 1 else _VERBS.get(kind, kind)
+        lead = f"{self.run.quoted(self.variant)} {verb}"
+        if kind == BREAKS:
+            return f"{lead}: {what_is_wrong(self.run, self.run.grave(self.variant)[0])}"
+        if gains:
+            but = f", but {_told(costs[:3])}" if costs else ""
+            full = f"{lead}: {_told(gains[:2])}{but}"
+            return full if len(full.split()) <= MOST_WORDS else f"{lead}: {gains[0].text}{but}"
+        if rest := costs or _felt(self.others):
+            return f"{lead}: {_told(rest[:3])}"
+        return f"{lead}: every game went just as before" if self.is_same else lead
 
-    def _worded(self, weight: float, most: int) -> Finding:
-        """With up to so many of each sort of change. The largest is always told, and any other if it is noticeable."""
-        run, lead, parts, told = self.run, f"{self.variant} {self.kind[1]}.", [], list[Change]()
-        groups = [("gain", self.gains), ("cost", self.costs)]
-        for name, group in [*(reversed(groups) if self.kind[1] == "hurts" else groups), ("side effect", self.others)]:
-            if own := group[:1] + [change for change in group[1:] if change.size >= 1]:
-                rest = [change.aspect.title.lower() for change in own[most:]]
-                also = f". Lesser {plural(name, len(rest))} in {listed(rest)}" if rest else ""
-                label = capital(f"{'small ' * (own[0].size < 1)}{plural(name, len(own))}")
-                parts.append(f"{label}: {', and '.join(x.text for x in own[:most])}{also}.")
-                told += own[:most]
-        is_sure = not self.open or any(own.size >= 1 for own in told)
-        last = [] if self.costs else [self._doubt() if self.open else "No cost showed." if told else self._no_change()]
-        last += [self._with_skill(most) if is_sure else "", other_reading(run, self.variant)]
-        parts.append(" ".join(filter(None, last)))
-        usual = next(own.row for own in self.changes if own.aspect.metric != SKILL)
-        evidence = "; ".join(own.evidence(usual.games) for own in told or self.changes[:2])
-        text, evidence = " ".join([lead, *parts]), f"Differences: {evidence}; {sample(usual)}."
-        return Finding(text, evidence, "scorecard", weight, lead=lead, parts=parts, gloss=self._in_words())
 
-    def finding(self, weight: float) -> Finding:
-        if self.is_broken:
-            lead = f"{self.variant} {self.kind[1]}."
-            grave = grave_finding(self.run, self.run.grave(self.variant)[0], weight)
-            return replace(grave, text=f"{lead} {grave.text}", lead=lead)
-        return replace(self._worded(weight, 2), brief=self._worded(weight, 1))
+def _aim(run: Run) -> tuple[str, str, Callable[[float], float]] | None:
+    """A metric that the variants are there to move, words for the best of them, and a value's distance to the goal."""
+    subject, even = run.subject(run.mend or run.main), run.first_metric(Subject.STRATEGY)
+    if subject == Subject.TABLE and not run.stake.best:
+        return run.main, "Nearest to even odds", lambda value: abs(value - 0.5)
+    if run.mend:
+        is_more = run.mend in MORE_IS_BETTER or (subject == Subject.TABLE and run.stake.best == "highest")
+        return run.mend, "The best mend", lambda value: -value if is_more else value
+    if even and not run.leading.rotate:
+        fair = run.strategies(variant=BASELINE, lineup=run.leading.label)[0].fair
+        return even, "Nearest to an even game", lambda value: abs(value - fair)
+    return None
+
+
+def _progress(run: Run, variant: str) -> tuple[float, Any]:
+    """How much nearer a variant surely comes to the aim, and the comparison that says so."""
+    if not (aim := run.kept(_aim)) or (run.stalls(variant) and run.subject(aim[0]) != Subject.ENDING):
+        return 0, None
+    for row in filter(moved, run.rows("comparisons", variant=variant, lineup=run.leading.label, metric=aim[0])):
+        return aim[2](row.baseline) - aim[2](row.value), row
+    return 0, None
 
 
 def verdicts_of(run: Run) -> list[Verdict]:
-    """The best first. Where a mend was asked for, that is the one that does most for it."""
-    aspects, compared = aspects_of(run), {row.variant for row in run.rows("comparisons", lineup=run.leading.label)}
-    names = [name for name in run.manifest.variants if name in compared and name not in run.other_counts]
-    verdicts = sorted((Verdict(run, name, aspects) for name in names), key=lambda x: (x.kind[0], -x.balance))
-    return sorted(verdicts, key=lambda x: -improvement(run, x.variant)) if run.mend else verdicts
+    """The best first. Where there is an aim, that is the one that does most for it."""
+    names = dict.fromkeys(row.variant for row in run.rows("comparisons", lineup=run.leading.label))
+    verdicts = [Verdict(run, name) for name in names if name not in run.other_counts]
+    return sorted(
+        verdicts, key=lambda x: (-_progress(run, x.variant)[0], not x.is_advisable, KINDS.index(x.kind), -x.balance)
+    )
 
 
-def _best_mend(run: Run, verdicts: list[Verdict]) -> Finding:
-    tried, best = count(len(verdicts), "change"), verdicts[0].variant
-    own = [row for row in run.compared(best, run.mend) if row.lineup == run.leading.label and moved(row)]
-    if not (own and improvement(run, best) > 0):
-        label = row.label if (row := run.metric(run.mend)) else run.mend
-        text = f"Of {tried}, none clearly mends {label}. Try larger ones, or let pakli tune look for several together."
-        return Finding(text, f"{sample(verdicts[0].changes[0].row)}, for each.", "scorecard", ASKED + 10)
-    text = f"Of {tried}, {best} does most: {movement(own[0])}."
-    return Finding(text, f"Change: {change(own[0])}; {sample(own[0])}.", "scorecard", ASKED + 10)
+def _easier_or_harder(run: Run, verdicts: list[Verdict]) -> list[tuple[str, str]]:
+    """Against the game, advice for each way in which a variant moves the result, with its price."""
+    found: dict[bool, tuple[str, str]] = {}
+    for verdict in (verdict for verdict in verdicts if run.against_game and verdict.kind != BREAKS):
+        for row in (own.row for own in _felt(verdict.others) if own.aspect.metric == run.main):
+            is_easier, (before, after) = run.stake.merit(row, "difference") > 0, before_and_after(row)
+            advice = f"To make it {'easier' if is_easier else 'harder'}, try {run.quoted(verdict.variant)}"
+            found.setdefault(is_easier, (f"{advice}: {row.label} goes from {before} to {after}", verdict.price()))
+    return list(found.values())
+
+
+def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
+    best, tried, aim = verdicts[0], len(verdicts), run.kept(_aim)
+    (progress, row), text, notes = _progress(run, best.variant), best.sentence(), best.notes()
+    if not run.mend and (ways := _easier_or_harder(run, verdicts)):
+        text, notes = ways[0][0], [" ".join([ways[0][1], *(f"{advice}. {price}" for advice, price in ways[1:])])]
+    elif aim and progress > 0:
+        before, after = before_and_after(row)
+        text = f"{run.quoted(best.variant)} takes {row.label} from {before} to {after}"
+        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [best.price(besides=row.metric)]
+    elif run.mend:
+        label = own.label if (own := run.metric(run.mend)) else run.mend
+        text, notes = f"Of {count(tried, 'change')}, none clearly mends {label}", ["Try larger ones, or pakli tune."]
+    elif best.is_advisable:
+        text = best.sentence(tried)
+    elif tried > 1:
+        text, notes = "No change clearly helps", [f"{text}. {notes[0]}".strip(), *notes[1:]]
+    return Finding(text, None, ASKED if run.compares else 0, notes=notes, command=by_hand(run, best.variant))
+
+
+def verdict_table(run: Run) -> Table:
+    rows = []
+    for own in run.kept(verdicts_of):
+        told = _felt(own.gains + own.costs + own.others) or own.changes[:2]
+        differences = "; ".join(f"{x.row.label.removeprefix('the ')} {change(x.row)}" for x in told)
+        changes = changes_of(run.manifest, own.variant)
+        typed = ", ".join(f"{key} = {value}" for key, value in changes.items())
+        verdict = " ".join([f"{own.sentence()}.", *filter(None, own.notes())])
+        rows.append((verdict, f"{capital(described(run.manifest, changes, 99))}: {typed}", capital(differences)))
+    note = f"{sample(run.kept(verdicts_of)[0].changes[0].row)}."
+    return Table("Verdicts", ["Verdict", "What changes", "Differences"], rows, note)
 
 
 def section(run: Run) -> Section | None:
-    """It has nothing to show but its findings, unless they are too many for the report's opening."""
     if not (verdicts := run.kept(verdicts_of)):
         return None
-    most = MOST_TOLD if run.compares else 1
-    if run.mend:
-        most = min(MOST_MENDS, sum(improvement(run, verdict.variant) > 0 for verdict in verdicts))
-    findings = [x.finding((ASKED if run.compares else ASIDE) - n / 100) for n, x in enumerate(verdicts)]
-    result = Section("verdicts", "Verdicts", findings[:most])
-    result.findings += [_best_mend(run, verdicts)] if run.mend else []
-    if len(findings) > most:
-        rows = [(finding.text, finding.evidence) for finding in findings]
-        result.tables.append(Table(f"All {len(rows)} verdicts", ["Verdict", "Evidence"], rows, len(rows) > MOST_TOLD))
-    return result
+    return Section("verdicts", "Each change in words", [_answer(run, verdicts)], tables=[verdict_table(run)])

@@ -1,19 +1,21 @@
 """Does it matter where you sit, or on which side, and who does best in a mixed line-up?"""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from experiments.stored.tables import BASELINE
-from reports.answers.mends import mend_for
-from reports.causes import causes, with_skill
-from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import capital, count, listed, seats_of
+from experiments.stored.manifest import Subject
+from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
+from reports.parts import Chart, Finding, Point, Section, result_chart
+from reports.results.skill import with_skill
+from reports.run import MOST_LINEUPS, Run, sample, samples
+from reports.words import capital, listed, seats_of, short
 
 MATTERS = 0.01
 SHARED = "A win can be shared. Each winner has a whole win, so the seats' win rates add up to more than 100%."
 
 
 class _Place(NamedTuple):
-    """A seat or a side. `told` is its name in a sentence."""
+    """A seat, a side or a strategy. `told` is its name in a sentence."""
 
     name: str
     told: str
@@ -25,106 +27,91 @@ class _Place(NamedTuple):
     games: int
 
 
-def _places(run: Run, lineup: str) -> list[_Place]:
-    def place(name: str, told: str, row: Any, column: str, fair: float) -> _Place:
-        return _Place(name, told, getattr(row, column), row.low, row.high, fair, lineup, row.games)
+def _place(name: str, told: str, row: Any, column: str, fair: float) -> _Place:
+    return _Place(name, told, getattr(row, column), row.low, row.high, fair, row.lineup, row.games)
 
+
+def _places(run: Run, lineup: str) -> list[_Place]:
     if sides := run.rows("sides", variant=BASELINE, lineup=lineup):
         told = {row.side: f"side {row.side} ({seats_of(row.seats.split('+'))})" for row in sides}
-        return [place(f"side {row.side}", told[row.side], row, run.stake.column, row.fair) for row in sides]
+        return [_place(f"side {row.side}", told[row.side], row, run.stake.column, row.fair) for row in sides]
     rows = run.rows("scores" if run.stake.best else "seats", variant=BASELINE, lineup=lineup)
     outer, found = {1: "the first seat", len(rows): "the last seat"}, []
     for row in rows:
         result = ("mean", sum(own.mean for own in rows) / len(rows)) if run.stake.best else ("win_rate", row.fair)
-        found.append(place(f"seat {row.seat}", outer.get(row.seat, f"seat {row.seat}"), row, *result))
+        found.append(_place(f"seat {row.seat}", outer.get(row.seat, f"seat {row.seat}"), row, *result))
     return found
 
 
-def _with_skill(run: Run, best: _Place, worst: _Place) -> str:
+def _undecided(run: Run, lineup: str) -> dict[str, Any]:
+    """The shares of games without a result, where those are large enough to tell."""
+    metrics = {} if run.stake.best else {"drawn": run.first_metric(Subject.DRAWS), "unfinished": UNFINISHED_METRIC}
+    found = {name: run.rows("metrics", variant=BASELINE, lineup=lineup, metric=x) for name, x in metrics.items()}
+    return {name: rows[0] for name, rows in found.items() if rows and rows[0].value >= MATTERS}
+
+
+def _chart(run: Run, name: str, places: list[_Place]) -> Chart:
+    points = [Point.of(place.name, place, series=place.lineup) for place in places]
+    for lineup in dict.fromkeys(place.lineup for place in places):
+        points += [Point.of(label, row, series=lineup) for label, row in _undecided(run, lineup).items()]
+    return result_chart(run.stake, name, points, samples(places), places[0].fair)
+
+
+def _results(run: Run, places: list[_Place]) -> str:
+    """Such as "the first seat wins 40% of games and the last seat wins 33%; 27% are drawn"."""
+    stake, (first, *rest) = run.stake, [f"{place.told} {run.stake.gets(place, 'value')}" for place in places]
+    if stake.best:
+        return f"{listed([first, *rest])}; the {stake.best} is best"
+    undecided = [f"{short(row, 'rate')} are {name}" for name, row in _undecided(run, places[0].lineup).items()]
+    return f"{listed([f'{first} of games', *rest])}; {listed(undecided or [f'fair is {stake.fair(places[0])}'])}"
+
+
+def _with_skill(run: Run, best: _Place, worst: _Place) -> list[str]:
     for label in run.weaker if run.stake.surely_better(best, worst) else ():
         places = {place.name: place for place in _places(run, label)}
         if places and run.stake.surely_better(places[worst.name], places[best.name]):
-            return f" That flips with skill: in {label} play, {worst.name} beats {best.name}."
+            return [f"That flips with skill: in {label} play, {worst.name} beats {best.name}."]
     return with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric=run.main), run.stake.gain_unit)
 
 
-def _finding(run: Run, places: list[_Place]) -> tuple[str, Finding | None]:
+def _seats(run: Run, places: list[_Place]) -> Finding:
     gap, lineup, stake, holder = run.metric(run.main), run.leading, run.stake, run.holder
+    chart = _chart(run, "seats", [place for label in run.lineups[:MOST_LINEUPS] for place in _places(run, label)])
     if run.no_results:
-        return "Nobody won a game", None
+        return Finding("Nobody won a game", chart, 50)
     best, worst = (pick(places, key=lambda place: stake.merit(place, "value")) for pick in (max, min))
-    evidence = f"{capital(holder)} gap {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
+    evidence = f"The {holder} gap is {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
+    finding = Finding("", chart, 55, notes=_with_skill(run, best, worst), evidence=evidence)
     if gap.low > 0 and (stake.best or gap.high > MATTERS):
-        first, last = capital(f"{best.told} {stake.gets(best, 'value')}"), f"{worst.told} {stake.gets(worst, 'value')}"
-        title = f"{first} of games and {last}; fair is {stake.fair(best)}"
-        if stake.best:
-            title = f"{first} and {last}; the {stake.best} is best"
-        pinned = f" Different strategies hold these {holder}s." if lineup.mixed and not lineup.rotate else ""
-        text = f"{title}.{pinned}{_with_skill(run, best, worst)}{causes(run, run.main)}"
-        weight, mend = 60 + (0 if stake.best else 100 * gap.low), "" if pinned else mend_for(run, run.main)
-        return title, Finding(text, evidence, "seats", weight, about=run.main, mend=mend)
+        text, weight = capital(_results(run, [best, worst])), 56 + (5 if stake.best else 150 * gap.low)
+        if lineup.mixed and not lineup.rotate:
+            return replace(finding, text=text, notes=[f"Different strategies hold these {holder}s."])
+        return replace(finding, text=text, weight=min(weight, 94), about=run.main, is_problem=True)
     if run.stalls(BASELINE):
-        return f"Too many games have no winner to tell whether the {holder}s are fair", None
+        return Finding(f"Too many games have no winner to tell whether the {holder}s are fair", chart)
+    text = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     if not stake.best and gap.high <= MATTERS:
-        title = f"The {holder}s are fair: no two win rates are as much as 1 point apart"
-    else:
-        title = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
-    return title, Finding(f"{title}.{_with_skill(run, best, worst)}", evidence, "seats", 55)
+        text = f"The {holder}s are fair: none is as much as 1 win in 100 ahead"
+    drawn = _undecided(run, lineup.label).get("drawn")
+    return replace(finding, text=f"{text}; {short(drawn, 'rate')} of games are drawn" if drawn else text)
 
 
-def _mixed(run: Run, section: Section) -> None:
-    stake = run.stake
-    for number, lineup in enumerate(run.manifest.lineups):
-        rows = run.strategies(variant=BASELINE, lineup=lineup.label)
-        if len(rows) > 1 and any(map(stake.merit, rows)):
-            results = listed(f"{row.strategy} {stake.gets(row)}" for row in rows)
-            title, name = f"Per {run.holder}, {results}; fair is {stake.fair(rows[0])}", f"lineup-{number + 1}"
-            points = [Point.of(row.strategy, row, stake.column) for row in rows]
-            reading = f"Each dot is a strategy's {stake.noun} from one {run.holder}. The dashed line is a fair share."
-            section.charts.append(
-                Chart(
-                    name,
-                    title,
-                    reading,
-                    sample(rows[0]),
-                    "dots",
-                    points,
-                    stake.unit,
-                    stake.axis,
-                    reference=rows[0].fair,
-                )
-            )
-            evidence = "; ".join(f"{row.strategy} {stake.figure(row)}" for row in rows)
-            section.findings.append(
-                Finding(f"{title}.", f"{evidence}; {count(rows[0].games)}.", name, 95 if number == 0 else 30)
-            )
+def _mixed(run: Run, number: int, label: str) -> Finding | None:
+    rows, stake = run.strategies(variant=BASELINE, lineup=label), run.stake
+    if len(rows) < 2 or not any(map(stake.merit, rows)):
+        return None
+    places = [_place(row.strategy, row.strategy, row, stake.column, row.fair) for row in rows]
+    chart = _chart(run, f"lineup-{number}", places)
+    return Finding(f"Per {run.holder}, {_results(run, places)}", chart, 95 if number == 1 else 30)
 
 
 def section(run: Run) -> Section | None:
-    places, stake, holder = _places(run, run.lineups[0]), run.stake, run.holder
+    places = _places(run, run.leading.label)
     if not places or run.against_game:
         return None
-    result, (title, finding) = Section("fairness", "Fairness"), _finding(run, places)
-    result.findings += [finding] if finding else []
-    if holder == "seat" and not stake.best and sum(place.value for place in places) > 1.001:
+    mixed = [_mixed(run, number, lineup.label) for number, lineup in enumerate(run.manifest.lineups, 1)]
+    health = Finding("Who wins", mixed[0].chart if mixed[0] else _chart(run, "seats", places))
+    result = Section("fairness", "Fairness", [_seats(run, places), *filter(None, mixed)], health=health)
+    if run.holder == "seat" and not run.stake.best and sum(place.value for place in places) > 1.001:
         result.paragraphs.append(SHARED)
-    every = [place for lineup in run.manifest.lineups for place in _places(run, lineup.label)]
-    shown = [place for place in every if place.lineup in run.lineups[:MOST_SERIES]]
-    points = [Point.of(place.name, place, series=place.lineup) for place in shown]
-    reading = f"Each dot is a {holder}'s {stake.noun}. In a fair game they all sit on the dashed line."
-    if stake.best:
-        reading = f"Each dot is a {holder}'s average score. The dashed line is their mean in {run.lineups[0]} play."
-    title = run.by_headline(title)
-    result.charts.append(
-        Chart("seats", title, reading, samples(shown), "dots", points, stake.unit, stake.axis, reference=places[0].fair)
-    )
-    _mixed(run, result)
-    cells = [(place.lineup, place.name, stake.figure(place, "value"), f"{place.games:,}") for place in every]
-    cells += [
-        (row.lineup, f"{holder} gap", stake.gain_figure(row, signed=False), f"{row.games:,}")
-        for row in run.rows("metrics", variant=BASELINE, metric=run.main)
-    ]
-    note = f"The {holder} gap is the difference between the best {holder}'s {stake.noun} and the worst's."
-    columns = ["Players", capital(holder), stake.heading, "Games"]
-    result.tables.append(Table(f"{capital(stake.noun)}s by {holder}", columns, cells, note=note))
     return result

@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Any
 
 from experiments.stored.tables import BASELINE
-from reports.parts import Chart, Point, Run, Section, Table, sample
+from reports.parts import Chart, Finding, Point, Section, Table
+from reports.run import Run, sample
 from reports.words import amount, capital, figure, listed
 
 MOST_BARS = 40
@@ -23,7 +24,7 @@ def _at(rows: list[Any], share: float, column: str) -> int:
     return int(row.score)
 
 
-def _chart(run: Run, rows: list[Any]) -> Chart:
+def _spread(run: Run, rows: list[Any]) -> Finding:
     names = {"winners": "winners", "others": "the others"}
     if run.against_game:
         names = {"winners": "games won", "others": "games not won"}
@@ -45,22 +46,17 @@ def _chart(run: Run, rows: list[Any]) -> Chart:
             share = bars[bar] / total
             points.append(Point(str(first + bar * width + (width - step) / 2), share, share, share, names[column]))
     unit, middles = run.stake.name, {column: amount(_at(rows, 0.5, column), "number", 100) for column in totals}
-    title = f"The middle score is {listed(f'{middles[column]} for {names[column]}' for column in totals)}, in {unit}"
-    reading = "Each bar is the share of its colour's scores that came to this."
-    if len(totals) == 1:
-        title = f"The middle score is {next(iter(middles.values()))}, in {unit}"
-        reading = "Each bar is the share of the scores that came to this."
-    reading += " The rarest scores at either end are left off." * (len(shown) < len(rows))
-    return Chart(
-        "final-scores", title, reading, sample(rows[0]), "bars", points, "rate", "Share", f"Final score, in {unit}"
-    )
+    told = listed(f"{middles[column]} for {names[column]}" if len(totals) > 1 else middles[column] for column in totals)
+    axis = f"final score, in {unit}" + (" (the rarest are left off)" if len(shown) < len(rows) else "")
+    chart = Chart("final-scores", points, "rate", "Share", sample(rows[0]), form="histogram", other_axis=axis)
+    return Finding(f"The middle score is {told}, in {unit}", chart)
 
 
 def section(run: Run) -> Section | None:
     counts = run.headline("score_counts")
     if len(counts) < 2:
         return None
-    result = Section("scores", "Scores", charts=[_chart(run, counts)])
+    result = Section("scores", "Scores", [_spread(run, counts)])
     cells = [
         (
             row.lineup,
@@ -77,6 +73,6 @@ def section(run: Run) -> Section | None:
     )
     note += " Those are rounded to three digits." * (max(-counts[0].score, counts[-1].score) > 10**DIGITS)
     result.tables.append(
-        Table("Scores by seat", ["Players", "Seat", "Average", "Low, middle, high", "Games"], cells, note=note)
+        Table("Scores by seat", ["Players", "Seat", "Average", "Low, middle, high", "Games"], cells, note)
     )
     return result

@@ -2,247 +2,153 @@
 
 from typing import Any
 
-from experiments.stored.manifest import RANDOM_SKILL
+from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE
 from reports.answers.mends import without_card
-from reports.causes import with_skill
-from reports.parts import CARDS, Chart, Finding, Point, Run, Section, Table, gain_chart, sample, samples
-from reports.stakes import WINS, Stake
-from reports.words import capital, change, figure, listed, movement, short
+from reports.parts import CARDS, Cell, Chart, Column, Finding, Point, Row, Scorecard, Section, gain_chart
+from reports.results.skill import with_skill
+from reports.run import Run, sample, samples
+from reports.topics.variants import change_table
+from reports.words import capital, count, short
 
 UNRESOLVED = "too small to tell"
-STRONGER = " A stronger player may find a use for it: try --lineup learned."
-ONLY_RANDOM = (
-    "Only random players played, so card values may even have the wrong sign: a card that is good when played "
-    "well can be bad when played blindly. Run it with --lineup learned."
-)
-# For each method: how a title puts the best card's worth, and how to read the chart.
-METHODS = {
-    "dealt": ("Being dealt {card} adds {value} to the chance of winning",
-              "Right of the dashed line, an opening hand is better with this card than with an average one."),
-    "dealt_round": ("Being dealt {card} adds {value} to the chance of winning the first round",
-                    "The same as for the whole game, but for the first round, where an opening hand counts most."),
-    "swapped": ("In mid-game, getting {card} for a random card adds {value} to the chance of winning",
-                "The same moment is played on with and without the swap. Right of the dashed line, the swap helps."),
-    "banned": ("Never choosing {card} costs {who} {value} of winning chance",
-               "Right of the dashed line, doing without it is a loss. Left of it, these players overuse it."),
-}  # fmt: skip
-SCORE_TITLES = {
-    "dealt": "Being dealt {card} makes the final score {value} better",
-    "swapped": "In mid-game, getting {card} for a random card makes the final score {value} better",
-    "banned": "Never choosing {card} makes {who}'s final score {value} worse",
+MOST_DRAWN, AT_EACH_END = 12, 2
+METHODS = {  # a column's title, and the words for a card's worth
+    "dealt": ("Being dealt it", "Being dealt {card} is worth {value}"),
+    "swapped": ("Getting it mid-game", "In mid-game, getting {card} for a random card is worth {value}"),
+    "banned": ("Being free to play it", "Never choosing {card} costs {value}"),
 }
 
 
-def _stake(run: Run, method: str) -> Stake:
-    """A round is won or lost, whatever the game is played for."""
-    return WINS if method == "dealt_round" else run.stake
+def _values(run: Run, method: str, stage: str = "all") -> list[Any]:
+    """The best first. Only `dealt` is measured under every line-up."""
+    rows = run.rows("cards", variant=BASELINE, method=method, stage=stage)
+    rows = [] if run.no_results else [row for row in rows if method != "dealt" or row.lineup == run.leading.label]
+    return sorted(rows, key=lambda row: -row.value)
 
 
-def _worth(run: Run, method: str, card: str, row: Any) -> str:
-    stake = _stake(run, method)
-    who = "a player" if run.holder == "seat" else "the table" if run.against_game else "a side"
-    return (SCORE_TITLES[method] if stake.best else METHODS[method][0]).format(
-        card=card, value=stake.gain(row), who=who
-    )
-
-
-def _value_chart(run: Run, method: str, rows: list[Any]) -> Chart:
-    rows, reading = sorted(rows, key=lambda row: -row.value), METHODS[method][1]
-    helpful = [row for row in rows if row.verdict == "helps"]
-    if helpful:
-        title = _worth(run, method, run.card(helpful[0].card), helpful[0])
-    elif harmful := [row for row in rows if row.verdict == "hurts"]:
-        title = f"By the '{method}' method no card clearly helps, and {run.card(harmful[-1].card)} hurts"
-    else:
-        title = f"By the '{method}' method every card's value is {UNRESOLVED}"
-    points = [Point.of(run.card(row.card), row) for row in rows]
-    return gain_chart(_stake(run, method), f"cards-{method.replace('_', '-')}", title, reading, sample(rows[0]), points)
-
-
-def _stage_chart(run: Run, rows: list[Any]) -> Chart:
-    early, late = ({row.card: row for row in rows if row.stage == stage} for stage in ("early", "late"))
-    gaps = {c: max(late[c].low - early[c].high, early[c].low - late[c].high) for c in early if c in late}
-    card = max(gaps, key=gaps.__getitem__, default=None)
-    title = "No card's worth clearly changes as the game goes on"
-    if card and gaps[card] > 0:
-        values = [run.stake.gain(stage[card], signed=True) for stage in (early, late)]
-        title = f"Swapping in {run.card(card)} is worth {values[0]} early in the game and {values[1]} late"
-    points = [Point.of(run.card(row.card), row, series=row.stage) for row in rows]
-    reading = "The swap again, by how near the position is to the end of the game."
-    return gain_chart(run.stake, "cards-stages", title, reading, sample(rows[0]), points)
-
-
-def _naive_chart(run: Run, played: list[Any], causal: list[Any]) -> Chart:
-    truth = {row.card: row for row in causal}
-    errors = {r: max(r.low - truth[r.card].high, truth[r.card].low - r.high) for r in played if r.card in truth}
-    worst = max(errors, key=errors.__getitem__, default=None)
-    measure = f"{capital(run.stake.noun)} when played"
-    title = f"{measure} is no cause, though here it does not clearly mislead"
-    if worst and errors[worst] > 0:
-        values = [run.stake.gain(row, signed=True) for row in (worst, truth[worst.card])]
-        title = f"{measure} misleads: {run.card(worst.card)} shows {values[0]}, but getting it is worth {values[1]}"
-    points = [Point.of(run.card(row.card), row, series=f"{row.method} (a cause)") for row in causal]
-    points += [Point.of(run.card(row.card), row, series="played (no cause)") for row in played]
-    reading = "'played' is how much better than usual whoever played the card did. Winners may simply play more of it."
-    return gain_chart(run.stake, "cards-played", title, reading, samples(causal + played), points)
-
-
-def _at_best_table(run: Run, table: str, **equal: Any) -> list[Any]:
+def _watched(run: Run, table: str, **equal: Any) -> list[Any]:
     """The cards study's rows for the leading line-up, if it watched that one, and otherwise those for its own."""
-    watched = [row.lineup for row in run.rows("usage")]
-    return run.rows(
-        table, lineup=run.leading.label if run.leading.label in watched else next(iter(watched), ""), **equal
+    watched, leading = [row.lineup for row in run.rows("usage")], run.leading.label
+    return run.rows(table, lineup=leading if leading in watched else next(iter(watched), ""), **equal)
+
+
+def _plays(run: Run) -> list[Any]:
+    return [row for row in run.headline("metrics") if run.subject(row.metric) == Subject.CARD_PLAYS]
+
+
+def _ends(rows: list[Any], most: int) -> list[Any]:
+    return rows if len(rows) <= most else rows[: most // 2] + rows[-most // 2 :]
+
+
+def _value_chart(run: Run, method: str, most: int) -> Chart:
+    rows = _values(run, method)
+    points = [Point.of(run.card(row.card), row) for row in _ends(rows, most)]
+    return gain_chart(run.stake, f"cards-{method}", points, sample(rows[0]), f"from {METHODS[method][0].lower()}")
+
+
+def _worth(run: Run, method: str) -> Finding:
+    rows, chart, stake = _values(run, method), _value_chart(run, method, MOST_DRAWN), run.stake
+    dominant = [row.card for row in _watched(run, "card_flags", flag="dominant")[:1] if row.basis == method]
+    best = [row for row in rows if row.verdict == "helps"][:1]
+    worst = [row for row in rows if row.verdict == "hurts"][-1:]
+    if not (best or worst):
+        return Finding(f"{METHODS[method][0]} makes no clear difference with any card", chart)
+    top, notes = (best or worst)[0], []
+    text = METHODS[method][1].format(card=run.card(top.card), value=stake.gain(top))
+    for row in best + worst:
+        levels = run.rows("cards", variant=BASELINE, method=method, card=row.card)
+        notes += [] if row is top else [f"For {run.card(row.card)} it is {stake.gain(row)}."]
+        notes += with_skill(run, f"the effect of {row.card}", levels, stake.gain_unit)
+    if top.card in dominant:
+        text, command = f"One card dominates. {text}", without_card(run, top.card)
+        return Finding(text, chart, 60, notes=notes, about=CARDS, command=command)
+    return Finding(text, chart, 44 if method == "dealt" else 0, notes=notes, about=CARDS)
+
+
+def _dead(run: Run, row: Any) -> Finding:
+    rows = sorted(_watched(run, "usage", measure=row.basis), key=lambda own: own.card != row.card)
+    points = [Point.of(run.card(own.card), own) for own in rows[:MOST_DRAWN]]
+    axis, how = "Plays for each one drawn", f"only {short(row, 'rate')} of those drawn are played"
+    if row.basis == "no_effect":
+        axis, how = "Plays that do nothing", f"{short(row, 'rate')} of its plays do nothing"
+    has_learned = any(lineup.trainings for lineup in run.manifest.lineups)
+    return Finding(
+        f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}",
+        Chart("cards-dead", points, "rate", axis, sample(row)),
+        45,
+        notes=[] if has_learned else ["A stronger player may find a use for it: try --lineup learned."],
+        about=CARDS,
+        command=without_card(run, row.card),
     )
 
 
-def _with_skill(run: Run, card: str) -> str:
-    rows = run.rows("cards", variant=BASELINE, method="dealt", card=card)
-    return with_skill(run, f"the effect of {card}", rows, run.stake.gain_unit)
+def _contrast(run: Run, name: str, sides: dict[str, list[Any]], text: str) -> list[Finding]:
+    """The cards on which two measures differ most, if any surely does."""
+    first, second = ({row.card: row for row in rows} for rows in sides.values())
+    gaps = {c: max(second[c].low - first[c].high, first[c].low - second[c].high) for c in first if c in second}
+    if not (cards := sorted((card for card in gaps if gaps[card] > 0), key=lambda card: -gaps[card])[:MOST_DRAWN]):
+        return []
+    shown = [(series, own[card]) for series, own in zip(sides, (first, second), strict=True) for card in cards]
+    points = [Point.of(run.card(row.card), row, series=series) for series, row in shown]
+    values = (run.stake.gain(own[cards[0]], signed=True) for own in (first, second))
+    chart = gain_chart(run.stake, name, points, samples([row for _, row in shown]))
+    return [Finding(text.format(run.card(cards[0]), *values), chart)]
 
 
-def _findings(run: Run, dealt: list[Any]) -> list[Finding]:
-    findings, strong = [], _at_best_table(run, "card_flags", flag="dominant")[:1]
-    for row in strong:
-        text = _worth(run, row.basis, "it", row)
-        evidence = f"{run.stake.gain_figure(row)}; {sample(row)}."
-        changing = _with_skill(run, row.card) if row.basis == "dealt" else ""
-        findings.append(
-            Finding(
-                f"The card {run.card(row.card)} dominates. {text}, far more than any other.{changing}",
-                evidence,
-                f"cards-{row.basis}",
-                58,
-                about=CARDS,
-                mend=without_card(run, row.card),
-            )
-        )
-    for row in _at_best_table(run, "card_flags", flag="dead")[:1]:
-        doubt = "" if any(lineup.trainings for lineup in run.manifest.lineups) else STRONGER
-        how = (
-            f"{short(row, 'rate')} of its plays do nothing"
-            if row.basis == "no_effect"
-            else f"only {short(row, 'rate')} of those drawn are played"
-        )
-        findings.append(
-            Finding(
-                f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}.{doubt}",
-                f"{figure(row, 'rate')}; {sample(row)}.",
-                "cards",
-                45,
-                about=CARDS,
-                mend=without_card(run, row.card),
-            )
-        )
-    clear = sorted((row for row in dealt if row.verdict != UNRESOLVED), key=lambda row: -row.value)
-    ends = [row for row in clear[:1] if row.value > 0 and not strong] + [row for row in clear[-1:] if row.value < 0]
-    if ends:
-        stake = run.stake
-        helps = "saves" if stake.best == "lowest" else "adds"
-        sizes = {row: stake.gain(row._replace(value=abs(row.value))) for row in ends}
-        text = listed(f"{run.card(row.card)} {helps if row.value > 0 else 'costs'} {sizes[row]}" for row in ends)
-        text += "" if stake.best else " of winning chance"
-        evidence = "; ".join(f"{row.card} {stake.gain_figure(row)}" for row in ends)
-        changing = "".join(_with_skill(run, row.card) for row in ends)
-        findings.append(
-            Finding(
-                f"Against an average card in the opening hand, {text}.{changing}",
-                f"{evidence}; {sample(ends[0])}.",
-                "cards-dealt",
-                35 if strong else 42,
-                about=CARDS,
-            )
-        )
-    return findings
+def _health(run: Run) -> Finding | None:
+    for method in (method for method in METHODS if _values(run, method)):
+        is_clear = any(row.verdict != UNRESOLVED for row in _values(run, method))
+        title = "Strongest and weakest cards" if is_clear else "No card clearly stands out"
+        return Finding(title, _value_chart(run, method, 2 * AT_EACH_END))
+    if not any(row.value for row in _plays(run)):
+        return None
+    rows = _ends(sorted(_plays(run), key=lambda row: -row.value), 2 * AT_EACH_END)
+    points = [Point.of(run.card(run.kind(row.metric)), row) for row in rows]
+    return Finding("Most and least played cards", Chart("", points, "number", "Plays in a game", sample(rows[0])))
 
 
-def _study_tables(run: Run, result: Section) -> None:
-    if not run.no_results and (flags := _at_best_table(run, "card_flags")):
-        names = dict.fromkeys(row.flag for row in flags)
-        cards = {name: listed(dict.fromkeys(run.card(row.card) for row in flags if row.flag == name)) for name in names}
-        result.paragraphs.append(
-            " ".join(f"{name.capitalize()} in {flags[0].lineup} play: {cards[name]}." for name in names)
-        )
-    if usage := _at_best_table(run, "usage"):
-        cells = {
-            (row.card, row.measure): figure(row, "rate" if row.measure == "no_effect" else "number") for row in usage
-        }
-        measures = {
-            "drawn": "Drawn",
-            "played": "Played",
-            "held": "Held at the end",
-            "no_effect": "Plays with no effect",
-        }
-        rows = [
-            (run.card(card), *(cells.get((card, m), "never played") for m in measures))
-            for card in dict.fromkeys(r.card for r in usage)
-        ]
-        result.tables.append(
-            Table("How cards are used", ["Card", *measures.values()], rows, note=f"Cards per game; {sample(usage[0])}.")
-        )
-    if decks := run.rows("deck_changes"):
-        moved = [row for row in decks if row.verdict in ("higher", "lower")]
-        for metric in dict.fromkeys(row.metric for row in moved):
-            top = max((row for row in moved if row.metric == metric), key=lambda row: abs(row.difference))
-            result.paragraphs.append(
-                f"With {run.card(top.card)} {top.change}, {movement(top)}: {change(top)} in {top.games:,} games."
-            )
-        effects = {(row.card, row.change, row.metric): f"{change(row)}: {row.verdict}" for row in decks}
-        metrics = {
-            run.main: capital(run.metric(run.main).label.removeprefix("the ")),
-            "turns": "Turns",
-            "skill": "Reward for skill",
-        }
-        metrics = {name: label for name, label in metrics.items() if any(row.metric == name for row in decks)}
-        rows = [
-            (f"{run.card(c)} {how}", *(effects.get((c, how, m), "") for m in metrics))
-            for c, how in dict.fromkeys((r.card, r.change) for r in decks)
-        ]
-        note = f"Changes from the baseline; {samples(decks)}."
-        if "skill" in metrics:
-            note += f" The reward for skill is a skilled player's {run.stake.noun} against random ones."
-        result.tables.append(Table("Removing or doubling a card", ["Deck", *metrics.values()], rows, note=note))
+def table(run: Run) -> Scorecard | None:
+    """Each kind of card in the deck, and any option that can be banned, the best first."""
+    game, stake, gain = run.manifest.game, run.stake, run.stake.gain_axis.lower()
+    found = [(Column(words[0], gain, stake.gain_unit, True), _values(run, method)) for method, words in METHODS.items()]
+    found += [
+        (Column("In round 1", "extra round wins in 100", "points", True), _values(run, "dealt_round")),
+        (Column("Played", "times a game", "number"), _plays(run)),
+        (Column("Drawn", "times a game", "number"), _watched(run, "usage", measure="drawn")),
+        (Column("No effect", "of its plays", "rate"), _watched(run, "usage", measure="no_effect")),
+    ]
+    found = [(column, rows) for column, rows in found if any(row.value for row in rows)]
+    by_card = [{getattr(row, "card", None) or run.kind(row.metric): row for row in rows} for _, rows in found]
+    flags = [(row.card, row.flag) for row in _watched(run, "card_flags") if row.flag in ("dominant", "dead")]
+    flags += [(row.name, "never in play") for row in run.rows("symptoms", symptom=Symptom.NO_CARD)]
+    kinds, rows = [kind for kind, copies in game.copies.items() if copies], []
+    for card in dict.fromkeys([*next(iter(by_card), ()), *kinds, *(card for own in by_card for card in own)]):
+        cells = [Cell(Point.of("", own[card])) if card in own else Cell() for own in by_card]
+        notes = [game.kinds.get(card), count(game.copies[card], "card") if card in kinds else "a choice"]
+        tag = ", ".join(dict.fromkeys(flag for name, flag in flags if name == card))
+        rows.append(Row(card, cells, tag, ", ".join(note for note in notes if note and note != card)))
+    note = " ".join(f"{column.title}: {sample(own[0])}." for column, own in found)
+    return Scorecard([column for column, _ in found], rows, note) if found else None
 
 
 def section(run: Run) -> Section | None:
-    if not run.headline("seats"):
+    if not (run.headline("seats") and run.manifest.game.copies):
         return None
-    result, dealt = Section("cards", "Cards"), run.headline("cards", method="dealt")
-    studied = [row for row in run.rows("cards", variant=BASELINE) if row.method != "dealt"]
-    if run.no_results or not dealt:
+    result = Section("more-cards", "More on the cards", health=None if run.grave(BASELINE) else _health(run))
+    result.findings += [_worth(run, method) for method in METHODS if _values(run, method)]
+    result.findings += [_dead(run, row) for row in _watched(run, "card_flags", flag="dead")[:1] if not run.no_results]
+    stages = {stage: _values(run, "swapped", stage) for stage in ("early", "late")}
+    result.findings += _contrast(run, "cards-stages", stages, "Getting {} is worth {} early in the game, and {} late")
+    naive = {"those who played it": _values(run, "played"), "getting it": _values(run, "swapped")}
+    text = "Results after a card is played mislead: {} shows {}, but getting it is worth {}"
+    result.findings += _contrast(run, "cards-played", naive, text)
+    if not _values(run, "dealt"):
         why = "Nobody won a game" if run.no_results else "The opening hands did not vary enough"
         result.paragraphs.append(f"{why}, so there is no telling what being dealt a card is worth.")
-    if not run.no_results:
-        whole = {
-            m: [row for row in dealt + studied if row.method == m and row.stage == "all"] for m in (*METHODS, "played")
-        }
-        result.charts += [_value_chart(run, method, whole[method]) for method in METHODS if whole[method]]
-        if stages := [row for row in studied if row.stage != "all"]:
-            result.charts.append(_stage_chart(run, stages))
-        causal = whole["swapped"] or [row for row in dealt if any(row.lineup == x.lineup for x in whole["played"])]
-        if whole["played"] and causal:
-            result.charts.append(_naive_chart(run, whole["played"], causal))
-        result.findings += _findings(run, dealt)
-        blind = {lineup.label for lineup in run.manifest.lineups if lineup.skill == RANDOM_SKILL}
-        if dealt and blind >= {*run.lineups, *(row.lineup for row in studied)}:
-            result.cautions += [ONLY_RANDOM] * any(row.verdict != UNRESOLVED for row in dealt + studied)
-            result.paragraphs.append(ONLY_RANDOM)
-        rows = [
-            (
-                run.card(r.card),
-                r.method + f", {r.stage}" * (r.stage != "all"),
-                _stake(run, r.method).gain_figure(r),
-                r.verdict if r.causal else "no cause",
-                r.lineup,
-                f"{r.games:,}",
-            )
-            for r in dealt + studied
-        ]
-        note = " ".join(
-            {row.method: f"'{row.method}' is measured against {row.against}." for row in dealt + studied}.values()
-        )
-        result.tables.append(
-            Table("Card values", ["Card", "Method", "Value", "Reading", "Players", "Games"], rows, note=note)
-        )
-    _study_tables(run, result)
+    against = {row.method: row.against for row in run.rows("cards", variant=BASELINE) if row.method in METHODS}
+    result.paragraphs += [f"“{METHODS[method][0]}” is measured against {text}." for method, text in against.items()]
+    if decks := run.rows("deck_changes"):
+        names = [f"{capital(run.card(row.card))} {row.change}" for row in decks]
+        result.tables.append(change_table(run, "Removing or doubling a card", decks, names))
     return result

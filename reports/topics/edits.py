@@ -4,104 +4,64 @@ from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
-from reports.causes import with_skill
-from reports.parts import CARDS, Chart, Finding, Point, Run, Section, gain_chart, sample
-from reports.topics.cards import METHODS
-from reports.topics.variants import AGREEMENT, MOST_DOTS, MOST_TOLD, sweep_chart, verdict_table
-from reports.words import before_and_after, capital, change, count, moved, movement
+from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
+from reports.results.skill import with_skill
+from reports.run import Run, sample
+from reports.topics.variants import change_table, sweep_chart
+from reports.words import before_and_after, moved, movement
 
-MOST_KINDS, MOST_CHARTS = 2, 4  # told of in one finding; drawn
-VALUE = (
-    "A card's value is how much an opening hand with it improves the {}, against an average card of the same "
-    "deck. So when one card gets weaker, the others rise a little."
-)
+MOST_KINDS, MOST_TOLD, MOST_DRAWN = 8, 3, 12  # in a chart; findings that are not folded away, and all
+VALUE = "A card's value is against an average card of the same deck. So when one gets weaker, the others rise a little."
 
 
-class _Variant:
-    """Under the leading line-up. `values` and `plays` are its comparisons, and `worth` its own values, by kind."""
+def _by_kind(run: Run, table: str, subject: Subject, variant: str) -> dict[str, Any]:
+    rows = run.rows(table, variant=variant, lineup=run.leading.label)
+    return {run.kind(row.metric): row for row in rows if run.subject(row.metric) == subject}
 
-    def __init__(self, run: Run, name: str) -> None:
-        self.run, self.name = run, name
-        self.worth, self.before = (self._of("metrics", Subject.CARD_VALUE, variant) for variant in (name, BASELINE))
-        self.values, self.plays = (self._of("comparisons", x, name) for x in (Subject.CARD_VALUE, Subject.CARD_PLAYS))
-        self.changed = sorted(run.manifest.changed_kinds[name], key=self._size, reverse=True)
 
-    def _of(self, table: str, subject: Subject, variant: str) -> dict[str, Any]:
-        rows = self.run.rows(table, variant=variant, lineup=self.run.leading.label)
-        return {self.run.kind(row.metric): row for row in rows if self.run.subject(row.metric) == subject}
+def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str, list[str]]:
+    """What became of a kind, and any further sentences on it."""
+    if not (row := _by_kind(run, "comparisons", Subject.CARD_VALUE, variant).get(kind)):
+        if kind in worth:
+            return f"the new card {kind} is worth {run.stake.gain(worth[kind], signed=True)}", []
+        is_kept = kind in _by_kind(run, "metrics", Subject.CARD_PLAYS, variant)
+        return f"the card {kind} is {'in no opening hand' if is_kept else 'taken out'}", []
+    notes = (
+        with_skill(run, "the effect", run.compared(variant, row.metric), row.unit, "difference") if moved(row) else []
+    )
+    if (plays := _by_kind(run, "comparisons", Subject.CARD_PLAYS, variant).get(kind)) and moved(plays):
+        notes.append("It is played {1} times a game, where it was {0}.".format(*before_and_after(plays)))
+    stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
+    return movement(row) if moved(row) else f"{row.label} {stays}", notes
 
-    def _size(self, kind: str) -> float:
-        """How far its value moves. A new card's starts from nothing."""
-        if kind in self.values:
-            return float(abs(self.values[kind].difference))
-        return float(abs((self.worth | self.before)[kind].value)) if kind in self.worth | self.before else 0.0
 
-    def _fate(self, kind: str) -> tuple[str, str]:
-        """What became of a kind, as sentences that start in lower case, and the evidence."""
-        if not (row := self.values.get(kind)):
-            if own := self.worth.get(kind):
-                text = f"the new card {kind} is worth {self.run.stake.gain(own, signed=True)}."
-                return text, f"{own.label}: {self.run.stake.gain_figure(own)}"
-            kept = kind in self._of("metrics", Subject.CARD_PLAYS, self.name)
-            return f"the card {kind} is {'in no opening hand' if kept else 'taken out'}.", ""
-        if moved(row):
-            everywhere = self.run.rows("comparisons", variant=self.name, metric=row.metric)
-            skill = with_skill(self.run, "the effect", everywhere, row.unit, "difference")
-            text = f"{movement(row)}.{skill or AGREEMENT.get(row.across_lineups, '')}"
-        else:
-            stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
-            text = f"{row.label} {stays}: it is {before_and_after(row)[1]}."
-        evidence = f"change in {row.label}: {change(row)}"
-        if (plays := self.plays.get(kind)) and moved(plays):
-            text += " It is played {1} times a game, where it was {0}.".format(*before_and_after(plays))
-            evidence += f", and in its plays: {change(plays)}"
-        return text, evidence
+def _finding(run: Run, variant: str, number: int) -> Finding:
+    after, before = (_by_kind(run, "metrics", Subject.CARD_VALUE, name) for name in (variant, BASELINE))
+    changed = run.manifest.changed_kinds[variant]
 
-    def finding(self, link: str, weight: float) -> Finding:
-        told = self.changed[:MOST_KINDS]
-        texts, evidence = map(list, zip(*map(self._fate, told), strict=True))
-        if more := len(self.changed) - len(told):
-            texts.append(f"It also adds, changes or takes out {count(more, 'more kind')}.")
-        others = [row for kind, row in self.values.items() if kind not in told]
-        if top := max(filter(moved, others), key=lambda row: abs(row.difference), default=None):
-            texts.append(f"Of the other cards, {self.run.kind(top.metric)} moves most: {movement(top)}.")
-            evidence.append(f"change in {top.label}: {change(top)}")
-        elif others and not more:
-            texts.append("No other card's value clearly changes.")
-        text = " ".join([f"With {self.name}, {texts[0]}", *map(capital, texts[1:])])
-        evidence.append(sample(next(iter(self.worth.values()))))
-        return Finding(text, capital("; ".join(filter(None, evidence))) + ".", link, weight, about=CARDS)
+    def interest(kind: str) -> tuple[bool, float]:
+        new, old = (own[kind].value if kind in own else 0 for own in (after, before))
+        return kind in changed, abs(new - old)
 
-    def chart(self, name: str) -> Chart:
-        kinds = [kind for kind in dict.fromkeys([*self.changed, *self.worth]) if kind in self.worth | self.before]
-        mark = {kind: ", changed" if kind in self.before else ", new" for kind in self.changed}
-        points = [
-            Point.of(self.run.card(kind) + mark.get(kind, ""), rows[kind], series=series)
-            for series, rows in (("with the change", self.worth), ("without it", self.before))
-            for kind in kinds[:MOST_DOTS]
-            if kind in rows
-        ]
-        title = f"With {self.name}, {self._fate(self.changed[0])[0].partition('. ')[0].rstrip('.')}"
-        reading, games = METHODS["dealt"][1], sample(next(iter(self.worth.values())))
-        return gain_chart(self.run.stake, name, title, reading, games, points)
+    kinds = sorted(dict.fromkeys([*changed, *after]), key=interest, reverse=True)[:MOST_KINDS]
+    sides = ((BEFORE, before), ("changed", after))
+    points = [Point.of(run.card(x), own[x], series=series) for x in kinds for series, own in sides if x in own]
+    games = sample(next(iter(after.values())))
+    chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, "from being dealt it")
+    (text, notes), weight = _fate(run, variant, kinds[0], after), 220 if run.compares else 40
+    text = f"{run.quoted(variant)}: {text}"
+    return Finding(text, chart, weight if number <= MOST_TOLD else 0, notes=notes, about=CARDS)
 
 
 def section(run: Run) -> Section | None:
-    rows = [row for row in run.rows("comparisons") if run.kind(row.metric)]
+    rows, changed = [row for row in run.rows("comparisons") if run.kind(row.metric)], run.manifest.changed_kinds
     if not rows:
         return None
-    result, asked = Section("edits", "Cards in the variants", paragraphs=[VALUE.format(run.stake.noun)]), run.compares
-    variants = [_Variant(run, name) for name, kinds in run.manifest.changed_kinds.items() if kinds]
-    for number, variant in enumerate([variant for variant in variants if variant.worth][:MOST_TOLD], 1):
-        if number <= MOST_CHARTS:
-            result.charts.append(variant.chart(f"cards-variant-{number}"))
-        link = result.charts[-1].name if number <= MOST_CHARTS else result.name
-        result.findings.append(finding := variant.finding(link, 220 if asked else 40))
-        result.paragraphs.append(f"{finding.text} {finding.evidence}")
-    del result.findings[3 if asked else 1 :]
-    swept = dict.fromkeys(own.values[kind].metric for own in variants for kind in own.changed if kind in own.values)
-    if run.manifest.sweep:
-        result.charts += filter(None, (sweep_chart(run, metric) for metric in list(swept)[:MOST_KINDS]))
-    rows.sort(key=lambda row: run.kind(row.metric) not in run.manifest.changed_kinds.get(row.variant, ()))
-    result.tables.append(verdict_table("Every card's value and plays", rows))
-    return result
+    names = [name for name, kinds in changed.items() if kinds and _by_kind(run, "metrics", Subject.CARD_VALUE, name)]
+    findings = [_finding(run, name, number) for number, name in enumerate(names[:MOST_DRAWN], 1)]
+    own = [row for row in rows if run.kind(row.metric) in changed.get(row.variant, ())]
+    for metric in list(dict.fromkeys(x.metric for x in own if run.subject(x.metric) == Subject.CARD_VALUE))[:2]:
+        findings += sweep_chart(run, metric)
+    rows.sort(key=lambda row: run.kind(row.metric) not in changed.get(row.variant, ()))
+    table = change_table(run, "Every card's value and plays", rows)
+    return Section("edits", "Cards in the variants", findings, paragraphs=[VALUE], tables=[table])

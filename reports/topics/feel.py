@@ -1,31 +1,49 @@
-"""How the game feels: choices, swings, events, and deals worth reading."""
+"""How the game feels: choices, comebacks, events, and deals worth reading."""
+
+from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
-from reports.answers.mends import mend_for
-from reports.causes import causes
-from reports.parts import MOST_SERIES, Chart, Finding, Point, Run, Section, Table, sample, samples
-from reports.words import capital, count, figure, listed, short
+from reports.answers.aspects import turned
+from reports.parts import Chart, Finding, Point, Section, Table
+from reports.run import Run, sample, samples
+from reports.words import capital, count, figure, short
 
-FEEL = ("choices", "forced_turns", "lead_changes", "comebacks", "margin")
-SHARES = {"forced_turns": "turns with no choice", "comebacks": "winners who trailed at half time"}
+OF_LEADS = ("lead_changes", "comebacks")
 FURTHEST_BEHIND = 30_000  # that a tally tells apart
-ENOUGH_TO_MISS = 1000  # games, before something that never happened is worth a word
+RARE, COMMON = 0.15, 0.3
+CHOICE, COMEBACK = "turns with a real choice", "wins from behind"
 
 
-def _never(run: Run, games: int) -> list[str]:
-    game = run.manifest.game
-    never = [
-        str(game.events[facts.event])
-        for name, facts in run.manifest.metrics.items()
-        if facts.role == Subject.EVENT and (row := run.metric(name)) and row.value == 0
-    ]
-    never += [f"games where {game.endings[row.ending]}" for row in run.headline("endings")[:-1] if row.share == 0]
-    return (
-        [f"Never came into play in {count(games)} of {run.lineups[0]} play: {listed(never)}."]
-        if never and games >= ENOUGH_TO_MISS
-        else []
+def _chart(name: str, rows: list[Any]) -> Chart:
+    points = [
+        Point.of(COMEBACK, row, series=row.lineup) if row.metric == "comebacks" else
+        Point.of(CHOICE, turned(row), series=row.lineup)
+        for row in rows
+    ]  # fmt: skip
+    return Chart(name, points, "rate", "Share", samples(rows), whole=True)
+
+
+def _choices(run: Run, forced: Any) -> Finding:
+    choices, is_problem = run.metric("choices"), forced.low > 0.5
+    text = f"{short(turned(forced), 'rate')} of turns offer a real choice"
+    return Finding(
+        f"The game mostly plays itself: only {text}" if is_problem else text,
+        _chart("shares", run.levels("metrics", metric="forced_turns")),
+        52 + 10 * forced.low if is_problem else 0,
+        notes=[f"A whole game has {short(choices, 'number')} of them."],
+        evidence=f"Real choices in a game: {figure(choices, 'number')}; {sample(forced)}.",
+        about="forced_turns",
+        is_problem=is_problem,
     )
+
+
+def _comebacks(run: Run, row: Any) -> Finding:
+    is_rare = row.high < RARE and run.has_leader(share=0.5)
+    how = "are rare" if is_rare else "are common" if row.low > COMMON else "happen"
+    text = f"Comebacks {how}: {short(row, 'rate')} of winners were behind at half time"
+    chart = _chart("comebacks", run.levels("metrics", metric="comebacks"))
+    return Finding(text, chart, 46 if is_rare else 0, about="comebacks", is_problem=is_rare)
 
 
 def _deals(run: Run) -> Table:
@@ -41,57 +59,20 @@ def _deals(run: Run) -> Table:
 
 
 def section(run: Run) -> Section | None:
-    forced, choices, comebacks = (run.metric(name) for name in ("forced_turns", "choices", "comebacks"))
-    if not forced:
+    if not (forced := run.metric("forced_turns")):
         return None
-    result, game = Section("feel", "Feel"), run.manifest.game
-    title = f"{short(forced, 'rate')} of turns leave the player no choice"
-    if forced.low > 0.5:
-        text = f"{title}: a whole game has {short(choices, 'number')} real choices.{causes(run, 'forced_turns')}"
-        evidence = f"Forced turns {figure(forced, 'rate')}; choices {figure(choices, 'number')}; {sample(forced)}."
-        mend = mend_for(run, "forced_turns")
-        result.findings.append(Finding(text, evidence, "shares", 52 + 10 * forced.low, about="choices", mend=mend))
-    if comebacks and comebacks.high - comebacks.low < 0.2:
-        swing = f"{short(comebacks, 'rate')} of winners were behind at half time"
-        lead = (
-            "Comebacks are rare"
-            if comebacks.high < 0.15
-            else "Comebacks are common"
-            if comebacks.low > 0.3
-            else "Comebacks happen"
-        )
-        title += f", and {swing}"
-        result.findings.append(
-            Finding(
-                f"{lead}: {swing}.",
-                f"{figure(comebacks, 'rate')}; {sample(comebacks)}.",
-                "shares",
-                46 if comebacks.high < 0.15 else 32,
-                about="comebacks",
-                mend=mend_for(run, "comebacks") if comebacks.high < 0.15 else "",
-            )
-        )
-    rows = run.rows("metrics", variant=BASELINE)
-    shares = [row for row in rows if row.metric in SHARES and row.lineup in run.lineups[:MOST_SERIES]]
-    points = [Point.of(SHARES[row.metric], row, series=row.lineup) for row in shares]
-    reading = "Many forced turns make a game play itself."
-    reading += " Few comebacks mean that the second half is a formality." if comebacks else ""
-    result.charts.append(
-        Chart("shares", run.by_headline(title), reading, samples(shares), "dots", points, "rate", "Share")
-    )
-    result.paragraphs += _never(run, forced.games)
+    findings, shown = [_choices(run, forced)], [forced]
+    if (row := run.metric("comebacks")) and run.has_leader() and row.high - row.low < 0.2:
+        findings.append(_comebacks(run, row))
+        shown.append(row)
+    told = ("choices", "forced_turns", "margin", *(OF_LEADS if run.has_leader() else ()))
     cells = [
         (capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}")
-        for row in rows
-        if row.metric in FEEL or run.subject(row.metric) == Subject.EVENT
+        for row in run.rows("metrics", variant=BASELINE)
+        if row.metric in told or run.subject(row.metric) == Subject.EVENT
     ]
-    note = "Numbers are per game. A real choice is a decision with more than one legal move."
-    if run.metric("margin"):
-        note += f" The margin is the best winner's lead over the best loser, in {game.standing_unit}."
-    if run.metric("margin") and run.holder == "side":
-        note += " Leads, comebacks and margins are those of sides."
-    result.tables += [
-        Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note=note),
-        _deals(run),
-    ]
-    return result
+    margin = f" The margin is the best winner's lead over the best loser, in {run.manifest.game.standing_unit}."
+    note = "Numbers are per game." + (margin if run.metric("margin") else "")
+    tables = [Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note), _deals(run)]
+    health = Finding("How much choice", _chart("shares", shown))
+    return Section("feel", "Choices, events and deals to replay", findings, health=health, tables=tables)

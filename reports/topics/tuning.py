@@ -7,28 +7,30 @@ from typing import Any
 from experiments.stored.folder import CHANGES
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
-from reports.parts import Chart, Finding, Point, Run, Section, Table, samples
+from reports.answers.verdicts import verdicts_of
+from reports.naming import changes_of, described
+from reports.parts import BEFORE, Chart, Finding, Point, Section, Table
 from reports.printing import change_tables
-from reports.topics.variants import MOST_DOTS
-from reports.words import MINUS, capital, count, figure, listed, short
+from reports.run import Run, samples
+from reports.topics.variants import change_table
+from reports.words import capital, count, figure, in_units, listed, tick
+
+MOST_PLACES, MOST_NAMED = 3, 6
 
 
 def _goal(row: Any) -> str:
-    ends = [
-        (word, limit)
-        for word, limit in (("at least", row.goal_min), ("at most", row.goal_max))
-        if not math.isnan(limit)
-    ]
-    scale, suffix = {"number": (1, ""), "rate": (100, "%"), "points": (100, " points")}[row.unit]
-    return " and ".join(f"{word} {scale * limit:g}{suffix}" for word, limit in ends).replace("-", MINUS)
+    low, high = (tick(end, row.unit) for end in (row.goal_min, row.goal_max))
+    if math.isnan(row.goal_min) or math.isnan(row.goal_max):
+        return f"at most {high}" if math.isnan(row.goal_min) else f"at least {low}"
+    return f"{low} to {high}"
 
 
 def _value(row: Any) -> str:
     return figure(row, row.unit) if row and not math.isnan(row.value) else "not measurable"
 
 
-def _where(row: Any) -> str:
-    return row.lineup if row.variant == BASELINE else f"{row.variant}, {row.lineup}"
+def _where(run: Run, row: Any) -> str:
+    return row.lineup if row.variant == BASELINE else f"{run.name(row.variant)}, {row.lineup}"
 
 
 def _goals(run: Run, rows: list[Any]) -> list[list[str]]:
@@ -40,14 +42,14 @@ def _goals(run: Run, rows: list[Any]) -> list[list[str]]:
     return [list(metrics) for metrics in goals.values()]
 
 
+def _slack(row: Any) -> tuple[bool, float]:
+    room = [x for x in (row.low - row.goal_min, row.goal_max - row.high) if not math.isnan(x)]
+    return row.met, min(room, default=-math.inf)
+
+
 def _worst(rows: list[Any], metrics: list[str]) -> Any:
     """The line-up, variant and card under which a goal fares worst. None if no row is about it."""
-
-    def slack(row: Any) -> float:
-        room = [x for x in (row.low - row.goal_min, row.goal_max - row.high) if not math.isnan(x)]
-        return min(room, default=-math.inf)
-
-    return min((row for row in rows if row.metric in metrics), key=lambda row: (row.met, slack(row)), default=None)
+    return min((row for row in rows if row.metric in metrics), key=_slack, default=None)
 
 
 def _subject(run: Run, metrics: list[str], row: Any) -> str:
@@ -56,57 +58,42 @@ def _subject(run: Run, metrics: list[str], row: Any) -> str:
     return "each card's value" if run.subject(row.metric) == Subject.CARD_VALUE else "each card's number of plays"
 
 
-def _goal_chart(run: Run, metrics: list[str], before: list[Any], after: list[Any]) -> Chart | None:
-    shown = [row for row in before + after if row.metric in metrics and not math.isnan(row.value)]
-    worst, one_place = _worst(after, metrics), len(set(map(_where, shown))) == 1
+def _goal_chart(run: Run, metrics: list[str], rows: list[Any], worst: Any) -> Chart | None:
+    """Before and after, where the goal is or was furthest off. Its intervals allow for picking the best finalist."""
+    rows = [row for row in rows if row.metric in metrics and not math.isnan(row.value)]
     if math.isnan(worst.value):
         return None
 
     def place(row: Any) -> str:
-        card = run.card(run.kind(row.metric))
-        return _where(row) if len(metrics) == 1 else card if one_place else f"{card}, {_where(row)}"
+        card, is_alone = run.card(run.kind(row.metric)), len({_where(run, own) for own in rows}) == 1
+        return _where(run, row) if len(metrics) == 1 else card if is_alone else f"{card}, {_where(run, row)}"
 
-    places = list(dict.fromkeys(map(place, shown)))
-    if len(places) > MOST_DOTS:
-        places = list(dict.fromkeys([place(worst), *places]))[:MOST_DOTS]
+    places = list(dict.fromkeys(map(place, [worst, *sorted(rows, key=_slack)])))[:MOST_PLACES]
     points = [
-        Point(place(r), r.value, r.adjusted_low, r.adjusted_high, "before" if r.role == BASELINE else "after")
-        for r in shown
-        if place(r) in places
+        Point(name, row.value, row.adjusted_low, row.adjusted_high, BEFORE if row.role == BASELINE else "tuned")
+        for name in places
+        for row in rows
+        if place(row) == name
     ]
-    subject = _subject(run, metrics, worst)
-    title = (
-        capital(f"{subject} meets" if worst.met else f"{worst.label} does not meet") + f" its goal of {_goal(worst)}"
+    band = tuple(
+        side * math.inf if math.isnan(end) else end for side, end in ((-1, worst.goal_min), (1, worst.goal_max))
     )
-    low = min(worst.goal_max, *(p.low for p in points)) if math.isnan(worst.goal_min) else worst.goal_min
-    high = max(worst.goal_min, *(p.high for p in points)) if math.isnan(worst.goal_max) else worst.goal_max
-    pad = 0.1 * (max(p.high for p in points) - min(p.low for p in points))
-    band = (low - pad * math.isnan(worst.goal_min), high + pad * math.isnan(worst.goal_max))
-    axis = capital(subject) + ", in points" * (worst.unit == "points")
-    reading = (
-        "The goal is met where the whole line of the 'after' mark lies in the green band. The lines allow for picking"
-        " the best finalist."
-    )
-    return Chart(f"goal-{metrics[0]}", title, reading, samples(shown), "dots", points, worst.unit, axis, band=band)
+    axis = in_units(f"Goal: {_goal(worst)}", worst.unit)
+    return Chart(f"goal-{metrics[0]}", points, worst.unit, axis, samples(rows), band=(band[0], band[1]), key="the goal")
 
 
-def _goal_finding(run: Run, metrics: list[str], before: list[Any], after: list[Any], link: str) -> Finding:
-    now, status = _worst(after, metrics), "met"
-    then = _worst([row for row in before if _where(row) == _where(now)], metrics) or _worst(before, metrics)
+def _goal_finding(run: Run, metrics: list[str], before: list[Any], after: list[Any]) -> Finding:
+    now, status, notes = _worst(after, metrics), "Met", []
     if not now.met:
         trained = any(lineup.trainings for lineup in run.manifest.lineups if lineup.label == now.lineup)
-        unmet = math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
-        status = "unmet" if unmet else f"not confirmed: too close for this many games{' and trainings' * trained}"
-    old, new = (short(row, row.unit) if row and not math.isnan(row.value) else "not measurable" for row in (then, now))
-    text = f"{capital(now.label)} goes from {old} to {new}. The goal, {_goal(now)}, is {status}."
-    if len(metrics) > 1:
-        was = f"{run.kind(then.metric)}, at {old}" if then else "not in the deck"
-        text = (
-            f"The goal for {_subject(run, metrics, now)}, {_goal(now)}, is {status}. The card that fares worst is now "
-            f"{run.kind(now.metric)}, at {new}. Before, it was {was}."
-        )
-    evidence = f"Before {_value(then)}, after {_value(now)}; {count(now.games)} of {_where(now)}."
-    return Finding(text, evidence, link, 200 + (not now.met))
+        is_off = math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
+        status = "Not met" if is_off else "Not confirmed"
+        notes = [] if is_off else [f"It is too close for this many games{' and trainings' if trained else ''}."]
+    text = f"{status}: {_subject(run, metrics, now)}"
+    evidence = (
+        f"The goal is {_goal(now)}. At worst, {now.label} is {_value(now)}; {count(now.games)} of {_where(run, now)}."
+    )
+    return Finding(text, _goal_chart(run, metrics, before + after, now), notes=notes, evidence=evidence)
 
 
 def _mattered(run: Run) -> list[str]:
@@ -128,43 +115,36 @@ def _finalists(run: Run, goals: list[list[str]], after: list[Any]) -> Table:
     finalists, rows = after + run.rows("tuning", role="finalist"), []
     for rules in dict.fromkeys(row.rules for row in finalists):
         own = [row for row in finalists if row.rules == rules]
-        rows.append((rules.replace(",", ", "), *(cell(own, metrics) for metrics in goals)))
+        rows.append((run.name(rules), *(cell(own, metrics) for metrics in goals)))
     title = "The finalists" if after[0].all_met else "The trade-off: what each of the best rule sets gives up"
-    columns = [own[0] if len(own) == 1 else capital(_subject(run, own, _worst(after, own))) for own in goals]
-    return Table(
-        title, ["Rules", *columns], rows, False, "Each goal under the line-up and variant where it fares worst."
-    )
+    columns = [capital(_subject(run, own, _worst(after, own))) for own in goals]
+    return Table(title, ["Rules", *columns], rows, "Each goal under the line-up and variant where it fares worst.")
+
+
+def _proposal(run: Run, after: list[Any]) -> Finding:
+    best, notes = after[0], [verdict.price() for verdict in run.kept(verdicts_of)]
+    changes = described(run.manifest, changes_of(run.manifest, best.rules), MOST_NAMED) or "no change"
+    text = f"Every goal is met with {count(best.changes, 'change')}: {changes}"
+    if not best.all_met:
+        text = f"No rules that were tried meet every goal. The closest: {changes}"
+    elif not best.changes:
+        text = "The rules already meet every goal"
+    evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml: {best.rules}."
+    return Finding(text, weight=300, notes=notes, evidence=evidence, alarm=not best.all_met)
 
 
 def section(run: Run) -> Section | None:
     after, before = run.rows("tuning", role="proposal"), run.rows("tuning", role=BASELINE)
     if not after:
         return None
-    result, best = Section("tuning", "Tuning"), after[0]
     goals = [own for own in _goals(run, after) if own != [UNFINISHED_METRIC] or not _worst(after + before, own).met]
-    if not best.all_met:
-        text = f"No rule set that was tried meets every goal. The closest is: {best.rules}."
-    else:
-        text = (
-            f"Every goal is met with {count(best.changes, 'change')}: {best.rules}."
-            if best.changes
-            else "The rules already meet every goal."
-        )
-    evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml."
-    result.findings.append(Finding(text, evidence, "tuning", 300, alarm=not best.all_met))
-    for metrics in goals:
-        chart = _goal_chart(run, metrics, before, after)
-        result.charts += [chart] if chart else []
-        result.findings.append(_goal_finding(run, metrics, before, after, chart.name if chart else "tuning"))
-    result.remarks += _mattered(run)
+    opening = [_goal_finding(run, metrics, before, after) for metrics in goals]
+    result = Section("tuning", "The search, and what each change is for", [_proposal(run, after), *opening], opening)
     outcomes = Counter(row.outcome for row in run.rows("trials"))
     result.paragraphs += [
-        (
-            f"The search tried {count(outcomes.total(), 'rule set')}"
-            f" ({', '.join(f'{n} {name}' for name, n in outcomes.items())}). The best of many noisy trials flatters"
-            " itself, so every figure here comes from deals that the search never saw."
-        ),
-        *result.remarks,
+        f"The search tried {count(outcomes.total(), 'rule set')} ({listed(f'{n} {x}' for x, n in outcomes.items())}). "
+        "The best of many noisy trials flatters itself, so every figure here comes from deals that it never saw.",
+        *_mattered(run),
     ]
     if any(lineup.trainings for lineup in run.manifest.lineups):
         result.paragraphs.append(
@@ -172,14 +152,8 @@ def section(run: Run) -> Section | None:
             " the figures here, they were trained afresh under each rule set."
         )
     if changes := change_tables(run):
-        result.paragraphs.append(
-            f"{CHANGES} has the changes as a page to take to the table, with any cards to cut out."
-        )
+        result.paragraphs.append(f"{CHANGES} has the changes as a page for the table, with any cards to cut out.")
     result.tables += [*changes, _finalists(run, goals, after)]
-    cells = [
-        (r.role, r.rules.replace(",", ", "), _where(r), r.metric, _value(r), f"{r.games:,}") for r in run.rows("tuning")
-    ]
-    result.tables.append(
-        Table("Every confirmed figure", ["Role", "Rules", "Where", "Measure", "Value", "Games"], cells)
-    )
+    if effects := run.rows("comparisons"):
+        result.tables.append(change_table(run, "Every measure", effects, ["Tuned"] * len(effects)))
     return result

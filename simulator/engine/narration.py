@@ -100,7 +100,8 @@ def _say_result(setup: Setup, winners: int) -> str:
 def say_ending(setup: Setup, state: Any) -> str:
     table = state.table
     meaning = [*setup.game.endings.values(), "the game was stopped unfinished"][table.ending]
-    text = f"{_say_result(setup, int(winners_of(state.array)))} after {table.turns} turns: {meaning}."
+    turns = "1 turn" if table.turns == 1 else f"{table.turns} turns"
+    text = f"{_say_result(setup, int(winners_of(state.array)))} after {turns}: {meaning}."
     if not setup.game.best_score:
         return text
     scores = ", ".join(f"seat {seat + 1}: {state.notes.scores[seat]:,}" for seat in range(setup.players))

@@ -11,9 +11,9 @@ SHED_ON_TOP = ONE_TURN = EFFECT_FIRST = 0
 RULES = [
     Rule("target", 10, "holding this many cards or more wins", low=2, high=30,
          limits="up to 30, above every opening hand", says="Play to {} cards"),
-    Rule("hand_size", 4, "cards dealt to each player", low=1, high=29, says="Deal {} each"),
+    Rule("hand_size", 4, "cards dealt to each player", low=1, high=29, says="Deal {} cards each"),
     Rule("second_seat_extra", 0, "extra cards dealt to seat 2", source="house", low=0, high=28,
-         says="Deal seat 2 an extra {}"),
+         says="Seat 2 gets {} extra"),
     Rule("deck.number", 7, "cards of each number 1 to 7", source="assumed", low=1, high=20, readings=(4, 10),
          says="{} of each number"),
     *(

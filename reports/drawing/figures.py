@@ -1,19 +1,20 @@
-"""Draws a chart as a PNG."""
+"""Draws a chart as a PNG, to paste where a page cannot go."""
 
 import io
 import itertools
 import textwrap
 import warnings
-from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from reports.drawing.markup import Scale
 from reports.parts import Chart, Point
-from reports.words import MINUS, amount
+from reports.words import amount, capital, tick
 
 WIDTH = 5.8  # inches: narrow enough to be read on a phone
 DPI = 150
@@ -34,16 +35,20 @@ def _wrap(text: str, width: int, lines: int = 3) -> str:
     return "\n".join(textwrap.wrap(text, width, max_lines=lines, placeholder="…"))
 
 
-def _distinct(items: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(items))
+def _families(text: str) -> list[str]:
+    """The usual font, and any of the machine's that has letters which that lacks."""
+    families, lacking = [], set(map(ord, filter(str.isalpha, text)))
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda x: (x.name != "DejaVu Sans", x.name, x.fname)):
+        if lacking and not font.name.startswith("Last Resort"):  # which has a box for every letter
+            found = lacking & font_manager.get_font(font.fname).get_charmap().keys()
+            families += [font.name] if found else []
+            lacking -= found
+    return families
 
 
 def _scale(axis: Any, chart: Chart) -> None:
-    factor, suffix = (1, "") if chart.unit == "number" else (100, "%" * (chart.unit == "rate"))
     axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(
-        FuncFormatter(lambda x, _: f"{round(factor * x, 9) or 0:,.12g}{suffix}".replace("-", MINUS))
-    )
+    axis.set_major_formatter(FuncFormatter(lambda x, _: tick(x, chart.unit)))
     axis.set_label_text(_wrap(chart.axis, 44 if axis.axis_name == "x" else 32))
     axis.grid(True)
 
@@ -53,10 +58,9 @@ def _errors(points: list[Point]) -> np.ndarray:
 
 
 def _series(chart: Chart) -> list[tuple[str, list[Point], dict[str, Any]]]:
-    names = _distinct(point.series for point in chart.points)
     return [
         (name, [p for p in chart.points if p.series == name], {"color": colour, "marker": marker, "markersize": 5})
-        for name, (colour, marker) in zip(names, itertools.cycle(STYLES))
+        for name, (colour, marker) in zip(chart.series, itertools.cycle(STYLES))
     ]
 
 
@@ -70,23 +74,25 @@ def _legend(axes: Any, names: list[str]) -> float:
 
 
 def _dots(axes: Any, chart: Chart) -> float:
-    labels, series = _distinct(point.label for point in chart.points), _series(chart)
+    labels, series = chart.labels, _series(chart)
     for number, (_, points, style) in enumerate(series):
         rows = [labels.index(p.label) + (number - (len(series) - 1) / 2) * 0.7 / len(series) for p in points]
         axes.errorbar([p.value for p in points], rows, xerr=_errors(points), linestyle="", **style)
     if chart.band:
-        axes.axvspan(*chart.band, color="#dfe9d8", zorder=0)
-    if chart.reference is not None:
-        axes.axvline(chart.reference, color="#444444", linestyle="--", linewidth=1, zorder=1)
-    wrapped = [_wrap(label.replace(",", ", ") if len(label) > 24 else label, 24) for label in labels]
+        scale = Scale.of(chart.points, chart.unit, *chart.band)
+        axes.axvspan(*np.clip(chart.band, scale.low, scale.high), color="#dfe9d8", zorder=0)
+    if chart.reference is not None or chart.signed:
+        axes.axvline(chart.reference or 0, color="#444444", linestyle="--", linewidth=1, zorder=1)
+    wrapped = [_wrap(label, 24) for label in labels]
     axes.set_yticks(range(len(labels)), wrapped)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     _scale(axes.xaxis, chart)
     if len(series) == 1:
         for row, point in enumerate(chart.points):
-            text = amount(point.value, chart.unit, point.high - point.low, chart.signed, bare=True)
-            axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
+            axes.text(
+                1.02, row, point.text(chart.unit, chart.signed), transform=axes.get_yaxis_transform(), va="center"
+            )
     per_row = max(0.12 + 0.17 * max(label.count("\n") + 1 for label in wrapped), 0.1 + 0.11 * len(series))
     return 0.75 + max(0.6, per_row * len(labels))
 
@@ -97,18 +103,9 @@ def _ticks(axis: Any, labels: list[str], most: int) -> None:
 
 
 def _lines(axes: Any, chart: Chart) -> float:
-    labels, series = _distinct(point.label for point in chart.points), _series(chart)
-    numeric = all(label.lstrip("-").isdigit() for label in labels)
-    for _, points, style in series:
-        places = [int(p.label) if numeric else labels.index(p.label) for p in points]
-        order = np.argsort(places)
-        points, style = [points[n] for n in order], style | {"markersize": 5 if len(labels) < 30 else 2}
-        values = [p.value for p in points]
-        axes.errorbar(sorted(places), values, _errors(points), linestyle="-" * numeric, **style)
-    if numeric:
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
-    else:
-        _ticks(axes.xaxis, labels, 4)
+    for _, points, style in _series(chart):
+        axes.errorbar([int(p.label) for p in points], [p.value for p in points], _errors(points), **style)
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     if chart.reference is not None:
         axes.axhline(chart.reference, color="#444444", linestyle="--", linewidth=1)
     axes.set_xlabel(chart.other_axis)
@@ -116,7 +113,7 @@ def _lines(axes: Any, chart: Chart) -> float:
     return 3.2
 
 
-def _bars(axes: Any, chart: Chart) -> float:
+def _histogram(axes: Any, chart: Chart) -> float:
     places, series = sorted({float(point.label) for point in chart.points}), _series(chart)
     width = min(np.diff(places), default=1)
     for number, (_, points, style) in enumerate(series):
@@ -127,14 +124,14 @@ def _bars(axes: Any, chart: Chart) -> float:
         axes.axvline(chart.reference, color="#444444", linestyle="--", linewidth=1)
     axes.set_xlim(max(-width / 2 if places[0] >= 0 else -np.inf, places[0] - 2 * width), places[-1] + 2 * width)
     axes.xaxis.set_major_locator(MaxNLocator(6 if max(map(abs, places)) < 1e5 else 3, integer=True))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x):,}".replace("-", MINUS)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: tick(x, "number")))
     axes.set_xlabel(chart.other_axis)
     _scale(axes.yaxis, chart)
     return 2.8
 
 
 def _heat(axes: Any, chart: Chart) -> float:
-    columns, rows = _distinct(p.label for p in chart.points), _distinct(p.series for p in chart.points)
+    columns, rows = chart.labels, chart.series
     if set(columns) == set(rows):
         columns = rows
     grid = np.full((len(rows), len(columns)), np.nan)
@@ -165,20 +162,21 @@ def _heat(axes: Any, chart: Chart) -> float:
     return 1.6 + max(1.2, 0.32 * min(len(rows), 12))
 
 
-_FORMS = {"dots": _dots, "lines": _lines, "bars": _bars, "heat": _heat}
+_FORMS = {"bars": _dots, "lines": _lines, "histogram": _histogram, "heat": _heat}
 
 
-def draw(chart: Chart, source: str) -> bytes:
+def draw(chart: Chart, title: str, source: str) -> bytes:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # whatever a user's matplotlibrc or notebook has set
-        matplotlib.rcParams.update(_LOOK)
+        matplotlib.rcParams.update(_LOOK | {"font.family": _families(f"{chart}{title}{source}")})
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Figure(layout="constrained", dpi=DPI)
         axes = canvas.subplots()
         height = _FORMS[chart.form](axes, chart)
-        key = _legend(axes, [name for name, *_ in _series(chart)]) if chart.form != "heat" else 0
-        lines = " Lines are 95% intervals." * (chart.form in ("dots", "lines"))
-        title, footer = _wrap(chart.title, 54, 4), f"{_wrap(f'{chart.sample}.{lines}', 88, 2)}\n{_wrap(source, 88, 1)}"
+        key = _legend(axes, chart.series) if chart.form != "heat" else 0
+        notes = [chart.sample, *(["Lines are 95% intervals"] if chart.form in ("bars", "lines") else [])]
+        notes += [f"{'Green' if chart.band else 'Dashed'}: {chart.key}"] if chart.key else []
+        title, footer = _wrap(capital(title), 54, 4), f"{_wrap('. '.join(notes) + '.', 88, 2)}\n{_wrap(source, 88, 1)}"
         top, bottom = 0.2 + 0.21 * len(title.splitlines()), 0.06 + 0.15 * len(footer.splitlines())
         height += top + key + bottom
         canvas.set_size_inches(WIDTH, height)

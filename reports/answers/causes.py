@@ -1,0 +1,23 @@
+"""What a run knows about the cause of a finding: a variant that mends it, a guess, and the players' skill."""
+
+from dataclasses import replace
+
+from reports.answers.guesses import resting_on
+from reports.answers.mends import mend_for, undoing
+from reports.answers.verdicts import verdicts_of
+from reports.parts import CARDS, Finding
+from reports.run import Run
+from reports.words import before_and_after, change
+
+
+def with_cause(run: Run, finding: Finding) -> Finding:
+    notes = [*finding.notes, *resting_on(run, finding)]
+    if not finding.is_problem or finding.about == CARDS:
+        return replace(finding, notes=notes)
+    if row := undoing(run, finding.about):
+        before, after = before_and_after(row)
+        price = [own.price(besides=row.metric) for own in run.kept(verdicts_of) if own.variant == row.variant]
+        whose = "" if row.lineup == run.leading.label else f" with {row.lineup} players"
+        mend = f"The mend: {run.quoted(row.variant)} cuts {row.label} from {before} to {after}{whose}."
+        notes = [" ".join([mend, *price]), *notes, f"That change is {change(row)}, in {row.games:,} games."]
+    return replace(finding, notes=notes, command=finding.command or mend_for(run, finding.about))

@@ -1,0 +1,82 @@
+"""The templates, and what they need to place a figure. `scorecard` and `STYLE` are all that another page needs."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from reports.parts import MARKS, Chart, Point, Scorecard
+from reports.words import tick
+
+HERE = Path(__file__).parent
+STYLE = (HERE / "pictures.css").read_text("utf-8")
+LEAST_SHARE = 0.05  # that a scale spans, so that mere noise never fills a bar
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, points: Sequence[Point], unit: str, *marks: float | None) -> "Scale":
+        """It has room for the marks, and for every interval that would not squash the figures."""
+        values = [point.value for point in points] + [x for x in marks if x is not None and math.isfinite(x)]
+        reach = max(LEAST_SHARE if unit != "number" else 0, 2 * max(map(abs, values), default=0)) or 1
+        values += [min(max(end, -reach), reach) for point in points for end in (point.low, point.high)]
+        low, high = min(values, default=0), max(values, default=0)
+        high += 0.2 * (high - low) * (math.inf in marks)  # to show that a band goes on
+        return cls(low, max(high, low + (LEAST_SHARE if unit != "number" else 0 if high > low else 1)))
+
+    def share(self, value: float) -> float:
+        return min(1, max(0, (value - self.low) / (self.high - self.low)))
+
+    def at(self, value: float, down: bool = False) -> str:
+        return f"{100 * (1 - self.share(value) if down else self.share(value)):.1f}%"
+
+    def between(self, one: float, other: float) -> str:
+        return f"{100 * abs(self.share(one) - self.share(other)):.1f}%"
+
+    def ticks(self, least_step: float = 0) -> list[float]:
+        power = 10 ** math.floor(math.log10((self.high - self.low) / 5))
+        step = max(least_step, next(n * power for n in (1, 2, 5, 10) if self.high - self.low <= 5 * n * power))
+        return [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step + 1e-9) + 1)]
+
+
+def _across(chart: Chart) -> tuple[Scale, float]:
+    """The scale of a chart whose labels are numbers, and the least step between them."""
+    places = sorted(map(float, chart.labels))
+    step = min((after - before for before, after in itertools.pairwise(places)), default=1)
+    return Scale(places[0] - step / 2, places[-1] + step / 2), step
+
+
+def _tint(chart: Chart, point: Point) -> tuple[str, float]:
+    """A square's colour, and how deep it is."""
+    values = [own.value for own in chart.points]
+    middle = min(values) if chart.reference is None else chart.reference
+    widest = max(0 if chart.unit == "number" else LEAST_SHARE, *(abs(value - middle) for value in values)) or 1
+    return "below" if point.value < middle else "above", round(abs(point.value - middle) / widest, 2)
+
+
+def _select(points: Iterable[Point], label: str, series: str) -> Point | None:
+    return next((point for point in points if (point.label, point.series) == (label, series)), None)
+
+
+def anchor(name: str) -> str:
+    """A chart's name may hold a user's text. This keeps it distinct, and safe in a link and as a file name."""
+    return re.sub(r"[^a-z0-9_-]", lambda match: f"{ord(match[0]):x}", name)[:120]
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True,
+    lstrip_blocks=True,
+)  # fmt: skip
+TEMPLATES.globals |= {"Scale": Scale, "across": _across, "tint": _tint, "select": _select, "tick": tick, "MARKS": MARKS}
+
+
+def scorecard(card: Scorecard) -> str:
+    return str(TEMPLATES.get_template("pictures.html").module.scorecard(card))  # type: ignore[attr-defined]
