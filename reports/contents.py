@@ -59,7 +59,7 @@ class Contents:
         """The marks that the scorecard uses, and their meanings."""
         cells = [cell for row in (self.scorecard.rows if self.scorecard else ()) for cell in row.cells]
         used = [(mark, mark) for mark in MARKS if any(cell.mark == mark for cell in cells)]
-        return used + ([("†", "other players differ")] if any(cell.flips for cell in cells) else [])
+        return used + ([("†", "depends on skill")] if any(cell.flips for cell in cells) else [])
 
 
 def _cautions(run: Run, findings: list[Finding]) -> list[str]:
@@ -86,6 +86,9 @@ def _contents(run: Run) -> Contents:
     health = [section.health for section in sections if section.health]
     if not (opening or scorecard):
         opening, health = health, []
+    if scorecard:
+        told = answer.text + "".join(answer.notes[:1])
+        scorecard = replace(scorecard, rows=[replace(x, is_named=f"“{x.name}”" in told) for x in scorecard.rows])
     drawn = [picture.chart for picture in opening + health]
     others = [x for x in ranked if (x.chart not in drawn if x.chart else x is not answer)]
     most = MOST_FINDINGS + sum(finding.weight >= ASKED_FOR for finding in others)

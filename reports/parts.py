@@ -8,6 +8,7 @@ from reports.stakes import Stake
 from reports.words import amount, span
 
 CARDS = " cards"  # what a finding is `about`, if that is no metric
+ROUGH = 0.1  # the width of an interval past which a heat map, which cannot draw it, marks the figure
 BEFORE = "now"  # the series that another is set against
 WORTH_TELLING, ASKED_FOR = 30, 170  # the least weight of a finding that is not folded away, and of an answer
 
@@ -56,6 +57,13 @@ class Chart:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(point.label for point in self.points))
+
+    def square(self, point: Point) -> str:
+        return ("~" if self.unit == "rate" and point.high - point.low > ROUGH else "") + point.text(self.unit)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.series if set(self.labels) == set(self.series) else self.labels
 
     @property
     def leading(self) -> str:
@@ -125,6 +133,7 @@ class Row:
     cells: Sequence[Cell]
     tag: str = ""
     note: str = ""
+    is_named: bool = False  # in the answer
 
 
 @dataclass(frozen=True)

@@ -210,7 +210,7 @@ class Run:
 
 
 def played_by(lineup: str) -> str:
-    return f"by {lineup} players" if lineup.isalpha() else f"played by {lineup}"
+    return f"by {lineup} bots" if lineup.isalpha() else f"played by {lineup}"
 
 
 def sample(row: Any) -> str:

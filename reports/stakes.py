@@ -30,10 +30,6 @@ class Stake:
         return "average score" if self.best else "win rate"
 
     @property
-    def heading(self) -> str:
-        return capital(self.name) if self.best else "Wins"
-
-    @property
     def axis(self) -> str:
         return f"Average {self.name} ({self.best} is best)" if self.best else "Games won"
 
@@ -55,9 +51,6 @@ class Stake:
 
     def short(self, row: Any, column: str = "") -> str:
         return self._named(short(row, self.unit, column or self.column))
-
-    def figure(self, row: Any, column: str = "") -> str:
-        return self._named(figure(row, self.unit, column or self.column))
 
     def gets(self, row: Any, column: str = "") -> str:
         """Such as "wins 40%" or "averages 3.1 chips"."""

@@ -115,7 +115,7 @@ def _result(run: Run, extra: str) -> Aspect:
         words = f"less fair {holder}s", f"fairer {holder}s", f"best {holder}'s {extra}"
         return Aspect(f"{holder.title()} gap", run.main, -1, 1, *words)
     up, down = ("harder games", "easier games") if stake.best == "lowest" else ("easier games", "harder games")
-    title, measure = ("Score", stake.name) if stake.best else ("Won", "of games")
+    title, measure = ("Score", stake.name) if stake.best else ("Won", "share of games")
     return Aspect(title, run.main, 0, 1, up, down, measure)
 
 
@@ -140,11 +140,11 @@ def aspects_of(run: Run) -> list[Aspect]:
         _strategy(run),
         _result(run, extra),
         Aspect("Role gap", first(Subject.ROLE_GAP), -1, 1, "less balanced roles", "better balanced roles", extra),
-        Aspect("Draws", draws, -1, 3, "more draws", "fewer draws", "of games" if often_drawn else ""),
+        Aspect("Draws", draws, -1, 3, "more draws", "fewer draws", "share of games" if often_drawn else ""),
         Aspect("Length", "turns", 0, 5, "longer games", "shorter games", "turns"),
-        Aspect("Real choices", "forced_turns", 1, 3, "more real choices", "fewer real choices", "of turns", True),
-        Aspect("Skill pays", SKILL, 1, 2, "more reward for skill", "more luck", extra),
-        Aspect("Comebacks", comebacks, 1, 3, "more comebacks", "fewer comebacks", "of wins"),
+        Aspect("Real choices", "forced_turns", 1, 3, "more real choices", "fewer real choices", "share of turns", True),
+        Aspect("Skill pays", SKILL, 1, 2, "more reward for skill", "more luck", "" if run.against_game else extra),
+        Aspect("Comebacks", comebacks, 1, 3, "more comebacks", "fewer comebacks", "share of wins"),
         Aspect(
             "Strongest card", first(Subject.CARD_SWING), -1, 3, "less balanced cards", "better balanced cards", extra
         ),

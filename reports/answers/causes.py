@@ -17,7 +17,7 @@ def with_cause(run: Run, finding: Finding) -> Finding:
     if row := undoing(run, finding.about):
         before, after = before_and_after(row)
         price = [own.price(besides=row.metric) for own in run.kept(verdicts_of) if own.variant == row.variant]
-        whose = "" if row.lineup == run.leading.label else f" with {row.lineup} players"
-        mend = f"The mend: {run.quoted(row.variant)} cuts {row.label} from {before} to {after}{whose}."
+        whose = "" if row.lineup == run.leading.label else f" in {row.lineup} play"
+        mend = f"Try {run.quoted(row.variant)}: it cuts {row.label} from {before} to {after}{whose}."
         notes = [" ".join([mend, *price]), *notes, f"That change is {change(row)}, in {row.games:,} games."]
     return replace(finding, notes=notes, command=finding.command or mend_for(run, finding.about))

@@ -3,10 +3,11 @@
 from typing import Any
 
 from reports.answers.mends import again
+from reports.naming import described
 from reports.parts import CARDS, Finding, Section, Table
 from reports.run import Run, sample
 from reports.topics.variants import change_chart, change_table
-from reports.words import change, count, listed, moved, movement, plural, some
+from reports.words import change, count, listed, moved, movement
 from simulator.files.values import flatten
 
 MATERIAL = 0.25  # of a figure. A reading that moves it less does not change what a finding says
@@ -37,18 +38,14 @@ def _weighty(run: Run, metric: str) -> list[str]:
     return list(dict.fromkeys(rule for rule, _ in sorted(rows, key=lambda pair: -abs(pair[1].difference))))
 
 
-def _named(rules: list[str], most: int) -> str:
-    return some([f"“{rule.replace('_', ' ')}”" for rule in rules], most)
-
-
 def resting_on(run: Run, finding: Finding) -> list[str]:
     """A sentence, if the run shows that a finding hangs on a guess."""
     if finding.about == CARDS:
         return ["This rests on the guessed deck."] if _is_deck_guessed(run) else []
     if not (rules := _weighty(run, finding.about)):
         return []
-    named = _named(rules, 2)
-    return [f"This rests on a guess: the rule text leaves the {plural('rule', len(rules))} {named} open."]
+    values = {rule.rule: rule.value for rule in run.manifest.game.rules}
+    return [f"This rests on our guess at an open rule: {described(run.manifest, {x: values[x] for x in rules}, 2)}."]
 
 
 def caution(run: Run, answer: Finding) -> list[str]:
@@ -75,8 +72,8 @@ def _add_study(run: Run, result: Section, rows: list[Any]) -> None:
         if own := run.rows("assumptions", metric=metric):
             finding = change_chart(run, f"assumed-{metric}", own)
             if weighty and not number:
-                text = f"The rule book should settle {_named([row.rule for row in weighty[:3]], 3)} first"
-                finding = Finding(text, finding.chart, 47, notes=[f"{finding.text}."])
+                text = f"The rule book should settle {listed(f'“{row.rule}”' for row in weighty[:3])} first"
+                finding = Finding(text.replace("_", " "), finding.chart, 47, notes=[f"{finding.text}."])
             result.findings.append(finding)
     ranked = [(str(x.rank) if x.impact else "", rule, _effect(run, by_rule[rule], x)) for rule, x in tops.items()]
     columns = ["Rank", "Rule", "Largest effect"]

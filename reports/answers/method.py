@@ -1,8 +1,10 @@
 """What the words mean, how the figures were made, and under which rules. It comes last."""
 
+from collections import defaultdict
+
 from reports.parts import Section, Table
 from reports.run import Run
-from reports.words import count, figure, some
+from reports.words import capital, count, figure, some
 
 MOST_SAVED = 10_000  # times the games. Past that, pairing left no noise to measure it by
 JUDGING = (
@@ -16,14 +18,14 @@ def _terms(run: Run) -> list[tuple[str, str]]:
     noun, holder = run.stake.noun, run.holder
     rivals = "over random play" if run.against_game else "by meeting random players in place of equals"
     return [
-        ("95% interval", "Where the true figure very likely lies, given the luck of the deals. Brackets give it too."),
+        ("Likely range", "The 95% interval, given the luck of the deals. Small figures and brackets give it too."),
         *([] if run.stake.best else [("Wins in 100", "A difference of win rates: from 25% to 28% is 3 wins in 100.")]),
         (f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for roles."),
         ("Real choice", "A decision with two or more legal moves."),
         ("Skill pays", f"What the best player gains {rivals}, in separate games."),
         ("Comeback", "A win from behind at half time."),
         ("A card's value", f"What being dealt it does to the {noun}. The strongest card has the largest, either way."),
-        ("Players", "Programs, so people may play otherwise. random picks any legal move, casual often slips, expert "
+        ("Bots", "Programs, so people may play otherwise. random picks any legal move, casual often slips, expert "
          "follows rules of thumb, search tries its moves out first, and learned has taught itself."),
     ]  # fmt: skip
 
@@ -40,6 +42,17 @@ def _pairing(run: Run) -> list[str]:
     return lines
 
 
+def _figures(run: Run) -> Table:
+    """Each metric under each line-up. The cards have their own table."""
+    rows = [row for row in run.levels("metrics") if not run.kind(row.metric)]
+    cells = defaultdict[tuple[str, str], dict[str, str]](dict)
+    for row in rows:
+        cells[capital(row.label), row.metric][row.lineup] = figure(row, row.unit)
+    lineups = {row.lineup: f"{row.lineup}, {count(row.games)}" for row in rows}
+    body = [(*names, *(own.get(lineup, "") for lineup in lineups)) for names, own in cells.items()]
+    return Table("Every figure of the game as it is now", ["Measure", "Metric", *lineups.values()], body)
+
+
 def section(run: Run) -> Section | None:
     manifest, game = run.manifest, run.manifest.game
     paragraphs = [JUDGING, *_pairing(run)] if run.rows("comparisons") else []
@@ -54,6 +67,6 @@ def section(run: Run) -> Section | None:
     ]
     rules += [(key, value, "house", "") for key, value in game.edits.items()]
     note = "Printed: the rule text says so. Assumed: the text leaves it open. House: an option for designers."
-    tables = [Table("Words", ["Word", "Meaning"], _terms(run))]
+    tables = [Table("Words", ["Word", "Meaning"], _terms(run)), _figures(run)]
     tables.append(Table("The rules as they are now", ["Rule", "Value", "Source", "Meaning"], rules, note))
-    return Section("method", "Words, method and rules", paragraphs=paragraphs, tables=tables)
+    return Section("method", "Method, words, figures and rules", paragraphs=paragraphs, tables=tables)

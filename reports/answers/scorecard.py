@@ -15,7 +15,7 @@ MOST_RECALLED = 3  # settings whose present values the baseline's row gives
 def _strongest(run: Run, variant: str) -> str:
     rows = run.rows("cards", variant=variant, lineup=run.leading.label, method="dealt")
     top = max(rows, key=lambda row: abs(row.value), default=None)
-    return {"helps": top.card, "hurts": f"{top.card} (bad)"}.get(top.verdict, "") if top else ""
+    return {"helps": f"({top.card} card)", "hurts": f"({top.card}, harmful)"}.get(top.verdict, "") if top else ""
 
 
 def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
@@ -29,7 +29,11 @@ def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
         return Cell(point, "unsure", "many games have no winner")
     if not verdict:
         return Cell(point, note=note)
-    marked = (("better", verdict.gains), ("worse", verdict.costs), ("changed", verdict.others))
+    marked = (
+        ("better", verdict.gains),
+        ("worse", verdict.costs),
+        ("changed", verdict.others if aspect.metric == run.main else []),
+    )
     marks = [
         mark for mark, changes in marked for own in changes if own.aspect.metric == aspect.metric and own.size >= 1
     ]

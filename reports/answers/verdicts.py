@@ -7,13 +7,13 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.answers.aspects import ENDINGS, FAR, SKILL, Aspect, Change, aspects_of
 from reports.answers.mends import MORE_IS_BETTER, by_hand
-from reports.naming import changes_of, described
+from reports.naming import changes_of
 from reports.parts import Finding, Section, Table
 from reports.results.symptoms import what_is_wrong
-from reports.run import Run, sample
-from reports.words import before_and_after, capital, change, count, listed, moved, needs
+from reports.run import Run
+from reports.words import before_and_after, count, listed, moved, needs
 
-MOST_WORDS = 21  # beyond which a verdict names only its largest gain
+MOST_WORDS = 22  # beyond which a verdict names only its largest gain
 ASKED = 270  # the weight of the best verdict, where the variants are the question
 HELPS, TRADE_OFF, DIFFERENT, LITTLE, SAME, UNSURE, HURTS, BREAKS = KINDS = (
     *("helps", "trade-off", "just different", "changes little", "changes nothing", "needs more games", "hurts"),
@@ -106,7 +106,7 @@ class Verdict:
             return (
                 f"Too few games to be sure of {listed(dict.fromkeys(x.aspect.title.lower() for x in unsure))}{settles}."
             )
-        return f"The cost is small: {_told(costs[:2])}." if costs else "No cost showed."
+        return f"The cost is small: {_told(costs[:2])}." if costs else "We found no cost."
 
     def notes(self) -> list[str]:
         """What its sentence leaves out."""
@@ -118,8 +118,9 @@ class Verdict:
     def sentence(self, among: int = 1) -> str:
         """If it is among several, it is the best of them."""
         kind, gains, costs = self.kind, _felt(self.gains), _felt(self.costs)
-        verb = f"is the best of {among}" if among > 1 else _VERBS.get(kind, kind)
-        lead = f"{self.run.quoted(self.variant)} {verb}"
+        lead = f"{self.run.quoted(self.variant)} {_VERBS.get(kind, kind)}"
+        if among > 1:
+            lead = f"Try {self.run.quoted(self.variant)}, the best of {among} {'changes' if costs else 'at low cost'}"
         if kind == BREAKS:
             return f"{lead}: {what_is_wrong(self.run, self.run.grave(self.variant)[0])}"
         if gains:
@@ -166,7 +167,8 @@ def verdicts_of(run: Run) -> list[Verdict]:
 def _easier_or_harder(run: Run, verdicts: list[Verdict]) -> list[tuple[str, str]]:
     """Against the game, advice for each way in which a variant moves the result, with its price."""
     found: dict[bool, tuple[str, str]] = {}
-    for verdict in (verdict for verdict in verdicts if run.against_game and verdict.kind != BREAKS):
+    sound = [verdict for verdict in verdicts if run.against_game and verdict.kind != BREAKS]
+    for verdict in sorted(sound, key=lambda x: (-max(0, _progress(run, x.variant)[0]), sum(c.size for c in x.costs))):
         for row in (own.row for own in _felt(verdict.others) if own.aspect.metric == run.main):
             is_easier, (before, after) = run.stake.merit(row, "difference") > 0, before_and_after(row)
             advice = f"To make it {'easier' if is_easier else 'harder'}, try {run.quoted(verdict.variant)}"
@@ -178,7 +180,7 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     best, tried, aim = verdicts[0], len(verdicts), run.kept(_aim)
     (progress, row), text, notes = _progress(run, best.variant), best.sentence(), best.notes()
     if not run.mend and (ways := _easier_or_harder(run, verdicts)):
-        text, notes = ways[0][0], [" ".join([ways[0][1], *(f"{advice}. {price}" for advice, price in ways[1:])])]
+        text, notes = ways[0][0], ["\n".join([ways[0][1], *(f"{advice}. {price}" for advice, price in ways[1:])])]
     elif aim and progress > 0:
         before, after = before_and_after(row)
         text = f"{run.quoted(best.variant)} takes {row.label} from {before} to {after}"
@@ -193,20 +195,12 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     return Finding(text, None, ASKED if run.compares else 0, notes=notes, command=by_hand(run, best.variant))
 
 
-def verdict_table(run: Run) -> Table:
-    rows = []
-    for own in run.kept(verdicts_of):
-        told = _felt(own.gains + own.costs + own.others) or own.changes[:2]
-        differences = "; ".join(f"{x.row.label.removeprefix('the ')} {change(x.row)}" for x in told)
-        changes = changes_of(run.manifest, own.variant)
-        typed = ", ".join(f"{key} = {value}" for key, value in changes.items())
-        verdict = " ".join([f"{own.sentence()}.", *filter(None, own.notes())])
-        rows.append((verdict, f"{capital(described(run.manifest, changes, 99))}: {typed}", capital(differences)))
-    note = f"{sample(run.kept(verdicts_of)[0].changes[0].row)}."
-    return Table("Verdicts", ["Verdict", "What changes", "Differences"], rows, note)
-
-
 def section(run: Run) -> Section | None:
     if not (verdicts := run.kept(verdicts_of)):
         return None
-    return Section("verdicts", "Each change in words", [_answer(run, verdicts)], tables=[verdict_table(run)])
+    rows = []
+    for own in verdicts:
+        typed = ", ".join(f"{key} = {value}" for key, value in changes_of(run.manifest, own.variant).items())
+        rows.append((" ".join([f"{own.sentence()}.", *filter(None, own.notes())]), typed))
+    table = Table("Verdicts", ["Verdict", "Settings"], rows)
+    return Section("verdicts", "Each change in words", [_answer(run, verdicts)], tables=[table])

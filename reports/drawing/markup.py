@@ -1,19 +1,17 @@
-"""The templates, and what they need to place a figure. `scorecard` and `STYLE` are all that another page needs."""
+"""The templates, and what they need to place a figure. Any page can use pictures.html with pictures.css."""
 
 import itertools
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
-from reports.parts import MARKS, Chart, Point, Scorecard
+from reports.parts import MARKS, Chart, Point
 from reports.words import tick
 
-HERE = Path(__file__).parent
-STYLE = (HERE / "pictures.css").read_text("utf-8")
 LEAST_SHARE = 0.05  # that a scale spans, so that mere noise never fills a bar
 
 
@@ -47,23 +45,19 @@ class Scale:
         return [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step + 1e-9) + 1)]
 
 
-def _across(chart: Chart) -> tuple[Scale, float]:
+def across(chart: Chart) -> tuple[Scale, float]:
     """The scale of a chart whose labels are numbers, and the least step between them."""
     places = sorted(map(float, chart.labels))
     step = min((after - before for before, after in itertools.pairwise(places)), default=1)
     return Scale(places[0] - step / 2, places[-1] + step / 2), step
 
 
-def _tint(chart: Chart, point: Point) -> tuple[str, float]:
-    """A square's colour, and how deep it is."""
+def tint(chart: Chart, point: Point) -> float:
+    """A square's depth of colour, from -1 to 1."""
     values = [own.value for own in chart.points]
     middle = min(values) if chart.reference is None else chart.reference
-    widest = max(0 if chart.unit == "number" else LEAST_SHARE, *(abs(value - middle) for value in values)) or 1
-    return "below" if point.value < middle else "above", round(abs(point.value - middle) / widest, 2)
-
-
-def _select(points: Iterable[Point], label: str, series: str) -> Point | None:
-    return next((point for point in points if (point.label, point.series) == (label, series)), None)
+    widest = max(0 if chart.unit == "number" else LEAST_SHARE, max(values) - middle, middle - min(values))
+    return round((point.value - middle) / (widest or 1), 2)
 
 
 def anchor(name: str) -> str:
@@ -72,11 +66,7 @@ def anchor(name: str) -> str:
 
 
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True,
-    lstrip_blocks=True,
+    loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined,
+    trim_blocks=True, lstrip_blocks=True,
 )  # fmt: skip
-TEMPLATES.globals |= {"Scale": Scale, "across": _across, "tint": _tint, "select": _select, "tick": tick, "MARKS": MARKS}
-
-
-def scorecard(card: Scorecard) -> str:
-    return str(TEMPLATES.get_template("pictures.html").module.scorecard(card))  # type: ignore[attr-defined]
+TEMPLATES.globals |= {"Scale": Scale, "across": across, "tint": tint, "tick": tick, "MARKS": MARKS}

@@ -5,8 +5,8 @@ from typing import Any
 
 from experiments.stored.tables import BASELINE
 from reports.parts import Finding, Point, Section, result_chart
-from reports.run import MOST_LINEUPS, Run, sample, samples
-from reports.words import count, figure, short
+from reports.run import MOST_LINEUPS, Run, samples
+from reports.words import count, short
 
 
 def _size(run: Run, row: Any) -> int:
@@ -30,17 +30,12 @@ def section(run: Run) -> Section | None:
     rows = [row for row in run.rows("metrics", metric=run.main) if row.variant in variants]
     rows = [row for row in rows if row.lineup in run.lineups[:MOST_LINEUPS]]
     rows.sort(key=lambda row: (run.lineups.index(row.lineup), _size(run, row)))
-    who = (
-        f"Playing alone, {own.lineup}" if _size(run, own) == 1 else f"A table of {_size(run, own)} {own.lineup} players"
-    )
-    text = f"{who} beats the game {short(own, 'rate')} of the time"
+    who = "Played alone" if _size(run, own) == 1 else f"With {_size(run, own)} players"
+    text = f"{who}, the game is won {short(own, 'rate')} of the time"
     if stake.best:
-        text = f"{who} {stake.gets(own, 'value')}, where the {stake.best} is best"
+        text = f"{who}, the table {stake.gets(own, 'value')}, where the {stake.best} is best"
     points = [Point.of(count(_size(run, row), "player"), row, series=row.lineup) for row in rows]
     chart = replace(result_chart(stake, "results", points, samples(rows)), whole=not stake.best)
     notes = _by_size(run, [row for row in rows if row.lineup == own.lineup])
-    result = Section("difficulty", "Difficulty", health=Finding("How hard it is", chart))
-    result.findings.append(Finding(text, chart, 260, notes=notes, about=run.main, is_problem=True))
-    if stake.best and (won := run.metric("win_rate")).value:
-        result.paragraphs.append(f"It counts as a win in {figure(won, 'rate')} of games; {sample(won)}.")
-    return result
+    finding = Finding(text, chart, 260, notes=notes, about=run.main, is_problem=True)
+    return Section("difficulty", "Difficulty", [finding], health=Finding("How hard it is", chart))

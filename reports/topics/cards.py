@@ -12,7 +12,7 @@ from reports.topics.variants import change_table
 from reports.words import capital, count, short
 
 UNRESOLVED = "too small to tell"
-MOST_DRAWN, AT_EACH_END = 12, 2
+MOST_DRAWN, IN_BRIEF = 12, 4
 METHODS = {  # a column's title, and the words for a card's worth
     "dealt": ("Being dealt it", "Being dealt {card} is worth {value}"),
     "swapped": ("Getting it mid-game", "In mid-game, getting {card} for a random card is worth {value}"),
@@ -100,10 +100,10 @@ def _health(run: Run) -> Finding | None:
     for method in (method for method in METHODS if _values(run, method)):
         is_clear = any(row.verdict != UNRESOLVED for row in _values(run, method))
         title = "Strongest and weakest cards" if is_clear else "No card clearly stands out"
-        return Finding(title, _value_chart(run, method, 2 * AT_EACH_END))
+        return Finding(title, _value_chart(run, method, IN_BRIEF))
     if not any(row.value for row in _plays(run)):
         return None
-    rows = _ends(sorted(_plays(run), key=lambda row: -row.value), 2 * AT_EACH_END)
+    rows = _ends(sorted(_plays(run), key=lambda row: -row.value), IN_BRIEF)
     points = [Point.of(run.card(run.kind(row.metric)), row) for row in rows]
     return Finding("Most and least played cards", Chart("", points, "number", "Plays in a game", sample(rows[0])))
 

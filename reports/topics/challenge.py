@@ -6,13 +6,9 @@ from reports.parts import Finding, Point, Section, Table, gain_chart
 from reports.run import Run, samples
 from reports.words import amount, count, figure, listed
 
-AGAINST_RIVALS = (
-    "A challenger starts as a learned player, trains on against one table, and then takes one {} there on fresh deals. "
-    "The less it gains over a fair share, the less that table leaves to exploit."
-)
-AGAINST_GAME = (
-    "A challenger starts as a learned player, trains on, and then plays the same fresh deals as each table, in every "
-    "seat. The less it gains, the less that table leaves to improve on."
+CHALLENGER = (
+    "A challenger starts as a learned player, trains on against one table, and is then tried on fresh deals. The less "
+    "it gains, the less that table's play leaves to improve on."
 )
 
 
@@ -63,7 +59,7 @@ def section(run: Run) -> Section | None:
         return result if result.paragraphs else None
     rows.sort(key=lambda row: run.lineups.index(row.lineup))
     stake, usual = run.stake, "the table's own result" if run.against_game else "a fair share"
-    result.paragraphs.append(AGAINST_GAME if run.against_game else AGAINST_RIVALS.format(run.holder))
+    result.paragraphs.append(CHALLENGER)
     points = [Point.of(f"against {row.strategy}", row, "gain") for row in rows]
     chart = gain_chart(stake, "challenge", points, samples(rows), f"for a challenger, over {usual}")
     (text, wins), *others = (_verdict(run, row) for row in rows)

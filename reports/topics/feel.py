@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from experiments.stored.manifest import Subject
-from experiments.stored.tables import BASELINE
 from reports.answers.aspects import turned
 from reports.parts import Chart, Finding, Point, Section, Table
 from reports.run import Run, sample, samples
 from reports.words import capital, count, figure, short
 
-OF_LEADS = ("lead_changes", "comebacks")
 FURTHEST_BEHIND = 30_000  # that a tally tells apart
 RARE, COMMON = 0.15, 0.3
 CHOICE, COMEBACK = "turns with a real choice", "wins from behind"
@@ -21,7 +18,7 @@ def _chart(name: str, rows: list[Any]) -> Chart:
         Point.of(CHOICE, turned(row), series=row.lineup)
         for row in rows
     ]  # fmt: skip
-    return Chart(name, points, "rate", "Share", samples(rows), whole=True)
+    return Chart(name, points, "rate", "How often", samples(rows), whole=True)
 
 
 def _choices(run: Run, forced: Any) -> Finding:
@@ -65,14 +62,5 @@ def section(run: Run) -> Section | None:
     if (row := run.metric("comebacks")) and run.has_leader() and row.high - row.low < 0.2:
         findings.append(_comebacks(run, row))
         shown.append(row)
-    told = ("choices", "forced_turns", "margin", *(OF_LEADS if run.has_leader() else ()))
-    cells = [
-        (capital(row.label), row.lineup, figure(row, row.unit), f"{row.games:,}")
-        for row in run.rows("metrics", variant=BASELINE)
-        if row.metric in told or run.subject(row.metric) == Subject.EVENT
-    ]
-    margin = f" The margin is the best winner's lead over the best loser, in {run.manifest.game.standing_unit}."
-    note = "Numbers are per game." + (margin if run.metric("margin") else "")
-    tables = [Table("Choices, swings and events", ["Measure", "Players", "Value", "Games"], cells, note), _deals(run)]
     health = Finding("How much choice", _chart("shares", shown))
-    return Section("feel", "Choices, events and deals to replay", findings, health=health, tables=tables)
+    return Section("feel", "Choices, comebacks and deals to replay", findings, health=health, tables=[_deals(run)])

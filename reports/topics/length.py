@@ -1,30 +1,20 @@
 """How long a game takes, and how it ends."""
 
-import math
-from collections import Counter
 from typing import Any
 
 from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, UNFINISHED_METRIC
-from reports.parts import Chart, Finding, Point, Section, Table
+from reports.parts import Chart, Finding, Point, Section
+from reports.results.scores import histogram
 from reports.run import Run, sample
 from reports.words import capital, count, figure, short
-
-MOST_BARS = 60
 
 
 def _lengths(run: Run, main: Any, time: str) -> Finding:
     counts = {row.length: row.times for row in run.headline("length_counts", unit=main.unit)}
-    width, shares = math.ceil((max(counts) - min(counts) + 1) / MOST_BARS), Counter[int]()
-    for length, games in counts.items():
-        shares[length // width] += games
-    points = [
-        Point(str(bar * width + (width - 1) / 2), share := shares[bar] / main.games, share, share)
-        for bar in range(min(shares), max(shares) + 1)
-    ]
     chart = Chart(
-        "lengths", points, "rate", "Share of games", sample(main), form="histogram", other_axis=main.unit,
-        reference=main.mean, key="the average",
+        "lengths", histogram({"": counts}), "rate", "Share of games", sample(main), form="histogram",
+        other_axis=main.unit, reference=main.mean, key="the average",
     )  # fmt: skip
     mean = f"{short(main, 'number', 'mean')} {main.unit} on average"
     evidence = f"The average is {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}."
@@ -55,13 +45,7 @@ def section(run: Run) -> Section | None:
     main, time = lengths[-1], f"about {count(round(run.metric('minutes').value) or 1, 'minute')}"
     points = [Point.of("on average", main, "mean")]
     points += [Point.of("a long game (1 in 20)", row) for row in run.headline("metrics", metric=f"{main.unit}_p95")]
-    health = Finding("How long it takes", Chart("", points, "number", f"{capital(main.unit)}; {time}", sample(main)))
-    rows = [
-        (row.lineup, row.unit, figure(row, "number", "mean"), f"{row.p5}, {row.median}, {row.p95}", f"{row.games:,}")
-        for row in run.rows("length", variant=BASELINE)
-    ]
-    minutes = run.rows("metrics", variant=BASELINE, metric="minutes")
-    rows += [(row.lineup, "minutes", figure(row, "number"), "", f"{row.games:,}") for row in minutes]
-    note = "Of the games played, 5%, half and 95% were no longer than the three lengths shown."
-    table = Table("Length by line-up", ["Players", "Unit", "Average", "Short, middle, long", "Games"], rows, note)
-    return Section("length", "Length", [_lengths(run, main, time), _endings(run)], health=health, tables=[table])
+    health = Finding(
+        "How long it takes", Chart("", points, "number", f"{capital(main.unit)} ({time} a game)", sample(main))
+    )
+    return Section("length", "Length", [_lengths(run, main, time), _endings(run)], health=health)

@@ -70,7 +70,7 @@ def _goal_chart(run: Run, metrics: list[str], rows: list[Any], worst: Any) -> Ch
 
     places = list(dict.fromkeys(map(place, [worst, *sorted(rows, key=_slack)])))[:MOST_PLACES]
     points = [
-        Point(name, row.value, row.adjusted_low, row.adjusted_high, BEFORE if row.role == BASELINE else "tuned")
+        Point(name, row.value, row.adjusted_low, row.adjusted_high, BEFORE if row.role == BASELINE else "after")
         for name in places
         for row in rows
         if place(row) == name
@@ -83,11 +83,11 @@ def _goal_chart(run: Run, metrics: list[str], rows: list[Any], worst: Any) -> Ch
 
 
 def _goal_finding(run: Run, metrics: list[str], before: list[Any], after: list[Any]) -> Finding:
-    now, status, notes = _worst(after, metrics), "Met", []
+    now, status, notes = _worst(after, metrics), "Goal met", []
     if not now.met:
         trained = any(lineup.trainings for lineup in run.manifest.lineups if lineup.label == now.lineup)
         is_off = math.isnan(now.value) or now.high < now.goal_min or now.low > now.goal_max
-        status = "Not met" if is_off else "Not confirmed"
+        status = "Goal not met" if is_off else "Goal not confirmed"
         notes = [] if is_off else [f"It is too close for this many games{' and trainings' if trained else ''}."]
     text = f"{status}: {_subject(run, metrics, now)}"
     evidence = (
