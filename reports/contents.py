@@ -20,7 +20,7 @@ TOPICS = (
 )
 TUNING_TOPICS = (tuning, guesses, method)
 NOTHING = Finding("Too little was played for any finding")
-ONLY_RANDOM = "Only random players played, so effects may even have the wrong sign. Add --lineup learned."
+ONLY_RANDOM = "Only random bots played, so effects may even have the wrong sign. Add --lineup learned."
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,15 @@ class Contents:
 
     @property
     def title(self) -> str:
-        manifest = self.run.manifest
-        return manifest.title if manifest.game.title in manifest.title else f"{manifest.game.title}: {manifest.title}"
+        return self.run.manifest.title
 
     @property
-    def sample(self) -> str:
-        """That of the answer's pictures."""
-        run = self.run
+    def byline(self) -> str:
+        """The title, and the sample behind the answer's pictures."""
+        run, game = self.run, self.run.manifest.game.title
         rows = run.rows("metrics", lineup=run.leading.label) or run.rows("tuning") or run.rows("training")
-        return samples(rows) if rows else ""
+        facts = ", ".join(filter(None, ["" if game in self.title else game, samples(rows) if rows else ""]))
+        return f"{self.title} ({facts})" if facts else self.title
 
     @property
     def rows_shown(self) -> int:
@@ -87,7 +87,8 @@ def _contents(run: Run) -> Contents:
     if not (opening or scorecard):
         opening, health = health, []
     if scorecard:
-        told = answer.text + "".join(answer.notes[:1])
+        note = "".join(answer.notes[:1])
+        told = answer.text + (note if "try “" in note.lower() else "")
         scorecard = replace(scorecard, rows=[replace(x, is_named=f"“{x.name}”" in told) for x in scorecard.rows])
     drawn = [picture.chart for picture in opening + health]
     others = [x for x in ranked if (x.chart not in drawn if x.chart else x is not answer)]

@@ -85,7 +85,7 @@ def _label(chart: Chart, point: Point) -> str:
 
 def _show(contents: Contents, console: Console) -> None:
     screen, answer, card = _Screen(console), contents.answer, contents.scorecard
-    screen.say(f"{contents.title} ({contents.sample})" if contents.sample else contents.title, "dim")
+    screen.say(contents.byline, "dim")
     screen.say(
         f"WARNING: {answer.text}." if answer.alarm else f"{answer.text}.", "bold red" if answer.alarm else "bold"
     )

@@ -23,6 +23,14 @@ def run(config, function=pakli.run, **options):
     return function(config, **{"report": False, "progress": False} | options)
 
 
+def told(result):
+    """The answer, the cautions, and every finding with its notes."""
+    contents = result._contents
+    findings = [finding for section in contents.sections for finding in section.findings]
+    sentences = [" ".join([f"{own.text}.", *filter(None, own.notes), own.evidence]) for own in findings]
+    return "\n".join([repr(result), *sentences])
+
+
 def planned(config):
     return Request("run", config).plan(WHOLE_CONFIG)
 

@@ -45,7 +45,7 @@ def resting_on(run: Run, finding: Finding) -> list[str]:
     if not (rules := _weighty(run, finding.about)):
         return []
     values = {rule.rule: rule.value for rule in run.manifest.game.rules}
-    return [f"This rests on our guess at an open rule: {described(run.manifest, {x: values[x] for x in rules}, 2)}."]
+    return [f"This rests on a guess: {described(run.manifest, {x: values[x] for x in rules}, 2)}."]
 
 
 def caution(run: Run, answer: Finding) -> list[str]:

@@ -192,7 +192,9 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
         text = best.sentence(tried)
     elif tried > 1:
         text, notes = "No change clearly helps", [f"{text}. {notes[0]}".strip(), *notes[1:]]
-    return Finding(text, None, ASKED if run.compares else 0, notes=notes, command=by_hand(run, best.variant))
+    about, is_broken = "".join(own.aspect.metric for own in best.gains[:1]), best.kind == BREAKS
+    command = f"To read one: {run.replay(run.grave(best.variant)[0])}" if is_broken else by_hand(run, best.variant)
+    return Finding(text, None, ASKED * run.compares, notes=notes, about=about, alarm=is_broken, command=command)
 
 
 def section(run: Run) -> Section | None:

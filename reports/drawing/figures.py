@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import logging
 import os
 import textwrap
 import warnings
@@ -28,6 +29,7 @@ _LOOK: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
 }
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it warns of a font that has no bold
 
 
 def _wrap(text: str, width: int, lines: int = 3) -> str:

@@ -83,10 +83,10 @@ def _seats(run: Run, places: list[_Place]) -> Finding:
     evidence = f"The {holder} gap is {stake.gain_figure(gap, signed=False)}; {sample(gap)}."
     finding = Finding("", chart, 55, notes=_with_skill(run, best, worst), evidence=evidence)
     if gap.low > 0 and (stake.best or gap.high > MATTERS):
-        text, weight = capital(_results(run, [best, worst])), 56 + (5 if stake.best else 150 * gap.low)
+        text, weight = capital(_results(run, [best, worst])), 56 + (5 if stake.best else 100 * gap.low)
         if lineup.mixed and not lineup.rotate:
             return replace(finding, text=text, notes=[f"Different strategies hold these {holder}s."])
-        return replace(finding, text=text, weight=min(weight, 94), about=run.main, is_problem=True)
+        return replace(finding, text=text, weight=weight, about=run.main, is_problem=True)
     if run.stalls(BASELINE):
         return Finding(f"Too many games have no winner to tell whether the {holder}s are fair", chart)
     text = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
@@ -102,7 +102,7 @@ def _mixed(run: Run, number: int, label: str) -> Finding | None:
         return None
     places = [_place(row.strategy, row.strategy, row, stake.column, row.fair) for row in rows]
     chart = _chart(run, f"lineup-{number}", places)
-    return Finding(f"Per {run.holder}, {_results(run, places)}", chart, 95 if number == 1 else 30)
+    return Finding(f"Per {run.holder}, {_results(run, places)}", chart, 160 if number == 1 else 30)
 
 
 def section(run: Run) -> Section | None:

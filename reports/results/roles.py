@@ -25,7 +25,7 @@ def _dealt_at_random(run: Run, gap: Any) -> Finding:
     return Finding(
         text,
         result_chart(stake, "role-results", points, samples(rows)),
-        92 if is_uneven else 54,
+        (92 if stake.best else 57 + 100 * gap.low) if is_uneven else 54,
         notes=with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric="role_gap"), stake.gain_unit),
         evidence=f"The role gap is {stake.gain_figure(gap, signed=False)}; {sample(gap)}.",
         about="role_gap",

@@ -10,7 +10,7 @@ from reports.words import capital, count, figure, listed, plural, short, some
 
 ALARM, MOST_TOLD = 2000, 12
 _ABSENT = {  # what it is, what it never did, and its weight
-    Symptom.NO_CARD: ("card", "came into play", 100),
+    Symptom.NO_CARD: ("card", "came into play", 165),
     Symptom.NO_ENDING: ("ending", "came up", 41),
     Symptom.NO_DECISION: ("decision", "came up", 40),
 }

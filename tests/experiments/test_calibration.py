@@ -83,6 +83,7 @@ def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
 
 def test_intervals_cover_after_a_precision_stop(monkeypatch):
     monkeypatch.setattr(Balance, "_outcome", lambda *_: None)  # its tables would take most of the time
+    monkeypatch.setattr(Balance, "_add_absences", lambda *_: None)
     plan, cells = plan_of("deka", lineups=["random"], precision=0.025), []
     for seed in range(RUNS):
         balance = Balance(replace(plan, config=plan.config.model_copy(update={"seed": seed})))

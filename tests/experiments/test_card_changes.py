@@ -16,7 +16,7 @@ from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
 from experiments.studies.tuning.space import Space
 from simulator.jit.compiling import on_compile
-from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, planned, row, run, table_bytes, write
+from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, planned, row, run, table_bytes, told, write
 
 SHEET = "name,copies,like,draws\nblue 1,9,,\nred 7,9,,\nplus3,2,,2\n=1+1,3,plus2,1\n<b>,2,die,\n"
 GIFT = {"card": {"gift": {"like": "plus2", "draws": 0, "opponent_draws": 2, "copies": 3}}}
@@ -29,9 +29,9 @@ def test_a_weaker_card_is_reported_after_the_verdicts_and_compiles_nothing():
     on_compile.reset(token)
     assert row(result.comparisons, variant="two", metric="value_plus3").verdict == "lower"
     assert row(result.metrics, variant="gift", metric="value_gift").value == row(result.cards, card="gift").value < 0
-    first, second = (finding.text for finding in result._contents.findings[2:4])
-    assert re.match(r"With two, the value of plus3 falls .* Of the other cards", first)
-    assert second.startswith("With gift, the new card gift is worth \N{MINUS SIGN}")
+    first, second = (finding.text for finding in result._contents.findings[:2])
+    assert re.match(r"“Two”: the value of plus3 falls from 2\d to 2\d wins in 100", first)
+    assert second.startswith("“Gift”: the new card gift is worth \N{MINUS SIGN}")
 
 
 def test_plays_are_counted_for_each_kind_as_the_cards_study_counts_them():
@@ -128,7 +128,7 @@ def test_a_search_keeps_a_value_that_another_key_would_move_and_names_a_rule_tha
 def test_a_goal_for_every_kind_covers_those_of_a_searched_sheet():
     tune = {"search": {"sheet": [write("deck.csv", SHEET.replace("3,plus2", "20,plus2"))]}}
     result = run({"game": "deka", "games": 2000, "tune": tune | {"goals": {"plays_*": {"max": 8}}}}, pakli.tune)
-    assert "is unmet. The card that fares worst is now =1+1" in repr(result)
+    assert re.search(r"Goal not met: each card's number of plays\. .* the number of times that =1\+1", told(result))
 
 
 def test_a_game_takes_its_cards_from_a_sheet():

@@ -13,7 +13,7 @@ from experiments.running import teaching
 from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
 from strategies.learned.school import School
-from tests.support import WAGERS, plan_of, planned, players_in, row, run, table_bytes, write
+from tests.support import WAGERS, plan_of, planned, players_in, row, run, table_bytes, told, write
 
 QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
 CONFIG = {"game": WAGERS, "games": 4000, "lineups": ["learned"], "strategies": QUICK}
@@ -135,10 +135,10 @@ def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead
     config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
     config["rules"] = {"dealt": 6}  # keys are seldom forced
     alone, both = (run(config, lineups=lineups) for lineups in (["greedy.toml"], ["greedy.toml", "learned"]))
-    assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in repr(alone)
+    assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in told(alone)
     assert "key" not in set(both.card_flags.query("flag == 'dead'").card)
-    assert re.search("Seat gap .* played by learned", repr(both))
-    assert "The effect of key flips with skill: with weaker players (greedy.toml)" in repr(both)
+    assert re.search("The seat gap is .* by learned bots", told(both))
+    assert "The effect of key flips with skill: with weaker players (greedy.toml)" in told(both)
 
 
 def test_only_a_run_of_random_players_warns_of_the_sign():

@@ -66,9 +66,7 @@ def test_other_names_and_letter_cases_give_the_same_figures():
         assert odd.tables[name].select_dtypes("number").equals(table.select_dtypes("number")), name
     assert odd.cards.query("method == 'banned'").card.tolist() == ["dig", "gold", "dig (then)"]
     assert row(odd.cards, card="dig (then)").verdict == "helps"
-    assert [f.link for f in odd._contents.findings] == [
-        f.link.replace("digs", "win_streak") for f in plain._contents.findings
-    ]
+    assert [own.weight for own in odd._contents.findings] == [own.weight for own in plain._contents.findings]
 
 
 def test_an_event_never_takes_the_name_of_another_metric():

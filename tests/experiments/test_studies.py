@@ -7,7 +7,7 @@ import pytest
 import pakli
 from experiments.studies.training import Training
 from tests.planted import DECK
-from tests.support import PLANTED, cell, row, run, table_bytes, write
+from tests.support import PLANTED, cell, row, run, table_bytes, told, write
 
 PARTY = """
 prefer = [{ when = "card == 'ace'", score = 9 }, { when = "card == 'confetti'", score = "1 if favoured else -1" }]
@@ -64,9 +64,8 @@ def test_rotating_the_starter_closes_the_gap_and_peeking_is_negligible():
     )
     assert gap.adjusted_low < gap.low < gap.difference < gap.high < gap.adjusted_high
     assert set(result.comparisons.query("variant == 'peek_whistled=true'").verdict) == {"negligible"}
-    assert "the seat gap goes from 21" in repr(result)
-    assert "The rule text is silent on starter" in repr(result)
-    assert any("rests on the guessed rule starter" in finding.text for finding in result._contents.findings)
+    assert repr(result).splitlines()[1].startswith('Try "Take turns to start", the best of 2 at low cost: far fairer')
+    assert "This rests on a guess: seat 1 starts every round." in repr(result)
 
 
 def test_pairing_is_measured_even_when_it_saves_nothing():
@@ -93,11 +92,8 @@ def test_a_verdict_that_flips_with_skill_is_flagged():
 
 def test_a_variant_that_nobody_can_win_is_no_mend():
     result = run("kutyavilag", pakli.compare, variants=["max_rounds=3"], lineups="random", games=2000)
-    assert "cuts the seat gap" not in repr(result)
-    assert (
-        "WARNING: max_rounds=3 breaks the game. With max_rounds=3, every one of the games stopped unfinished"
-        in repr(result)
-    )
+    assert "cuts the seat gap" not in told(result) and "fairer" not in told(result)
+    assert 'WARNING: "Stop after round 3" breaks the game: every one of the games stopped unfinished' in repr(result)
 
 
 def test_the_starter_is_kutyavilags_weightiest_assumption():
@@ -162,7 +158,7 @@ def test_unreachable_goals_are_unmet_and_unfinished_games_do_not_count():
     result = run(tuning({"turns": {"max": 6}}, max_turns=[5, 1000], target=[4, 9, 10]), pakli.tune, report=True)
     assert not result.tuning.all_met.any()
     assert "impossible" in set(result.trials.outcome)
-    assert "No rule set that was tried meets every goal" in repr(result)
+    assert "No rules that were tried meet every goal" in repr(result)
 
 
 def test_a_goal_must_hold_under_every_variant():

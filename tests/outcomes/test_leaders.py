@@ -9,7 +9,7 @@ from scipy import stats
 import pakli
 from experiments.statistics.cells import Cell
 from experiments.statistics.leaders import runaway, settled
-from tests.support import plan_of, row, run, write
+from tests.support import plan_of, row, run, told, write
 
 RACE = """\
 from pakli.script import Player, Rule, Script
@@ -51,7 +51,7 @@ def test_the_curve_and_its_metrics_are_the_true_ones_and_give_way_to_an_event():
     assert row(result.metrics, variant="jump=30", metric="game_settled").value > 0.99
     assert row(result.metrics, variant="jump=30", metric="settled").value == 1
     assert row(result.comparisons, metric="runaway").verdict == "higher"
-    assert "hurts. Cost" in repr(result) and "formality" in repr(result)
+    assert '"Jump 30" hurts: less suspense' in repr(result) and "formality" in told(result)
 
 
 def test_their_intervals_cover():

@@ -1,5 +1,6 @@
 """Final standings as a table, and games where the score is what counts."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ from tests.outcomes.exact import (
     side_means,
     side_wins,
 )
-from tests.support import cell, plan_of, row, run, write
+from tests.support import cell, plan_of, row, run, told, write
 
 
 def chips(games=100_000, lineups=("random",), report=False, **config):
@@ -80,8 +81,8 @@ def test_a_planted_card_is_recovered_in_chips_and_the_studies_speak_of_chips():
     assert holds(match, greedy.mean() - 4) and match.verdict == "beats" and "win_rate" not in result.tournament
     change = row(result.comparisons, lineup="high.toml", metric="value_ace")
     assert (change.verdict, change.unit) == ("lower", "number") and holds(change, -6 * 7 / 8)
-    text = repr(result)
-    assert "chips better" in text and "points" not in text and "winning chance" not in text
+    text = told(result)
+    assert re.search(r"dealt ace is worth [\d.]+ chips", text) and "points" not in text and "wins in 100" not in text
 
 
 def test_a_goal_is_in_chips():

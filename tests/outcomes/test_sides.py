@@ -9,7 +9,7 @@ from simulator.contract.sides import read_sides
 from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
 from tests.outcomes.exact import HIGHEST, SHOWDOWN, SIDES, holds, shown, side_means, side_wins
-from tests.support import plan_of, row, run, write
+from tests.support import plan_of, row, run, told, write
 
 
 def showdown(games=100_000, lineups=("random",), report=False, **config):
@@ -62,7 +62,7 @@ def test_a_tournament_tells_what_a_weak_partner_costs(teams, with_partners):
 
     truth = np.mean([own_side(seat, range(4)) - own_side(seat, {0, 1, 2, 3} - {seat}) for seat in with_partners])
     assert holds(cost := row(result.partners, strategy="high.toml", partner="random"), truth)
-    assert cost.verdict == "costs" and "One random partner costs a side of high.toml" in repr(result)
+    assert cost.verdict == "costs" and "One random partner costs a side of high.toml" in told(result)
 
 
 def test_a_table_and_a_solitaire_play_against_the_game():
@@ -76,10 +76,10 @@ def test_a_table_and_a_solitaire_play_against_the_game():
     assert row(result.comparisons, variant="players=1", lineup="random", metric="win_rate").verdict == "higher"
     assert row(result.steps, stronger="high.toml", weaker="random").verdict == "beats"
     assert row(result.cards, card="ace", method="banned").verdict == "helps"
-    first = result._contents.findings[0].text
-    assert "With 2 players, high.toml play beats the game" in first and "with 1 player and" in first
+    answer = result._contents.answer
+    assert answer.text.startswith("With 2 players, the game is won") and " with 1 player (" in answer.notes[0]
     page = (result.path / "report.html").read_text()
-    assert not [words for words in ("seat gap", "fair share", "omeback", "margin is") if words in page]
+    assert not [words for words in ("seat gap", "fair share", "omebacks", "winning margin") if words in page]
     assert pakli.replay(result, 0, variants="players=1").splitlines()[-1].startswith("The game is ")
 
 

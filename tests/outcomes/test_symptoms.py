@@ -27,25 +27,25 @@ def flawed(flaw, report=False, **rules):
 )
 def test_a_grave_flaw_comes_first_and_in_place_of_the_findings(flaw, rules, first, last_line):
     result = flawed(flaw, report=True, **rules)
-    findings = result._contents.findings
-    assert re.match(first, findings[0].text) and all(finding.alarm or finding.weight > 200 for finding in findings)
-    assert repr(result).splitlines()[1].startswith("- WARNING: ")
-    assert re.search(rf'<li class="alarm">{first}', (result.path / "report.html").read_text())
-    deal = int(re.search(r"pakli replay \S+ --deal (\d+)", findings[0].evidence)[1])
+    answer, findings = result._contents.answer, result._contents.findings
+    assert re.match(first, answer.text) and all(finding.alarm or finding.weight > 200 for finding in findings)
+    assert repr(result).splitlines()[1].startswith("WARNING: ")
+    assert re.search(rf'(?s)<header class="alarm">.*<h1>{first}', (result.path / "report.html").read_text())
+    deal = int(re.search(r"pakli replay \S+ --deal (\d+)", repr(result))[1])
     assert re.search(last_line, pakli.replay(result, deal).splitlines()[-1])
 
 
-def test_an_ending_that_never_comes_leads_the_findings_and_a_sound_game_has_no_symptom():
+def test_an_ending_that_never_comes_is_a_caution_and_a_sound_game_has_no_symptom():
     result = flawed("no_ace")
     assert row(result.symptoms, symptom="no_ending").name == "ace"
-    assert result._contents.findings[0].text.startswith("The ending 'ace' never came up")
-    assert len(result._contents.findings) > 2 and result.manifest["games_played"] == 3000
+    assert "The ending “ace” never came up." in result._contents.cautions
+    assert not result._contents.answer.alarm and result.manifest["games_played"] == 3000
     assert "symptoms" not in flawed("none").tables
 
 
 def test_draws_in_random_play_are_not_put_down_to_the_game_alone():
-    text = flawed("drawn")._contents.findings[0].text
-    assert "try --lineup learned" in text and "declare" not in text
+    text = repr(flawed("drawn"))
+    assert "Add --lineup learned" in text and "declare" not in text
 
 
 def test_a_decision_that_never_comes_is_named():
@@ -62,7 +62,5 @@ def test_what_only_these_players_avoid_is_not_blamed_on_the_game():
 
 def test_a_variant_that_breaks_the_game_is_not_praised():
     result = run(SHOWDOWN, pakli.compare, games=3000, variants=[f"flaw={FLAWS.index('drawn')}"])
-    assert re.match(
-        r"flaw=1 breaks the game. With flaw=1, 7\d.*% of the games are drawn", result._contents.findings[0].text
-    )
-    assert "--variant flaw=1" in result._contents.findings[0].evidence
+    assert re.match(r"“Flaw 1” breaks the game: 7\d.*% of the games are drawn", result._contents.answer.text)
+    assert "--variant flaw=1" in result._contents.answer.command

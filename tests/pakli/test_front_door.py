@@ -57,5 +57,5 @@ def test_the_wheel_has_every_file_that_reports_and_cards_need():
     done = cli("run", "deka-house-rules", "--games=200", "--out=../out", cwd="site")  # that folder is searched first
     assert done.returncode == 0, done.stderr
     page = Path("out/report.html").read_text()
-    assert all(f'<section id="{name}">' in page for name in ("fairness", "cards", "edits", "variants"))
+    assert all(part in page for part in ('id="scorecard"', 'id="cards"', "--paper", "onbeforeprint"))
     assert cli("cards", "deka", "--out=../cards.html", cwd="site").returncode == 0

@@ -19,7 +19,7 @@ def test_an_old_console_odd_chart_settings_and_no_home_folder_change_nothing():
     odd = {"PYTHONIOENCODING": "cp1250", "MPLBACKEND": "no_such_backend", "HOME": "/dev/null/home"}
     done = cli(*arguments, "--out=odd", env=os.environ | odd, encoding="cp1250")
     assert done.returncode == 0, done.stderr
-    assert re.search(r"-\d+\.\d+ \(-\d", done.stdout) and "?" not in done.stdout
+    assert done.stdout.isascii() and re.search(r'"Play to 7 cards".*\+/-\d', done.stdout, re.DOTALL)
     assert Path("odd/figures/seats.png").read_bytes() == Path("plain/figures/seats.png").read_bytes()
 
 

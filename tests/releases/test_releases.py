@@ -37,15 +37,15 @@ def moves_told():
 def test_a_stored_run_opens_draws_and_replays(release):
     old = pakli.load(stored(release))
     assert len(old.metrics) > 30 and old.manifest == json.loads(Path("old/manifest.json").read_text())
-    assert pakli.report("old").stat().st_size > 50_000
+    assert 'class="picture' in pakli.report("old").read_text("utf-8") and len(list(Path("old/figures").iterdir())) > 3
     assert " after " in pakli.replay("old", 3).splitlines()[-1]
 
 
 def test_the_first_releases_tables_are_written_again_with_the_same_columns_and_figures():
     old, new = pakli.load(stored("1.0.0")).tables, run("old").tables
     assert new.keys() - old.keys() == {"scores", "score_counts", "leaders", "skill", "skill_changes"}
-    for name in ("metrics", "comparisons"):  # these have since gained rows about the cards and the leader
-        new[name] = new[name][~new[name].metric.str.match("value_|plays_|card_swing|runaway|settled")]
+    for name in ("metrics", "comparisons"):  # these have since gained rows about the cards, the leader and draws
+        new[name] = new[name][~new[name].metric.str.match("value_|plays_|card_swing|runaway|settled|draws")]
     for name in old:  # an interval's tenth digit depends on SciPy's version
         pd.testing.assert_frame_equal(new[name].reset_index(drop=True), old[name], rtol=1e-8, atol=0)
 

@@ -6,7 +6,7 @@ from simulator.drivers.invariants import faults
 from simulator.drivers.step import Batch
 from simulator.engine.seating import Seating
 from tests.simulator.positions import Deka, Kutyavilag
-from tests.support import EXAMPLES, cell, plan_of, row, run
+from tests.support import EXAMPLES, cell, plan_of, row, run, told
 
 GAMES = ["deka", "kutyavilag"]
 
@@ -81,4 +81,4 @@ def test_the_how_to_examples_meet_in_a_tournament():
     for name in ("whistler.toml", "greedy-whistler", "players.py:biggest"):
         assert row(result.tournament, strategy=name, field="random").verdict == "beats"
     assert row(result.tournament, strategy="players.py:biggest_numpy", field="random").win_rate > 0.2
-    assert f"- {result.ranking.strategy[0]} " in repr(result)
+    assert f"\n{result.ranking.strategy[0]} " in told(result)

@@ -10,7 +10,7 @@ from experiments.planning.request import Request
 from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
 from experiments.studies.standard import playtests
-from tests.support import EXAMPLES, row, run, table_bytes, write
+from tests.support import EXAMPLES, row, run, table_bytes, told, write
 
 CLEAN = "winner,turns,minutes,ending\n1,20,3,target\n2,31,4.5,target\n1,,2,emptied\n2,12,,target\n"
 
@@ -46,15 +46,15 @@ def test_logs_from_the_simulator_are_seldom_called_a_mismatch(game, simulated, l
 def test_a_log_from_other_rules_is_caught():
     result = checked(evenings(target=13)[:30].drop(columns="rounds"), lineups=["expert", "random"])
     assert set(result.playtests[result.playtests.metric == "turns"].verdict) == {"higher"}
-    first = result._contents.findings[0]
-    assert first.text.startswith("Your games do not agree") and first.mend.endswith("--study assumptions")
+    first = result._contents.answer
+    assert first.text.startswith("Your games do not agree") and first.command.endswith("--study assumptions")
 
 
 def test_the_report_says_whom_the_table_plays_like_and_what_so_few_games_can_tell():
     rules, lineups = {"must_play": False}, ["expert", "random"]
     result = checked(evenings(lineup="random", **rules)[:30].drop(columns="rounds"), rules=rules, lineups=lineups)
-    assert "Your games agree with the simulation. The table plays like random, and unlike expert." in repr(result)
-    assert "30 games can show a length that is off by more than about" in repr(result)
+    assert "Your games agree with the simulation. The table plays like random, and unlike expert." in told(result)
+    assert "30 games can show a length that is off by more than about" in told(result)
     turns = row(result.playtests, lineup="random", metric="turns")
     lengths = evenings(lineup="random", **rules).turns
     assert turns.logged == 30 and turns.high - turns.low == pytest.approx(3.92 * lengths.std() / 30**0.5, rel=0.08)
@@ -67,7 +67,7 @@ def test_minutes_give_the_pace():
         result = checked(games)
         pace = row(result.pace)
         assert pace.low < 10 < pace.high < 14 and (pace.logged, pace.turns_counted) == (40, counted)
-        assert "write seconds_per_turn = " in repr(result)
+        assert "write seconds_per_turn = " in told(result)
 
 
 def test_a_log_as_people_keep_it_gives_the_same_tables_and_its_run_can_be_repeated():
