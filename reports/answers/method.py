@@ -17,13 +17,13 @@ JUDGING = (
 def _terms(run: Run) -> list[tuple[str, str]]:
     noun, holder = run.stake.noun, run.holder
     rivals = "over random play" if run.against_game else "by meeting random players in place of equals"
+    gap = f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for roles."
     return [
         ("Likely range", "The 95% interval, given the luck of the deals. Small figures and brackets give it too."),
         *([] if run.stake.best else [("Wins in 100", "A difference of win rates: from 25% to 28% is 3 wins in 100.")]),
-        (f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for roles."),
+        *([] if run.against_game else [gap, ("Comeback", "A win from behind at half time.")]),
         ("Real choice", "A decision with two or more legal moves."),
         ("Skill pays", f"What the best player gains {rivals}, in separate games."),
-        ("Comeback", "A win from behind at half time."),
         ("A card's value", f"What being dealt it does to the {noun}. The strongest card has the largest, either way."),
         ("Bots", "Programs, so people may play otherwise. random picks any legal move, casual often slips, expert "
          "follows rules of thumb, search tries its moves out first, and learned has taught itself."),

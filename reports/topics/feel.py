@@ -63,4 +63,4 @@ def section(run: Run) -> Section | None:
         findings.append(_comebacks(run, row))
         shown.append(row)
     health = Finding("How much choice", _chart("shares", shown))
-    return Section("feel", "Choices, comebacks and deals to replay", findings, health=health, tables=[_deals(run)])
+    return Section("feel", "How it feels, and deals to replay", findings, health=health, tables=[_deals(run)])

@@ -79,7 +79,7 @@ def test_a_table_and_a_solitaire_play_against_the_game():
     answer = result._contents.answer
     assert answer.text.startswith("With 2 players, the game is won") and " with 1 player (" in answer.notes[0]
     page = (result.path / "report.html").read_text()
-    assert not [words for words in ("seat gap", "fair share", "omebacks", "winning margin") if words in page]
+    assert not [words for words in ("seat gap", "fair share", "omeback", "winning margin") if words in page]
     assert pakli.replay(result, 0, variants="players=1").splitlines()[-1].startswith("The game is ")
 
 

@@ -88,7 +88,7 @@ def test_too_few_games_and_a_broken_game_are_called_so():
         ("card.plus3.draws=2", "Plus3 draws 2"),
         ("card.star.again=true", "Star: again"),
         ('card."a, b=c".like=plus2,card."a, b=c".steals=1', "With the new card a, b=c"),
-        ("target=9,hand_size=3,deck.ask=1,die_sides=4", "Play to 9 cards, deal 3 cards each, 1 of the ask card and 1 more change"),
+        ("target=9,deck.ask=1,die_sides=4,a=1", "Play to 9 cards, 1 of the ask card, a 4-sided die and 1 more change"),
         ("sheet=decks/new.csv", "The deck in decks/new.csv"),
         ("an_old_rule=3,peek=false", "An old rule 3, without peek"),
         ("match-like-uno", "Match like uno"),

@@ -78,7 +78,5 @@ def test_a_loop_with_a_cap_and_scores_that_change_only_at_the_end_are_no_finding
 
 
 def test_rare_takes_only_what_the_game_has():
-    with pytest.raises(
-        pakli.PakliError, match="unknown ending, decision or card in rare 'spear'. Did you mean 'spare'"
-    ):
+    with pytest.raises(pakli.PakliError, match=r"card in rare 'spear'\. Did you mean 'spare'"):
         poker(rare='["spear"]')
