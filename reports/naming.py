@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from experiments.stored.manifest import ANY_VALUE, Manifest
 from experiments.stored.tables import BASELINE
 from reports.words import capital, count
+from simulator.files.names import fold
 
 NOW = "As it is now"
 MOST_WORDS = 8  # of a meaning that stands under a name
@@ -18,6 +19,12 @@ def changes_of(manifest: Manifest, variant: str) -> dict[str, str]:
     if variant in manifest.variants:
         return manifest.variants[variant]
     return {key.replace('"', ""): value.strip('"') for key, value in _CHANGE.findall(variant)}
+
+
+def is_typed(manifest: Manifest, variant: str) -> bool:
+    """Whether its name is only its changes."""
+    keys = {fold(key.replace('"', "")) for key, _ in _CHANGE.findall(variant)}
+    return bool(keys) and keys == set(map(fold, changes_of(manifest, variant)))
 
 
 def _card_phrase(card: str, trait: str, value: str) -> str:
@@ -33,7 +40,7 @@ def _phrase(manifest: Manifest, key: str, value: str) -> str:
     if group == "deck" and rest in manifest.game.kinds and value == "0":
         return _card_phrase(rest, "copies", value)
     if rule and (words := rule.says.get(value) or rule.says.get(ANY_VALUE, "").replace(ANY_VALUE, value)):
-        return words[0].lower() + words[1:]
+        return words if words[1:2].isupper() else words[0].lower() + words[1:]
     if group == "card" and not rule:
         card, _, trait = rest.rpartition(".")
         return _card_phrase(card, trait, value)
@@ -58,7 +65,7 @@ def described(manifest: Manifest, changes: Mapping[str, str], most: int = 3) -> 
 def explained(manifest: Manifest, variant: str) -> str:
     """What a variant's name leaves out: the changes behind a designer's name, or else the meaning of a lone rule."""
     changes = changes_of(manifest, variant)
-    if "=" not in variant:
+    if not is_typed(manifest, variant):
         return capital(described(manifest, changes, 2))
     bare = [x for x in manifest.game.rules if [x.rule] == list(changes) and not x.says and x.rule != "players"]
     return "".join(rule.meaning or "" for rule in bare if len((rule.meaning or "").split()) <= MOST_WORDS)
@@ -70,9 +77,11 @@ def names_of(manifest: Manifest) -> Callable[[str], str]:
     def in_words(variant: str) -> str:
         if variant == BASELINE:
             return NOW
-        if "=" in variant and (changes := changes_of(manifest, variant)):
-            return capital(described(manifest, changes))
-        return capital(re.sub(r"(?<=\w)[-_](?=\w)", " ", variant) if " " not in variant else variant)
+        if is_typed(manifest, variant):
+            return capital(described(manifest, changes_of(manifest, variant)))
+        return capital(
+            re.sub(r"(?<=[a-z])[-_](?=\w)|(?<=\w)[-_](?=[a-z])", " ", variant) if " " not in variant else variant
+        )
 
     uses = Counter(map(in_words, manifest.variants))
     return lambda variant: variant if uses[words := in_words(variant)] > 1 else words

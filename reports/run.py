@@ -172,13 +172,25 @@ class Run:
         flags += ["--rotation", row.rotation] if row.rotation else []
         return command_line("pakli", "replay", self.folder, "--deal", row.deal, *flags)
 
-    def stalls(self, variant: str) -> bool:
-        """So many of a variant's games are unfinished or drawn that its other figures flatter it."""
-        if any(row.symptom == Symptom.DRAWN for row in self.grave(variant)):
-            return True
-        own = self.rows("endings", variant=variant, lineup=self.lineups[0], ending="unfinished")
-        readings = self.rows("assumptions", variant=variant, metric=UNFINISHED_METRIC)
-        return any(share >= MOST_UNFINISHED for share in [row.share for row in own] + [row.value for row in readings])
+    def _undecided(self, variant: str) -> float:
+        metrics = {UNFINISHED_METRIC, "" if self.stake.best else self.first_metric(Subject.DRAWS)}
+        rows = self.rows("metrics", variant=variant, lineup=self.leading.label)
+        return sum(x.value for x in rows or self.rows("assumptions", variant=variant) if x.metric in metrics)
+
+    @property
+    def stalls(self) -> bool:
+        """Whether most of the baseline's games are unfinished or drawn."""
+        return any(row.symptom in (Symptom.UNFINISHED, Symptom.DRAWN) for row in self.grave(BASELINE))
+
+    def breaks(self, variant: str) -> bool:
+        return bool(self.grave(variant)) and not self.grave(BASELINE)
+
+    def flatters(self, row: Any) -> bool:
+        """Whether a comparison's variant breaks the game, or has so many more games without a winner that they may be
+        why its figure fell."""
+        more = self._undecided(row.variant) - self._undecided(BASELINE)
+        is_owed = more >= MOST_UNFINISHED and row.value > row.baseline * (1 - 2 * more)
+        return self.breaks(row.variant) or (is_owed and self.subject(row.metric) not in (Subject.ENDING, Subject.DRAWS))
 
     def has_leader(self, variant: str = BASELINE, share: float = 0.25) -> bool:
         """Whether someone is ahead at half time in about this share of games, or more. Not so where scores change only

@@ -62,6 +62,13 @@ class Stake:
     def gain(self, row: Any, column: str = "value", signed: bool = False) -> str:
         return self._named(short(row, self.gain_unit, column, signed))
 
+    def does(self, row: Any) -> str:
+        """What a card's value means, such as "costs 3 wins in 100"."""
+        size, is_good = self.gain(row._replace(value=abs(row.value))), row.value > 0
+        if self.best:
+            return f"makes the score {size} {'better' if is_good else 'worse'}"
+        return f"{'is worth' if is_good else 'costs'} {size}"
+
     def most(self, row: Any) -> str:
         """The upper end of a gain's interval."""
         return self._named(at_most(row.high, self.gain_unit))

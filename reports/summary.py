@@ -9,13 +9,14 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from reports.answers.verdicts import HELPS, HURTS, TRADE_OFF
 from reports.contents import Contents
 from reports.drawing import markup
 from reports.parts import MARKS, Cell, Chart, Column, Finding, Point, Scorecard
 from reports.terminal import printable
 from reports.words import MINUS, at_most, count
 
-NOTEBOOK_ROWS, MOST_POINTS, PIPE_WIDTH = 40, 8, 132
+NOTEBOOK_ROWS, PIPE_WIDTH = 40, 132
 _PLAIN = str.maketrans({MINUS: "-", "“": '"', "”": '"', "✓": "*", "✗": "!", "†": "~", "±": "+/-"})
 _COLOURS = {"better": "green", "worse": "red"}
 
@@ -46,7 +47,8 @@ class _Screen:
             return ""
         colour, words = _COLOURS.get(cell.mark), cell.point.text(column.unit) + _marked(cell)
         bar = self.bar(cell.point, scale, colour or "bright_black")
-        return Group(self.text(f"{words} {cell.note}".strip(), f"bold {colour}" if colour else ""), *bar)
+        notes = [self.text(cell.note, "dim")] if cell.note else []
+        return Group(self.text(words, f"bold {colour}" if colour else ""), *bar, *notes)
 
     def scorecard(self, card: Scorecard, shown: int) -> None:
         grid, rows = Grid(box=None, pad_edge=False, padding=(0, 1, 0, 0), expand=not self.is_plain), card.rows[:shown]
@@ -60,22 +62,22 @@ class _Screen:
             scales.append(markup.Scale.of(points, column.unit, 0))
             margins.append(at_most(max(max(x.high - x.value, x.value - x.low) for x in points), column.unit, True))
         for row in rows:
-            tag = f" ({row.tag})" if " " in row.tag else ""  # a single word only sums up the marks
+            tag = f" ({row.tag})" if row.tag not in ("", HELPS, HURTS, TRADE_OFF) else ""  # the marks say those
             name = Text.assemble(self.text(row.name, "bold"), self.text(tag, "dim"))
             grid.add_row(name, *map(self.cell, row.cells, card.columns, scales))
         grid.add_row(self.text("95% interval"), *(self.text(f"±{margin}") for margin in margins), style="dim")
         self.console.print(grid)
 
-    def tiles(self, tiles: list[Finding]) -> None:
-        grid = Grid.grid(padding=(0, 2))
-        for width in (None, None, None, None, *([] if self.is_plain else [12])):
+    def tile(self, tile: Finding) -> None:
+        if not (chart := tile.chart):
+            return self.say(tile.text, "bold")
+        self.console.print(self.text(tile.text, "bold"), self.text(chart.axis, "dim"), sep=". ")
+        grid, scale = Grid.grid(padding=(0, 2)), markup.Scale.of(chart.points, chart.unit, 0, float(chart.whole))
+        for width in (28, 7, 22, *([] if self.is_plain else [16])):
             grid.add_column(width=width, overflow="fold")
-        for tile, chart in ((tile, tile.chart) for tile in tiles if tile.chart):
-            scale = markup.Scale.of(chart.points, chart.unit, 0, 1 if chart.whole else None)
-            titles = [self.text(tile.text, "bold"), self.text(chart.axis, "dim"), *[Text()] * MOST_POINTS]
-            for title, point in zip(titles, chart.points[:MOST_POINTS], strict=False):
-                figures = self.text(point.text(chart.unit, chart.signed)), self.text(point.interval(chart.unit), "dim")
-                grid.add_row(title, self.text(_label(chart, point)), *figures, *self.bar(point, scale, "blue"))
+        for point in chart.points:
+            figures = self.text(point.text(chart.unit, chart.signed)), self.text(point.interval(chart.unit), "dim")
+            grid.add_row(self.text(f"  {_label(chart, point)}"), *figures, *self.bar(point, scale, "blue"))
         self.console.print(grid)
 
 
@@ -90,9 +92,9 @@ def _show(contents: Contents, console: Console) -> None:
         f"WARNING: {answer.text}." if answer.alarm else f"{answer.text}.", "bold red" if answer.alarm else "bold"
     )
     screen.say("".join(answer.notes[:1]))
-    if contents.opening:
+    for tile in contents.opening:
         console.print()
-        screen.tiles(contents.opening)
+        screen.tile(tile)
     if card:
         console.print()
         screen.scorecard(card, contents.rows_shown)
@@ -123,15 +125,15 @@ def _escaped(words: str) -> str:
 
 
 def _in_words(chart: Chart | None) -> str:
-    if not chart:
+    if not chart or chart.form != "bars":
         return ""
-    points = chart.points[: MOST_POINTS if chart.form == "bars" else 0]
-    told = [f"{_label(chart, x)} {x.text(chart.unit, chart.signed)} ({x.interval(chart.unit)}); " for x in points]
+    told = [f"{_label(chart, x)} {x.text(chart.unit, chart.signed)} ({x.interval(chart.unit)}); " for x in chart.points]
     return f"{chart.axis}: {''.join(told)}{chart.sample}."
 
 
 def _item(finding: Finding) -> str:
-    evidence = _escaped(f"{_in_words(finding.chart)} {finding.evidence}")
+    chart = finding.chart
+    evidence = _escaped(f"{_in_words(chart)} {finding.evidence}".strip() or (chart.sample if chart else ""))
     words = _escaped(" ".join([f"{finding.text}.", *finding.notes]))
     return " ".join(filter(None, [words, evidence and f"*{evidence}*", _escaped(finding.command)]))
 

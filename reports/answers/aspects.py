@@ -28,7 +28,7 @@ class Aspect:
     turned: bool = False
 
     def _applies(self, run: Run, variant: str) -> bool:
-        return run.has_leader(variant) if self.metric in ("comebacks", run.first_metric(Subject.SETTLED)) else True
+        return self.metric not in ("comebacks", run.first_metric(Subject.SETTLED)) or run.has_leader(variant)
 
     def figure(self, run: Run, variant: str) -> Any:
         """Its row under the leading line-up, if it was measured."""

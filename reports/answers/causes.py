@@ -16,8 +16,10 @@ def with_cause(run: Run, finding: Finding) -> Finding:
         return replace(finding, notes=notes)
     if row := undoing(run, finding.about):
         before, after = before_and_after(row)
-        price = [own.price(besides=row.metric) for own in run.kept(verdicts_of) if own.variant == row.variant]
+        known = [own for own in run.kept(verdicts_of) if own.variant == row.variant]
+        name, price = run.quoted(row.variant), [own.price(row.metric) for own in known]
         whose = "" if row.lineup == run.leading.label else f" in {row.lineup} play"
-        mend = f"Try {run.quoted(row.variant)}: it cuts {row.label} from {before} to {after}{whose}."
+        lead = f"Try {name}: it" if any(own.is_advisable for own in known) else name
+        mend = f"{lead} cuts {row.label} from {before} to {after}{whose}."
         notes = [" ".join([mend, *price]), *notes, f"That change is {change(row)}, in {row.games:,} games."]
     return replace(finding, notes=notes, command=finding.command or mend_for(run, finding.about))

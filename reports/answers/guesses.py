@@ -34,7 +34,7 @@ def _weighty(run: Run, metric: str) -> list[str]:
         changes = run.manifest.variants.get(row.variant, {})
         rows += [(rule, row) for rule, value in changes.items() if len(changes) == 1 and not value.isdigit()]
     rows = [(rule, row) for rule, row in rows if moved(row) and abs(row.difference) > MATERIAL * abs(row.baseline)]
-    rows = [(rule, row) for rule, row in rows if rule in guessed(run) and not run.stalls(row.variant)]
+    rows = [(rule, row) for rule, row in rows if rule in guessed(run) and not run.flatters(row)]
     return list(dict.fromkeys(rule for rule, _ in sorted(rows, key=lambda pair: -abs(pair[1].difference))))
 
 

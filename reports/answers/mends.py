@@ -48,7 +48,7 @@ def undoing(run: Run, metric: str) -> Any:
         run.rows("assumptions", metric=metric),
     ):
         halved = [row for row in rows if row.verdict == "lower" and row.value < row.baseline / 2]
-        if sound := [row for row in halved if not run.stalls(row.variant)]:
+        if sound := [row for row in halved if not run.flatters(row)]:
             return min(sound, key=lambda row: row.value)
     return None
 

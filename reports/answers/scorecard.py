@@ -25,8 +25,6 @@ def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
     point, note = Point.of("", row), ""
     if run.subject(aspect.metric) == Subject.CARD_SWING:
         note = "" if verdict and _strongest(run, variant) == _strongest(run, BASELINE) else _strongest(run, variant)
-    if aspect.metric == run.main and run.stalls(variant):
-        return Cell(point, "unsure", "many games have no winner")
     if not verdict:
         return Cell(point, note=note)
     marked = (

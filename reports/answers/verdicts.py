@@ -19,6 +19,7 @@ HELPS, TRADE_OFF, DIFFERENT, LITTLE, SAME, UNSURE, HURTS, BREAKS = KINDS = (
     *("helps", "trade-off", "just different", "changes little", "changes nothing", "needs more games", "hurts"),
     "breaks the game",
 )
+EVEN = "Nearest to an even game"
 _VERBS = {TRADE_OFF: "is a trade-off", DIFFERENT: "is just different", SAME: "changes nothing that matters"}
 
 
@@ -34,26 +35,35 @@ class Verdict:
     def __init__(self, run: Run, variant: str) -> None:
         self.run, self.variant, self.aspects = run, variant, run.kept(aspects_of)
         self.changes = [own for aspect in self.aspects if (own := aspect.leading(run, variant))]
-        movers = sorted((own for own in self.changes if own.size), key=lambda own: -own.size)
-        if run.against_game and any(own.aspect.metric == run.main for own in movers):  # which moves the other with it
-            movers = [own for own in movers if own.aspect.metric != SKILL]
-        if run.grave(BASELINE) and run.stalls(BASELINE):  # then the baseline's other figures are no yardstick
-            movers = [own for own in movers if run.subject(own.aspect.metric) in (Subject.ENDING, Subject.DRAWS)]
+        movers = sorted((own for own in self.changes if own.size and self._counts(own)), key=lambda own: -own.size)
         self.gains, self.costs, others = ([own for own in movers if own.merit == merit] for merit in (1, -1, 0))
         if any(own.aspect.metric == run.main for own in _felt(self.costs)):  # then the seat settles it
             self.gains = [own for own in self.gains if run.subject(own.aspect.metric) != Subject.SETTLED]
-        if run.stalls(variant):  # games that nobody wins would pass for fair ones
-            self.gains = [own for own in self.gains if own.aspect.metric != run.main]
         endings = sorted((x for x in others if x.aspect.title == ENDINGS), key=lambda x: -x.row.difference)
         others = [own for own in others if own not in endings[1:]]  # as one ending gains, the others lose
         self.others = [own for own in others if own.size >= 1 or own.aspect.measure] or self._shift()
         self.is_same = bool(run.rows("pairing", variant=variant, lineup=run.leading.label, same_games=True))
         self.open = [own for own in self.changes if own.is_open and not self.is_same]
 
+    def _counts(self, own: Change) -> bool:
+        """Not if it only echoes another change, as a gap in scores does when all scores grow."""
+        run, row, subject = self.run, own.row, self.run.subject(own.row.metric)
+        if run.grave(BASELINE) and (run.stalls or run.against_game):  # then its other figures are no yardstick
+            return subject in (Subject.ENDING, Subject.DRAWS, Subject.TABLE)
+        if own.merit > 0 and (run.flatters(row) if row.metric == run.main else run.breaks(self.variant)):
+            return False
+        if row.metric == SKILL:  # its limit moves with the number of players, and with the game's difficulty
+            is_eased = run.against_game and any(x.size for x in self.changes if x.row.metric == run.main)
+            if is_eased or "players" in changes_of(run.manifest, self.variant):
+                return False
+        margins = run.compared(self.variant, "margin") if run.stake.best and own.aspect.better else []
+        scale = margins[0].value / margins[0].baseline if margins and margins[0].baseline > 0 else 1
+        return bool(row.unit != "number" or (row.value - scale * row.baseline) / row.difference > 0.25)
+
     def _shift(self) -> list[Change]:
         """The edge may go from one seat to another, and leave the gap as it was."""
         run = self.run
-        if any(own.size and own.aspect.metric == run.main for own in self.changes):
+        if run.stake.best or any(own.size and own.aspect.metric == run.main for own in self.changes):
             return []
         names = (name for name in run.manifest.metrics if run.subject(name) in (Subject.SEAT, Subject.SIDE))
         labels = {name: row.label.removeprefix("the ") for name in names if (row := run.metric(name))}
@@ -64,7 +74,7 @@ class Verdict:
     @property
     def kind(self) -> str:
         gains, costs = _felt(self.gains), _felt(self.costs)
-        if self.run.grave(self.variant) and not self.run.grave(BASELINE):
+        if self.run.breaks(self.variant):
             return BREAKS
         if gains or costs:
             return TRADE_OFF if gains and costs else HELPS if gains else HURTS
@@ -95,17 +105,14 @@ class Verdict:
                     found.append((level, there))
         return sorted(found, key=lambda pair: -pair[1].size)
 
-    def price(self, besides: str = "") -> str:
-        """A sentence on its costs in all but one metric."""
-        costs = [own for own in self.costs if own.aspect.metric != besides]
-        unsure = [own for own in self.open if own.may_cost or self.kind == UNSURE]
+    def price(self, *besides: str) -> str:
+        """A sentence on its costs in all but these metrics."""
+        costs = [own for own in self.costs if own.aspect.metric not in besides]
         if _felt(costs):
             return f"The cost: {_told(_felt(costs))}."
-        if unsure:
-            settles = f": that takes about {needed}" if (needed := needs(unsure[0].row)) else ""
-            return (
-                f"Too few games to be sure of {listed(dict.fromkeys(x.aspect.title.lower() for x in unsure))}{settles}."
-            )
+        for row in (own.row for own in self.open if own.may_cost or self.kind == UNSURE):
+            settles = f": that takes about {needs(row)}" if needs(row) and row.metric != SKILL else ""
+            return f"Too few games to be sure of {row.label}{settles}."
         return f"The cost is small: {_told(costs[:2])}." if costs else "We found no cost."
 
     def notes(self) -> list[str]:
@@ -132,26 +139,25 @@ class Verdict:
         return f"{lead}: every game went just as before" if self.is_same else lead
 
 
-def _aim(run: Run) -> tuple[str, str, Callable[[float], float]] | None:
-    """A metric that the variants are there to move, words for the best of them, and a value's distance to the goal."""
-    subject, even = run.subject(run.mend or run.main), run.first_metric(Subject.STRATEGY)
-    if subject == Subject.TABLE and not run.stake.best:
-        return run.main, "Nearest to even odds", lambda value: abs(value - 0.5)
-    if run.mend:
-        is_more = run.mend in MORE_IS_BETTER or (subject == Subject.TABLE and run.stake.best == "highest")
-        return run.mend, "The best mend", lambda value: -value if is_more else value
-    if even and not run.leading.rotate:
-        fair = run.strategies(variant=BASELINE, lineup=run.leading.label)[0].fair
-        return even, "Nearest to an even game", lambda value: abs(value - fair)
+def _aim(run: Run) -> tuple[str, str, Callable[[str, float], float]] | None:
+    """A metric that the variants are there to move, words for the best of them, and a variant's way to go."""
+    metric, lineup, is_pinned = run.mend or run.main, run.leading.label, run.leading.mixed and not run.leading.rotate
+    if run.against_game and metric == "win_rate":
+        return metric, "The best mend", lambda _, value: abs(value - 0.5)
+    if run.mend or (is_pinned and run.stake.best):
+        is_more = metric in MORE_IS_BETTER or (run.subject(metric) == Subject.TABLE and run.stake.best == "highest")
+        return metric, "The best mend" if run.mend else EVEN, lambda _, value: -value if is_more else value
+    if is_pinned and (first := run.first_metric(Subject.STRATEGY)):
+        return first, EVEN, lambda name, value: abs(value - run.strategies(variant=name, lineup=lineup)[0].fair)
     return None
 
 
 def _progress(run: Run, variant: str) -> tuple[float, Any]:
     """How much nearer a variant surely comes to the aim, and the comparison that says so."""
-    if not (aim := run.kept(_aim)) or (run.stalls(variant) and run.subject(aim[0]) != Subject.ENDING):
-        return 0, None
-    for row in filter(moved, run.rows("comparisons", variant=variant, lineup=run.leading.label, metric=aim[0])):
-        return aim[2](row.baseline) - aim[2](row.value), row
+    if run.manifest.kind != "tune" and (aim := run.kept(_aim)):
+        for row in run.rows("comparisons", variant=variant, lineup=run.leading.label, metric=aim[0]):
+            if moved(row) and not run.flatters(row):
+                return aim[2](BASELINE, row.baseline) - aim[2](variant, row.value), row
     return 0, None
 
 
@@ -184,10 +190,13 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     elif aim and progress > 0:
         before, after = before_and_after(row)
         text = f"{run.quoted(best.variant)} takes {row.label} from {before} to {after}"
-        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [best.price(besides=row.metric)]
+        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [best.price(row.metric)]
     elif run.mend:
         label = own.label if (own := run.metric(run.mend)) else run.mend
-        text, notes = f"Of {count(tried, 'change')}, none clearly mends {label}", ["Try larger ones, or pakli tune."]
+        text, notes = (
+            f"Of {count(tried, 'change')}, none clearly mends {label}",
+            ["Try more games, larger changes or pakli tune."],
+        )
     elif best.is_advisable:
         text = best.sentence(tried)
     elif tried > 1:

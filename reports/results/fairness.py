@@ -87,7 +87,7 @@ def _seats(run: Run, places: list[_Place]) -> Finding:
         if lineup.mixed and not lineup.rotate:
             return replace(finding, text=text, notes=[f"Different strategies hold these {holder}s."])
         return replace(finding, text=text, weight=weight, about=run.main, is_problem=True)
-    if run.stalls(BASELINE):
+    if run.stalls:
         return Finding(f"Too many games have no winner to tell whether the {holder}s are fair", chart)
     text = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     if not stake.best and gap.high <= MATTERS:

@@ -7,17 +7,13 @@ from experiments.stored.tables import BASELINE
 from reports.answers.mends import without_card
 from reports.parts import CARDS, Cell, Chart, Column, Finding, Point, Row, Scorecard, Section, gain_chart
 from reports.results.skill import with_skill
-from reports.run import Run, sample, samples
+from reports.run import Run, sample
 from reports.topics.variants import change_table
 from reports.words import capital, count, short
 
 UNRESOLVED = "too small to tell"
 MOST_DRAWN, IN_BRIEF = 12, 4
-METHODS = {  # a column's title, and the words for a card's worth
-    "dealt": ("Being dealt it", "Being dealt {card} is worth {value}"),
-    "swapped": ("Getting it mid-game", "In mid-game, getting {card} for a random card is worth {value}"),
-    "banned": ("Being free to play it", "Never choosing {card} costs {value}"),
-}
+METHODS = {"dealt": "Being dealt {}", "swapped": "Getting {} mid-game", "banned": "Being free to play {}"}
 
 
 def _values(run: Run, method: str, stage: str = "all") -> list[Any]:
@@ -44,7 +40,9 @@ def _ends(rows: list[Any], most: int) -> list[Any]:
 def _value_chart(run: Run, method: str, most: int) -> Chart:
     rows = _values(run, method)
     points = [Point.of(run.card(row.card), row) for row in _ends(rows, most)]
-    return gain_chart(run.stake, f"cards-{method}", points, sample(rows[0]), f"from {METHODS[method][0].lower()}")
+    return gain_chart(
+        run.stake, f"cards-{method}", points, sample(rows[0]), f"from {METHODS[method].format('it').lower()}"
+    )
 
 
 def _worth(run: Run, method: str) -> Finding:
@@ -52,13 +50,12 @@ def _worth(run: Run, method: str) -> Finding:
     dominant = [row.card for row in _watched(run, "card_flags", flag="dominant")[:1] if row.basis == method]
     best = [row for row in rows if row.verdict == "helps"][:1]
     worst = [row for row in rows if row.verdict == "hurts"][-1:]
-    if not (best or worst):
-        return Finding(f"{METHODS[method][0]} makes no clear difference with any card", chart)
-    top, notes = (best or worst)[0], []
-    text = METHODS[method][1].format(card=run.card(top.card), value=stake.gain(top))
-    for row in best + worst:
+    if not (told := best + worst):
+        return Finding(f"{METHODS[method].format('a card')} makes no clear difference", chart)
+    text, *notes = (f"{METHODS[method].format(run.card(row.card))} {stake.does(row)}" for row in told)
+    notes, top = [f"{note}." for note in notes], told[0]
+    for row in told:
         levels = run.rows("cards", variant=BASELINE, method=method, card=row.card)
-        notes += [] if row is top else [f"For {run.card(row.card)} it is {stake.gain(row)}."]
         notes += with_skill(run, f"the effect of {row.card}", levels, stake.gain_unit)
     if top.card in dominant:
         text, command = f"One card dominates. {text}", without_card(run, top.card)
@@ -83,17 +80,15 @@ def _dead(run: Run, row: Any) -> Finding:
     )
 
 
-def _contrast(run: Run, name: str, sides: dict[str, list[Any]], text: str) -> list[Finding]:
-    """The cards on which two measures differ most, if any surely does."""
-    first, second = ({row.card: row for row in rows} for rows in sides.values())
-    gaps = {c: max(second[c].low - first[c].high, first[c].low - second[c].high) for c in first if c in second}
-    if not (cards := sorted((card for card in gaps if gaps[card] > 0), key=lambda card: -gaps[card])[:MOST_DRAWN]):
+def _stages(run: Run) -> list[Finding]:
+    """The cards whose worth surely changes as the game goes on."""
+    early, late = ({row.card: row for row in _values(run, "swapped", stage)} for stage in ("early", "late"))
+    gaps = {c: max(late[c].low - early[c].high, early[c].low - late[c].high) for c in early if c in late}
+    cards = sorted((card for card in gaps if gaps[card] > 0), key=lambda card: -gaps[card])[:MOST_DRAWN]
+    if not (rows := [own[card] for card in cards for own in (early, late)]):
         return []
-    shown = [(series, own[card]) for series, own in zip(sides, (first, second), strict=True) for card in cards]
-    points = [Point.of(run.card(row.card), row, series=series) for series, row in shown]
-    values = (run.stake.gain(own[cards[0]], signed=True) for own in (first, second))
-    chart = gain_chart(run.stake, name, points, samples([row for _, row in shown]))
-    return [Finding(text.format(run.card(cards[0]), *values), chart)]
+    chart = gain_chart(run.stake, "cards-stages", [Point.of(x.card, x, series=x.stage) for x in rows], sample(rows[0]))
+    return [Finding(f"The worth of {run.card(cards[0])} changes most as the game goes on", chart)]
 
 
 def _health(run: Run) -> Finding | None:
@@ -111,7 +106,7 @@ def _health(run: Run) -> Finding | None:
 def table(run: Run) -> Scorecard | None:
     """Each kind of card in the deck, and any option that can be banned, the best first."""
     game, stake, gain = run.manifest.game, run.stake, run.stake.gain_axis.lower()
-    found = [(Column(words[0], gain, stake.gain_unit, True), _values(run, method)) for method, words in METHODS.items()]
+    found = [(Column(x.format("it"), gain, stake.gain_unit, True), _values(run, name)) for name, x in METHODS.items()]
     found += [
         (Column("In round 1", "extra round wins in 100", "points", True), _values(run, "dealt_round")),
         (Column("Played", "times a game", "number"), _plays(run)),
@@ -138,16 +133,12 @@ def section(run: Run) -> Section | None:
     result = Section("more-cards", "More on the cards", health=None if run.grave(BASELINE) else _health(run))
     result.findings += [_worth(run, method) for method in METHODS if _values(run, method)]
     result.findings += [_dead(run, row) for row in _watched(run, "card_flags", flag="dead")[:1] if not run.no_results]
-    stages = {stage: _values(run, "swapped", stage) for stage in ("early", "late")}
-    result.findings += _contrast(run, "cards-stages", stages, "Getting {} is worth {} early in the game, and {} late")
-    naive = {"those who played it": _values(run, "played"), "getting it": _values(run, "swapped")}
-    text = "Results after a card is played mislead: {} shows {}, but getting it is worth {}"
-    result.findings += _contrast(run, "cards-played", naive, text)
+    result.findings += _stages(run)
     if not _values(run, "dealt"):
         why = "Nobody won a game" if run.no_results else "The opening hands did not vary enough"
         result.paragraphs.append(f"{why}, so there is no telling what being dealt a card is worth.")
     against = {row.method: row.against for row in run.rows("cards", variant=BASELINE) if row.method in METHODS}
-    result.paragraphs += [f"“{METHODS[method][0]}” is measured against {text}." for method, text in against.items()]
+    result.paragraphs += [f"{METHODS[name].format('it')} is measured against {text}." for name, text in against.items()]
     if decks := run.rows("deck_changes"):
         names = [f"{capital(run.card(row.card))} {row.change}" for row in decks]
         result.tables.append(change_table(run, "Removing or doubling a card", decks, names))

@@ -23,7 +23,7 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
     """What became of a kind, and any further sentences on it."""
     if not (row := _by_kind(run, "comparisons", Subject.CARD_VALUE, variant).get(kind)):
         if kind in worth:
-            return f"the new card {kind} is worth {run.stake.gain(worth[kind], signed=True)}", []
+            return f"the new card {kind} {run.stake.does(worth[kind])}", []
         is_kept = kind in _by_kind(run, "metrics", Subject.CARD_PLAYS, variant)
         return f"the card {kind} is {'in no opening hand' if is_kept else 'taken out'}", []
     notes = (

@@ -28,7 +28,7 @@ def _choices(run: Run, forced: Any) -> Finding:
         f"The game mostly plays itself: only {text}" if is_problem else text,
         _chart("shares", run.levels("metrics", metric="forced_turns")),
         52 + 10 * forced.low if is_problem else 0,
-        notes=[f"A whole game has {short(choices, 'number')} of them."],
+        notes=[f"A whole game has {short(choices, 'number')} real choices."],
         evidence=f"Real choices in a game: {figure(choices, 'number')}; {sample(forced)}.",
         about="forced_turns",
         is_problem=is_problem,

@@ -18,7 +18,7 @@ def _lengths(run: Run, main: Any, time: str) -> Finding:
     )  # fmt: skip
     mean = f"{short(main, 'number', 'mean')} {main.unit} on average"
     evidence = f"The average is {figure(main, 'number', 'mean')} {main.unit}; {sample(main)}."
-    if run.stalls(BASELINE):
+    if run.metric(UNFINISHED_METRIC).value >= MOST_UNFINISHED:
         return Finding(f"Games end or are stopped after {mean}", chart, evidence=evidence)
     spread = f", and nine in ten take {main.p5} to {main.p95}" if main.games >= 100 and main.p5 < main.p95 else ""
     notes = [f"That is {time} at {run.manifest.seconds_per_turn:g} seconds a turn."]

@@ -11,6 +11,7 @@ from reports.answers.verdicts import verdicts_of
 from reports.naming import changes_of, described
 from reports.parts import BEFORE, Chart, Finding, Point, Section, Table
 from reports.printing import change_tables
+from reports.results.symptoms import what_is_wrong
 from reports.run import Run, samples
 from reports.topics.variants import change_table
 from reports.words import capital, count, figure, in_units, listed, tick
@@ -121,8 +122,14 @@ def _finalists(run: Run, goals: list[list[str]], after: list[Any]) -> Table:
     return Table(title, ["Rules", *columns], rows, "Each goal under the line-up and variant where it fares worst.")
 
 
-def _proposal(run: Run, after: list[Any]) -> Finding:
-    best, notes = after[0], [verdict.price() for verdict in run.kept(verdicts_of)]
+def _proposal(run: Run, before: list[Any], after: list[Any]) -> Finding:
+    """What a goal asked for is no cost."""
+    best, asked = after[0], {run.subject(row.metric) for row in before if not row.met} - {Subject.FEEL}
+    besides = [name for name in run.manifest.metrics if run.subject(name) in asked]
+    besides += [row.metric for row in before if not row.met]
+    where = " That is without the config's variants." if len(run.manifest.variants) > 1 else ""
+    notes = [f"But that breaks the game: {what_is_wrong(run, row)}." for row in run.grave(best.rules)]
+    notes += [verdict.price(*besides) + where for verdict in run.kept(verdicts_of)]
     changes = described(run.manifest, changes_of(run.manifest, best.rules), MOST_NAMED) or "no change"
     text = f"Every goal is met with {count(best.changes, 'change')}: {changes}"
     if not best.all_met:
@@ -130,7 +137,9 @@ def _proposal(run: Run, after: list[Any]) -> Finding:
     elif not best.changes:
         text = "The rules already meet every goal"
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml: {best.rules}."
-    return Finding(text, weight=300, notes=notes, evidence=evidence, alarm=not best.all_met)
+    return Finding(
+        text, weight=300, notes=notes, evidence=evidence, alarm=not best.all_met or bool(run.grave(best.rules))
+    )
 
 
 def section(run: Run) -> Section | None:
@@ -139,7 +148,9 @@ def section(run: Run) -> Section | None:
         return None
     goals = [own for own in _goals(run, after) if own != [UNFINISHED_METRIC] or not _worst(after + before, own).met]
     opening = [_goal_finding(run, metrics, before, after) for metrics in goals]
-    result = Section("tuning", "The search, and what each change is for", [_proposal(run, after), *opening], opening)
+    result = Section(
+        "tuning", "The search, and what each change is for", [_proposal(run, before, after), *opening], opening
+    )
     outcomes = Counter(row.outcome for row in run.rows("trials"))
     result.paragraphs += [
         f"The search tried {count(outcomes.total(), 'rule set')} ({listed(f'{n} {x}' for x, n in outcomes.items())}). "

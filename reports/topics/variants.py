@@ -48,7 +48,7 @@ def sweep_chart(run: Run, metric: str) -> list[Finding]:
     text = f"{capital(least.label)} is nowhere clearly unlike that of the game as it is"
     if any(moved(x) for x in run.rows("comparisons", metric=metric, lineup=own[0].lineup) if x.variant in swept):
         low, high = (f"{short(x, x.unit)} ({described(run.manifest, swept[x.variant])})" for x in (least, most))
-        text = f"{capital(least.label)} runs from {low} to {high}"
+        text = f"In the sweep, {least.label} runs from {low} to {high}"
     series = [swept[row.variant][rules[0]] if rules[1:] else row.lineup for row in rows]
     points = [Point.of(swept[row.variant][rules[-1]], row, series=x) for row, x in zip(rows, series, strict=True)]
     chart = Chart(f"sweep-{metric}", points, least.unit, in_units(capital(least.label), least.unit), samples(rows))

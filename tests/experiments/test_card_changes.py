@@ -31,7 +31,7 @@ def test_a_weaker_card_is_reported_after_the_verdicts_and_compiles_nothing():
     assert row(result.metrics, variant="gift", metric="value_gift").value == row(result.cards, card="gift").value < 0
     first, second = (finding.text for finding in result._contents.findings[:2])
     assert re.match(r"“Two”: the value of plus3 falls from 2\d to 2\d wins in 100", first)
-    assert second.startswith("“Gift”: the new card gift is worth \N{MINUS SIGN}")
+    assert second.startswith("“Gift”: the new card gift costs ")
 
 
 def test_plays_are_counted_for_each_kind_as_the_cards_study_counts_them():

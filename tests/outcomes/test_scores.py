@@ -82,7 +82,11 @@ def test_a_planted_card_is_recovered_in_chips_and_the_studies_speak_of_chips():
     change = row(result.comparisons, lineup="high.toml", metric="value_ace")
     assert (change.verdict, change.unit) == ("lower", "number") and holds(change, -6 * 7 / 8)
     text = told(result)
-    assert re.search(r"dealt ace is worth [\d.]+ chips", text) and "points" not in text and "wins in 100" not in text
+    assert (
+        re.search(r"dealt ace makes the score [\d.]+ chips better", text)
+        and "points" not in text
+        and "wins in 100" not in text
+    )
 
 
 def test_a_goal_is_in_chips():

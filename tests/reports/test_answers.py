@@ -92,6 +92,7 @@ def test_too_few_games_and_a_broken_game_are_called_so():
         ("sheet=decks/new.csv", "The deck in decks/new.csv"),
         ("an_old_rule=3,peek=false", "An old rule 3, without peek"),
         ("match-like-uno", "Match like uno"),
+        ("ages-8-10", "Ages 8-10"),
     ],
 )  # fmt: skip
 def test_a_variant_is_named_by_what_it_does(variant, name):
@@ -110,6 +111,31 @@ def test_words_that_fit_no_value_of_their_rule_are_refused(says, error):
     text = (EXAMPLES / "auction.py").read_text("utf-8").replace("low=1, high=6", f"low=1, high=6, says={says}")
     with pytest.raises(pakli.PakliError, match=error):
         pakli.rules(write("mine.py", text))
+
+
+def test_a_few_unfinished_games_hide_no_large_gain_and_skill_is_not_judged_across_numbers_of_players():
+    result = compared("kutyavilag", "starter=rotate", "players=2", rules={"max_rounds": 15}, games=2000)
+    assert row(result.metrics, variant="starter=rotate", metric="ending_unfinished").low > 0.01
+    assert "far fairer seats" in verdicts(result)["starter=rotate"]
+    assert row(result.skill_changes, variant="players=2", metric="skill").verdict == "lower"
+    assert "luck" not in verdicts(result)["players=2"]
+
+
+def test_a_mend_or_a_tuning_that_breaks_the_game_is_not_advised():
+    rules = {"must_play": False, "target": 6}
+    result = run("deka", pakli.compare, rules=rules, mend="turns", games=1000)
+    assert "hand_size=5" in set(result.symptoms.variant) and "Deal 5" not in result._contents.answer.text
+    tune = {"search": {"hand_size": [4, 5]}, "goals": {"turns": {"max": 2}}}
+    tuned = run({"game": "deka", "games": 1000, "rules": rules, "tune": tune}, pakli.tune)
+    assert "WARNING: Every goal is met" in repr(tuned) and "But that breaks the game" in repr(tuned)
+
+
+def test_doubling_every_score_changes_no_balance_and_a_penalty_card_makes_the_score_worse():
+    doubled = "card.cactus.thorns=16,card.rose.thorns=6,card.thistle.thorns=2"
+    result = compared(EXAMPLES / "thorns.py", doubled, rules={"players": 2}, games=20_000)
+    assert row(result.comparisons, metric="card_swing").verdict == "higher"
+    assert not {"better", "worse"} & {mark for own in marks(result).values() for mark in own}
+    assert re.search(r"Being dealt cactus makes the score [\d.]+ thorns worse", told(result))
 
 
 def test_a_handicap_is_judged_by_how_even_it_makes_the_game():

@@ -13,7 +13,7 @@ from reports.drawing.markup import TEMPLATES
 from reports.page import page as page_of
 from reports.parts import Cell, Column, Point, Row, Scorecard
 from reports.printing import cards_page
-from tests.support import cli, run, write
+from tests.support import EXAMPLES, cli, run, write
 
 TITLE = "<b>$5 & up$</b>"
 STUDIES = {
@@ -169,6 +169,13 @@ def test_a_printed_card_holds_all_its_text_or_is_named(browser, word):
     named = [f"The card {face['name']} has more text" in page.content() for face in faces]
     assert any(cut) and not any(named[:8])
     assert all(is_named for is_cut, is_named in zip(cut, named, strict=True) if is_cut)
+
+
+def test_a_card_that_cannot_be_printed_whole_is_named_in_a_note():
+    trait = f'text = Trait("{"word " * 400}end", choices=["{"word " * 400}end"])\n    points = Trait('
+    text = (EXAMPLES / "auction.py").read_text("utf-8").replace("points = Trait(", trait)
+    deck = pakli.cards(write("wordy.py", text), "cards.html")
+    assert deck.attrs["notes"][0].startswith("The card spy has more text than fits")
 
 
 def test_cards_print_nine_to_a_page_at_their_real_size_with_all_their_words(browser):

@@ -7,11 +7,12 @@ from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.comparing import compare, with_agreement
 from experiments.statistics.rows import standard_rows
+from experiments.statistics.symptoms import grave_symptoms
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.tuning.goals import cells_for
 from experiments.studies.tuning.space import Changes
 
-KEPT = ("metrics", "cards", "leaders")
+KEPT = ("metrics", "sides", "cards", "leaders")
 
 
 def effects_of(plan: Plan, runner: Runner, changes: Changes, share: float) -> Tables:
@@ -27,6 +28,8 @@ def effects_of(plan: Plan, runner: Runner, changes: Changes, share: float) -> Ta
             for table, row in standard_rows(cell, plan.metrics_of(setups[name], [lineup])):
                 if table in KEPT:
                     tables.add(table, name, lineup.label, cell.games, **row)
+            for row in grave_symptoms(cell, pinned=lineup.mixed and not lineup.rotate):
+                tables.add("symptoms", name, lineup.label, cell.games, **row)
         for metric in compared[lineup.label]:
             if change := compare(metric, cells[BASELINE], cells[label], families[metric.is_extra], plan.tolerance):
                 comparisons.append({"variant": label, "lineup": lineup.label, "games": cells[label].games} | change)
