@@ -5,7 +5,7 @@ from pathlib import Path
 
 from experiments.stored.folder import Damaged, resume_command
 from experiments.stored.tables import BASELINE
-from reports.answers import guesses, method, verdicts
+from reports.answers import advice, guesses, method
 from reports.answers.causes import with_cause
 from reports.answers.scorecard import scorecard_of
 from reports.parts import ASKED_FOR, MARKS, WORTH_TELLING, Finding, Scorecard, Section
@@ -15,7 +15,7 @@ from reports.topics import cards, challenge, edits, feel, leaders, length, playt
 
 MOST_FINDINGS, BEST_ROWS = 6, 5  # besides those that were asked for; with that of the game as it is
 TOPICS = (
-    *(symptoms, training, verdicts, playtests, difficulty, fairness, roles, length, leaders, scores, feel, cards),
+    *(symptoms, training, advice, playtests, difficulty, fairness, roles, length, leaders, scores, feel, cards),
     *(skill, challenge, edits, variants, guesses, method),
 )
 TUNING_TOPICS = (tuning, guesses, method)

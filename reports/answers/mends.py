@@ -61,4 +61,7 @@ def mend_for(run: Run, metric: str) -> str:
         return ""
     quick = [x for x in run.manifest.lineups if x.skill > RANDOM_SKILL and not x.trainings]
     lineup = ["--lineup", max(quick, key=lambda x: x.skill).label] if quick and run.manifest.lineups[1:] else []
-    return f"To look for a mend: {again(run, 'compare', '--mend', metric, *lineup)}"
+    purpose = (
+        "To see which rules make it easier or harder" if run.subject(metric) == Subject.TABLE else "To look for a mend"
+    )
+    return f"{purpose}: {again(run, 'compare', '--mend', metric, *lineup)}"

@@ -15,7 +15,7 @@ MOST_RECALLED = 3  # settings whose present values the baseline's row gives
 def _strongest(run: Run, variant: str) -> str:
     rows = run.rows("cards", variant=variant, lineup=run.leading.label, method="dealt")
     top = max(rows, key=lambda row: abs(row.value), default=None)
-    return {"helps": f"({top.card} card)", "hurts": f"({top.card}, harmful)"}.get(top.verdict, "") if top else ""
+    return {"helps": f"({top.card} card)", "hurts": f"({top.card} card, harmful)"}.get(top.verdict, "") if top else ""
 
 
 def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
@@ -27,14 +27,8 @@ def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
         note = "" if verdict and _strongest(run, variant) == _strongest(run, BASELINE) else _strongest(run, variant)
     if not verdict:
         return Cell(point, note=note)
-    marked = (
-        ("better", verdict.gains),
-        ("worse", verdict.costs),
-        ("changed", verdict.others if aspect.metric == run.main else []),
-    )
-    marks = [
-        mark for mark, changes in marked for own in changes if own.aspect.metric == aspect.metric and own.size >= 1
-    ]
+    marked = {"better": verdict.gains, "worse": verdict.costs, "changed": verdict.others * (aspect.metric == run.main)}
+    marks = [mark for mark, own in marked.items() for x in own if x.aspect.metric == aspect.metric and x.size >= 1]
     marks += ["unsure" for own in verdict.open if own.aspect == aspect]
     return Cell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere()))
 
@@ -43,9 +37,7 @@ def _row(run: Run, aspects: list[Aspect], verdict: Verdict) -> Row:
     """A cost that has no column is named beside the verdict."""
     unseen = [own.text for own in verdict.costs if own.size >= 1 and own.aspect not in aspects]
     tag = f"{verdict.kind}: {unseen[0]}" if unseen and verdict.kind != BREAKS else verdict.kind
-    if run.against_game and verdict.kind != BREAKS:
-        ways = [own for own in verdict.others if own.size >= 1 and own.aspect.metric == run.main]
-        tag = ("easier" if run.stake.merit(ways[0].row, "difference") > 0 else "harder") if ways else tag
+    tag = verdict.difficulty[0] if verdict.difficulty else tag
     name = "With the changes" if run.manifest.kind == "tune" else run.name(verdict.variant)
     return Row(name, [_cell(run, aspect, verdict) for aspect in aspects], tag, explained(run.manifest, verdict.variant))
 

@@ -6,19 +6,18 @@ from typing import Any
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from reports.answers.aspects import ENDINGS, FAR, SKILL, Aspect, Change, aspects_of
-from reports.answers.mends import MORE_IS_BETTER, by_hand
+from reports.answers.mends import MORE_IS_BETTER
 from reports.naming import changes_of
-from reports.parts import Finding, Section, Table
 from reports.results.symptoms import what_is_wrong
 from reports.run import Run
-from reports.words import before_and_after, count, listed, moved, needs
+from reports.words import listed, moved, needs
 
 MOST_WORDS = 22  # beyond which a verdict names only its largest gain
-ASKED = 270  # the weight of the best verdict, where the variants are the question
 HELPS, TRADE_OFF, DIFFERENT, LITTLE, SAME, UNSURE, HURTS, BREAKS = KINDS = (
     *("helps", "trade-off", "just different", "changes little", "changes nothing", "needs more games", "hurts"),
     "breaks the game",
 )
+NOT_SCALE = 0.25  # of a change in scores must be left once the scores are put on one scale
 EVEN = "Nearest to an even game"
 _VERBS = {TRADE_OFF: "is a trade-off", DIFFERENT: "is just different", SAME: "changes nothing that matters"}
 
@@ -58,7 +57,7 @@ class Verdict:
                 return False
         margins = run.compared(self.variant, "margin") if run.stake.best and own.aspect.better else []
         scale = margins[0].value / margins[0].baseline if margins and margins[0].baseline > 0 else 1
-        return bool(row.unit != "number" or (row.value - scale * row.baseline) / row.difference > 0.25)
+        return bool(row.unit != "number" or (row.value - scale * row.baseline) / row.difference > NOT_SCALE)
 
     def _shift(self) -> list[Change]:
         """The edge may go from one seat to another, and leave the gap as it was."""
@@ -91,6 +90,14 @@ class Verdict:
         """Not if its costs come to twice its gains, or if it makes anything but the length far worse."""
         is_dear = any(own.size >= FAR and own.aspect.better for own in self.costs)
         return self.kind in (HELPS, TRADE_OFF) and not is_dear and self.balance > -sum(x.size for x in self.gains)
+
+    @property
+    def difficulty(self) -> tuple[str, Any] | None:
+        """Against the game, "easier" or "harder" if it is noticeably so, and the comparison that says so."""
+        for own in _felt(self.others) if self.run.against_game and self.kind != BREAKS else ():
+            if own.aspect.metric == self.run.main:
+                return "easier" if self.run.stake.merit(own.row, "difference") > 0 else "harder", own.row
+        return None
 
     def elsewhere(self) -> list[tuple[str, Change]]:
         """Where another line-up finds the opposite of a noticeable change, or a cost that the leading one does not."""
@@ -139,7 +146,7 @@ class Verdict:
         return f"{lead}: every game went just as before" if self.is_same else lead
 
 
-def _aim(run: Run) -> tuple[str, str, Callable[[str, float], float]] | None:
+def aim_of(run: Run) -> tuple[str, str, Callable[[str, float], float]] | None:
     """A metric that the variants are there to move, words for the best of them, and a variant's way to go."""
     metric, lineup, is_pinned = run.mend or run.main, run.leading.label, run.leading.mixed and not run.leading.rotate
     if run.against_game and metric == "win_rate":
@@ -152,9 +159,9 @@ def _aim(run: Run) -> tuple[str, str, Callable[[str, float], float]] | None:
     return None
 
 
-def _progress(run: Run, variant: str) -> tuple[float, Any]:
+def progress_of(run: Run, variant: str) -> tuple[float, Any]:
     """How much nearer a variant surely comes to the aim, and the comparison that says so."""
-    if run.manifest.kind != "tune" and (aim := run.kept(_aim)):
+    if run.manifest.kind != "tune" and (aim := run.kept(aim_of)):
         for row in run.rows("comparisons", variant=variant, lineup=run.leading.label, metric=aim[0]):
             if moved(row) and not run.flatters(row):
                 return aim[2](BASELINE, row.baseline) - aim[2](variant, row.value), row
@@ -166,52 +173,5 @@ def verdicts_of(run: Run) -> list[Verdict]:
     names = dict.fromkeys(row.variant for row in run.rows("comparisons", lineup=run.leading.label))
     verdicts = [Verdict(run, name) for name in names if name not in run.other_counts]
     return sorted(
-        verdicts, key=lambda x: (-_progress(run, x.variant)[0], not x.is_advisable, KINDS.index(x.kind), -x.balance)
+        verdicts, key=lambda x: (-progress_of(run, x.variant)[0], not x.is_advisable, KINDS.index(x.kind), -x.balance)
     )
-
-
-def _easier_or_harder(run: Run, verdicts: list[Verdict]) -> list[tuple[str, str]]:
-    """Against the game, advice for each way in which a variant moves the result, with its price."""
-    found: dict[bool, tuple[str, str]] = {}
-    sound = [verdict for verdict in verdicts if run.against_game and verdict.kind != BREAKS]
-    for verdict in sorted(sound, key=lambda x: (-max(0, _progress(run, x.variant)[0]), sum(c.size for c in x.costs))):
-        for row in (own.row for own in _felt(verdict.others) if own.aspect.metric == run.main):
-            is_easier, (before, after) = run.stake.merit(row, "difference") > 0, before_and_after(row)
-            advice = f"To make it {'easier' if is_easier else 'harder'}, try {run.quoted(verdict.variant)}"
-            found.setdefault(is_easier, (f"{advice}: {row.label} goes from {before} to {after}", verdict.price()))
-    return list(found.values())
-
-
-def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
-    best, tried, aim = verdicts[0], len(verdicts), run.kept(_aim)
-    (progress, row), text, notes = _progress(run, best.variant), best.sentence(), best.notes()
-    if not run.mend and (ways := _easier_or_harder(run, verdicts)):
-        text, notes = ways[0][0], ["\n".join([ways[0][1], *(f"{advice}. {price}" for advice, price in ways[1:])])]
-    elif aim and progress > 0:
-        before, after = before_and_after(row)
-        text = f"{run.quoted(best.variant)} takes {row.label} from {before} to {after}"
-        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [best.price(row.metric)]
-    elif run.mend:
-        label = own.label if (own := run.metric(run.mend)) else run.mend
-        text, notes = (
-            f"Of {count(tried, 'change')}, none clearly mends {label}",
-            ["Try more games, larger changes or pakli tune."],
-        )
-    elif best.is_advisable:
-        text = best.sentence(tried)
-    elif tried > 1:
-        text, notes = "No change clearly helps", [f"{text}. {notes[0]}".strip(), *notes[1:]]
-    about, is_broken = "".join(own.aspect.metric for own in best.gains[:1]), best.kind == BREAKS
-    command = f"To read one: {run.replay(run.grave(best.variant)[0])}" if is_broken else by_hand(run, best.variant)
-    return Finding(text, None, ASKED * run.compares, notes=notes, about=about, alarm=is_broken, command=command)
-
-
-def section(run: Run) -> Section | None:
-    if not (verdicts := run.kept(verdicts_of)):
-        return None
-    rows = []
-    for own in verdicts:
-        typed = ", ".join(f"{key} = {value}" for key, value in changes_of(run.manifest, own.variant).items())
-        rows.append((" ".join([f"{own.sentence()}.", *filter(None, own.notes())]), typed))
-    table = Table("Verdicts", ["Verdict", "Settings"], rows)
-    return Section("verdicts", "Each change in words", [_answer(run, verdicts)], tables=[table])

@@ -34,8 +34,10 @@ def section(run: Run) -> Section | None:
     text = f"{who}, the game is won {short(own, 'rate')} of the time"
     if stake.best:
         text = f"{who}, the table {stake.gets(own, 'value')}, where the {stake.best} is best"
-    points = [Point.of(count(_size(run, row), "player"), row, series=row.lineup) for row in rows]
+    points = [Point.of(count(_size(run, row), "player"), row, series=f"{row.lineup} bots") for row in rows]
     chart = replace(result_chart(stake, "results", points, samples(rows)), whole=not stake.best)
     notes = _by_size(run, [row for row in rows if row.lineup == own.lineup])
+    if len(run.manifest.variants) == len(variants):
+        notes = [" ".join([*notes, "If that suits you, change nothing: no other rules were tried."])]
     finding = Finding(text, chart, 260, notes=notes, about=run.main, is_problem=True)
     return Section("difficulty", "Difficulty", [finding], health=Finding("How hard it is", chart))
