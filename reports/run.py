@@ -57,7 +57,7 @@ class Run:
             return []
         if (index := (table, *equal)) not in self._kept:  # a sweep asks for the rows of each of hundreds of variants
             self._kept[index] = defaultdict(list)
-            for row in self.tables[table].itertuples(index=False):
+            for row in self.rows(table) if equal else self.tables[table].itertuples(index=False):
                 self._kept[index][tuple(getattr(row, column) for column in equal)].append(row)
         return list(self._kept[index].get(tuple(equal.values()), ()))
 
@@ -74,7 +74,10 @@ class Run:
 
     def first_metric(self, subject: Subject) -> str:
         """The name of the baseline's first metric on a subject, if it has one."""
-        return next((name for name in self.manifest.metrics if self.subject(name) == subject and self.metric(name)), "")
+        if subject not in self._kept:
+            names = (name for name in self.manifest.metrics if self.subject(name) == subject and self.metric(name))
+            self._kept[subject] = next(names, "")
+        return str(self._kept[subject])
 
     @property
     def mend(self) -> str:
@@ -100,7 +103,7 @@ class Run:
         tables = [x for x in self.manifest.lineups if x.label in played - self._outdone]
         return first if first.mixed else max(tables, key=lambda lineup: lineup.skill, default=first)
 
-    @property
+    @functools.cached_property
     def lineups(self) -> list[str]:
         """The leading one first."""
         return list(dict.fromkeys(lineup.label for lineup in (self.leading, *self.manifest.lineups)))
@@ -127,7 +130,7 @@ class Run:
         """Whether the baseline is a co-operative game or a solitaire."""
         return len(self.manifest.game.sides.get(BASELINE, ())) == 1
 
-    @property
+    @functools.cached_property
     def other_counts(self) -> list[str]:
         """Against the game itself, the variants that change only the number of players."""
         counts = [name for name, changes in self.manifest.variants.items() if changes.keys() == {"players"}]

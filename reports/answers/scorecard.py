@@ -30,7 +30,7 @@ def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
     marked = {"better": verdict.gains, "worse": verdict.costs, "changed": verdict.others * (aspect.metric == run.main)}
     marks = [mark for mark, own in marked.items() for x in own if x.aspect.metric == aspect.metric and x.size >= 1]
     marks += ["unsure" for own in verdict.open if own.aspect == aspect]
-    return Cell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere()))
+    return Cell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere))
 
 
 def _row(run: Run, aspects: list[Aspect], verdict: Verdict) -> Row:

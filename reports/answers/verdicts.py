@@ -1,5 +1,6 @@
 """One verdict for each variant: what it gains, what it costs, and whether other players would find the same."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -99,6 +100,7 @@ class Verdict:
                 return "easier" if self.run.stake.merit(own.row, "difference") > 0 else "harder", own.row
         return None
 
+    @functools.cached_property
     def elsewhere(self) -> list[tuple[str, Change]]:
         """Where another line-up finds the opposite of a noticeable change, or a cost that the leading one does not."""
         felt = {own.aspect: own for own in _felt(self.gains + self.costs + self.others)}
@@ -127,7 +129,7 @@ class Verdict:
         kind, side_effects = self.kind, _felt(self.others)
         first = [self.price()] if kind in (HELPS, DIFFERENT, UNSURE) else []
         rest = [f"It also brings {_told(side_effects)}."] if side_effects and kind != DIFFERENT else []
-        return ["".join(first), *rest, *(f"In {level} play it brings {own.text}." for level, own in self.elsewhere())]
+        return ["".join(first), *rest, *(f"In {level} play it brings {own.text}." for level, own in self.elsewhere)]
 
     def sentence(self, among: int = 1) -> str:
         """If it is among several, it is the best of them."""

@@ -10,7 +10,7 @@ from reports.results.skill import with_skill
 from reports.run import MOST_LINEUPS, Run, sample, samples
 from reports.words import capital, listed, seats_of, short
 
-MATTERS = 0.01
+MATTERS, ANYTHING = 0.01, 0.25  # gaps
 SHARED = "A win can be shared. Each winner has a whole win, so the seats' win rates add up to more than 100%."
 
 
@@ -92,6 +92,8 @@ def _seats(run: Run, places: list[_Place]) -> Finding:
     text = f"No {holder} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     if not stake.best and gap.high <= MATTERS:
         text = f"The {holder}s are fair: none is as much as 1 win in 100 ahead"
+    elif not stake.best and gap.high > ANYTHING:
+        text = f"Too little was played to tell whether the {holder}s are fair"
     drawn = _undecided(run, lineup.label).get("drawn")
     return replace(finding, text=f"{text}; {short(drawn, 'rate')} of games are drawn" if drawn else text)
 
