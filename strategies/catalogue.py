@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Protocol
 
+import numpy as np
 from pydantic import Field
 
 from simulator.contract.game import Game, kept_with_first
@@ -22,7 +23,7 @@ from simulator.files.sources import Source, read_source
 from strategies.learned.choosing import learned_player
 from strategies.learned.network import Team
 from strategies.plugins import find_plug_in, plug_in_player
-from strategies.search import compile_search
+from strategies.search import SEARCH_ARRAYS, search_address
 from strategies.written.code import compile_strategy
 from strategies.written.files import Preference, StrategyFile, built_in, read_strategy
 
@@ -118,23 +119,25 @@ class Strategy:
             inner = self.rollout.player(game, team)
             settings = {**inner.settings, "rollout": inner.address, "play_on": engine_for(game).play_on.address}
             settings |= {"rollouts": self.search.rollouts, "horizon": self.search.horizon}
-            player = replace(inner, name=self.name, address=_search_address(game), settings=settings)
+            address, arrays = search_address(engine_for(game)), {**inner.arrays, **SEARCH_ARRAYS}
+            player = replace(inner, name=self.name, address=address, settings=settings, arrays=arrays)
         elif self.file:
             parameters = (self.file.mistakes, *self.file.parameters.values())
             watched_from = self.inherited if self.written_in else len(self.file.prefer)
-            address = _file_address(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
-            player = Player(self.name, address, parameters)
+            address, words = _compiled_file(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
+            player = Player(self.name, address, parameters, arrays={"words": lambda game: words})
         else:
             player = _plug_in_player(*self.plug_in, self.name, game) if self.plug_in else Player(self.name)
         return replace(player, ban=self.ban)
 
 
-_search_address = kept_with_first(compile_search)
 _plug_in_player = kept_with_first(plug_in_player)
 
 
 @kept_with_first
-def _file_address(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...], watched_from: int) -> int:
+def _compiled_file(
+    game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...], watched_from: int
+) -> tuple[int, np.ndarray]:
     return compile_strategy(
         StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0)),
         game,

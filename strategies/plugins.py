@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.contract.game import Game
-from simulator.contract.records import Hand, View
+from simulator.contract.records import View
 from simulator.contract.streams import Stream
 from simulator.engine.moves import OUTSIDE, engine_for
 from simulator.engine.seating import Player
@@ -16,11 +16,11 @@ from simulator.files.names import find
 from simulator.files.programs import Program
 from simulator.jit.compiling import allocating_kernel, entry
 from simulator.jit.fingerprints import Fingerprint, fingerprint
-from simulator.jit.guards.loops import MAX_LAPS
-from simulator.jit.machine import copy, local
-from simulator.jit.masks import Mask
+from simulator.jit.guards.loops import MAX_ITERATIONS
+from simulator.jit.machine import address_of, copy, copy_bytes, local, size_of
+from simulator.jit.masks import MAX_MOVES, Mask, bits
 
-_MAX_LAPS = 20 * MAX_LAPS  # a player may think for long
+_MAX_ITERATIONS = 20 * MAX_ITERATIONS  # a player may think for long
 
 
 @dataclass(frozen=True)
@@ -60,23 +60,28 @@ def plug_in_key(program: Program, name: str) -> Fingerprint:
 
 def plug_in_player(program: Program, name: str, label: str, game: Game) -> Player:
     plug_in = find_plug_in(program, name)
+    if game.capacity.moves > MAX_MOVES:
+        raise PakliError(
+            f"{label} is a plug-in, and those take games of up to {MAX_MOVES} different cards and moves. "
+            f"{game.title} has more. Write a strategy file, or use search or learned."
+        )
     if not plug_in.compiled:
         return Player(
             label, OUTSIDE, batch_function=functools.partial(program.call, plug_in.function), file=program.name
         )
     engine, choose, state_type = engine_for(game), allocating_kernel(plug_in.function), game.state_type
-    new_table, new_me, new_hand = local(state_type["table"]), local(state_type["seats"].base), local(Hand)
+    new_table, new_me, new_hand = local(state_type["table"]), local(state_type["seats"].base), local(game.capacity.hand)
     new_rules = local(game.rules_type)
 
     def plugged(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         table, me, hand, rules = new_table(), new_me(), new_hand(), new_rules()
         copy(table, view.table)  # copies, so that a stray assignment cannot change the game
         copy(me, view.me)
-        copy(hand, view.hand)
+        copy_bytes(address_of(hand), address_of(view.hand), size_of(hand))
         copy(rules, view.rules)
-        return choose(View(table, me, hand, rules), legal, stream) | 0  # compiles for whole numbers only
+        return choose(View(table, me, hand, rules), bits(0) | legal, stream) | 0  # compiles for whole numbers only
 
-    keys = game.key, plug_in_key(program, name)
+    keys = engine.model.key, state_type.descr, game.rules_type.descr, plug_in_key(program, name)
     with program.modules.importable():
-        compiled = entry(plugged, engine.strategy_arguments, *keys, from_python=False, most_laps=_MAX_LAPS)
+        compiled = entry(plugged, engine.strategy_arguments, *keys, from_python=False, max_iterations=_MAX_ITERATIONS)
     return Player(label, compiled.address)

@@ -16,13 +16,14 @@ from simulator.jit.signatures import array_of, int64
 from simulator.stories.happenings import Step
 from simulator.stories.story import Story
 from strategies.catalogue import Strategy
-from strategies.written.code import scores_source, source_names
+from strategies.written.code import Generated
 from strategies.written.files import Preference, StrategyFile
 
 MOST_ENTRIES, MOST_LETTERS = 2, 70
 TRIES, SEARCH_TRIES = 200, 10
 _HEAD = """\
-def scores(states, records, parameters, move, out):
+def scores(states, records, parameters, table, move, out):
+    words = words_at(table)
     view, row = view_of(states[0], records[0], states[0].table.seat), 0
     show(view)
     decision = view.table.decision
@@ -30,24 +31,24 @@ def scores(states, records, parameters, move, out):
 
 
 @kept_with_first
-def _scorer(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...]) -> Compiled:
+def _scorer(game: Game, entries: tuple[Preference, ...], parameters: tuple[str, ...]) -> tuple[Compiled, np.ndarray]:
     """Writes what each entry gives a move, in a row for each of its options, and returns the number of rows."""
     strategy = StrategyFile.model_construct(prefer=list(entries), parameters=dict.fromkeys(parameters, 0.0))
-    source, engine = _HEAD + textwrap.indent(f"{scores_source(strategy, game)}return row\n", "    "), engine_for(game)
-    names = source_names(game) | {"view_of": view_of, "show": engine.show}
-    exec(compile(source, "<scores>", "exec"), names)
-    arguments = (array_of(game.state_type), array_of(game.rules_type), array_of(float), int64, array_of(float, 2))
-    return engine.compile(names["scores"], arguments, source)
+    code, engine = Generated(strategy, game), engine_for(game)
+    source = _HEAD + textwrap.indent(f"{code.scores()}return row\n", "    ")
+    records = array_of(engine.model.state), array_of(engine.model.rules)
+    arguments = (*records, array_of(float), int64, int64, array_of(float, 2))
+    return code.compile(source, "scores", arguments, True, view_of=view_of, show=engine.show), code.table
 
 
 def _scores(story: Story, step: Step, file: StrategyFile) -> dict[int, np.ndarray]:
     """What each entry gives each legal move, with its best option."""
-    scorer = _scorer(story.setup.game, tuple(file.prefer), tuple(file.parameters))
+    scorer, words = _scorer(story.setup.game, tuple(file.prefer), tuple(file.parameters))
     states, parameters = np.array([step.before.array]), np.array([file.mistakes, *file.parameters.values()], float)
     found = {}
     for move in step.legal:
         out = np.zeros((WIDTH, len(file.prefer)))
-        rows = out[: scorer.call(states, story.setup.record, parameters, move, out)]
+        rows = out[: scorer.call(states, story.setup.record, parameters, words.ctypes.data, move, out)]
         found[move] = rows[rows.sum(1).argmax()]
     return found
 

@@ -26,7 +26,7 @@ from simulator.files.errors import PakliError
 from simulator.files.programs import Program
 from simulator.script.trials.leaks import look_for_leaks
 from simulator.script.trials.lockstep import telling_how_to_debug
-from simulator.script.trials.sittings import compare_with_python
+from simulator.script.trials.playouts import compare_with_python
 from strategies.catalogue import Strategy
 from strategies.written.expressions import TraitWord, vocabulary
 from strategies.written.files import Preference, StrategyFile, decisions

@@ -13,8 +13,7 @@ import numpy as np
 from experiments.statistics.intervals import Estimate, Sample, figures, ratio
 from experiments.stored.tables import Row
 from simulator.contract.setup import Setup
-from simulator.engine.bins import middles
-from simulator.engine.referee import MAX_SCORE
+from simulator.engine.bins import MAX_SCORE, middles
 from simulator.engine.tally import LIMB, Tally
 
 FEWEST_DEALT = 30  # with fewer copies dealt, a slope's spread cannot be judged

@@ -11,8 +11,7 @@ from experiments.statistics.intervals import figures
 from experiments.statistics.leaders import leader_rows
 from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Row
-from simulator.engine.bins import middles
-from simulator.engine.referee import MAX_SCORE
+from simulator.engine.bins import MAX_SCORE, middles
 from simulator.engine.tally import MAX_GAME
 
 _PERCENTILES, _SHARES = ("p5", "p25", "median", "p75", "p95"), np.array([0.05, 0.25, 0.5, 0.75, 0.95])

@@ -3,16 +3,17 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from simulator.contract.decks import COPIES, MAX_NEW_KINDS, Card, Deck
-from simulator.contract.records import MAX_DECK, Hand, Pile, record
+from simulator.contract.records import Capacity, record
 from simulator.contract.rules import Rule, settle
+from simulator.contract.scripted import Scripted
 from simulator.contract.sheets import Sheet, lay_out, read_sheet
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
@@ -23,9 +24,9 @@ from simulator.files.sources import read_data
 from simulator.files.values import as_list, show
 from simulator.jit.compiling import Kernel, kernel
 from simulator.jit.fingerprints import Fingerprint, fingerprint
-from simulator.jit.masks import WIDTH
 
 MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES, MAX_ROLES = 12, 128, 63, 32
+MAX_FACES = 512  # different cards in a script, each of which may be a kind
 HIGHEST, LOWEST = "highest", "lowest"
 F = TypeVar("F", bound=Callable[..., Any])
 DECISION_SORTS = ("turn", "play", "option", "card", "other")
@@ -90,6 +91,30 @@ class Word:
         return len(inspect.signature(self.function.py_func).parameters)
 
 
+class ScriptWord(NamedTuple):
+    """The same for a script: machine code, and the numbers that it is given.
+
+    One that `teaches` says what a learner could not easily work out from the view.
+    """
+
+    name: str
+    meaning: str
+    arity: int
+    values: Sequence[str]
+    address: int
+    packed: int
+    teaches: bool
+
+
+def copies_trait(most: int) -> Rule:
+    return Rule(COPIES, 1, "how many the deck holds", low=0, high=max(1, most))
+
+
+def about_trait(trait: Rule) -> tuple[str, str]:
+    """The name and the meaning of its word."""
+    return f"card.{trait.name}", f"The card's trait: {trait.meaning or trait.name}."
+
+
 def kept_with_first(function: F) -> F:
     """Like `functools.cache`, but the results go when the first argument does: each command loads its game anew."""
 
@@ -103,32 +128,32 @@ def kept_with_first(function: F) -> F:
     return cast(F, cached)
 
 
-class Scripted(Protocol):
-    """What the engine needs of a game that was made from a script. `digest` names its code, which the verbs call.
+class Facts(NamedTuple):
+    """What the engine asks of a game. A kernel game's are compiled in, and a script's lie in its rules.
 
-    Its state holds the truth, and the kernel `show(view)` fills the mover's view from that. For the cards study,
-    `spare_card(state, rules, move, luck)` picks a card, and `exchange(state, rules, card, kind, luck)` replaces it.
-
-    Copies of a card that differ have moves of their own, within `moves(setup)`. For one of those,
-    `first_copy(table, rules, move)` gives the card's own move. `indices` are fields of the table that no learner reads.
+    Those from `opens_turn` on are sets of decisions, as bits.
     """
 
-    digest: str
-    words: list[Any]
-    indices: ClassVar[tuple[str, ...]]
-    show: ClassVar[Any]
-    first_copy: ClassVar[Any]
-    spare_card: ClassVar[Any]
-    exchange: ClassVar[Any]
+    seats: int
+    kinds: int
+    events: int
+    endings: int
+    decisions: int
+    roles: int
+    streams: int
+    no_card: int
+    has_rounds: int
+    has_sides: int
+    by_score: int
+    sign: int
+    opens_turn: int
+    plays_card: int
+    in_turn: int
+    picks_card: int
+    is_option: int
 
-    @property
-    def bytes_in_play(self) -> int:
-        """The rest of the state need not be cleared for a game, nor copied for one that nobody will imagine."""
 
-    def moves(self, setup: Any) -> int: ...
-    def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
-    def without_addresses(self, rules: np.ndarray) -> bytes: ...
-    def trouble(self, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...
+FACTS = record(dict.fromkeys(Facts._fields, np.int64))
 
 
 @kernel
@@ -186,6 +211,7 @@ class Game:
     say_position: Callable[..., Sequence[str]] | None = None
     say_result: Callable[..., Sequence[str]] | None = None
     script: Scripted | None = None
+    capacity: Capacity = field(default_factory=Capacity)
 
     program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it
     checked: bool = field(init=False, default=True)  # only the built-in games are compiled without index checks
@@ -196,16 +222,22 @@ class Game:
         if not callable(self.cards):
             self._take_cards_from(Path(self.cards))
         settle(self, **{verb: kernel(getattr(self, verb)) for verb in VERBS if inspect.isfunction(getattr(self, verb))})
-        words = [word if isinstance(word, Word) else Word(word) for word in self.words]
+        words = [word if isinstance(word, Word | ScriptWord) else Word(word) for word in self.words]
         for word in words:
-            if not isinstance(word.function, Kernel) or not 1 <= word.arity <= 3:
+            if isinstance(word, Word) and not (isinstance(word.function, Kernel) and 1 <= word.arity <= 3):
                 raise PakliError(f"the word '{word.name}' must be a @kernel of (view), (view, card) or all three.")
         settle(self, words=words, title=self.title or self.name, rules=[self._linked(rule) for rule in self.rules])
         if not 1 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [1])) < 1:
             raise PakliError(f"a game has 1 to {MAX_PLAYERS} players.")
         self._settle_outcomes()
-        if len(self.kinds) > MAX_KINDS or len(self.decisions) > MAX_DECISION_TYPES:
-            raise PakliError(f"a game has at most {MAX_KINDS} kinds of card and {MAX_DECISION_TYPES} decisions.")
+        if len(self.kinds) > (most := MAX_FACES if self.capacity.of_script else MAX_KINDS):
+            mend = "Give like cards one kind=" + ("" if self.capacity.of_script else ", or write the game as a script")
+            raise PakliError(f"the game has {len(self.kinds):,} kinds of card, and the limit is {most}. {mend}.")
+        if len(self.decisions) > MAX_DECISION_TYPES:
+            raise PakliError(
+                f"the game has {len(self.decisions):,} decisions, and the limit is {MAX_DECISION_TYPES}. Ask like "
+                "choices under one name."
+            )
         if not any(decision.sort == "turn" for decision in self.decisions):
             raise PakliError("one of the decisions must be of the sort 'turn'.")
         if "unfinished" in self.endings:
@@ -245,7 +277,7 @@ class Game:
     @functools.cached_property
     def trait(self) -> dict[str, Rule]:
         """All that can be set of a card, `copies` first. A bare name stands for any number that its field can hold."""
-        traits = {COPIES: Rule(COPIES, 1, "how many the deck holds", low=0, high=MAX_DECK)}
+        traits = {COPIES: copies_trait(self.capacity.largest.cards)}
         for trait in self.traits:
             own = trait if isinstance(trait, Rule) else Rule(trait, 0, "", low=-(2**15), high=2**15 - 1)
             if not -(2**15) <= (own.low or 0) <= (own.high or 0) < 2**15:
@@ -291,8 +323,8 @@ class Game:
 
     @property
     def first_copy(self) -> Any:
-        """See `Scripted`."""
-        return self.script.first_copy if self.script else _same_move
+        """See `ScriptVerbs`."""
+        return self.script.verbs.first_copy if self.script else _same_move
 
     def deck_rule(self, kind: str) -> str | None:
         """The rule that says how many cards of a kind there are."""
@@ -316,53 +348,83 @@ class Game:
         return [*self.endings, "unfinished"]
 
     @functools.cached_property
+    def facts(self) -> Facts:
+        def of_sorts(*sorts: str) -> int:
+            return sum((decision.sort in sorts) << n for n, decision in enumerate(self.decisions))
+
+        return Facts(
+            seats=self.max_players,
+            **{name: len(getattr(self, name)) for name in ("kinds", "events", "endings", "decisions", "roles")},
+            streams=self.state_type["luck"].itemsize // STREAM.itemsize,
+            no_card=self.capacity.no_card,
+            has_rounds=int(bool(self.has_rounds)),
+            has_sides=int(self.sides is not None),
+            by_score=int(bool(self.best_score)),
+            sign=self.score_sign,
+            opens_turn=of_sorts("turn"),
+            plays_card=of_sorts("turn", "play"),
+            in_turn=of_sorts("turn", "play", "option"),
+            picks_card=of_sorts("turn", "play", "card"),
+            is_option=of_sorts("option"),
+        )
+
+    @property
+    def may_have_sides(self) -> bool:
+        """The records of all scripts have the same fields."""
+        return self.sides is not None or self.capacity.of_script
+
+    @property
+    def may_have_roles(self) -> bool:
+        return bool(self.roles) or self.capacity.of_script
+
+    @functools.cached_property
     def state_type(self) -> np.dtype[Any]:
-        seats, kinds = self.max_players, self.most_kinds
+        seats, kinds, capacity = self.max_players, self.most_kinds, self.capacity
         header = dict.fromkeys(("seat", "decision", "turns", "rounds", "ending", "winner"), int)
-        hands = {"hands": (Hand, seats)} if self.open_hands else {}
-        own_hand = {} if self.open_hands else {"hand": Hand}
+        hands = {"hands": (capacity.hand, seats)} if self.open_hands else {}
+        own_hand = {} if self.open_hands else {"hand": capacity.hand}
         luck = record({"seats": (STREAM, seats), "pile": STREAM}, dict.fromkeys(self.streams, STREAM))
         notes: dict[str, Any] = {"reshuffled": (int, kinds), "wasted": (int, kinds), "events": (int, len(self.events))}
-        notes |= {"in_play": (np.uint8, WIDTH)} if self.script else {}  # whether each card was moved or looked at
+        notes |= {"in_play": (np.uint8, capacity.width)} if self.script else {}  # each card that was moved or seen
         result = {"shared": int, "scores": (np.int64, seats)}  # the seats that share a win, as bits
         flags = dict.fromkeys(("usage", "finished_twice", "remembers", "unwatched"), bool)
-        roles = {"roles": (int, seats)} if self.roles else {}
-        parts = {
-            "table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands),
-            "seats": (record({"card": int}, own_hand, self.private), seats),
-            "hidden": record({"pile": Pile}, self.hidden),
-            "luck": luck,
-            "notes": record(notes, {"first_round": (np.int8, seats)}, flags, result),
-        }
-        return record(parts, {"hidden": parts.pop("hidden")} if self.script else {})  # see `bytes_in_play`
+        roles = {"roles": (int, seats)} if self.may_have_roles else {}
+        hidden = {"hidden": record({} if capacity.of_script else {"pile": capacity.pile}, self.hidden)}
+        return record(
+            {"table": record(header, {"over": bool, "hand_sizes": (int, seats)}, roles, self.table, hands)},
+            {"seats": (record({"card": int}, own_hand, self.private), seats)},
+            {} if self.script else hidden,
+            {"luck": luck, "notes": record(notes, {"first_round": (np.int8, seats)}, flags, result)},
+            hidden if self.script else {},  # its end is seldom in use
+        )
 
     @functools.cached_property
     def rules_type(self) -> np.dtype[Any]:
-        settable = [rule for rule in self.rules if not rule.parse and rule.name != "players"]
+        """A script's own fields come first, where its code finds them without knowing the game."""
+        settable, width = (
+            [rule for rule in self.rules if not rule.parse and rule.name != "players"],
+            self.capacity.width,
+        )
         sides = {"sides_": int, **dict.fromkeys(("side_of_", "seats_of_", "weight_of_"), (int, self.max_players))}
+        kind = np.int16 if self.capacity.of_script else np.int8
         return record(
-            {"players": int, "cards": int, "deck": Pile, "kind": (np.int8, WIDTH), "copies": (np.int16, WIDTH)},
+            {**self.derived, "facts_": FACTS} if self.script else {},
+            {"players": int, "cards": int, "deck": self.capacity.pile, "kind": (kind, width)},
             *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
-            dict.fromkeys(list(self.trait)[1:], (np.int16, WIDTH)),
+            dict.fromkeys(self.trait, (np.int16, width)),
             # The engine's own. A new card has its model's `kind`, but is counted under a kind of its own.
-            {"kinds_in_all_": int, "own_kind_": (np.int16, WIDTH), "kind_tag_": (int, WIDTH)},
-            {} if self.sides is None else sides,
-            self.derived,
+            {"kinds_in_all_": int, "own_kind_": (np.int16, width), "kind_tag_": (int, width)},
+            sides if self.may_have_sides else {},
+            {} if self.script else self.derived,
         )
 
     @functools.cached_property
     def key(self) -> Fingerprint:
         """Names all the code of this game."""
-        return self.engine_key.including(self.script.digest) if self.script else self.engine_key
-
-    @functools.cached_property
-    def engine_key(self) -> Fingerprint:
-        """Names all that the compiled engine freezes of it. That is none of a script's own code."""
-        code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
-        shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), self.has_rounds)
-        counts = (len(self.kinds), len(self.events), "players" in self.rule, self.best_score, list(self.roles))
+        shapes = (self.state_type.descr, self.rules_type.descr, self.decisions, list(self.endings), list(self.roles))
+        facts = (self.facts, "players" in self.rule)
         if self.script:
-            words = [(word.name, word.code, word.values) for word in self.script.words]
-            return code.including(shapes, counts, words, self.script.bytes_in_play)
+            return fingerprint(self.script.digest).including(shapes, facts)
+        code = fingerprint(*(getattr(self, verb) for verb in VERBS), [word.function for word in self.words])
         texts = self.program.code_digest if self.program else ""  # compiled code holds their line numbers
-        return code.including(shapes, counts, texts, [(word.name, word.values) for word in self.words])
+        return code.including(shapes, facts, texts, [(word.name, word.values) for word in self.words])

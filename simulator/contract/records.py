@@ -1,31 +1,99 @@
 """The fixed-size records that hold a game, and a way to read them from Python by name."""
 
 import mmap
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, MutableSequence, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from simulator.files.errors import PakliError
-from simulator.jit.masks import WIDTH, Mask
+from simulator.jit.masks import MAX_MOVES, WIDE, WIDTH, Mask
 
 MAX_DECK = 256
 SPARE = 8  # places past the end of a pile, so that several copies can be put on it without a loop
-
-State = Any
-Rules = Any
 
 Hand = np.dtype([("held", np.int64, 3), ("counts", np.int8, WIDTH)], align=True)
 Pile = np.dtype([("size", np.int64), ("cards", np.uint8, MAX_DECK + SPARE)], align=True)
 
 
+@dataclass(frozen=True)
+class Capacity:
+    """What a game's records have room for. A kernel game's have one size, and a script's are cut to fit its deck."""
+
+    cards: int = MAX_DECK
+    moves: int = MAX_MOVES
+    of_script: bool = False
+
+    @property
+    def width(self) -> int:
+        """Of an array that has an item for each different card, or for each move."""
+        return WIDTH if self.moves <= MAX_MOVES else WIDE
+
+    @property
+    def no_card(self) -> int:
+        return self.width - 1
+
+    @property
+    def hand(self) -> np.dtype[Any]:
+        return record({"held": (np.int64, WIDE // 64), "counts": (np.int16, self.width)}) if self.of_script else Hand
+
+    @property
+    def pile(self) -> np.dtype[Any]:
+        return record({"size": np.int64, "cards": (np.uint16, self.cards + SPARE)}) if self.of_script else Pile
+
+    @property
+    def largest(self) -> "Capacity":
+        return Capacity(2048, WIDE - 1, True) if self.of_script else self
+
+
+class _Open(Protocol):
+    """A record that also has whatever fields its game declares."""
+
+    def __getattr__(self, name: str) -> Any: ...
+    def __setattr__(self, name: str, value: Any) -> None: ...
+    def __getitem__(self, name: str) -> Any: ...
+
+
+class Public(_Open, Protocol):
+    """What everyone knows."""
+
+    seat: int
+    decision: int
+    turns: int
+    rounds: int
+    ending: int
+    winner: int
+    over: bool
+    hand_sizes: MutableSequence[int]
+
+
+class State(Protocol):
+    """One game. `seats` has what each seat alone knows, and `notes` what the engine counts."""
+
+    table: Public
+    seats: Sequence[_Open]
+    hidden: _Open
+    luck: _Open
+    notes: _Open
+
+
+class Rules(_Open, Protocol):
+    """One variant: each rule, and for each trait an array with an item for each of the different `cards`."""
+
+    players: int
+    cards: int
+    kind: Sequence[int]
+    copies: Sequence[int]
+
+
 class View(NamedTuple):
     """All that the seat to move may know."""
 
-    table: Any
-    me: Any
+    table: Public
+    me: _Open
     hand: Any
-    rules: Any
+    rules: Rules
 
 
 def record(*parts: Mapping[str, Any]) -> np.dtype[Any]:

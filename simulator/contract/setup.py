@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.decks import COPIES, Card, Deck, value_of
-from simulator.contract.game import Decision, Game
-from simulator.contract.records import MAX_DECK, Fields
+from simulator.contract.game import MAX_FACES, Decision, Game
+from simulator.contract.records import Fields
 from simulator.contract.settings import SHEET, card_key, merged, read_rules
 from simulator.contract.sheets import Sheet, lay_out
 from simulator.contract.sides import read_sides
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find, fold, match
 from simulator.files.sources import read_data
-from simulator.jit.masks import MAX_MOVES
 
 
 def tag_of(game: Game, kind: str) -> int:
@@ -47,7 +46,7 @@ def _proper(card: Card, game: Game) -> Card:
             else:
                 with within(name):
                     traits[name] = game.call(game.trait[name].read, value)
-        copies = _whole(card.copies, 0, MAX_DECK, "the number of copies")
+        copies = _whole(card.copies, 0, game.capacity.largest.cards, "the number of copies")
         return Card(str(card.name), find(card.kind, game.kinds, "kind of card"), copies, traits)
 
 
@@ -58,7 +57,8 @@ def _data_here(name: str) -> bytes:
 class Setup:
     """`values` holds every rule by name, `cards` the different cards, and `rules` the record that kernels read.
 
-    `copies` says how many cards of each kind the deck holds, new kinds last. `fetch` reads a sheet by its name.
+    A script's `game` has room for this deck. `copies` says how many cards of each kind the deck holds, new kinds last.
+    `fetch` reads a sheet by its name.
     """
 
     def __init__(
@@ -85,15 +85,24 @@ class Setup:
         self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
         self.copies = {kind: sum(c.copies for c in self.cards if c.kind == kind) for kind in self.edited.all_kinds()}
         self.moves = max(self.first_other_move(d) + len(d.move_names(self.players)) for d in game.decisions)
-        self.moves = max(self.moves, game.script.moves(self) if game.script else 0)
-        if len(self.deck) > MAX_DECK or max(self.moves, len(self.cards)) > MAX_MOVES:
-            raise PakliError(
-                f"a deck holds at most {MAX_DECK} cards, and a decision has at most {MAX_MOVES} moves. Here there are "
-                f"{len(self.deck)} and {max(self.moves, len(self.cards))}. Use fewer cards."
-            )
-        self.record = np.zeros(1, game.rules_type)
+        self._check_size()
+        if game.script:
+            self.moves = game.script.moves(len(self.cards), self.spare_copies, self.moves)
+            self.game = game.script.with_room(len(self.deck), max(self.moves, len(self.cards)))
+        self.record = np.zeros(1, self.game.rules_type)
         self.rules = Fields(self.record[0])
         self._fill()
+
+    def _check_size(self) -> None:
+        largest, is_script = self.game.capacity.largest, self.game.script is not None
+        for count, what, most, mend in (
+            (len(self.deck), "cards in all", largest.cards, "Use fewer copies"),
+            (len(self.cards), "different cards", min(MAX_FACES, largest.moves), "Leave some out, or merge like ones"),
+            (self.moves, "moves in one decision", largest.moves, "Split it into two"),
+        ):
+            if count > most:
+                way_out = f"{mend}{'' if is_script else ', or write the game as a script'}."
+                raise PakliError(f"there are {count:,} {what}, and the limit is {most:,}. {way_out}")
 
     def _own_given(self) -> dict[str, Any]:
         return {name: value for name, value in self.given.items() if name in self.game.rule}
@@ -102,6 +111,11 @@ class Setup:
     def contents(self) -> bytes:
         """Those of the record, as far as they are the same in every process."""
         return self.game.script.without_addresses(self.record) if self.game.script else self.record.tobytes()
+
+    @property
+    def spare_copies(self) -> int:
+        """The cards that are not the first of their face."""
+        return len(self.deck) - len(set(self.deck))
 
     @property
     def tells_roles_apart(self) -> bool:
@@ -140,14 +154,16 @@ class Setup:
         rules.players, rules.cards, rules.deck.size = self.players, len(self.cards), len(self.deck)
         rules.deck.cards[: len(self.deck)] = self.deck
         rules.kinds_in_all_ = len(kinds)
-        if game.sides is not None:
+        if game.script:
+            rules.facts_ = tuple(game.facts)
+        if game.may_have_sides:
             rules.sides_, rules.side_of_[: self.players] = len(self.sides), self.sides.of_seat
             for side, seats in enumerate(self.sides.seats):
                 rules.seats_of_[side] = sum(1 << seat for seat in seats)
                 rules.weight_of_[side] = self.sides.scale // len(seats)
         rules.kind[:] = rules.own_kind_[:] = rules.kind_tag_[:] = -1
         for number, (key, card) in enumerate(zip(deck.keys, self.cards, strict=True)):
-            rules.kind[number] = min(kinds.index(self._model(key).kind), np.iinfo(np.int8).max)
+            rules.kind[number] = min(kinds.index(self._model(key).kind), np.iinfo(rules.kind.dtype).max)
             rules.own_kind_[number], rules.kind_tag_[number] = kinds.index(card.kind), tag_of(game, card.kind)
             for name, trait in game.trait.items():
                 if isinstance(value := value_of(card, name), int) or not trait.parse:

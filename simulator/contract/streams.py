@@ -1,6 +1,6 @@
 """Random streams (wyrand). Each is a function of the seed, the deal number and the stream's own number."""
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -9,7 +9,12 @@ from simulator.jit.guards.arithmetic import BadNumber
 from simulator.jit.machine import checking, fold_product, local, rarely
 from simulator.jit.masks import Mask
 
-Stream = Any
+
+class Stream(Protocol):
+    position: int
+    ready: int
+
+
 STREAM = np.dtype([("position", np.int64), ("ready", np.int64)], align=True)
 spare_stream = local(STREAM)
 

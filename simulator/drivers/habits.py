@@ -7,12 +7,12 @@ import numpy as np
 from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
 from simulator.drivers.play import common_arguments
+from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Ban, KindBan, MoveBan, Seating
-from simulator.engine.tally import BLOCKS, Tally, block_type, named_moves
+from simulator.engine.tally import BLOCKS, Tally, named_moves
 from simulator.jit.compiling import Compiled
-from simulator.jit.masks import WIDTH
 from simulator.jit.signatures import array_of, int64, tuple_of
 
 
@@ -40,19 +40,19 @@ def _entry(engine: Engine) -> Compiled:
                     round_began = table.turns + 0
         return 0
 
-    arguments = (array_of(block_type(engine.game)), array_of(np.int64, 2), tuple_of(*[int64] * 5))
+    arguments = (array_of(engine.model.block), array_of(np.int64, 2), tuple_of(*[int64] * 5))
     return engine.compile(habits, (*common_arguments(engine), *arguments))
 
 
 def play_habits(setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
     """The two are the line-up's first team and the rest. Turns count from the start of the round, if any."""
     game, engine = setup.game, engine_for(setup.game)
-    items = np.full((len(game.decisions), WIDTH), -1, np.int64)
+    items = np.full((len(game.decisions), game.capacity.width), -1, np.int64)
     choices: list[Ban] = [*map(KindBan, setup.copies), *(MoveBan(*move) for move in named_moves(game))]
     for number, item in enumerate(choices):
         for decision in range(len(game.decisions)):
             items[decision, item.moves(setup, decision)] = number
-    states, traces = np.zeros(1, game.state_type), np.zeros(1, engine.trace_type)
+    states, traces = np.zeros(1, game.state_type), np.zeros(1, trace_type(game))
     tally, call = Tally.for_kernels(game, trainings=seating.trainings), _entry(engine).call
     job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop)
     with explaining(setup, seating, states, traces):

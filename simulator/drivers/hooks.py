@@ -22,7 +22,7 @@ Probe = Callable[[Batch, np.ndarray | None, int], None]  # a batch, its states o
 
 @kept_with_first
 def _imagine_entry(engine: Engine) -> Compiled:
-    imagine, states = engine.imagine, array_of(engine.game.state_type)
+    imagine, states = engine.imagine, array_of(engine.model.state)
 
     def imagine_all(real: Any, worlds: Any, records: Any, seats: Any, key: int, in_hand: Any) -> int:
         for i in range(len(real)):
@@ -31,12 +31,15 @@ def _imagine_entry(engine: Engine) -> Compiled:
         return 0
 
     numbers = array_of(np.int64)
-    return engine.compile(imagine_all, (states, states, array_of(engine.game.rules_type), numbers, int64, numbers))
+    return engine.compile(imagine_all, (states, states, array_of(engine.model.rules), numbers, int64, numbers))
 
 
 def imagined(batch: Batch, seats: Any, key: int) -> np.ndarray:
     """Each game of a batch with all that one seat cannot know made up afresh."""
-    worlds, call = np.zeros(len(batch.states), batch.states.dtype), _imagine_entry(batch.engine).call
+    worlds: Any = np.zeros(len(batch.states), batch.states.dtype)
+    call = _imagine_entry(batch.engine).call
+    if batch.setup.game.script:  # its made-up world keeps whatever view it had
+        worlds["table"] = batch.states["table"]
     with batch.explaining() as in_hand:
         call(batch.states, worlds, batch.setup.record, np.ascontiguousarray(seats, np.int64), key, in_hand)
     return worlds
@@ -64,7 +67,7 @@ def _resample(batch: Batch, before: np.ndarray | None, step: int) -> None:
 @kept_with_first
 def _at_turns_entry(engine: Engine, verb: str) -> Compiled:
     """Calls `progress` or `swapped` where the cards study would: as a turn opens."""
-    hook, opens_turn = getattr(engine.game, verb), engine.sort("turn")
+    model, hook, facts = engine.model, getattr(engine.model, verb), engine.facts
     if verb == "progress":
         call = kernel(lambda state, rules: int(3 * hook(state, rules)))
     else:
@@ -73,12 +76,11 @@ def _at_turns_entry(engine: Engine, verb: str) -> Compiled:
     def at_turns(states: Any, records: Any, in_hand: Any) -> int:
         for i in range(len(states)):
             table, in_hand[0] = states[i].table, i
-            if not table.over and (opens_turn >> table.decision) & 1 and table.hand_sizes[table.seat]:
+            if not table.over and (facts(records[0]).opens_turn >> table.decision) & 1 and table.hand_sizes[table.seat]:
                 call(states[i], records[0])
         return 0
 
-    game = engine.game
-    return engine.compile(at_turns, (array_of(game.state_type), array_of(game.rules_type), array_of(np.int64)), verb)
+    return engine.compile(at_turns, (array_of(model.state), array_of(model.rules), array_of(np.int64)), verb)
 
 
 def _at_turns(verb: str, batch: Batch, before: np.ndarray | None, step: int) -> None:

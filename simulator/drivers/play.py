@@ -6,11 +6,12 @@ import numpy as np
 
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.setup import Setup
+from simulator.engine.model import trace_type
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.scoring import scorer
 from simulator.engine.seating import Seating
-from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, block_type, row_type
+from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, row_type
 from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, int64, tuple_of
 
@@ -26,14 +27,16 @@ def outputs(tally: Tally, game: Game, rows: np.ndarray | None, first_game: int) 
     )
 
 
-def output_types(game: Game) -> Any:
-    return tuple_of(*(array_of(np.int64, axes) for axes in (2, 2, 3)), array_of(row_type(game)), int64)
+def output_types(engine: Engine) -> tuple[Any, Any]:
+    """Those of the blocks, and of the `outputs`."""
+    rest = tuple_of(*(array_of(np.int64, axes) for axes in (2, 2, 3)), array_of(engine.model.row), int64)
+    return array_of(engine.model.block), rest
 
 
 def common_arguments(engine: Engine) -> tuple[Any, ...]:
     """States, traces, rules and seatings: how every driver's entry begins."""
-    game = engine.game
-    return tuple(map(array_of, (game.state_type, engine.trace_type, game.rules_type, engine.seating_type)))
+    model = engine.model
+    return tuple(map(array_of, (model.state, model.trace, model.rules, model.seating_type)))
 
 
 @kept_with_first
@@ -52,19 +55,13 @@ def play_entry(engine: Engine) -> Compiled:
                     score(block, out, state, trace, rules, seatings[rotation], deal * rotations + rotation)
         return 0
 
-    arguments = (
-        *common_arguments(engine),
-        array_of(block_type(engine.game)),
-        output_types(engine.game),
-        tuple_of(*[int64] * 6),
-    )
-    return engine.compile(play, arguments)
+    return engine.compile(play, (*common_arguments(engine), *output_types(engine), tuple_of(*[int64] * 6)))
 
 
 def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarray | None = None) -> Tally:
     """Play some deals with compiled strategies."""
     engine = engine_for(setup.game)
-    states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine.trace_type)
+    states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, trace_type(setup.game))
     tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
     out = outputs(tally, setup.game, rows, deals.start * seating.rotations)
     job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)

@@ -12,18 +12,19 @@ from simulator.contract.records import Fields, View
 from simulator.contract.setup import Setup
 from simulator.contract.streams import chance
 from simulator.drivers.play import common_arguments, output_types, outputs
+from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, OUTSIDE, Engine, engine_for
 from simulator.engine.narration import explaining, stopped_by
 from simulator.engine.scoring import scorer
 from simulator.engine.seating import Player, Seating
-from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally, block_type
+from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain
 from simulator.jit.compiling import Compiled
 from simulator.jit.machine import copy
 from simulator.jit.signatures import array_of, int64, tuple_of
 
-BATCH = 2048
+BATCH, BATCH_BYTES = 2048, 2**28
 _INTS = array_of(np.int64)
 
 
@@ -50,7 +51,8 @@ def _advance_entry(engine: Engine) -> Compiled:
 
 @kept_with_first
 def _observe_entry(engine: Engine) -> Compiled:
-    legal_moves, state_type, show, allowed = engine.game.legal, engine.game.state_type, engine.show, engine.allowed
+    legal_moves, state, show, allowed = engine.model.legal, engine.model.state, engine.show, engine.allowed
+    out = [array_of(state.typeof("table")), array_of(state.typeof("seats").dtype), array_of(bool, 2), array_of(float)]
 
     def observe(states: Any, traces: Any, records: Any, seatings: Any, which: Any, out: Any) -> int:
         tables, mes, legal, luck, in_hand = out
@@ -71,7 +73,6 @@ def _observe_entry(engine: Engine) -> Compiled:
                     luck[n] = chance(state.luck.seats[seat])
         return 0
 
-    out = [array_of(state_type["table"]), array_of(state_type["seats"].base), array_of(bool, 2), array_of(float)]
     return engine.compile(observe, (*common_arguments(engine), _INTS, tuple_of(*out, _INTS)))
 
 
@@ -87,8 +88,7 @@ def _score_entry(engine: Engine) -> Compiled:
             score(blocks[deal % BLOCKS], out, states[i], traces[i], records[0], seatings[rotation], number)
         return 0
 
-    written = array_of(block_type(engine.game)), output_types(engine.game)
-    return engine.compile(score_all, (*common_arguments(engine), *written, _INTS))
+    return engine.compile(score_all, (*common_arguments(engine), *output_types(engine), _INTS))
 
 
 class Batch:
@@ -105,7 +105,7 @@ class Batch:
         self.setup, self.seed, self.engine = setup, seed, engine or engine_for(setup.game)
         self.seating = seating or Seating(setup, [Player("outside", OUTSIDE)])
         self.states = np.zeros(len(games), setup.game.state_type)
-        self.traces = np.zeros(len(games), self.engine.trace_type)
+        self.traces = np.zeros(len(games), trace_type(setup.game))
         self.waiting = np.zeros(len(games), np.int64)  # the strategy that each game waits for, or -1 once over
         self.all = np.arange(len(games), dtype=np.int64)
         self._advance(self.all, games, 0, self.engine.start.address)
@@ -209,7 +209,7 @@ def play_by_steps(setup: Setup, seating: Seating, seed: int, deals: range, rows:
     """As `play`, for a line-up with batch strategies in it."""
     tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
     out = outputs(tally, setup.game, rows, deals.start * seating.rotations)
-    per_batch = BATCH // seating.rotations
+    per_batch = max(1, min(BATCH, BATCH_BYTES // setup.game.state_type.itemsize) // seating.rotations)
     if not deals:  # it is asked only to compile
         batch = Batch(setup, seed, [], seating)
         batch.observe()

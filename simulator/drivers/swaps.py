@@ -10,14 +10,15 @@ from simulator.contract.records import Rules, State
 from simulator.contract.setup import Setup
 from simulator.contract.streams import Stream, begin, below, chance, mix, spare_stream
 from simulator.drivers.play import common_arguments
+from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Seating
-from simulator.engine.tally import BLOCKS, STAGES, Tally, block_type
+from simulator.engine.tally import BLOCKS, STAGES, Tally
 from simulator.files.errors import PakliError
 from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.machine import copy
-from simulator.jit.masks import Mask, load, stored
+from simulator.jit.masks import bits, only, when
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 
 _REAL, _FUTURE = 0, 1
@@ -36,14 +37,17 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
 
 def _swapping(engine: Engine) -> tuple[Any, Any, Any]:
     """Kernels for the move that all futures begin with, the card that leaves the hand or -1, and the swap itself."""
-    swapped, call_play_on = engine.game.swapped or _nothing_to_mend, engine.call_play_on
+    swapped, call_play_on = engine.model.swapped or _nothing_to_mend, engine.call_play_on
 
     @kernel
     def any_card(state: State, rules: Rules, move: int, luck: Stream) -> int:
         return random_card(state, state.table.seat, luck) if state.table.hand_sizes[state.table.seat] else -1
 
     @kernel
-    def swap(future: State, rules: Rules, leaving: int, kind: int, wanted: Mask, luck: Stream) -> bool:
+    def swap(future: State, rules: Rules, leaving: int, kind: int, luck: Stream) -> bool:
+        wanted = bits(0)
+        for card in range(rules.cards):
+            wanted |= when(rules.own_kind_[card] == kind, only(card))
         seat, place = future.table.seat, place_among(future.hidden.pile, luck, wanted)
         if place >= 0:
             take(future, seat, leaving)
@@ -52,33 +56,31 @@ def _swapping(engine: Engine) -> tuple[Any, Any, Any]:
             swapped(future, rules, seat)
         return place >= 0
 
-    if not (script := engine.game.script):
+    if not (script := engine.model.script):
         return kernel(lambda play_on, states, traces, rules, seating: ASK), any_card, swap
-    spare_card, exchange = script.spare_card, script.exchange
+    spare_card, exchange, copy_state = script.spare_card, script.exchange, script.copy
 
     @kernel
     def settled_move(play_on: int, states: Any, traces: Any, rules: Rules, seating: Any) -> int:
         """A script has listed the mover's options by now, so the move is settled first, and another card leaves."""
-        copy(states[_FUTURE], states[_REAL])
+        copy_state(states[_FUTURE], states[_REAL], rules, True)
         copy(traces[_FUTURE].counts, traces[_REAL].counts)
         return call_play_on(play_on, states[_FUTURE], traces[_FUTURE], rules, seating, ASK, NEVER, 1)
 
     return (
         settled_move,
         kernel(lambda state, rules, move, luck: spare_card(state, rules, move, below(luck, 2**31) << 1)),
-        kernel(
-            lambda world, rules, card, kind, wanted, luck: exchange(world, rules, card, kind, below(luck, 2**31) << 1)
-        ),
+        kernel(lambda world, rules, card, kind, luck: exchange(world, rules, card, kind, below(luck, 2**31) << 1)),
     )
 
 
 @kept_with_first
 def _entry(engine: Engine) -> Compiled:
-    game, call_start, call_play_on, stages = engine.game, engine.call_start, engine.call_play_on, len(STAGES)
-    progress, opens_turn, payoff = game.progress or _no_progress, engine.sort("turn"), engine.referee.payoff
+    model, call_start, call_play_on, stages = engine.model, engine.call_start, engine.call_play_on, len(STAGES)
+    progress, facts, payoff, copy_state = model.progress or _no_progress, model.facts, engine.referee.payoff, model.copy
     first_move, leaving_card, swap = _swapping(engine)
 
-    def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, of_kind: Any, job: Any) -> int:
+    def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, job: Any) -> int:
         start, play_on, seed, first, stop, rate, in_hand = job
         state, trace, future, future_trace = states[_REAL], traces[_REAL], states[_FUTURE], traces[_FUTURE]
         rules, luck = records[0], spare_stream()
@@ -91,16 +93,16 @@ def _entry(engine: Engine) -> Compiled:
             call_start(start, state, trace, rules, seating, seed, deal)
             while not state.table.over:
                 seat = state.table.seat
-                if (opens_turn >> state.table.decision) & 1 and chance(luck) < rate:
+                if (facts(rules).opens_turn >> state.table.decision) & 1 and chance(luck) < rate:
                     in_hand[0] = _FUTURE
                     move = first_move(play_on, states, traces, rules, seating)
                     leaving, unchanged, in_hand[0] = leaving_card(state, rules, move, luck), 0, _REAL
                     stage = max(0, min(int(stages * progress(state, rules)), stages - 1)) if leaving >= 0 else 0
                     in_hand[0] = _FUTURE
-                    for kind in range(-1, len(of_kind) if leaving >= 0 else -1):  # -1 is the future without a swap
-                        copy(future, state)
+                    for kind in range(-1, rules.kinds_in_all_ if leaving >= 0 else -1):  # -1 is a future without a swap
+                        copy_state(future, state, rules, True)
                         copy(future_trace.counts, trace.counts)
-                        if kind >= 0 and not swap(future, rules, leaving, kind, load(of_kind[kind]), luck):
+                        if kind >= 0 and not swap(future, rules, leaving, kind, luck):
                             continue
                         call_play_on(play_on, future, future_trace, rules, seating, move, NEVER, NEVER)
                         paid = payoff(future, rules, seat)
@@ -114,18 +116,17 @@ def _entry(engine: Engine) -> Compiled:
         return 0
 
     job = tuple_of(*[int64] * 5, float64, array_of(np.int64))
-    return engine.compile(swaps, (*common_arguments(engine), array_of(block_type(game)), array_of(np.int64, 2), job))
+    return engine.compile(swaps, (*common_arguments(engine), array_of(model.block), job))
 
 
 def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: float) -> Tally:
     """Each turn is a moment for swaps with the chance `rate`, whatever comes later in its game."""
     engine, tally = engine_for(setup.game), Tally.for_kernels(setup.game, trainings=seating.trainings)
-    states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, engine.trace_type)
-    of_kind = np.array([stored(n for n, c in enumerate(setup.cards) if c.kind == kind) for kind in setup.copies])
+    states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
     call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
     try:
         with explaining(setup, seating, states, traces) as in_hand:
-            call(states, traces, setup.record, seating.records, tally.blocks, of_kind, (*job, in_hand))
+            call(states, traces, setup.record, seating.records, tally.blocks, (*job, in_hand))
     except PakliError as error:
         raise (PakliError(f"{error}\n{_AFTER_SWAP}") if in_hand[0] == _FUTURE else error) from error.__cause__
     return seating.add_applied(tally.trimmed(setup))

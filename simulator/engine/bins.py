@@ -5,10 +5,9 @@ Small standings have the first bins, whatever their sign, so that a tally can le
 
 import numpy as np
 
-from simulator.engine.referee import MAX_SCORE
 from simulator.jit.compiling import kernel
 
-EXACT, NEAR = 1000, 128
+MAX_SCORE, EXACT, NEAR = 10**12, 1000, 128
 _PER_DECADE = EXACT - EXACT // 10
 BINS = 2 * (EXACT + _PER_DECADE * len(str(MAX_SCORE // EXACT)))
 

@@ -9,23 +9,23 @@ from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, 
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Hand, Rules, State, View, record
 from simulator.contract.streams import STREAM, begin, mix, pick
+from simulator.engine.model import HISTORY, Model, model_of
 from simulator.engine.referee import Referee
 from simulator.engine.roles import caster
-from simulator.engine.tally import BLOCKS, MAX_ENTRIES, MAX_TURNS
-from simulator.jit.compiling import Compiled, entry, kernel
-from simulator.jit.guards.loops import MAX_LAPS
+from simulator.engine.tally import BLOCKS, MAX_TURNS
+from simulator.jit.compiling import Compiled, compiled_as, entry, kernel
+from simulator.jit.guards.loops import MAX_ITERATIONS
 from simulator.jit.guards.lowering import watching
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import caller, checking, clear, copy, either, local, rarely, viewer
-from simulator.jit.masks import MASK, WIDTH, Mask, load, low_word, lowest, only
+from simulator.jit.machine import address_of, caller, checking, clear, copy, either, encloser, finder, local, rarely
+from simulator.jit.masks import WIDTH, Mask, low_word, lowest, mask_at, no_moves, only_like
 from simulator.jit.signatures import int64, named_tuple_of
 
 RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
 ASK = -1  # in place of a move
 NEVER = 2**31 - 1
+_STREAM_BYTES = STREAM.itemsize
 MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
-MAX_PARAMETERS = 64
-HISTORY = 256
 
 
 class IllegalMove(Exception):
@@ -48,19 +48,31 @@ class Halted(Exception):
     """The run was stopped from outside."""
 
 
-def _allower(game: Game) -> Any:
-    first_copy, has_twins = game.first_copy, bool(game.script)
+def cards_of(hand: Any) -> Mask:
+    """In a kernel: `held`, for the hand of any game."""
+    raise NotImplementedError
+
+
+@compiled_as(cards_of)
+def _cards_of(hand: Any) -> Any:
+    if hand == compiled_type(Hand):
+        return lambda hand: held(hand)
+    return lambda hand: mask_at(no_moves(), address_of(hand))
+
+
+def _allower(model: Model) -> Any:
+    first_copy, has_twins = model.first_copy, bool(model.script)
 
     @kernel
     def allowed(player: Any, view: View, legal: Mask) -> Mask:
         """The legal moves less those that the player has sworn off, unless that leaves none."""
         if player.restricted:
-            banned = load(player.banned[view.table.decision])
+            banned = mask_at(legal, address_of(player.banned[view.table.decision]))
             rest = legal - banned
             if has_twins:
                 for move in legal:
                     if first_copy(view.table, view.rules, move) in banned:
-                        rest -= only(move)
+                        rest -= only_like(legal, move)
             if rest:
                 return rest
         return legal
@@ -74,69 +86,47 @@ def _shown_already(view: View) -> None:
 
 
 class Engine:
-    """A game's record types, and its compiled entries, each built when first needed.
+    """A model's kernels, and its compiled entries, each built when first needed.
 
     Those of one that `is_watched` jot down each card that the kit moves.
     """
 
-    def __init__(self, game: Game, is_watched: bool = False) -> None:
-        self.game, self.is_watched = game, is_watched
-        seats, kinds = game.max_players, game.most_kinds
-        counters = ("choices", "later_decisions", "open_turns", "last_open_turn", "move", "made", "choosing", "asked")
-        standings = ("leader", "leads", "beats", "thinning")
-        counts = record(
-            dict.fromkeys(("deal", "rotation", *counters, *standings), np.int64),
-            {"dealt": (np.int16, seats, kinds), "played": (int, seats, 1 + kinds)},
-        )
-        self.trace_type = record({"counts": counts, "history": (np.int64, HISTORY + 1, seats)})  # its last row is a bin
-        self.player_type = record(
-            dict.fromkeys(("address", "strategy", "team", "rollout", "rollouts", "horizon", "play_on"), np.int64),
-            dict.fromkeys(("networks", "notebook", "block"), np.int64),  # for players that have taught themselves
-            {"restricted": bool, "halted": bool, "banned": (Mask, len(game.decisions))},
-            {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
-        )
-        self.seating_type = record(
-            {"seats": (self.player_type, seats), **dict.fromkeys(("plain", "usage", "imagines", "unwatched"), bool)},
-            dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
-        )
-
-        state, rules = compiled_type(game.state_type), compiled_type(game.rules_type)
-        trace, seating = compiled_type(self.trace_type), compiled_type(self.seating_type)
-        view = named_tuple_of(View, state.typeof("table"), state.typeof("seats").dtype, compiled_type(Hand), rules)
-        self.strategy_arguments = (view, MASK, compiled_type(STREAM), compiled_type(self.player_type))
-        self._start_arguments = (state, trace, rules, seating, int64, int64)
-        self._play_on_arguments = (state, trace, rules, seating, int64, int64, int64)
+    def __init__(self, model: Model, is_watched: bool = False) -> None:
+        self.model, self.is_watched, self.facts, self.players = model, is_watched, model.facts, model.players
+        state, seating = model.state, compiled_type(model.seating_type)
+        parts = (state.typeof("table"), state.typeof("seats").dtype, compiled_type(model.capacity.hand), model.rules)
+        view, player = named_tuple_of(View, *parts), compiled_type(model.player_type)
+        self.strategy_arguments = (view, model.mask, compiled_type(STREAM), player)
+        self._play_out_arguments = (state, model.trace, model.rules, seating)
+        self._start_arguments = (*self._play_out_arguments, int64, int64)
+        self._play_on_arguments = (*self._play_out_arguments, int64, int64, int64)
         self.call_strategy = caller(*self.strategy_arguments)
         self.call_start = caller(*self._start_arguments)
-        self._play_out_arguments = (state, trace, rules, seating)
         self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
-        self.referee = Referee(game)
-        in_play = record({"bytes": (np.int64, game.script.bytes_in_play // 8)}) if game.script else game.state_type
-        self.in_play = viewer(in_play)
-        self.players = self.referee.players
-        self.reseed, self.show = self._reseed(), game.script.show if game.script else _shown_already
-        self._follow, self.allowed = self._follower(), _allower(game)
+        self.referee = Referee(model)
+        self.reseed, self.show = self._reseed(), model.script.show if model.script else _shown_already
+        self._follow, self.allowed = self._follower(), _allower(model)
         self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
-        most_laps = MAX_LAPS if self.game.checked or self.is_watched else 0
-        with self.game.importable(), watching(self.is_watched):
-            return entry(function, arguments, self.game.engine_key, *key, from_python=from_python, most_laps=most_laps)
+        model = self.model
+        most = MAX_ITERATIONS if model.is_checked() or self.is_watched else 0
+        with model.importable(), watching(self.is_watched):
+            return entry(function, arguments, model.key, *key, from_python=from_python, max_iterations=most)
 
     def _reseed(self) -> Any:
-        streams = self.game.state_type["luck"].itemsize // STREAM.itemsize
-        numbered = viewer(record({"streams": (STREAM, streams)}))
+        facts, stream_at = self.facts, finder(STREAM)
 
         @kernel
-        def reseed(state: State, key: int) -> None:
-            for number in range(streams):
-                begin(numbered(state.luck).streams[number], key, number)
+        def reseed(state: State, rules: Rules, key: int) -> None:
+            for number in range(facts(rules).streams):
+                begin(stream_at(address_of(state.luck) + _STREAM_BYTES * number), key, number)
 
         return reseed
 
     def _follower(self) -> Any:
-        game, ahead, seats, sides = self.game, self.referee.ahead, self.game.max_players, self.referee.sides
+        facts, ahead, sides = self.facts, self.referee.ahead, self.referee.sides
 
         @kernel
         def follow(state: State, trace: Any, rules: Rules) -> None:
@@ -146,7 +136,7 @@ class Engine:
             if rarely(beat >= HISTORY):
                 if beat >> counts.thinning == HISTORY:
                     for place in range(HISTORY // 2):
-                        for seat in range(seats):
+                        for seat in range(facts(rules).seats):
                             trace.history[place, seat] = trace.history[2 * place, seat]
                     counts.thinning += 1
                 place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
@@ -160,36 +150,35 @@ class Engine:
             counts.leader = leader
             counts.beats = beat + 1
 
-        if game.sides is None and not game.best_score:
+        if not (self.model.may_have_sides or self.model.may_have_scores):
             return follow
         settle = self.referee.settler()
 
         @kernel
         def follow_and_settle(state: State, trace: Any, rules: Rules) -> None:
             follow(state, trace, rules)
-            if state.table.over:
+            if state.table.over and (facts(rules).has_sides or facts(rules).by_score):
                 settle(state, rules)
 
         return follow_and_settle
 
     @functools.cached_property
     def start(self) -> Compiled:
-        deal, reseed, follow, cast = self.game.deal, self.reseed, self._follow, caster(self.game)
-        in_play = self.in_play
+        deal, clear_state, cast = self.model.deal, self.model.clear, caster(self.model)
+        reseed, follow = self.reseed, self._follow
 
         def start(state: State, trace: Any, rules: Rules, seating: Any, seed: int, number: int) -> int:
-            clear(in_play(state))
+            clear_state(state, rules)
             clear(trace.counts)
             trace.counts.deal, trace.counts.rotation, trace.counts.leader = number, seating.rotation, NOBODY
-            copy(state.hidden.pile, rules.deck)
             state.notes.remembers, state.notes.unwatched = seating.imagines, seating.unwatched
             key = mix(mix(seed, 0), number)
-            reseed(state, key)
+            reseed(state, rules, key)
             cast(state, rules, seating, number, key)
             deal(state, rules)
             for seat in range(rules.players):
                 hand = hand_of(state, seat)
-                for card in held(hand):
+                for card in cards_of(hand):
                     trace.counts.dealt[seat, rules.own_kind_[card]] += hand.counts[card]
             follow(state, trace, rules)
             return 0
@@ -197,9 +186,8 @@ class Engine:
         return self.compile(start, self._start_arguments, from_python=False)
 
     def _chooser(self) -> Any:
-        legal_moves, call_strategy, show = self.game.legal, self.call_strategy, self.show
-        players, decisions, allowed = self.players, len(self.game.decisions), self.allowed
-        opens_turn, in_turn = self.sort("turn"), self.sort("turn", "play", "option")
+        legal_moves, call_strategy, show = self.model.legal, self.call_strategy, self.show
+        players, facts, allowed = self.players, self.facts, self.allowed
 
         @kernel
         def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
@@ -224,7 +212,7 @@ class Engine:
         def choose(state: State, counts: Any, rules: Rules, seating: Any, plain: bool, move: int) -> int:
             """The next move: `move` if there is one, or else the mover's. ASK if that has to come from outside."""
             table, seat = state.table, state.table.seat
-            if checking() and rarely(not (0 <= seat < players(rules) and 0 <= table.decision < decisions)):
+            if checking() and rarely(not (0 <= seat < players(rules) and 0 <= table.decision < facts(rules).decisions)):
                 raise NoSuchMover
             view, stream = view_of(state, rules, seat), state.luck.seats[seat]
             legal = low_word(legal_moves(view)) if plain else legal_moves(view)
@@ -236,29 +224,24 @@ class Engine:
                 move = pick(stream, legal) if plain else ask(counts, view, legal, stream, seating.seats[seat])
             if plain or move != ASK:
                 counts.choices += 1
-                if (in_turn >> table.decision) & 1:
-                    turn = table.turns + ((opens_turn >> table.decision) & 1)
+                if (facts(rules).in_turn >> table.decision) & 1:
+                    turn = table.turns + ((facts(rules).opens_turn >> table.decision) & 1)
                     counts.open_turns += counts.last_open_turn != turn
                     counts.last_open_turn = turn
             return move
 
         return choose
 
-    def sort(self, *sorts: str) -> int:
-        """The decisions of these sorts, as bits."""
-        return sum((decision.sort in sorts) << n for n, decision in enumerate(self.game.decisions))
-
     def _mover(self) -> Any:
-        game, follow = self.game, self._follow
-        apply, has_rounds, first_copy = game.apply, game.has_rounds, game.first_copy
-        opens_turn, plays_card = self.sort("turn"), self.sort("turn", "play")
+        facts, follow, apply, first_copy = self.facts, self._follow, self.model.apply, self.model.first_copy
+        is_script = bool(self.model.script)
 
         @kernel
         def make(state: State, trace: Any, rules: Rules, usage: bool, move: int) -> None:
             """Make the move that `choose` gave, and count it."""
             table, counts = state.table, trace.counts
-            decision, rounds = table.decision, table.rounds
-            if checking():
+            decision, rounds, opens_turn = table.decision, table.rounds, facts(rules).opens_turn
+            if is_script or checking():
                 counts.asked |= 1 << decision
             if (opens_turn >> decision) & 1:
                 table.turns += 1
@@ -268,13 +251,13 @@ class Engine:
                     raise Stuck
             if usage:
                 state.notes.usage = True
-            if (plays_card >> decision) & 1:  # a move that is no card has the kind -1
+            if (facts(rules).plays_card >> decision) & 1:  # a move that is no card has the kind -1
                 counts.played[table.seat, rules.own_kind_[first_copy(table, rules, move)] + 1] += 1
             apply(state, rules, move)
             turn_over = (opens_turn >> table.decision) & 1
             if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
                 finish(state, UNFINISHED, NOBODY)
-            if table.over or (table.rounds != rounds if has_rounds else turn_over):
+            if table.over or (table.rounds != rounds if facts(rules).has_rounds else turn_over):
                 follow(state, trace, rules)
 
         return make
@@ -295,7 +278,7 @@ class Engine:
 
     @functools.cached_property
     def play_on(self) -> Compiled:
-        choose, make, first_copy = self.choose, self.make, self.game.first_copy
+        choose, make, first_copy = self.choose, self.make, self.model.first_copy
 
         def play_on(state: State, trace: Any, rules: Rules, seating: Any, move: int, rounds: int, steps: int) -> int:
             """Make `move` unless it is ASK, then up to `steps` more, until `rounds` are over or an outsider must move.
@@ -322,13 +305,14 @@ class Engine:
 
         A script's game needs to know where its code has got to, so it starts from the state in which the view lies.
         """
-        resample, reseed, open_hands = self.game.resample, self.reseed, self.game.open_hands
-        new_counts, whole = local(record({"copies": (np.int16, WIDTH)})), viewer(self.game.state_type)
+        model, reseed = self.model, self.reseed
+        resample, open_hands, copy_state = model.resample, model.open_hands, model.copy
+        new_counts, whole = local(record({"copies": (np.int16, WIDTH)})), encloser(model.state)
 
         @kernel
         def imagine_from_truth(world: State, view: View, seat: int, key: int) -> None:
-            copy(world, whole(view.table))
-            reseed(world, key)
+            copy_state(world, whole(view.table), view.rules, True)
+            reseed(world, view.rules, key)
             resample(world, view.rules, seat, 0)
 
         @kernel
@@ -337,7 +321,7 @@ class Engine:
             clear(world)
             copy(world.table, view.table)
             copy(world.seats[seat], view.me)
-            reseed(world, key)
+            reseed(world, rules, key)
             for card in range(WIDTH):
                 unseen[card] = rules.copies[card]
             for other in range(rules.players):
@@ -347,14 +331,11 @@ class Engine:
                         unseen[card] -= hand.counts[card]
             resample(world, rules, seat, unseen)
 
-        return imagine_from_truth if self.game.script else imagine
+        return imagine_from_truth if model.script else imagine
 
 
-@kept_with_first
-def engine_for(game: Game) -> Engine:
-    return Engine(game)
+_engine_of = kept_with_first(Engine)
 
 
-@kept_with_first
-def watched_engine_for(game: Game) -> Engine:
-    return Engine(game, is_watched=True)
+def engine_for(game: Game, is_watched: bool = False) -> Engine:
+    return _engine_of(model_of(game), is_watched)

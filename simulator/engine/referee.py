@@ -3,12 +3,12 @@
 from typing import Any
 
 from simulator.contract.cards import NOBODY, UNFINISHED
-from simulator.contract.game import Game
 from simulator.contract.records import Rules, State
+from simulator.engine.bins import MAX_SCORE
+from simulator.engine.model import Model
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import count_bits, either, lowest_bit, rarely
 
-MAX_SCORE = 10**12
 FAR_BEHIND = -(2**62)
 
 
@@ -35,50 +35,51 @@ def winners_of(state: Any) -> Any:
 class Referee:
     """Kernels, of which each takes `rules` and some the `state` before it.
 
-    players, sides: how many there are. side_of(seat), captain(side): a seat's side, and a side's first seat.
+    sides: how many there are. side_of(seat), captain(side): a seat's side, and a side's first seat.
     ahead(side): its standing, higher for the side in front, times the `scale` of `Sides`.
     payoff(seat): what it plays for, at the end: 1 for a win, or its side's `ahead` where the score counts.
     """
 
-    def __init__(self, game: Game) -> None:
-        self.game, seats, fixed = game, game.max_players, "players" not in game.rule
-        self.players = kernel(lambda rules: seats if fixed else rules.players)  # a constant unrolls its loops
-        if game.sides is None:
-            self.sides = self.players
-            self.side_of = self.captain = kernel(lambda rules, seat: seat)
-            self.scale = kernel(lambda rules: 1)
-        else:
+    def __init__(self, model: Model) -> None:
+        self.model, facts = model, model.facts
+        if model.may_have_sides:
             self.sides = kernel(lambda rules: rules.sides_ + 0)
             self.side_of = kernel(lambda rules, seat: rules.side_of_[seat] + 0)
             self.captain = kernel(lambda rules, side: lowest_bit(rules.seats_of_[side]))
             self.scale = kernel(lambda rules: rules.weight_of_[0] * count_bits(rules.seats_of_[0]))
-        ahead, side_of = self._ahead(), self.side_of
-        self.ahead = ahead
-        if game.best_score:
-            self.payoff = kernel(lambda state, rules, seat: ahead(state, rules, side_of(rules, seat)))
         else:
-            self.payoff = kernel(lambda state, rules, seat: (winning_seats(state) >> seat) & 1)
+            self.sides = model.players
+            self.side_of = self.captain = kernel(lambda rules, seat: seat)
+            self.scale = kernel(lambda rules: 1)
+        ahead, side_of = self._ahead(), self.side_of
+
+        @kernel
+        def payoff(state: State, rules: Rules, seat: int) -> int:
+            if facts(rules).by_score:
+                return ahead(state, rules, side_of(rules, seat))
+            return (winning_seats(state) >> seat) & 1
+
+        self.ahead, self.payoff = ahead, payoff
 
     def _ahead(self) -> Any:
-        game, standing, sign, players = self.game, self.game.standing, self.game.score_sign, self.players
-        if game.sides is None:
-            return standing if sign > 0 else kernel(lambda state, rules, seat: -standing(state, rules, seat))
+        facts, standing = self.model.facts, self.model.standing
+        if not self.model.may_have_sides:
+            return kernel(lambda state, rules, seat: facts(rules).sign * standing(state, rules, seat))
 
         @kernel
         def ahead(state: State, rules: Rules, side: int) -> int:
-            total = 0
-            for seat in range(players(rules)):
-                if rules.side_of_[seat] == side:
-                    total += standing(state, rules, seat)
-            return sign * total * rules.weight_of_[side]
+            total, members = 0, rules.seats_of_[side] + 0
+            while members:
+                total, members = total + standing(state, rules, lowest_bit(members)), members & (members - 1)
+            return facts(rules).sign * total * rules.weight_of_[side]
 
         return ahead
 
     def settler(self) -> Any:
         """A kernel that completes a result: partners share a win, and where the score counts it names the winners if
         the game did not."""
-        game, players, sides, side_of, ahead = self.game, self.players, self.sides, self.side_of, self.ahead
-        standing, by_score = game.standing, bool(game.best_score)
+        facts, standing, players = self.model.facts, self.model.standing, self.model.players
+        sides, side_of, ahead = self.sides, self.side_of, self.ahead
 
         @kernel
         def best_sides(state: State, rules: Rules) -> int:
@@ -93,7 +94,7 @@ class Referee:
 
         @kernel
         def settle(state: State, rules: Rules) -> None:
-            named, won, seats = winning_seats(state), 0, 0
+            named, won, seats, by_score = winning_seats(state), 0, 0, facts(rules).by_score
             if rarely(not NOBODY <= state.table.winner < players(rules) or named >> players(rules) != 0):
                 raise BadResult
             for seat in range(players(rules)):

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import MAX_PLAYERS, MAX_ROLES, Game
+from simulator.contract.game import MAX_PLAYERS, MAX_ROLES
 from simulator.contract.records import Rules, State, record
 from simulator.contract.streams import begin, below, mix, spare_stream
+from simulator.engine.model import Model
 from simulator.engine.referee import Referee
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import finder, local
@@ -14,16 +15,18 @@ from simulator.jit.machine import finder, local
 CAST = record({"roles": (np.int8, MAX_PLAYERS)})
 
 
-def caster(game: Game) -> Any:
-    roles = len(game.roles)
-    if not roles:
+def caster(model: Model) -> Any:
+    facts = model.facts
+    if not model.may_have_roles:
         return kernel(lambda state, rules, seating, number, key: None)
     cast_at, new_pool = finder(CAST), local(record({"roles": (np.int8, MAX_ROLES + MAX_PLAYERS)}))
 
     @kernel
     def cast(state: State, rules: Rules, seating: Any, number: int, key: int) -> None:
         """Give each seat a role: the seating's for this deal, or else a random one from as few sets as will do."""
-        players = rules.players
+        players, roles = rules.players, facts(rules).roles
+        if not roles:
+            return
         if seating.cast_count:
             given = cast_at(seating.casts + MAX_PLAYERS * (number % seating.cast_count)).roles
             for seat in range(players):
@@ -42,14 +45,15 @@ def caster(game: Game) -> Any:
 
 def role_counter(referee: Referee) -> tuple[Any, Any]:
     """A kernel that counts a game's roles, and one that gives a seat's."""
-    if not referee.game.roles:
+    if not referee.model.may_have_roles:
         return kernel(lambda block, state, counts, rules: None), kernel(lambda state, seat: 0)
-    players, payoff, sides, side_of = referee.players, referee.payoff, referee.sides, referee.side_of
+    facts, players = referee.model.facts, referee.model.players
+    payoff, sides, side_of = referee.payoff, referee.sides, referee.side_of
 
     @kernel
     def add_roles(block: Any, state: State, counts: Any, rules: Rules) -> None:
         """A role meets its rivals, or where there are none its partners."""
-        for seat in range(players(rules)):
+        for seat in range(players(rules) if facts(rules).roles else 0):
             role, paid = state.table.roles[seat], payoff(state, rules, seat)
             block.cast[seat, role] += 1
             block.role_paid[role] += paid

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NOBODY, UNFINISHED, hand_of, held
-from simulator.contract.game import MAX_PLAYERS
+from simulator.contract.cards import NOBODY, UNFINISHED, hand_of
+from simulator.contract.game import MAX_PLAYERS, kept_with_first
 from simulator.contract.records import Rules, State
 from simulator.contract.streams import mix
-from simulator.engine.bins import NEAR, bin_of
-from simulator.engine.moves import Engine
-from simulator.engine.referee import FAR_BEHIND, MAX_SCORE, BadResult, winning_seats
+from simulator.engine.bins import MAX_SCORE, NEAR, bin_of
+from simulator.engine.moves import Engine, cards_of
+from simulator.engine.referee import FAR_BEHIND, BadResult, winning_seats
 from simulator.engine.roles import role_counter
 from simulator.engine.tally import (
     BLOCKS,
@@ -37,20 +37,26 @@ def _add_in_play(examples: Any, state: State, rules: Rules) -> None:
 
 
 @kernel
-def _add_nothing(examples: Any, state: State, rules: Rules) -> None:
+def _add_nothing(sums: Any, state: State, rules: Rules) -> None:
     pass
 
 
+@kernel
+def _add_drawn(block: Any, state: State, rules: Rules) -> None:
+    """What went into the draw pile and is no longer there. A script has no such pile, and counts its draws itself."""
+    for card in range(rules.cards):
+        block.drawn[rules.own_kind_[card]] += rules.copies[card]
+    for place in range(state.hidden.pile.size):
+        block.drawn[rules.own_kind_[state.hidden.pile.cards[place]]] -= 1
+
+
 def _card_counter(engine: Engine) -> Any:
-    game, players, payoff = engine.game, engine.players, engine.referee.payoff
-    has_rounds, kinds, by_score = game.has_rounds, len(game.kinds), bool(game.best_score)
+    facts, players, payoff = engine.facts, engine.players, engine.referee.payoff
+    add_drawn = _add_nothing if engine.model.script else _add_drawn
 
     @kernel
     def add_usage(block: Any, state: State, counts: Any, rules: Rules) -> None:
-        for card in range(rules.cards):  # what went into the draw pile and is no longer there was drawn
-            block.drawn[rules.own_kind_[card]] += rules.copies[card]
-        for place in range(state.hidden.pile.size):
-            block.drawn[rules.own_kind_[state.hidden.pile.cards[place]]] -= 1
+        add_drawn(block, state, rules)
         for kind in range(rules.kinds_in_all_):
             block.drawn[kind] += state.notes.reshuffled[kind]
             block.wasted[kind] += state.notes.wasted[kind]
@@ -59,11 +65,12 @@ def _card_counter(engine: Engine) -> Any:
             for kind in range(rules.kinds_in_all_):
                 block.played_paid[kind] += counts.played[seat, 1 + kind] * paid
             hand = hand_of(state, seat)
-            for card in held(hand):
+            for card in cards_of(hand):
                 block.held[rules.own_kind_[card]] += hand.counts[card]
 
     @kernel
     def add_kinds(block: Any, state: State, counts: Any, rules: Rules, first: int, stop: int) -> None:
+        by_score = facts(rules).by_score
         to_pay = (1 << players(rules)) - 1 if by_score else winning_seats(state)
         while to_pay:
             seat, to_pay = lowest_bit(to_pay), to_pay & (to_pay - 1)
@@ -76,12 +83,13 @@ def _card_counter(engine: Engine) -> Any:
                 dealt = counts.dealt[seat, kind]
                 block.dealt[seat, kind] += dealt
                 block.dealt_squared[seat, kind] += dealt * dealt
-            if has_rounds and state.notes.first_round[seat]:
+            if facts(rules).has_rounds and state.notes.first_round[seat]:
                 for kind in range(first, stop):
                     block.dealt_won_round[seat, kind] += counts.dealt[seat, kind]
 
     @kernel
     def add_cards(block: Any, state: State, counts: Any, rules: Rules, usage: bool) -> None:
+        kinds = facts(rules).kinds
         add_kinds(block, state, counts, rules, 0, kinds)  # constants unroll its loops
         if rarely(rules.kinds_in_all_ > kinds):
             add_kinds(block, state, counts, rules, kinds, rules.kinds_in_all_)
@@ -92,10 +100,8 @@ def _card_counter(engine: Engine) -> Any:
 
 
 def _result_counter(engine: Engine) -> Any:
-    game, referee = engine.game, engine.referee
-    players, sides, captain = referee.players, referee.sides, referee.captain
-    ahead, payoff, has_rounds = referee.ahead, referee.payoff, game.has_rounds
-    standing, by_score, scale = game.standing, bool(game.best_score), referee.scale
+    facts, players, standing, referee = engine.facts, engine.players, engine.model.standing, engine.referee
+    sides, captain, ahead, payoff, scale = referee.sides, referee.captain, referee.ahead, referee.payoff, referee.scale
 
     @kernel
     def add_payoffs(block: Any, state: State, rules: Rules, seating: Any) -> None:
@@ -111,7 +117,7 @@ def _result_counter(engine: Engine) -> Any:
     @kernel
     def add_leaders(block: Any, trace: Any, rules: Rules, winners: int) -> None:
         """`winners` are sides, as bits. Without rounds only whole laps count, or whoever has just moved would lead."""
-        lap, thinning = 1 if has_rounds else players(rules), trace.counts.thinning
+        lap, thinning = 1 if facts(rules).has_rounds else players(rules), trace.counts.thinning
         laps = (trace.counts.beats - 2 + lap) // lap
         for tenth in range(TENTHS):
             standings = trace.history[((2 * tenth + 1) * laps // (2 * TENTHS) * lap) >> thinning]
@@ -136,7 +142,7 @@ def _result_counter(engine: Engine) -> Any:
             scores[bin_of(score), seat, has_won] += 1
             if rarely(example * has_won > examples[FIRST_WIN + seat, 2]):
                 examples[FIRST_WIN + seat, 2] = example
-        if by_score:
+        if facts(rules).by_score:
             add_payoffs(block, state, rules, seating)
         half_time, winning = ((trace.counts.beats - 1) >> 1) >> trace.counts.thinning, 0
         best_then = winners_then = winners_now = losers_now = FAR_BEHIND
@@ -168,13 +174,12 @@ def _result_counter(engine: Engine) -> Any:
     return add_result
 
 
+@kept_with_first
 def scorer(engine: Engine) -> Any:
-    game, players = engine.game, engine.players
-    standing, has_rounds = game.standing, game.has_rounds
-    events, endings, decisions = len(game.events), len(game.endings), len(game.decisions)
+    facts, players, standing, is_script = engine.facts, engine.players, engine.model.standing, bool(engine.model.script)
     add_cards, add_result = _card_counter(engine), _result_counter(engine)
     add_roles, role_of = role_counter(engine.referee)
-    add_in_play = _add_in_play if game.script else _add_nothing
+    add_in_play = _add_in_play if is_script else _add_nothing
 
     @kernel
     def checksum(state: State, counts: Any, rules: Rules) -> int:
@@ -188,7 +193,7 @@ def scorer(engine: Engine) -> Any:
     @kernel
     def score(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, number: int) -> None:
         lengths, examples, _, rows, first_row = out
-        table, counts = state.table, trace.counts
+        table, counts, endings = state.table, trace.counts, facts(rules).endings
         lead_changes, winners = max(0, counts.leads - 1), winning_seats(state)
         if not (UNFINISHED <= table.ending < endings and NOBODY <= table.winner < rules.players):
             raise BadResult
@@ -205,16 +210,16 @@ def scorer(engine: Engine) -> Any:
         block.open_turns += counts.open_turns
         block.lead_changes += lead_changes
         block.checksum += checksum(state, counts, rules)
-        for event in range(events):
+        for event in range(facts(rules).events):
             block.events[event] += state.notes.events[event]
-        for decision in range(decisions if checking() else 0):
+        for decision in range(facts(rules).decisions if is_script or checking() else 0):
             block.asked[decision] += (counts.asked >> decision) & 1
         column = 2 * (counts.deal % BLOCKS) % lengths.shape[1] if rarely(lengths.shape[1] > 2) else 0
         lengths[table.turns, column] += 1
         lengths[min(table.rounds, MAX_TURNS), column + 1] += 1
         examples[table.turns, 0] = max(examples[table.turns, 0], MAX_GAME - number)
         margin = add_result(block, out, state, trace, rules, seating, MAX_GAME - number)
-        for seat in range(players(rules) if has_rounds else 0):
+        for seat in range(players(rules) if facts(rules).has_rounds else 0):
             block.first_round[seat] += state.notes.first_round[seat]
         add_cards(block, state, counts, rules, seating.usage)
         add_roles(block, state, counts, rules)

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from simulator.contract.game import Game
 from simulator.contract.setup import Setup
-from simulator.engine.moves import RANDOM, engine_for
+from simulator.engine.model import model_of
+from simulator.engine.moves import RANDOM
 from simulator.engine.tally import Tally
 from simulator.jit.masks import stored
 
@@ -45,6 +47,7 @@ class Player:
     """A ready strategy: the address of compiled code, or OUTSIDE and a function that answers for a batch.
 
     One that was trained has a network from each of several `trainings`, in `memory` that must outlive its games.
+    `arrays` make what it needs in each seating, such as room to think in. Its record gets their addresses.
     """
 
     name: str
@@ -56,6 +59,7 @@ class Player:
     ban: Ban | None = None
     trainings: int = 1
     memory: object = None
+    arrays: Mapping[str, Callable[[Game], np.ndarray]] = field(default_factory=dict)
 
 
 class Seating:
@@ -80,16 +84,17 @@ class Seating:
         self._seated = [[(team, teams[team][place]) for team, place in rotation] for rotation in rotations]
         self.players, self.rotations, self._casts = [player for team in teams for player in team], len(rotations), casts
         self.trainings = max(player.trainings for player in self.players)
-        self.records = np.zeros(self.rotations, engine_for(setup.game).seating_type)
+        self.records = np.zeros(self.rotations, model_of(setup.game).seating_type)
         self.records["rotation"] = range(self.rotations)
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         self.records["plain"] = (
             setup.moves <= 64 and not usage and all(p.address == RANDOM and not p.ban for p in self.players)
         )
-        self.records["imagines"] = any("rollouts" in player.settings for player in self.players)
+        self.records["imagines"] = any("worlds" in player.arrays for player in self.players)
         self.records["unwatched"] = all(player.address == RANDOM for player in self.players)
         if casts is not None:
             self.records["casts"], self.records["cast_count"] = casts.ctypes.data, len(casts)
+        self._arrays = {p.name: {key: make(setup.game) for key, make in p.arrays.items()} for p in self.players}
         names, team_names = list(dict.fromkeys(player.name for player in self.players)), list(dict.fromkeys(named))
         for rotation, seated in enumerate(self._seated):
             for seat, (team, player) in enumerate(seated):
@@ -99,9 +104,12 @@ class Seating:
                 slot["parameters"][: len(player.parameters)] = player.parameters
                 for key, value in player.settings.items():
                     slot[key] = value
+                for key, array in self._arrays[player.name].items():
+                    slot[key] = array.ctypes.data
                 if player.ban:
-                    slot["restricted"] = True
-                    slot["banned"] = [stored(player.ban.moves(setup, n)) for n in range(len(setup.game.decisions))]
+                    slot["restricted"], banned = True, slot["banned"]["words"]
+                    for n in range(len(setup.game.decisions)):
+                        banned[n] = stored(player.ban.moves(setup, n), 64 * len(banned[n]))
 
     def imaginable(self) -> "Seating":
         """Let its games keep what it takes to view and imagine them, though nobody at the table does."""

@@ -61,7 +61,7 @@ def block_type(game: Game, kinds: int | None = None) -> np.dtype[Any]:
         **dict.fromkeys(("swaps", "swap_gain"), (len(STAGES), kinds)),
         **dict.fromkeys(("uses", "use_turns"), (2, kinds + len(named_moves(game)))),
     }
-    if roles:
+    if game.may_have_roles:
         shapes |= {"cast": (seats, roles), "role_dealt": (roles, kinds)}
         shapes |= dict.fromkeys(("role_paid", "role_first_round"), (roles,))
         shapes |= dict.fromkeys(("met", "met_paid"), (roles, roles))

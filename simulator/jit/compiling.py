@@ -5,6 +5,7 @@ a hash of everything that went into it, so an edit is always a miss and two proc
 """
 
 import contextlib
+import functools
 import itertools
 import pickle
 import secrets
@@ -26,6 +27,7 @@ from simulator.files.cache import recall, remember
 from simulator.files.disk import digest, program_digest
 from simulator.files.errors import PakliError
 from simulator.jit.compile_errors import explain_compile_error
+from simulator.jit.erasure import as_argument
 from simulator.jit.fingerprints import Fingerprint
 from simulator.jit.guards.lowering import checked_twin, guarding, watched
 from simulator.jit.linking import ForLinking, calls_by_address, complete
@@ -93,30 +95,35 @@ _entries: dict[str, Compiled] = {}
 
 
 def entry(
-    function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True, most_laps: int = 0
+    function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True, max_iterations: int = 0
 ) -> Compiled:
     """Compile a function that returns an integer, or load it. `key` covers whatever is not Pakli's own source.
 
-    With `most_laps` it is users' code: indices and arithmetic are checked, and no loop goes round more often.
+    With `max_iterations` it is users' code: indices and arithmetic are checked, and no loop goes round more often.
     """
     context = registry.cpu_target.target_context
-    with global_compiler_lock, _settings(checked=most_laps > 0):
+    with global_compiler_lock, _settings(checked=max_iterations > 0):
         build = (sys.version, numba.__version__, np.__version__, context.codegen().magic_tuple(), config.BOUNDSCHECK)
-        flavour = most_laps, watched.get()
+        flavour = max_iterations, watched.get()
         name = f"{function.__name__}_{digest(program_digest('simulator', 'strategies'), build, flavour, key)}"
         if name not in _entries:
             if stored := recall("compiled", name):
                 rtsys.initialize(context)
                 result = compiler.CompileResult._rebuild(context, *pickle.loads(stored))
             else:
-                with guarding(most_laps) if most_laps else contextlib.nullcontext():
+                with guarding(max_iterations) if max_iterations else contextlib.nullcontext():
                     result = _compile(name, function, arguments, from_python)
                 tied = result.library.has_dynamic_globals or calls_by_address(result.library)
                 if not (tied or any(isinstance(k, Fingerprint) and k.nonce for k in key)):
                     remember("compiled", name, serialize.dumps(result._reduce()))
             address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-            _entries[name] = Compiled(result.entry_point, address, result)
+            _entries[name] = Compiled(functools.partial(_call, result.entry_point, arguments), address, result)
         return _entries[name]
+
+
+def _call(function: Callable[..., Any], parameters: tuple[Any, ...], *given: Any) -> Any:
+    kept: list[Any] = []
+    return function(*(as_argument(kind, value, kept) for kind, value in zip(parameters, given, strict=True)))
 
 
 @contextmanager

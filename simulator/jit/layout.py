@@ -21,7 +21,7 @@ class Field(types.NestedArray):
     """An array inside a record."""
 
 
-class Record(types.Record):
+class KernelRecord(types.Record):
     """A record whose arrays are Fields."""
 
     def typeof(self, key: str) -> Any:
@@ -34,7 +34,7 @@ class Record(types.Record):
 
 
 register_model(Field)(models.NestedArrayModel)
-register_model(Record)(models.RecordModel)
+register_model(KernelRecord)(models.RecordModel)
 
 
 @functools.cache
@@ -44,10 +44,10 @@ def compiled_type(dtype: np.dtype[Any]) -> Any:
     if not dtype.fields:
         return from_dtype(dtype)
     fields = [(name, {"type": compiled_type(spec[0]), "offset": spec[1]}) for name, spec in dtype.fields.items()]
-    return Record(fields, dtype.itemsize, True)
+    return KernelRecord(fields, dtype.itemsize, True)
 
 
-def _label_last_access(builder: Any, label: str) -> None:
+def label_last_access(builder: Any, label: str) -> None:
     """Promise that the load or store just made overlaps none that has another label."""
     metadata = builder.module.add_metadata
     kind = metadata([label, metadata(["pakli"]), cgutils.intp_t(0)])
@@ -59,24 +59,30 @@ def _is_number(kind: Any) -> bool:
     return isinstance(kind, types.Number | types.Boolean)
 
 
-@lower_getattr_generic(Record)
+@lower_getattr_generic(KernelRecord)
 def _get_field(context: Any, builder: Any, record: Any, value: Any, name: str) -> Any:
     result = arrayobj.record_getattr(context, builder, record, value, name)
     if _is_number(record.typeof(name)):
-        _label_last_access(builder, name)
+        label_last_access(builder, name)
     return result
 
 
-@lower_setattr_generic(Record)
+@lower_setattr_generic(KernelRecord)
 def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
     arrayobj.record_setattr(context, builder, sig, args, name)
     if _is_number(sig.args[0].typeof(name)):
-        _label_last_access(builder, name)
+        label_last_access(builder, name)
 
 
 def _label_item(builder: Any, field: Any) -> None:
     if _is_number(field.dtype):
-        _label_last_access(builder, f"{field.dtype} {field.shape}")
+        label_last_access(builder, f"{field.dtype} {field.shape}")
+
+
+def check_index(context: Any, builder: Any, place: Any, length: Any) -> None:
+    if context.enable_boundscheck:  # unsigned, so one comparison checks both ends
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", place, length)):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
 
 
 def _locate(context: Any, builder: Any, sig: Any, args: Any) -> tuple[Any, int]:
@@ -87,10 +93,8 @@ def _locate(context: Any, builder: Any, sig: Any, args: Any) -> tuple[Any, int]:
     if not all(isinstance(kind, types.Integer) for kind in kinds):
         return None, 0
     places = [context.cast(builder, value, kind, types.intp) for value, kind in zip(values, kinds, strict=True)]
-    if context.enable_boundscheck:
-        for place, length in zip(places, field.shape, strict=False):  # unsigned, so one comparison checks both ends
-            with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", place, cgutils.intp_t(length))):
-                context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+    for place, length in zip(places, field.shape, strict=False):
+        check_index(context, builder, place, cgutils.intp_t(length))
     left = field.ndim - len(places)
     places += [cgutils.intp_t(0)] * left
     array = context.make_array(field)(context, builder, args[0])

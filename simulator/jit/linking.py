@@ -20,7 +20,7 @@ class _NotLoaded:
         pass
 
 
-class _Part(codegen.JITCodeLibrary):
+class _Unloaded(codegen.JITCodeLibrary):
     _loaded = False
 
     @property
@@ -40,7 +40,7 @@ class _Part(codegen.JITCodeLibrary):
 
 class ForLinking(compiler.Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
-        super().__init__(typing, target, _Part(target.codegen(), "kernel"), *rest)
+        super().__init__(typing, target, _Unloaded(target.codegen(), "kernel"), *rest)
 
 
 def complete(entry: Any) -> None:

@@ -9,6 +9,7 @@ from numba.core import cgutils, registry, types
 from numba.extending import intrinsic
 
 from simulator.jit.compiling import kernel
+from simulator.jit.erasure import ErasedRecord, around_first_field, bytes_of, pointing_at
 from simulator.jit.layout import compiled_type
 
 WORD = ir.IntType(64)
@@ -94,24 +95,60 @@ def checking(typing: Any) -> Any:
     return types.boolean(), lambda context, builder, sig, args: _NO.type(bool(context.enable_boundscheck))
 
 
+_RECORDS = types.Record | ErasedRecord
+
+
 @intrinsic
 def clear(typing: Any, record: Any) -> Any:
     """Set a whole record to zero."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        cgutils.memset(builder, builder.bitcast(args[0], cgutils.voidptr_t), WORD(record.size), 0)
+        cgutils.memset(builder, *bytes_of(builder, record, args[0]), 0)
 
-    return (types.void(record), emit) if isinstance(record, types.Record) else None
+    return (types.void(record), emit) if isinstance(record, _RECORDS) else None
 
 
 @intrinsic
 def copy(typing: Any, target: Any, source: Any) -> Any:
-    """Copy one record over another of the same type."""
+    """Copy one record over another of the same type, or over the plain record that an erased one stands for."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        cgutils.raw_memcpy(builder, args[0], args[1], WORD(source.size), 1)
+        place, size = bytes_of(builder, target, args[0])
+        cgutils.raw_memcpy(builder, place, bytes_of(builder, source, args[1])[0], size, 1)
 
-    return (types.void(target, source), emit) if isinstance(source, types.Record) and target == source else None
+    fits = target == source or isinstance(source, ErasedRecord)
+    return (types.void(target, source), emit) if isinstance(target, _RECORDS) and fits else None
+
+
+@intrinsic
+def address_of(typing: Any, record: Any) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.ptrtoint(bytes_of(builder, record, args[0])[0], WORD)
+
+    return types.int64(record), emit
+
+
+@intrinsic
+def size_of(typing: Any, record: Any) -> Any:
+    return types.int64(record), lambda context, builder, sig, args: bytes_of(builder, record, args[0])[1]
+
+
+@intrinsic
+def clear_bytes(typing: Any, address: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        cgutils.memset(builder, builder.inttoptr(args[0], cgutils.voidptr_t), args[1], 0)
+
+    return types.void(types.int64, types.int64), emit
+
+
+@intrinsic
+def copy_bytes(typing: Any, target: Any, source: Any, count: Any) -> Any:
+    """Between two addresses."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, *(builder.inttoptr(address, cgutils.voidptr_t) for address in args[:2]), args[2], 1)
+
+    return types.void(types.int64, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -131,10 +168,20 @@ def viewer(dtype: np.dtype[Any]) -> Any:
     @intrinsic
     def view(typing: Any, given: Any) -> Any:
         return record(given), lambda context, builder, sig, args: builder.bitcast(
-            args[0], context.get_value_type(record)
+            bytes_of(builder, given, args[0])[0], context.get_value_type(record)
         )
 
     return view
+
+
+def encloser(whole: ErasedRecord) -> Any:
+    """A function that gives a kernel the record of this type from its first field."""
+
+    @intrinsic
+    def enclose(typing: Any, first: Any) -> Any:
+        return whole(first), lambda context, builder, sig, args: around_first_field(builder, whole, args[0])
+
+    return enclose
 
 
 @intrinsic
@@ -148,15 +195,18 @@ def word_at(typing: Any, record: Any, offset: Any) -> Any:
     return types.int64(record, types.int64), emit
 
 
-def finder(dtype: np.dtype[Any]) -> Any:
-    """A function that gives a kernel the record at an address."""
-    record = compiled_type(dtype)
+def finder(dtype: Any) -> Any:
+    """A function that gives a kernel the record at an address. An erased one needs the address of its layout too."""
+    record = compiled_type(dtype) if isinstance(dtype, np.dtype) else dtype
 
     @intrinsic
-    def find(typing: Any, address: Any) -> Any:
-        return record(types.int64), lambda context, builder, sig, args: builder.inttoptr(
-            args[0], context.get_value_type(record)
-        )
+    def find(typing: Any, address: Any, layout: Any = None) -> Any:
+        def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            if isinstance(record, ErasedRecord):
+                return pointing_at(builder, *args)
+            return builder.inttoptr(args[0], context.get_value_type(record))
+
+        return record(types.int64, types.int64 if isinstance(layout, types.Integer) else types.Omitted(None)), emit
 
     return find
 

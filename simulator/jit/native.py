@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 
 from simulator.files.cache import recall, remember
 from simulator.files.disk import digest
+from simulator.jit.erasure import bytes_of
 from simulator.jit.guards.lowering import watched
 from simulator.jit.machine import WORD
 
@@ -50,7 +51,7 @@ def addresses(text: str, functions: list[str]) -> dict[str, int]:
 def call_native(typing: Any, address: Any, first: Any, second: Any, a: Any, b: Any, c: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         signature = ir.FunctionType(WORD, [cgutils.voidptr_t] * 2 + [WORD] * 3)
-        records = [builder.bitcast(record, cgutils.voidptr_t) for record in args[1:3]]
+        records = [bytes_of(builder, first, args[1])[0], bytes_of(builder, second, args[2])[0]]
         return builder.call(builder.inttoptr(args[0], signature.as_pointer()), [*records, *args[3:]])
 
     return types.int64(types.int64, first, second, *[types.int64] * 3), emit

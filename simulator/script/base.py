@@ -6,7 +6,7 @@ from typing import Any
 from simulator.script.permitted import Written
 from simulator.script.pieces import Player, number_of, seats_of
 from simulator.script.runtime import asking
-from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, OVERFLOW, ROLLED, Memory, Slip
+from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, OVERFLOW, ROLLED, Memory, ScriptError
 
 END = "end"
 
@@ -14,7 +14,9 @@ END = "end"
 def _all_at_once(t: Memory, how: str, name: str, options: Callable[[Any], Any], among: Any, or_else: Any) -> Any:
     """No answer shows until all are in: nothing but this list holds them, and a made-up world asks for them again."""
     if t.waiting:
-        raise Slip("all are asked at once while the options of another such choice are listed. Ask them before it")
+        raise ScriptError(
+            "all are asked at once while the options of another such choice are listed. Ask them before it"
+        )
     answers: list[Any] = [None for _ in range(t.players)]
     t.waiting = (1 << t.players) - 1 if among is Ellipsis else seats_of(t, among)
     while t.waiting:
@@ -94,7 +96,7 @@ class Script(Written):
 
     def roll(self, sides: int = 6) -> int:
         if not 1 <= sides <= LIMIT:
-            raise Slip("a die needs at least one side")
+            raise ScriptError("a die needs at least one side")
         rolled = 1 + self._t.below(DICE, sides)
         self._t.jot(ROLLED, rolled)
         return int(rolled)
@@ -103,7 +105,7 @@ class Script(Written):
         """One of them, at random."""
         listed = list(options)
         if not listed:
-            raise Slip("there is nothing to pick from. Test for that first")
+            raise ScriptError("there is nothing to pick from. Test for that first")
         return listed[self._t.below(DICE, len(listed))]
 
     def announce(self, number: int) -> int:
@@ -115,7 +117,7 @@ class Script(Written):
     def count(self, event: str, times: int = 1) -> None:
         number = self._t.number_of("event", event)
         if not -LIMIT <= self._t.events[number] + times <= LIMIT:
-            raise Slip(OVERFLOW)
+            raise ScriptError(OVERFLOW)
         self._t.events[number] += times
 
     def end_round(self, winners: Any = None) -> None:

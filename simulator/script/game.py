@@ -1,17 +1,16 @@
-"""Makes a `Game` of a script, so that one engine plays every game. Its verbs are calls to the script's machine code."""
+"""Makes a `Game` of a script."""
 
 import functools
 import inspect
 import re
 import threading
-from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NOBODY, UNFINISHED, finish
 from simulator.contract.game import Game, kept_with_first
-from simulator.contract.records import Rules, State, View
+from simulator.contract.records import Capacity
 from simulator.contract.setup import Setup
 from simulator.files import programs
 from simulator.files.disk import digest
@@ -19,97 +18,29 @@ from simulator.files.errors import PakliError
 from simulator.files.modules import explain, user_files
 from simulator.files.names import find
 from simulator.files.values import as_list
-from simulator.jit.compiling import kernel
-from simulator.jit.machine import rarely
-from simulator.jit.masks import Mask, load
-from simulator.jit.native import addresses, call_native
-from simulator.script import layout, tables
+from simulator.jit.masks import MAX_MOVES
+from simulator.jit.native import addresses
+from simulator.script import layout, tables, verbs
 from simulator.script.base import END
-from simulator.script.lowering.attributes import sort_of_rule
-from simulator.script.lowering.context import Line
-from simulator.script.lowering.program import Program
-from simulator.script.lowering.values import TEXT, Sort
-from simulator.script.machine.assembly import assemble
+from simulator.script.compiler.driver import CompilationUnit, shared_runtime
+from simulator.script.compiler.emit import Target, emit
+from simulator.script.compiler.ir import Line
+from simulator.script.compiler.lowering.attributes import type_of_rule
+from simulator.script.compiler.storage import TOO_LONG
+from simulator.script.compiler.types import TEXT, Type
 from simulator.script.outline import CARD, GAME, Outline
 from simulator.script.pieces import Card
-from simulator.script.runtime.memory import FAILED, IMAGINED, Slip
+from simulator.script.runtime.memory import FAILED, FIELDS, MAX_TWINS, OWN
 from simulator.script.telling import Teller
 from simulator.script.words import words_of
 
 UNCOMPILED = FAILED - 2**39  # the result of a step that failed in Python
+_LARGEST = Capacity(of_script=True).largest
+_CARDS, _MOVES = (64, 128, 256, 512, 1024, _LARGEST.cards), (64, 128, MAX_MOVES, _LARGEST.moves)
 
 
-@kernel
-def _checked(state: State, result: int) -> int:
-    """A made-up world may be one that the script cannot come to. A slip there only ends that game."""
-    if rarely(result <= FAILED):
-        if state.hidden.script_.world != IMAGINED:
-            state.hidden.script_.failure = result
-            raise Slip
-        finish(state, UNFINISHED, NOBODY)
-        return 0
-    return result
-
-
-@kernel
-def standing(state: State, rules: Rules, seat: int) -> int:
-    if state.hidden.script_.scored:
-        return state.hidden.script_.final[seat]
-    return _checked(state, call_native(rules.script_.score_at, state, rules, seat, 0, 0))
-
-
-@kernel
-def apply(state: State, rules: Rules, move: int) -> None:
-    """The final scores are kept, as the tallies ask for them many times."""
-    _checked(state, call_native(rules.script_.run_at, state, rules, move, 0, 0))
-    if rarely(state.table.over):
-        for seat in range(rules.players):
-            state.hidden.script_.final[seat] = standing(state, rules, seat)
-        state.hidden.script_.scored = True
-
-
-@kernel
-def deal(state: State, rules: Rules) -> None:
-    call_native(rules.script_.lay_out_at, state, rules, 0, 0, 0)
-    apply(state, rules, 0)
-    call_native(rules.script_.count_hands_at, state, rules, 0, 0, 0)
-
-
-@kernel
-def legal(view: View) -> Mask:
-    return load(view.table.legal)
-
-
-@kernel
-def progress(state: State, rules: Rules) -> float:
-    return _checked(state, call_native(rules.script_.progress_at, state, rules, 0, 0, 0)) / 100
-
-
-@kernel
-def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
-    _checked(world, call_native(rules.script_.resample_at, world, rules, seat, 0, 0))
-
-
-@kernel
-def show(view: View) -> None:
-    """The table is where the state begins."""
-    call_native(view.rules.script_.show_view_at, view.table, view.rules, 0, 0, 0)
-
-
-@kernel
-def first_copy(table: Any, rules: Rules, move: int) -> int:
-    twin = move - rules.cards - 1
-    return table.twins[twin] + 0 if 0 <= twin < table.twin_count else move
-
-
-@kernel
-def spare_card(state: State, rules: Rules, move: int, luck: int) -> int:
-    return call_native(rules.script_.spare_card_at, state, rules, move, luck, 0)
-
-
-@kernel
-def exchange(state: State, rules: Rules, card: int, kind: int, luck: int) -> bool:
-    return call_native(rules.script_.exchange_at, state, rules, card, kind, luck) > 0
+def _least(steps: Sequence[int], needed: int) -> int:
+    return next((step for step in steps if step >= needed), steps[-1])
 
 
 def _meanings(given: Any, used: Mapping[str, int], what: str) -> dict[str, str]:
@@ -120,116 +51,150 @@ def _meanings(given: Any, used: Mapping[str, int], what: str) -> dict[str, str]:
     return {name: meanings.get(name) or usual.get(name, name) for name in used}
 
 
-class Compilation:
-    """What the engine needs of a script: see `contract.game.Scripted`."""
-
-    show: ClassVar[Any] = show
-    first_copy: ClassVar[Any] = first_copy
-    indices: ClassVar[tuple[str, ...]] = ("twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer")
-    spare_card: ClassVar[Any] = spare_card
-    exchange: ClassVar[Any] = exchange
+class _Source:
+    """A script, as far as that is the same for decks of all sizes. `builds` has its code for each capacity."""
 
     def __init__(self, outline: Outline, name: str) -> None:
-        self.outline, self.raised = outline, threading.local()
+        self.outline, self.name, self.file = outline, name, programs.running.get()
         for taken in outline.traits.keys() & {"name", "kind", "copies"}:
             raise PakliError(f"every card has its {taken} already. Give the trait another name.")
-        self._parts: dict[str, Any] = {
+        self.parts: dict[str, Any] = {
             "rules": outline.rules,
             "cards": outline.sheet or outline.cards,
             "traits": [trait._rule for trait in outline.traits.values()],
             "uninherited": [name for name, trait in outline.traits.items() if not trait._inherited],
         }
-        self._parts |= {"deal": deal, "legal": legal, "apply": apply, "standing": standing}
-        self.program = Program(outline, self._printed(name))
-        self.teller, self.words = Teller(self.program), words_of(self.program)
-        self.game = self._game(name)
-        self.arrays = layout.arrays_of(self.game)
-        self._texts = [assemble(part, layout.ENTRIES, self.arrays) for part in self.program.parts]
-        self.digest = digest(self._texts, list(self.program.texts))
-
-    def _printed(self, name: str) -> dict[str, Sort]:
-        """The names and kinds that the code may mention are those of the cards under the default rules."""
-        outline, bare = self.outline, Game(name, endings={}, **self._parts)
+        self.parts |= {name: getattr(verbs, name) for name in ("deal", "legal", "apply", "standing", "resample")}
+        bare = Game(name, endings={}, capacity=_LARGEST, **self.parts)
         cards = bare.own_cards({rule.name: rule.default for rule in outline.rules})
-        self._parts["kinds"] = dict.fromkeys(bare.kinds or (card.kind for card in cards), "")
-        own = {"name": tuple(dict.fromkeys(card.name for card in cards)), "kind": tuple(self._parts["kinds"])}
-        kept = [name for name in own if inspect.getattr_static(outline.classes[CARD], name) is vars(Card)[name]]
-        traits = {name: sort_of_rule(trait._rule) for name, trait in outline.traits.items()}
-        return {name: Sort(TEXT, names=own[name]) for name in kept} | traits
+        self.parts["kinds"] = dict.fromkeys(bare.kinds or (card.kind for card in cards), "")
+        self.unit = CompilationUnit(outline, self._printed([card.name for card in cards]))
+        self.teller, self.words = Teller(self.unit), words_of(self.unit)
+        self.builds: dict[Capacity, CompiledScript] = {}
+        decisions = [choice.decision(outline.seats) for choice in self.unit.choices]
+        declared = max(len(cards) * x.picks_card + len(x.move_names(outline.seats)) for x in decisions)
+        size = sum(card.copies for card in cards if isinstance(card.copies, int))
+        moves = max(len(cards), self.moves(len(cards), size - sum(bool(card.copies) for card in cards), declared))
+        self.usual = Capacity(_least(_CARDS, size), _least(_MOVES, moves), of_script=True)
 
-    def _game(self, name: str) -> Game:
-        outline, program, teller = self.outline, self.program, self.teller
+    def _printed(self, names: Sequence[str]) -> dict[str, Type]:
+        """The names and kinds that the code may mention are those of the cards under the default rules."""
+        own, outline = {"name": tuple(dict.fromkeys(names)), "kind": tuple(self.parts["kinds"])}, self.outline
+        kept = [name for name in own if inspect.getattr_static(outline.classes[CARD], name) is vars(Card)[name]]
+        traits = {name: type_of_rule(trait._rule) for name, trait in outline.traits.items()}
+        return {name: Type(TEXT, names=own[name]) for name in kept} | traits
+
+    def twin_room(self, faces: int, spare: int, declared: int) -> int:
+        """How many moves there are for copies that differ from one another."""
+        most = MAX_MOVES if max(faces, declared) <= MAX_MOVES else _LARGEST.moves
+        return max(0, min(MAX_TWINS, spare, most - faces - 1)) * any(x.of == CARD for x in self.unit.choices)
+
+    def moves(self, faces: int, spare: int, declared: int) -> int:
+        room = self.twin_room(faces, spare, declared)
+        return max(declared, faces + 1 + room if room else 0)
+
+    def build(self, capacity: Capacity) -> "CompiledScript":
+        if capacity not in self.builds:
+            make = functools.partial(CompiledScript, self, capacity)
+            self.builds.setdefault(capacity, self.file.call(make) if self.file else make())
+        return self.builds[capacity]
+
+
+class CompiledScript:
+    """A script's machine code for records of one capacity, and its `game`. See `Scripted` for what the engine asks."""
+
+    verbs = verbs.VERBS
+
+    def __init__(self, source: _Source, capacity: Capacity) -> None:
+        self._source, self.raised, outline = source, threading.local(), source.outline
+        self.outline, self.unit, self.teller = outline, source.unit, source.teller
+        self.words: Sequence[Any] = source.words
+        self.unread: Sequence[str] = ["twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer"]
+        self.frames = self.unit.frames(layout.longest_list(capacity))
+        self.sizes = layout.sizes_of(self.unit, self.frames, capacity)
+        self.game = self._game(capacity)
+        self.unread = [*self.unread, *([] if self.game.roles else ["roles"])]
+        self.offsets = {name: layout.offset_of(self.game, field.path) for name, field in FIELDS.items()}
+        constants = self.sizes | ({} if "players" in outline.members[GAME] else {"players": outline.seats})
+        self._text = emit(self.frames, self.unit.exported, Target(self.offsets, constants))
+        self.digest = digest(self._text, list(self.unit.texts))
+
+    def _game(self, capacity: Capacity) -> Game:
+        outline, unit, teller = self.outline, self.unit, self.teller
         declared = {"title": re.sub("(?<=[a-z])(?=[A-Z])", " ", outline.classes[GAME].__name__), **outline.declared}
-        unasked = {END} & program.named["ending"].keys()  # the loop in `play` may merely have a cap
+        unasked = {END} & unit.named["ending"].keys()  # the loop in `play` may merely have a cap
         declared["rare"] = [*as_list(declared.get("rare", ())), *unasked]
         for what in ("ending", "event"):
-            declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), program.named[what], what)
-        spellings = sum(len(tables.spellings(program, variable)) for variable in program.sorts) * outline.seats
-        shown = program.constants["SHOWN"] + len(program.marks)
-        derived = layout.rules_fields(outline, len(program.printed), shown, spellings)
+            declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), unit.named[what], what)
         checks = inspect.isfunction(outline.own.get("check"))
         return Game(
-            name,
-            **self._parts,
+            self._source.name,
+            **self._source.parts,
             **declared,
-            decisions=[choice.decision(outline.seats) for choice in program.choices],
-            has_rounds="rounds" in program.named["feature"],
-            table=layout.table_fields(outline, program.shown, program.marks, program.constants["PLACES"]),
-            hidden={layout.OWN: layout.state_fields(outline, program.frame.size, "hints" in program.named["feature"])},
-            derived={layout.OWN: derived},
+            decisions=[choice.decision(outline.seats) for choice in unit.choices],
+            has_rounds="rounds" in unit.named["feature"],
+            table=layout.table_fields(unit, capacity, self.sizes["PLACES"]),
+            hidden={OWN: layout.state_fields(self.sizes)},
+            derived={OWN: layout.rules_fields(self.sizes)},
             streams=["dice", "picks"],
             words=[word for word in self.words if word.teaches],
-            resample=resample,
-            progress=progress if "progress" in outline.own else None,
+            progress=verbs.progress if "progress" in outline.own else None,
             check=(lambda values: outline.under(values).check()) if checks else None,
             derive=self._derive,
             say_move=teller.move,
             say_position=teller.position,
             say_result=teller.result,
             script=self,
+            capacity=capacity,
         )
 
     @functools.cached_property
     def addresses(self) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for text, part in zip(self._texts, self.program.parts, strict=True):
-            found |= addresses(text, [routine.name for routine in part if routine.name in layout.ENTRIES])
-        return found
+        return {**shared_runtime().addresses, **addresses(self._text, self.unit.exported)}
 
     def _derive(self, rules: Any, setup: Setup) -> None:
-        tables.fill(rules[layout.OWN], self.program, setup)
-        for entry, address in self.addresses.items():
-            setattr(rules[layout.OWN], f"{entry}_at", address)
+        own, game, at = rules[OWN], self.game, self.offsets
+        own.offsets[:] = list(at.values())
+        for name, size in self.sizes.items():
+            setattr(own, name, size)
+        starts = layout.offset_of(game, "state.seats"), at["cards"], at["log_before"], at["stack"]
+        entries = [self.addresses.get(entry, 0) for entry in layout.ENTRIES]
+        own.head = (*entries, at["owners_on_offer"], *starts, self.sizes["ALWAYS_REMEMBERS"])
+        own.twin_room = self._source.twin_room(len(setup.cards), setup.spare_copies, setup.moves)
+        tables.fill(own, self.unit, setup)
+        tables.fill_sites(own, self.frames)
 
-    @property
-    def bytes_in_play(self) -> int:
-        return (
-            self.game.state_type.itemsize
-            if self.program.constants["ALWAYS_REMEMBERS"]
-            else self.arrays[layout.HISTORY].offset
-        )
+    def moves(self, faces: int, spare: int, declared: int) -> int:
+        return self._source.moves(faces, spare, declared)
 
-    def moves(self, setup: Setup) -> int:
-        room = tables.twin_room(self.program, setup)
-        return len(setup.cards) + 1 + room if room else 0
+    def with_room(self, cards: int, moves: int) -> Game:
+        """Unless the usual deck's records will do, there are few sizes, so that few are compiled."""
+        capacity = self._source.usual
+        if cards > capacity.cards or moves > capacity.moves:
+            cards, moves = max(cards, capacity.cards, 256), max(moves, capacity.moves, MAX_MOVES)
+            capacity = Capacity(_least(_CARDS, cards), _least(_MOVES, moves), of_script=True)
+        return self._source.build(capacity).game
 
     def faults(self, setup: Setup, states: np.ndarray) -> Iterable[tuple[int, str]]:
         return self.teller.faults(setup, states)
 
     def without_addresses(self, rules: np.ndarray) -> bytes:
         own = np.frombuffer(bytearray(rules.tobytes()), rules.dtype)
-        for entry in layout.ENTRIES:
-            own[layout.OWN][f"{entry}_at"] = 0
+        own[OWN]["head"] = 0
         return own.tobytes()
 
+    def fault(self, code: int) -> tuple[str, Line | None]:
+        problem, line = self.unit.fault(code)
+        return problem.format_map(self.sizes) if problem == TOO_LONG else problem, line
+
     def trouble(self, state: Any) -> tuple[str | None, Line | None]:
-        """What went wrong if the script slipped, and the line of that or else of the choice that it is waiting at."""
-        own = state["hidden"][layout.OWN]
+        """What went wrong if the script failed, and the line of that or else of the choice that it is waiting at."""
+        own = state["hidden"][OWN]
         if own["failure"] == UNCOMPILED:
             return self.raised.trouble
         if own["failure"]:
-            return self.program.slip(int(own["failure"]))
-        return None, self.program.pauses[own["site"] - 1] if own["site"] else None
+            return self.fault(int(own["failure"]))
+        return None, self.unit.sites[own["site"]].line if own["site"] else None
 
 
 @kept_with_first
@@ -238,7 +203,8 @@ def game_of(file: programs.Program) -> Game:
 
     def make() -> Game:
         outline = Outline(file.module)
-        return Compilation(outline, outline.classes[GAME].__name__.lower()).game
+        source = _Source(outline, outline.classes[GAME].__name__.lower())
+        return source.build(source.usual).game
 
     try:
         return file.call(make)

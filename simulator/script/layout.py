@@ -1,129 +1,138 @@
 """Where a script's memory lies: in a field of the state, a field of the rules, and the engine's own fields."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Game
-from simulator.contract.records import MAX_DECK, Hand, Pile, record
-from simulator.jit.masks import WIDTH, Mask
-from simulator.script.outline import GAME, Outline, Place, Variable
-from simulator.script.runtime.hints import WORDS
-from simulator.script.runtime.memory import MAX_HINTS, MAX_MIXED, MAX_TWINS, Array
+from simulator.contract.game import LOWEST, Game
+from simulator.contract.records import Capacity, record
+from simulator.files.errors import PakliError
+from simulator.files.names import fold
+from simulator.jit.masks import WIDE
+from simulator.script.compiler.driver import CompilationUnit
+from simulator.script.compiler.frames import WORD, Frame, stack_bytes
+from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
+from simulator.script.runtime.asking import PLACE
+from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Position, Sizes, Tables
 
-OWN = "script_"
 ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "resample", "spare_card", "exchange")
-FRAME_STEP = 2048  # a frame grows by this much, so that most edits leave the engine's records as they are
-HISTORY = "log_before"  # the first of the fields that only a game which `remembers` reads, once it has written them
-SEAT_BYTES = record({"card": int, "hand": Hand}).itemsize
-
-_OWN_SINGLES: tuple[str, ...] = (
-    "site",
-    "places",
-    "offers_cards",
-    "about",
-    "picked",
-    "waiting",
-    "answered",
-    "world",
-    "announced",
+# What the engine reads of the rules: the address of each entry, and where the parts of the state begin.
+HEAD = record(
+    dict.fromkeys(ENTRIES, np.int64),
+    dict.fromkeys(("view_at", "seats_at", "cards_at", "log_at", "stack_at", "always_remembers"), np.int64),
 )
-_OWN_SINGLES += ("logged", "folded", "hints", "subject", "oddity", "common_zone")
-_RULES_SINGLES = ("odd_cards", "twin_room", "moves")
-_HEADER = ("seat", "decision", "turns", "rounds", "ending", "winner", "over", "twin_count")
-_ENGINE_SINGLES = {
-    **{name: f"state.table.{name}" for name in _HEADER},
-    "shared": "state.notes.shared", "usage": "state.notes.usage", "pile_size": "state.hidden.pile.size",
-    "remembers": "state.notes.remembers", "unwatched": "state.notes.unwatched",
-    "players": "rules.players", "faces": "rules.cards", "tokens": "rules.deck.size",
-}  # fmt: skip
-_ENGINE_ARRAYS = {
-    **{name: f"state.table.{name}" for name in ("legal", "hand_sizes", "roles", "twins")},
-    **{name: f"state.notes.{name}" for name in ("events", "wasted", "reshuffled", "in_play", "first_round")},
-    "luck": "state.luck.pile.position", "own_card": "state.seats.card",
-    "held": "state.seats.hand.held", "counts": "state.seats.hand.counts",
-    "shown_sizes": "state.table.cards.*.size", "shown_cards": "state.table.cards.*.cards",
-    "shown_values": "state.table.values.*", "shown_offers": "state.table.offers", "shown_owners": "state.table.owners",
-    "shown_first": "state.table.first.*", "shown_unplaced": "state.table.unplaced",
-    "shown_marks": "state.table.marks.*", "shown_on_offer": "state.table.marks_on_offer.*",
-    "owners_on_offer": "state.table.owners_on_offer",
-    "deck": "rules.deck.cards", "copies": "rules.copies", "kind_of": "rules.own_kind_",
-}  # fmt: skip
-SINGLES = {*_OWN_SINGLES, *_RULES_SINGLES, *_ENGINE_SINGLES}
-# Python has no frame, and cannot tell when a card was named. So only compiled code gets these right.
-COMPILED_ONLY = ("frame", "site", "log_blind", "pool", "hints", "hint_card", "hint_faces", "subject")
+# Python has no frames or piles, and cannot tell when a card was named. So only compiled code gets these right.
+COMPILED_ONLY = ("site", "stack_used", "log_blind", "pool", "hints", "hint_card", "hint_faces", "subject")
+MAX_STACK_BYTES = 2**23
 
 
-def shown_name(outline: Outline, member: Place | Variable) -> str:
+def shown_name(outline: Outline, member: DeclaredZone | Variable) -> str:
     """In a view, what is shared makes way for what a player has of the same name."""
     shared = outline.members[GAME].get(member.name) is member
     return f"shared_{member.name}" if shared and member.name in outline.members["player"] else member.name
 
 
-def table_fields(outline: Outline, shown: Sequence[Variable], marks: Sequence[Variable], places: int) -> dict[str, Any]:
-    """Zones, variables and marks lie in the order of their numbers."""
+def spellings(unit: CompilationUnit, variable: Variable) -> tuple[str, ...]:
+    """A view has a text as its place among these. They are a trait's, if one has them all, so the two compare."""
+    own = unit.types[variable].names
+    traits = [trait._rule.choices for trait in unit.outline.traits.values()]
+    return next((tuple(choices) for choices in traits if own and set(own) <= set(choices)), own)
+
+
+def longest_list(capacity: Capacity) -> int:
+    return max(256, capacity.cards, capacity.width)
+
+
+def _stack_words(unit: CompilationUnit, frames: Mapping[str, Frame], capacity: Capacity) -> int:
+    run, *others = (stack_bytes(frames, root) for root in unit.roots)
+    if (needed := run + max(others)) > MAX_STACK_BYTES:
+        lists = [size // (4 * longest_list(capacity)) for size in (needed, MAX_STACK_BYTES)]
+        raise PakliError(
+            f"play may hold {lists[0]:,} lists at once, and the limit is {lists[1]:,}. A function that calls itself "
+            "counts its own 100 times. Keep cards in zones, or make a list after the call and not before it."
+        )
+    return needed // WORD + 1
+
+
+def sizes_of(unit: CompilationUnit, frames: Mapping[str, Frame], capacity: Capacity) -> dict[str, int]:
+    """Each of `Sizes`."""
+    outline, features, room = unit.outline, unit.named["feature"], capacity.cards
+    shown, mixed = sum(1 if variable.owner == GAME else outline.seats for variable in unit.shown), max(512, 2 * room)
+    return {
+        "ROOM": room,
+        "WIDTH": capacity.width,
+        "WORDS": -(-capacity.moves // 64),
+        "NO_CARD": capacity.no_card,
+        "MAX_LIST": longest_list(capacity),
+        "MIXED": mixed,
+        "EDGES": max(2 * room + mixed, WIDE),
+        "SEATS": outline.seats,
+        "ZONES": outline.zones,
+        "SHARED": outline.shared,
+        "HAND": outline.hand.number if outline.hand else -1,
+        "PILED": max(outline.supplies) + 1 if "piles" in features else 0,
+        "VALUES": outline.slots,
+        "MARKS": outline.marks,
+        "SHOWN": shown,
+        "SHOWN_MARKS": len(unit.marks),
+        "SHOWN_ROOM": shown + len(unit.marks) + 1,
+        "SPELLINGS": sum(len(spellings(unit, variable)) for variable in unit.types) * outline.seats,
+        "SETTINGS": len(outline.rules),
+        "COLUMNS": len(unit.printed),
+        "DECISIONS": len(unit.choices),
+        "PLACES": MAX_PLACES * any(choice.of == PLACE for choice in unit.choices),
+        "HINTS": (MAX_HINTS + 1) * ("hints" in features),
+        "SITES": max(unit.sites) + 2,
+        "SAVED": sum(x.holds_cards for frame in frames.values() for own in frame.saved.values() for x in own),
+        "STACK": _stack_words(unit, frames, capacity),
+        "PASSED": unit.passed[0] + unit.passed[1] * longest_list(capacity),
+        "PILE": capacity.pile.itemsize // capacity.pile["cards"].base.itemsize,
+        "SEAT_BYTES": record({"card": int, "hand": capacity.hand}).itemsize,
+        "SIGN": -1 if fold(str(outline.declared.get("best_score"))) == LOWEST else 1,
+        "ALWAYS_REMEMBERS": any(own.kind == CARD for own in unit.types.values()),  # views need it
+    }
+
+
+def table_fields(unit: CompilationUnit, capacity: Capacity, places: int) -> dict[str, Any]:
+    """The moves on offer, and then the view. Zones, variables and marks lie in the order of their numbers."""
+    outline, lengths = unit.outline, {"marks": capacity.cards, "marks_on_offer": capacity.width}
     zones = {shown_name(outline, x): () if x.shared else (outline.seats,) for x in outline.places}
-    values = {shown_name(outline, x): int if x.owner == GAME else (int, outline.seats) for x in shown}
-    parts: dict[str, Any] = {"cards": {name: (Pile, *shape) for name, shape in zones.items()}, "values": values}
-    parts |= {"first": {name: (int, *shape) for name, shape in zones.items()}}
-    parts |= {part: {x.name: (int, n) for x in marks} for part, n in (("marks", MAX_DECK), ("marks_on_offer", WIDTH))}
-    fields: dict[str, Any] = {"legal": Mask, "twin_count": int, "twins": (np.uint8, MAX_TWINS)}
-    fields |= {"owners_on_offer": (np.int8, WIDTH)}
-    fields |= {name: record(own) for name, own in parts.items() if own} | {"unplaced": (np.uint8, MAX_DECK)}
-    return fields | ({"offers": (np.uint8, places), "owners": (np.int8, places)} if places else {})
+    values = {shown_name(outline, x): int if x.owner == GAME else (int, outline.seats) for x in unit.shown}
+    parts: dict[str, Any] = {"cards": {name: (capacity.pile, *shape) for name, shape in zones.items()}}
+    parts |= {"values": values, "first": {name: (int, *shape) for name, shape in zones.items()}}
+    parts |= {part: {x.name: (int, length) for x in unit.marks} for part, length in lengths.items()}
+    fields: dict[str, Any] = {"legal": (np.int64, WIDE // 64), "twin_count": int, "twins": (np.uint16, MAX_TWINS)}
+    fields |= {"owners_on_offer": (np.int8, capacity.width)}
+    fields |= {name: record(own) for name, own in parts.items() if own} | {"unplaced": (np.uint16, capacity.cards)}
+    return fields | ({"offers": (np.uint16, places), "owners": (np.int8, places)} if places else {})
 
 
-def state_fields(outline: Outline, frame: int, has_hints: bool) -> np.dtype[Any]:
-    hints = MAX_HINTS * has_hints
-    return record(
-        dict.fromkeys((*_OWN_SINGLES, "failure", "scored"), np.int64),
-        dict.fromkeys(("final", "witnessed"), (np.int64, outline.seats)),
-        dict.fromkeys(("size", "glimpsed", "displayed"), (int, outline.zones)),
-        dict.fromkeys(("face", "zone", "place", "down", "back"), (np.uint8, MAX_DECK)),
-        dict.fromkeys(("known", "placed", "once_seen"), (np.uint16, MAX_DECK)),
-        {"values": (int, outline.slots), "offered": (np.uint8, WIDTH), "drawn": (int, WIDTH), "stamp": (int, MAX_DECK)},
-        {"marks": (int, outline.marks * MAX_DECK), "cards": (np.uint8, outline.zones * MAX_DECK + 1)},
-        {"frame": (np.int64, -(-frame // FRAME_STEP) * FRAME_STEP // 8)},
-        {HISTORY: (int, MAX_MIXED), "pool": (np.uint8, outline.seats * MAX_DECK)},
-        dict.fromkeys(("log_saw", "log_blind"), (np.uint16, MAX_MIXED)),
-        dict.fromkeys(("log_card", "log_rank"), (np.uint8, MAX_MIXED)),
-        {"hint_card": (int, hints), "hint_faces": (np.int64, WORDS * hints)},
-    )
+def _declared(part: type, sizes: Mapping[str, int]) -> dict[str, Any]:
+    def spec(name: str) -> Any:
+        field = FIELDS[name]
+        length = math.prod(sizes[factor] if isinstance(factor, str) else factor for factor in field.factors)
+        return field.dtype if field.is_scalar else (field.dtype, length)
+
+    return {name: spec(name) for name in part.__annotations__}
 
 
-def rules_fields(outline: Outline, columns: int, shown: int, spellings: int) -> np.dtype[Any]:
-    """`choosy` says that a zone has a `holds`. The odd cards are those that do not go evenly round the players, and
-    `odd_rank` counts them anew for each zone."""
-    return record(
-        {f"{entry}_at": np.int64 for entry in ENTRIES},
-        dict.fromkeys(_RULES_SINGLES, int),
-        dict.fromkeys(("seers", "ordered", "owner", "choosy"), (int, outline.zones)),
-        dict.fromkeys(("side_of", "weight"), (int, outline.seats)),
-        {"blind": (int, 2 * outline.zones), "settings": (int, len(outline.rules)), "traits": (int, columns * WIDTH)},
-        dict.fromkeys(("first_zone", "first_pool", "odd_card", "odd_rank"), (np.uint8, MAX_DECK)),
-        {"first_known": (np.uint16, MAX_DECK), "first_values": (int, outline.slots), "spellings": (int, spellings)},
-        dict.fromkeys(("first_marks", "mark_bits"), (int, outline.marks)),
-        dict.fromkeys(("shown_slots", "shown_as", "first_spelling"), (int, shown + 1)),
-        {"holds": (np.uint8, outline.zones * WIDTH)},
-    )
+def state_fields(sizes: Mapping[str, int]) -> np.dtype[Any]:
+    return record(_declared(Position, sizes))
 
 
-def _located(types: Mapping[str, Any], path: str, single: bool) -> Array:
-    """A * is the first field. What a game lacks is never touched, and is said to lie anywhere."""
+def rules_fields(sizes: Mapping[str, int]) -> np.dtype[Any]:
+    return record({"offsets": (np.int64, len(FIELDS)), "head": HEAD}, _declared(Sizes, sizes), _declared(Tables, sizes))
+
+
+def offset_of(game: Game, path: str) -> int:
+    """What a game lacks is never touched, and is said to lie at the start."""
     home, *names = path.split(".")
-    offset, dtype = 0, types[home]
+    offset, dtype = 0, game.state_type if home == "state" else game.rules_type
     for name in names:
-        if (name := dtype.names[0] if name == "*" else name) not in dtype.fields:
-            return Array(home, 0, np.dtype(np.uint8))
-        offset, dtype = offset + dtype.fields[name][1], dtype.fields[name][0].base
-    return Array(home, offset, np.dtype(np.uint8) if dtype.kind == "b" else dtype, single)
-
-
-def arrays_of(game: Game) -> dict[str, Array]:
-    types = {"state": game.state_type, "rules": game.rules_type}
-    paths = {name: f"state.hidden.{OWN}.{name}" for name in game.state_type["hidden"][OWN].names or ()}
-    paths |= {name: f"rules.{OWN}.{name}" for name in game.rules_type[OWN].names or ()}
-    paths |= _ENGINE_SINGLES | _ENGINE_ARRAYS
-    arrays = {name: _located(types, path, name in SINGLES) for name, path in paths.items()}
-    return arrays | {"frame_items": arrays["frame"]._replace(dtype=np.dtype(np.int32))}
+        fields: Any = dtype.fields
+        if (name := next(iter(fields)) if name == "*" else name) not in fields:
+            return 0
+        offset, dtype = offset + fields[name][1], fields[name][0].base
+    return offset

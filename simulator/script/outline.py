@@ -21,7 +21,7 @@ MAX_ZONES, MAX_VARIABLES = 16, 64  # of one class
 
 
 @dataclass(frozen=True)
-class Place:
+class DeclaredZone:
     """A zone. Those of the players follow its `number`, seat by seat."""
 
     name: str
@@ -96,7 +96,7 @@ def _is_rules(value: Any) -> bool:
 
 
 class Outline:
-    """`members` has, for each class, what its attributes stand for: a Place, a Variable, a rule, or rules by key."""
+    """`members` has, for each class, what its attributes stand for: a zone, a Variable, a rule, or rules by key."""
 
     def __init__(self, module: ModuleType) -> None:
         self.classes: dict[str, type] = {GAME: _only(module, Script, Script), ZONE: Zone}
@@ -121,7 +121,7 @@ class Outline:
         if self.classes[CARD] is Card and any(isinstance(card, PlayingCard) for card in listed):
             self.classes[CARD] = PlayingCard
         self.traits = {name: x for name, x in _attributes(self.classes[CARD]).items() if isinstance(x, Trait)}
-        self.places: list[Place] = []
+        self.places: list[DeclaredZone] = []
         self.variables: list[Variable] = []
         self.zones = self.slots = self.marks = 0
         for owner in (GAME, PLAYER, CARD):
@@ -129,7 +129,18 @@ class Outline:
                 self._read_members(owner)
         self.shared = sum(place.shared for place in self.places)
         owned = [place for place in self.places if not place.shared]
+        self.supplies = {place.number for place in self.places if self._is_supply(place)}
         self.hand = next((place for place in owned if place.name == "hand"), owned[0] if owned else None)
+
+    @property
+    def usual_start(self) -> DeclaredZone | None:
+        """Where the cards start that no zone asks for."""
+        return next((place for place in self.places if place.shared and not place.zone._starts_with), None)
+
+    def _is_supply(self, place: DeclaredZone) -> bool:
+        """Cards start there, in the open."""
+        has_cards = place is self.usual_start or bool(place.zone._starts_with)
+        return place.shared and place.zone._seen_by == "all" and has_cards
 
     def _read_rules(self) -> Iterator[rules.Rule]:
         for name, value in self.own.items():
@@ -151,16 +162,16 @@ class Outline:
             if isinstance(value, Zone):
                 if owner == GAME and value._seen_by not in ("all", "nobody"):
                     raise PakliError(f"{name} is shared, so it has no owner. Move it to a Player class.")
-                own[name] = Place(name, self.zones, value, owner == GAME)
+                own[name] = DeclaredZone(name, self.zones, value, owner == GAME)
                 self.places.append(own[name])
                 self.zones += count
             elif isinstance(value, int | str | None) and not (owner == GAME and name in (*FOR_THE_GAME, "cards")):
                 own[name] = Variable(owner, name, self.marks if owner == CARD else self.slots, value)
                 self.variables.append(own[name])
                 self.marks, self.slots = self.marks + (owner == CARD), self.slots + count * (owner != CARD)
-        for sort, most, what in ((Place, MAX_ZONES, "zones"), (Variable, MAX_VARIABLES, "variables")):
-            if sum(isinstance(member, sort) for member in own.values()) > most:
-                raise PakliError(f"a class has at most {most} {what}. Use fewer.")
+        for sort, most, what in ((DeclaredZone, MAX_ZONES, "zones"), (Variable, MAX_VARIABLES, "variables")):
+            if (count := sum(isinstance(member, sort) for member in own.values())) > most:
+                raise PakliError(f"the class has {count} {what}, and the limit is {most}. Let one serve two ends.")
 
     @property
     def declared(self) -> dict[str, Any]:

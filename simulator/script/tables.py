@@ -1,22 +1,22 @@
 """Fills in what a script's compiled code reads of one set of rules."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simulator.contract import decks
-from simulator.contract.records import MAX_DECK
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
-from simulator.jit.masks import MAX_MOVES, WIDTH
-from simulator.script.lowering.program import Program
-from simulator.script.lowering.values import TEXT
-from simulator.script.outline import CARD, GAME, Outline, Place, Variable
-from simulator.script.runtime import asking
-from simulator.script.runtime.memory import LIMIT, MAX_TWINS, NONE, UNSTAMPED
+from simulator.script.compiler.driver import CompilationUnit
+from simulator.script.compiler.frames import Frame
+from simulator.script.compiler.types import TEXT
+from simulator.script.layout import spellings
+from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
+from simulator.script.runtime import asking, readings
+from simulator.script.runtime.memory import LIMIT, NONE, UNSTAMPED
 from simulator.script.runtime.views import AS_CARD, AS_NUMBER, AS_TEXT
 
 
@@ -27,19 +27,12 @@ def printed_cards(setup: Setup) -> list[decks.Card]:
     return [replace(deck.cards[key], name=x.name, kind=x.kind) for key, x in zip(deck.keys, models, strict=True)]
 
 
-def spellings(program: Program, variable: Variable) -> tuple[str, ...]:
-    """A view has a text as its place among these. They are a trait's, if one has them all, so the two compare."""
-    own = program.sorts[variable].names
-    traits = [trait._rule.choices for trait in program.outline.traits.values()]
-    return next((tuple(choices) for choices in traits if own and set(own) <= set(choices)), own)
-
-
-def text_numbers(program: Program, setup: Setup) -> tuple[Callable[[Any], int], list[str]]:
+def text_numbers(unit: CompilationUnit, setup: Setup) -> tuple[Callable[[Any], int], list[str]]:
     """How any plain value is stored, and the text that each number stands for."""
     named = [text for card in printed_cards(setup) for text in (card.name, card.kind)]
-    named += [text for rule in program.outline.rules for text in rule.choices]
-    named += [variable.first for variable in program.outline.variables if isinstance(variable.first, str)]
-    texts = {text: n for n, text in enumerate(dict.fromkeys([*program.texts, *named]))}
+    named += [text for rule in unit.outline.rules for text in rule.choices]
+    named += [variable.first for variable in unit.outline.variables if isinstance(variable.first, str)]
+    texts = {text: n for n, text in enumerate(dict.fromkeys([*unit.texts, *named]))}
 
     def stored(value: Any) -> int:
         if isinstance(value, int) and abs(value) > LIMIT:
@@ -49,7 +42,7 @@ def text_numbers(program: Program, setup: Setup) -> tuple[Callable[[Any], int], 
     return stored, list(texts)
 
 
-def _seers(place: Place, seat: int, setup: Setup) -> int:
+def _seers(place: DeclaredZone, seat: int, setup: Setup) -> int:
     everyone, side = (1 << setup.players) - 1, setup.sides.seats[setup.sides.of_seat[seat]]
     own = {"all": everyone, "nobody": 0, "owner": 1 << seat, "others": everyone & ~(1 << seat)}
     return own.get(place.zone._seen_by, sum(1 << partner for partner in side))
@@ -64,14 +57,14 @@ def _fill_zones(own: Any, outline: Outline, setup: Setup, cards: list[Any]) -> N
             everyone = 0 if zone._ordered else (1 << setup.players) - 1
             own.seers[n], own.blind[2 * n : 2 * n + 2] = seers, (everyone & ~seers, everyone)
             own.ordered[n], own.owner[n], own.choosy[n] = zone._ordered, -1 if place.shared else seat, not all(holds)
-            own.holds[n * WIDTH : n * WIDTH + len(cards)] = holds
+            own.holds[n * own.WIDTH :][: len(cards)] = holds
 
 
 def _fill_starts(own: Any, outline: Outline, setup: Setup, cards: list[Any]) -> None:
     """Copies that start with the players go evenly round them, and `lay_out` shuffles those that are left over."""
     choosy = [(place, wants) for place in outline.places if (wants := place.zone._starts_with)]
-    usual = next((place for place in outline.places if place.shared and not place.zone._starts_with), None)
-    odd, pools = defaultdict[Place, list[int]](list), dict[Any, int]()
+    usual = outline.usual_start
+    odd, pools = defaultdict[DeclaredZone, list[int]](list), dict[Any, int]()
     for token, face in enumerate(setup.deck):
         if not (place := next((place for place, wants in choosy if wants(cards[face])), usual)):
             raise PakliError(f'the card {cards[face]} starts in no zone. Give the script one: deck = Zone("nobody").')
@@ -91,39 +84,50 @@ def _slots(outline: Outline, variable: Variable) -> range:
     return range(variable.slot, variable.slot + (1 if variable.owner in (GAME, CARD) else outline.seats))
 
 
-def references(program: Program) -> dict[str, np.ndarray]:
+def references(unit: CompilationUnit, room: int) -> dict[str, np.ndarray]:
     """The places in `values` and in `marks` that hold cards."""
-    own = [variable for variable, sort in program.sorts.items() if sort.kind == CARD]
-    values = [slot for x in own if x.owner != CARD for slot in _slots(program.outline, x)]
-    marks = [x.slot * MAX_DECK + card for x in own if x.owner == CARD for card in range(MAX_DECK)]
+    own = [variable for variable, sort in unit.types.items() if sort.kind == CARD]
+    values = [slot for x in own if x.owner != CARD for slot in _slots(unit.outline, x)]
+    marks = [x.slot * room + card for x in own if x.owner == CARD for card in range(room)]
     return {"values": np.array(values, int), "marks": np.array(marks, int)}
 
 
-def _fill_variables(own: Any, program: Program, stored: Callable[[Any], int]) -> None:
-    for variable in program.outline.variables:
+def _fill_variables(own: Any, unit: CompilationUnit, stored: Callable[[Any], int]) -> None:
+    for variable in unit.outline.variables:
         first = own.first_marks if variable.owner == CARD else own.first_values
-        first[_slots(program.outline, variable)] = stored(variable.first)
-    for mark in program.marks:
-        own.mark_bits[mark.slot] = UNSTAMPED if program.sorts[mark].kind == CARD else -1
-    shown = [(x, slot) for x in (*program.shown, *program.marks) for slot in _slots(program.outline, x)]
+        first[_slots(unit.outline, variable)] = stored(variable.first)
+    for mark in unit.marks:
+        own.mark_bits[mark.slot] = UNSTAMPED if unit.types[mark].kind == CARD else -1
+    shown = [(x, slot) for x in (*unit.shown, *unit.marks) for slot in _slots(unit.outline, x)]
     for n, (variable, slot) in enumerate(shown):
-        spelt, start = list(map(stored, spellings(program, variable))), own.first_spelling[n]
-        own.shown_as[n] = {CARD: AS_CARD, TEXT: AS_TEXT}.get(program.sorts[variable].kind, AS_NUMBER)
+        spelt, start = list(map(stored, spellings(unit, variable))), own.first_spelling[n]
+        own.shown_as[n] = {CARD: AS_CARD, TEXT: AS_TEXT}.get(unit.types[variable].kind, AS_NUMBER)
         own.shown_slots[n], own.first_spelling[n + 1] = slot, start + len(spelt)
         own.spellings[start : start + len(spelt)] = spelt
 
 
-def twin_room(program: Program, setup: Setup) -> int:
-    """How many moves there are for copies that differ from one another."""
-    spare = len(setup.deck) - len(set(setup.deck))
-    is_asked = any(choice.of == asking.CARD for choice in program.choices)
-    return max(0, min(MAX_TWINS, spare, MAX_MOVES - len(setup.cards) - 1)) * is_asked
+def _fill_decisions(own: Any, unit: CompilationUnit) -> None:
+    offering = {asking.PLAYER: readings.PLAYERS, asking.PLACE: readings.PLACES, asking.NUMBER: readings.NUMBERS}
+    for n, choice in enumerate(unit.choices):
+        own.offering[n], own.follows_cards[n] = offering.get(choice.of, 0), choice.follows_cards
+        own.declining[n] = choice.options(unit.outline.seats) if choice.or_else else -1
 
 
-def _check_names(program: Program, printed: list[decks.Card]) -> None:
+def fill_sites(own: Any, frames: Mapping[str, Frame]) -> None:
+    """Where the frames hold cards, which a made-up world must name anew."""
+    sites, count = {site: frame for frame in frames.values() for site in frame.saved}, 0
+    for site in range(own.SITES - 1):
+        if frame := sites.get(site):
+            own.callee_at[site] = frame.extent[site] if frame.function.sites[site].callee else 0
+            for saved in (saved for saved in frame.saved[site] if saved.holds_cards):
+                own.saved_at[count], own.saved_size_at[count], count = saved.offset, saved.size_offset, count + 1
+        own.saved_from[site + 1] = count
+
+
+def _check_names(unit: CompilationUnit, printed: list[decks.Card]) -> None:
     """Code that keeps, offers or counts a card's name or kind has a number for each that it was compiled with."""
-    for what, sort in program.printed.items():
-        if what in ("name", "kind") and any(set(sort.names) <= set(names) for names in program.numbered):
+    for what, sort in unit.printed.items():
+        if what in ("name", "kind") and any(set(sort.names) <= set(names) for names in unit.numbered):
             for new in sorted({getattr(card, what) for card in printed} - set(sort.names)):
                 raise PakliError(
                     f"the script keeps, offers or counts the {what} of a card, and '{new}' is none that it has under "
@@ -131,20 +135,22 @@ def _check_names(program: Program, printed: list[decks.Card]) -> None:
                 )
 
 
-def fill(own: Any, program: Program, setup: Setup) -> None:
-    outline, stored, printed = program.outline, text_numbers(program, setup)[0], printed_cards(setup)
-    program.check_constants()
-    _check_names(program, printed)
-    own.twin_room, own.moves = twin_room(program, setup), setup.moves
+def fill(own: Any, unit: CompilationUnit, setup: Setup) -> None:
+    outline, stored, printed = unit.outline, text_numbers(unit, setup)[0], printed_cards(setup)
+    unit.check_constants()
+    _check_names(unit, printed)
+    own.moves = setup.moves
     for n, rule in enumerate(outline.rules):
-        own.settings[n] = 0 if rule.parse else stored(setup.values[rule.name])
-    for column, name in enumerate(program.printed):
+        if not rule.parse:
+            own.settings[n], own.rule_values[n] = stored(setup.values[rule.name]), rule.encode(setup.values[rule.name])
+    for column, name in enumerate(unit.printed):
         values = [card.traits[name] if name in outline.traits else getattr(card, name) for card in printed]
-        own.traits[column * WIDTH : column * WIDTH + len(values)] = list(map(stored, values))
+        own.traits[column * own.WIDTH :][: len(values)] = list(map(stored, values))
     sides = setup.sides
     own.side_of[: setup.players] = sides.of_seat
     own.weight[: setup.players] = [sides.scale // len(sides.seats[side]) for side in sides.of_seat]
     described = [outline.described(card) for card in printed]
     _fill_zones(own, outline, setup, described)
     _fill_starts(own, outline, setup, described)
-    _fill_variables(own, program, stored)
+    _fill_variables(own, unit, stored)
+    _fill_decisions(own, unit)

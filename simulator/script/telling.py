@@ -2,24 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from simulator.contract.records import MAX_DECK
 from simulator.contract.setup import Setup
-from simulator.jit.masks import WIDTH
-from simulator.script.layout import OWN
-from simulator.script.lowering.program import Program
-from simulator.script.lowering.values import BOOL, TEXT
+from simulator.script.compiler.driver import CompilationUnit
+from simulator.script.compiler.types import BOOL, TEXT
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Variable
 from simulator.script.runtime import asking
 from simulator.script.runtime.history import seen_as_named
-from simulator.script.runtime.memory import NONE, TOKEN
+from simulator.script.runtime.memory import NONE, OWN, TOKEN
 from simulator.script.tables import text_numbers
 
 _UNSEEN = "an unseen card"
 MOST_NAMED = 13  # cards in one line. More are only counted
+
+
+def with_sizes(own: Any, setup: Setup) -> Any:
+    """As much of a `Memory` as it takes to read the log."""
+    log = {name: own[name] for name in ("stamp", "placed", "folded", "once_seen", "log_before", "log_saw", "log_blind")}
+    return SimpleNamespace(**log, MIXED=setup.rules[OWN].MIXED)
 
 
 def _sentence(text: str) -> str:
@@ -37,8 +41,8 @@ def _listed(names: list[str]) -> str:
 class Teller:
     """To a `viewer` it names only the cards that this seat knows. Without one it tells all."""
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.outline = program, program.outline
+    def __init__(self, unit: CompilationUnit) -> None:
+        self.unit, self.outline = unit, unit.outline
 
     def zones(self, setup: Setup) -> dict[int, str]:
         return {
@@ -49,13 +53,13 @@ class Teller:
 
     @staticmethod
     def lying(own: Any, zone: int) -> list[int]:
-        return [int(card) for card in own.cards[zone * MAX_DECK : zone * MAX_DECK + own.size[zone]]]
+        return [int(card) for card in own.cards[zone * len(own.face) :][: own.size[zone]]]
 
     def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None) -> list[str]:
         notes = ["face down"] * int(own.down[card])
-        for mark in self.program.marks:
-            if (value := int(own.marks[mark.slot * MAX_DECK + card])) != setup.rules[OWN].first_marks[mark.slot]:
-                is_on = value == 1 and self.program.sorts[mark].kind == BOOL
+        for mark in self.unit.marks:
+            if (value := int(own.marks[mark.slot * len(own.face) + card])) != setup.rules[OWN].first_marks[mark.slot]:
+                is_on = value == 1 and self.unit.types[mark].kind == BOOL
                 notes.append(mark.name if is_on else f"{mark.name}: {self._value(setup, own, mark, value, viewer)}")
         return notes
 
@@ -95,20 +99,20 @@ class Teller:
         return ", ".join([*parts, *[f"{unseen} unseen card{'s' * (unseen > 1)}"] * (unseen > 0)]) + listing
 
     def _value(self, setup: Setup, own: Any, variable: Variable, value: int, viewer: int | None) -> str:
-        kind = self.program.sorts[variable].kind
+        kind = self.unit.types[variable].kind
         if value == NONE:
             return "none"
         if kind == CARD:
-            is_known = viewer is None or seen_as_named(own, value, viewer)
+            is_known = viewer is None or seen_as_named(with_sizes(own, setup), value, viewer)
             return setup.cards[own.face[value & TOKEN]].name if is_known else _UNSEEN
         if kind in (TEXT, ZONE):
-            return (text_numbers(self.program, setup)[1] if kind == TEXT else self.zones(setup))[value]
+            return (text_numbers(self.unit, setup)[1] if kind == TEXT else self.zones(setup))[value]
         return f"seat {value + 1}" if kind == PLAYER else ("no", "yes")[value] if kind == BOOL else f"{value:,}"
 
     def _variables(self, setup: Setup, own: Any, viewer: int | None) -> dict[str, str]:
         return {
             x.name if x.owner == GAME else f"seat {seat + 1}'s {x.name}": self._value(setup, own, x, int(value), viewer)
-            for x in self.program.shown
+            for x in self.unit.shown
             for seat, value in enumerate(own.values[x.slot : x.slot + (1 if x.owner == GAME else setup.players)])
         }
 
@@ -130,7 +134,7 @@ class Teller:
 
     def move(self, setup: Setup, state: Any, move: int, viewer: int | None = None) -> str:
         """A card that is chosen by its face is always named: whether a viewer gets to see it shows only afterwards."""
-        own, choice = state.hidden[OWN], self.program.choices[state.table.decision]
+        own, choice = state.hidden[OWN], self.unit.choices[state.table.decision]
         place = move - len(setup.cards) * choice.follows_cards
         if card := setup.card_behind(state, move):
             what = self._copy(setup, state, move, viewer) if state.table.twin_count else card.name
@@ -150,7 +154,7 @@ class Teller:
     def _marked(self, setup: Setup, before: Any, after: Any, viewer: int | None) -> list[str]:
         """The cards whose marks have changed, but for those that merely lost them by moving."""
         lines = []
-        for card in range(len(setup.deck) if self.program.marks else 0):
+        for card in range(len(setup.deck) if self.unit.marks else 0):
             old, new = (self._notes(setup, own, card, None)[own.down[card] :] for own in (before, after))
             if new != old and (new or before.zone[card] == after.zone[card]):
                 told = self._card(setup, after, card, viewer, _has(after.placed[card], viewer))
@@ -175,11 +179,11 @@ class Teller:
         own, zones, tokens = states["hidden"][OWN], self.outline.zones, np.arange(len(setup.deck))
         zone, face = (own[name][:, tokens].astype(int) for name in ("zone", "face"))
         place = own["place"][:, tokens]
-        found = np.take_along_axis(own["cards"], zone * MAX_DECK + place, 1)
+        found = np.take_along_axis(own["cards"], zone * setup.rules[OWN].ROOM + place, 1)
         inside = place < np.take_along_axis(own["size"], zone, 1)
         whole = (own["size"][:, :zones].sum(1) == len(tokens)) & (np.sort(face) == setup.deck).all(1)
         for i in np.flatnonzero(~(whole & (inside & (found == tokens)).all(1))):
             yield int(i), "cards are not conserved"
-        for i, card in np.argwhere(setup.rules[OWN].holds[zone * WIDTH + face] == 0):
+        for i, card in np.argwhere(setup.rules[OWN].holds[zone * setup.rules[OWN].WIDTH + face] == 0):
             where = self.zones(setup)[zone[i, card]]
             yield int(i), f"{setup.cards[face[i, card]].name} lies in {where}, whose holds= says that it cannot"

@@ -9,11 +9,10 @@ import numpy as np
 from simulator.contract.records import Fields
 from simulator.contract.setup import Setup
 from simulator.drivers.step import Batch
-from simulator.engine.moves import ASK, OUTSIDE, engine_for, watched_engine_for
+from simulator.engine.moves import ASK, OUTSIDE, engine_for
 from simulator.engine.seating import Player, Seating
 from simulator.jit.native import journal
-from simulator.script.layout import OWN
-from simulator.script.runtime.memory import ANNOUNCED, MOVED, ROLLED, SHOWN
+from simulator.script.runtime.memory import ANNOUNCED, MOVED, OWN, ROLLED, SHOWN
 from simulator.script.trials.lockstep import Lockstep, quietly
 from simulator.stories.happenings import BOX, Happening, Movement, Step
 from simulator.stories.tracking import Tracker
@@ -67,7 +66,7 @@ class Story:
 
     def __init__(self, setup: Setup, seed: int, deal: int, rotation: int, seating: Seating, debug: bool = False):
         self.setup, self.seating, game = setup, seating, setup.game
-        self._engine = engine_for(game) if game.script else watched_engine_for(game)
+        self._engine = engine_for(game, is_watched=not game.script)
         self._tracker, self._script = Tracker(setup), _ScriptWatcher(setup, seed, deal, debug) if game.script else None
         with journal() as jotted:
             self._batch = Batch(setup, seed, [deal * seating.rotations + rotation], seating.imaginable(), self._engine)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from simulator.engine.narration import minds_viewer, plain_move
-from simulator.script.layout import OWN
+from simulator.script.runtime.memory import OWN
 from simulator.stories.happenings import Movement, Step, say_happenings
 from simulator.stories.secrecy import worded_for
 from simulator.stories.story import Story

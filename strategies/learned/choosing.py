@@ -4,21 +4,23 @@ The very same code plays while it learns. It then also writes what it saw and di
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simulator.contract.game import Game, kept_with_first
-from simulator.contract.records import View, record
+from simulator.contract.records import View, record, roomy
 from simulator.contract.streams import Stream, below, chance, mix, pick
 from simulator.engine.moves import engine_for
 from simulator.engine.seating import Player
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import kernel
-from simulator.jit.machine import copy, finder, local, rarely, word_at
-from simulator.jit.masks import WIDTH, Mask
+from simulator.jit.machine import address_of, copy_bytes, finder, rarely, size_of, word_at
+from simulator.jit.masks import Mask
 from simulator.jit.vectors import Vector, at_least, at_most, dot, row_reader, write_row
 from strategies.learned.network import GROUP, LANES, LIMIT, MOUNTED, ONE, Team
+from strategies.learned.pieces import MAX_PIECES, SIGHT, kernels
 from strategies.learned.sight import sight_of
 
 MAX_STEPS, MAX_MOVES, MAX_NOTED = 2**12, 2**14, 2**20  # of one game; a longer one is learnt from its last stretch
@@ -45,7 +47,8 @@ _team_at = finder(record({"addresses": (np.int64, BLOCKS)}))
 @kernel
 def _row(network: Any, sight: Any, number: int) -> int:
     reading = network.readings[number]
-    return network.codes[(reading >> 32) + ((word_at(sight, (reading >> 8) & 0xFFFFFF) >> (reading & 63)) & 255)]
+    found = word_at(sight, (reading >> 8) & 0xFFFFFF) >> (reading & 63)
+    return network.codes[(reading >> 32) + (found & network.low_bits)]
 
 
 @kernel
@@ -80,8 +83,8 @@ def output(total: Vector) -> Vector:
 def _open_step(notebook: Any, view: View, moves: int) -> None:
     if rarely(
         notebook.step == MAX_STEPS
-        or notebook.move + WIDTH + 1 > MAX_MOVES
-        or notebook.note + (WIDTH + 2) * MAX_PART > MAX_NOTED
+        or notebook.move + moves + 2 > MAX_MOVES
+        or notebook.note + (moves + 3) * MAX_PART > MAX_NOTED
     ):
         notebook.step = notebook.move = notebook.note = 0
     step = notebook.steps[notebook.step]
@@ -120,27 +123,30 @@ def _is_surveyed(notebook: Any, decision: int, size: int) -> bool:
 
 @kept_with_first
 def player_address(game: Game) -> int:
-    engine, seeing = engine_for(game), sight_of(game)
-    (see_view, see_move), size = seeing.kernels(), seeing.type.itemsize
-    new_sight, sight_at, options = local(seeing.type), finder(seeing.type), engine.sort("option")
-    first_copy = game.first_copy
+    engine, sight_at = engine_for(game), finder(SIGHT)
+    (see_view, see_move), first_copy, facts = kernels(engine.model, game), engine.model.first_copy, engine.facts
 
     def learned(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         if player.parameters[0] > 0 and chance(stream) < player.parameters[0]:
             return pick(stream, legal)
         network, notebook = network_at(_team_at(player.networks).addresses[player.block]), notebook_at(player.notebook)
-        seat, decision, sight, learning = view.table.seat, view.table.decision, new_sight(), player.notebook != 0
+        seat, decision, sight, learning = (
+            view.table.seat,
+            view.table.decision,
+            sight_at(player.sight),
+            player.notebook != 0,
+        )
         part, head = network.parts[decision], read_row(network.rows, decision)
-        copy(sight.table, view.table)
-        copy(sight.me, view.me)
+        copy_bytes(player.sight + network.table_at, address_of(view.table), size_of(view.table))
+        copy_bytes(player.sight + network.me_at, address_of(view.me), size_of(view.me))
         sight.nothing, surveyed = -1, False
         judged = False
         if learning:
             _open_step(notebook, view, len(legal))
             follows = notebook.step > 1 and notebook.steps[notebook.step - 2].seat == seat
-            judged = not (follows and (options >> decision) & 1)  # a card and its option are judged as one move
+            judged = not (follows and (facts(view.rules).is_option >> decision) & 1)  # with its card, as one move
         for piece in range(part.judged if judged else part.viewed):
-            see_view(sight, view, part.pieces[piece] + 0, network.profiles)
+            see_view(sight, view, network.pieces[0, part.pieces[piece]], network.profiles)
         count = part.middle - part.first
         if learning:
             if judged:
@@ -149,7 +155,7 @@ def player_address(game: Game) -> int:
                 _repeat_judgement(notebook)
             notebook.steps[notebook.step - 1].seeing = notebook.note
             seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, True)
-            surveyed = notebook.survey != 0 and _is_surveyed(notebook, decision, size * len(legal))
+            surveyed = notebook.survey != 0 and _is_surveyed(notebook, decision, network.sight_bytes * len(legal))
         else:
             seen = _add_rows(head * 0, network, sight, part.of_view + seat * _padded(count), count, notebook, False)
         best, place, count = -(2**62), 0, part.stop - part.middle
@@ -160,29 +166,30 @@ def player_address(game: Game) -> int:
                 raise IndexError("a legal move is beyond the moves that its decision declares")
             sight.offered, sight.move = move, first_copy(view.table, view.rules, move)
             first = readings + sight.move * each
-            for piece in range(WIDTH, moved):
-                see_move(sight, view, part.pieces[piece] + 0)
+            for piece in range(MAX_PIECES, moved):
+                see_move(sight, view, network.pieces[1, part.pieces[piece]])
             if learning:
                 total = _add_rows(seen, network, sight, first, count, notebook, True)
             else:
                 total = _add_rows(seen, network, sight, first, count, notebook, False)
             score = dot(output(total), head)
-            best = max(best, (score + noise * _GUMBEL[below(stream, 1024)]) << 16 | place << 8 | move)
+            best = max(best, (score + noise * _GUMBEL[below(stream, 1024)]) << 20 | place << 10 | move)
             if learning:
                 _note_score(notebook, total, score)
                 if rarely(surveyed):
                     sight.place = place
-                    copy(sight_at(notebook.survey + notebook.surveyed), sight)
-                    notebook.surveyed += size
+                    copy_bytes(notebook.survey + notebook.surveyed, player.sight, network.sight_bytes)
+                    notebook.surveyed += network.sight_bytes
             place += 1  # noqa: SIM113 - a mask cannot be enumerated
         if learning:
-            notebook.steps[notebook.step - 1].chosen = (best >> 8) & 255
-        return best & 255
+            notebook.steps[notebook.step - 1].chosen = (best >> 10) & 1023
+        return best & 1023
 
-    return engine.compile(learned, engine.strategy_arguments, seeing.source, from_python=False).address
+    return engine.compile(learned, engine.strategy_arguments, from_python=False).address
 
 
 def learned_player(game: Game, team: Team, name: str, mistakes: float = 0.0, notebook: int = 0) -> Player:
     """With the address of a notebook, it writes into that."""
     settings = {"networks": team.addresses.ctypes.data, "notebook": notebook}
-    return Player(name, player_address(game), (mistakes,), settings, trainings=len(team.mounted), memory=team)
+    player = Player(name, player_address(game), (mistakes,), settings, trainings=len(team.mounted), memory=team)
+    return replace(player, arrays={"sight": lambda game: roomy(sight_of(game).type)})

@@ -12,6 +12,7 @@ from simulator.contract.game import kept_with_first
 from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.drivers.play import common_arguments, play, play_entry
+from simulator.engine.model import trace_type
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Player, Seating
@@ -20,11 +21,11 @@ from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 from strategies.learned import gradients
 from strategies.learned.choosing import NOTEBOOK, SURVEY_BYTES, learned_player, player_address
+from strategies.learned.fitting import Survey
 from strategies.learned.gradients import PUPIL
 from strategies.learned.network import MOUNTED, Network, Team, ask_for
 from strategies.learned.rewards import SEEN, Typical, gainer, rewarder
 from strategies.learned.sight import sight_of
-from strategies.learned.survey import Survey
 
 DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
 BATCH, SURVEY = 3500, 40_000  # in work: a unit is about one real choice
@@ -107,7 +108,7 @@ class Classroom:
         rival = self.opposition.rival if self.opposition else rival
         seating = Seating(setup, [own, rival or own], rotate=bool(rival))
         self._watch(seating)
-        states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, engine_for(setup.game).trace_type)
+        states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, trace_type(setup.game))
         desk, code = (pupil, team.mounted[0], self._notebook, done), (*self._code, *learning)
         job = (self.seed, self.first_deal - self.games, work, self.typical.scales(setup, shaping))
         with explaining(setup, seating, states, traces):
@@ -127,7 +128,7 @@ class Classroom:
     def survey(self, network: Network, work: int) -> Survey:
         game, notebook = self.setup.game, self._notebook[0]
         team, room = Team(self.setup, [network]), roomy(np.uint8, SURVEY_BYTES)
-        of_view, of_move = (set(range(len(sight_of(game).pieces[half]))) for half in (False, True))
+        of_view, of_move = (set(range(count)) for count in sight_of(game).counts)
         for part in team.mounted[0][0]["parts"]:
             ask_for(part, of_view, of_view, of_move)
         if game.best_score and not self.typical.work:  # one game finds a centre, lest large scores drown their spread

@@ -11,16 +11,54 @@ import numpy as np
 from simulator.contract.cards import NO_CARD
 from simulator.contract.setup import Setup
 from strategies.learned.choosing import MAX_PART
-from strategies.learned.inputs import BIAS, CARDS, MOVE, SEATS, inputs_of
-from strategies.learned.network import LANES, MAX_INPUTS, MAX_ROWS, ONE, Network
-from strategies.learned.sight import HUGE
-from strategies.learned.survey import Survey
+from strategies.learned.inputs import BIAS, CARDS, MOVE, SEATS, Input, inputs_of, span_of
+from strategies.learned.network import GROUP, LANES, MAX_INPUTS, MAX_READINGS, MAX_ROWS, ONE, Network
+from strategies.learned.pieces import HUGE
 
 MOST_BUCKETS = 32
 HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.08, 0.06  # the sizes that weights start with
 
 
-class Choice(NamedTuple):
+class Survey:
+    """Sights from games in play, one for each move that was on offer. `moves[part]` lists a decision's.
+
+    `met` counts each decision in the games that were sampled.
+    """
+
+    def __init__(self, sights: np.ndarray, met: np.ndarray) -> None:
+        self._bytes, self._size = sights.view(np.uint8), sights.dtype.itemsize
+        self._seat, self._move, self._place = (
+            np.array(x) for x in (sights["table"]["seat"], sights["move"], sights["place"])
+        )
+        self.met, decision = met.copy(), np.array(sights["table"]["decision"])
+        self.moves = [np.flatnonzero(decision == part) for part in range(len(met))] + [np.flatnonzero(self._place == 0)]
+
+    def starts(self, which: np.ndarray) -> np.ndarray:
+        """Which of some sights are the first of their decision."""
+        return np.flatnonzero(self._place[which] == 0)
+
+    def _each(self, given: np.ndarray | int, which: np.ndarray) -> np.ndarray:
+        table = np.atleast_2d(given)
+        seats, moves = table.shape
+        return np.asarray(table[self._seat[which] if seats > 1 else 0, self._move[which] if moves > 1 else 0])
+
+    def numbers(self, given: Input, which: np.ndarray) -> np.ndarray:
+        """What lies at an input's place."""
+        places = (which * self._size + self._each(given.offsets, which)) // given.item.itemsize
+        return np.asarray(self._bytes.view(given.item)[places].astype(np.int64) >> self._each(given.bits, which))
+
+    def look_up(self, table: np.ndarray, numbers: np.ndarray, which: np.ndarray) -> np.ndarray:
+        table = np.atleast_2d(table)
+        return np.asarray(table[self._seat[which] % len(table), numbers & table.shape[1] - 1])
+
+    def rows(self, setup: Setup, network: Network, number: int, which: np.ndarray) -> np.ndarray:
+        """Those that an input picks, as in play."""
+        given = inputs_of(setup).parts[network.parts[number]][network.names[number]]
+        skip, rows = network.coding(number, given, span_of(setup))
+        return self.look_up(rows, self.numbers(given, which) >> skip, which)
+
+
+class Candidate(NamedTuple):
     part: int
     of_move: bool
     name: str
@@ -31,11 +69,11 @@ class Choice(NamedTuple):
 
 def _holds(what: str, numbers: np.ndarray, setup: Setup) -> bool:
     """Whether some numbers look like cards, or like seats."""
-    count = len(setup.cards) if what == CARDS else setup.players
-    real = numbers[(numbers != NO_CARD) & (numbers != -1)]
+    count, no_card = len(setup.cards) if what == CARDS else setup.players, setup.game.capacity.no_card
+    real = numbers[(numbers != no_card) & (numbers != -1)]
     if not len(real) or real.min() < 0 or real.max() >= count:
         return False
-    return what == SEATS or bool(real.max() >= 0.75 * (count - 1) or (numbers == NO_CARD).any())
+    return what == SEATS or bool(real.max() >= 0.75 * (count - 1) or (numbers == no_card).any())
 
 
 def _buckets(values: np.ndarray, cards: int) -> tuple[int, int, int]:
@@ -46,13 +84,13 @@ def _buckets(values: np.ndarray, cards: int) -> tuple[int, int, int]:
     return low >> shift << shift, shift, (high >> shift) - (low >> shift) + 1
 
 
-def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Choice]:
+def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Candidate]:
     """The inputs that vary in a part of the survey, and are not another one over again."""
     moves, seen = survey.moves[part], set()
     views = moves[survey.starts(moves)]
     for name, given in inputs_of(setup).parts[part].items():
         if name in (BIAS, MOVE):
-            yield Choice(part, given.of_move, name, 0, 0, setup.moves if name == MOVE else 1)
+            yield Candidate(part, given.of_move, name, 0, 0, setup.moves if name == MOVE else 1)
         if not len(moves):
             continue
         which = moves if given.of_move else views
@@ -64,7 +102,7 @@ def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Choice]:
         if -HUGE < values.min() < values.max() < HUGE and (shape := _pattern(values)) not in seen:
             seen.add(shape)
             if name != MOVE:
-                yield Choice(part, given.of_move, name, *_buckets(values, len(setup.cards)))
+                yield Candidate(part, given.of_move, name, *_buckets(values, len(setup.cards)))
 
 
 def blank(decisions: int) -> Network:
@@ -81,7 +119,7 @@ def _pattern(values: np.ndarray) -> bytes:
     return first[values - values.min()].tobytes()
 
 
-def _first_size(setup: Setup, choice: Choice) -> float:
+def _first_size(setup: Setup, choice: Candidate) -> float:
     """What tells one sort of move from another starts large. Then each sort has lanes of its own from the start, in
     which the view can favour it. Otherwise a decision may never learn to look at the view."""
     if not choice.of_move:
@@ -94,9 +132,10 @@ def _first_size(setup: Setup, choice: Choice) -> float:
 def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -> Network:
     """A network with every input that the survey suggests. It plays much as the old one did, or else at random."""
     parts, generator = len(survey.moves), random.Random(seed)
-    chosen: list[Choice] = []
+    chosen: list[Candidate] = []
     for part in range(parts):
-        own = list(_candidates(setup, survey, part))[: min(MAX_PART, MAX_INPUTS // parts)]
+        fitting = MAX_READINGS // (parts * setup.players * setup.moves) - GROUP
+        own = list(_candidates(setup, survey, part))[: min(MAX_PART, MAX_INPUTS // parts, max(2, fitting))]
         own = own[: np.searchsorted(np.cumsum([choice.buckets for choice in own]), MAX_ROWS // parts - 1)]
         chosen += sorted(own, key=lambda choice: choice.of_move)
     known = {key: n for n, key in enumerate(zip(old.parts, old.names, strict=True))} if old else {}

@@ -13,7 +13,7 @@ from simulator.contract.records import record
 from simulator.jit.compiling import entry, kernel
 from simulator.jit.layout import compiled_type
 from simulator.jit.machine import caller, local
-from simulator.jit.masks import WIDTH
+from simulator.jit.masks import WIDE
 from simulator.jit.vectors import Vector, at_least, at_most, converter, dot, where_positive, write_row
 from strategies.learned.choosing import NOTEBOOK, output, read_row
 from strategies.learned.network import LANES, LIMIT, MAX_INPUTS, MAX_ROWS, MOUNTED, ONE
@@ -38,7 +38,7 @@ PUPIL = record(
 _ARGUMENTS = tuple(map(compiled_type, (PUPIL, MOUNTED, NOTEBOOK)))
 call = caller(*_ARGUMENTS)
 _reals, _wholes = converter(np.float32), converter(np.int16)
-_new_chances = local(record({"chances": (float, WIDTH)}))
+_new_chances = local(record({"chances": (float, WIDE)}))
 
 
 @kernel

@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NO_CARD
 from simulator.contract.game import Decision, kept_with_first
 from simulator.contract.setup import Setup
-from simulator.jit.masks import WIDTH
-from strategies.learned.sight import PROFILE, Extra, Field, sight_of
+from simulator.jit.masks import WIDE
+from strategies.learned.pieces import PROFILE
+from strategies.learned.sight import Extra, Leaf, sight_of
 
 BIAS, MOVE, SEAT = "bias", "move", "view.table.seat"
 CARDS, SEATS = "cards", "seats"
-BYTES = np.arange(256)
 _UNSEEN = ("view.table.ending", "view.table.winner", "view.table.over")
 _COUNTERS = (SEAT, "view.table.decision", "view.table.turns", "view.table.rounds")
 _EMPTY_LANE = PROFILE - 1
@@ -29,7 +28,7 @@ FEW_KINDS = 16
 class Input:
     """`offsets[seat, move]` is where it reads, and `bits[seat, move]` how many bits in. An axis may be left out.
 
-    With a `meaning`, its value is `meaning[seat, the lowest byte]`, which makes sense only if the place `holds` cards
+    With a `meaning`, its value is `meaning[seat, the lowest bits]`, which makes sense only if the place `holds` cards
     or seats. Without one, its value is the number there.
     """
 
@@ -45,6 +44,11 @@ class Input:
 Named = Iterator[tuple[str, Input]]
 
 
+def span_of(setup: Setup) -> int:
+    """How many values a reading tells apart: those of a byte, unless the game has more cards or moves."""
+    return 256 if setup.game.capacity.width < 256 else 1024
+
+
 def _telling_traits(setup: Setup) -> Iterator[tuple[str, np.ndarray]]:
     """The kind and the traits in which cards differ. Among few kinds, a trait that only groups them adds nothing."""
     cards, kinds = len(setup.cards), setup.record["own_kind_"][0].astype(int)
@@ -57,7 +61,7 @@ def _telling_traits(setup: Setup) -> Iterator[tuple[str, np.ndarray]]:
             yield name, values
 
 
-class Inputs:
+class Features:
     """`parts` has them by name for each decision, the likeliest to help first, and last for the critic.
 
     Stored players hold those names, so a name must keep its meaning. `profiles[card]` is what a card adds to the sum
@@ -67,13 +71,13 @@ class Inputs:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._sight, cards = setup, sight_of(setup.game), len(setup.cards)
         self._seats, self._moves = np.arange(setup.players)[:, None], np.arange(setup.moves)
-        self._traits = dict(_telling_traits(setup))
+        self._traits, self._values = dict(_telling_traits(setup)), np.arange(span_of(setup))
         lanes = {f"sum of {name}": values[:cards] for name, values in self._traits.items() if name != "kind"}
         for name, values in sorted(self._traits.items(), key=lambda pair: len(set(pair[1][:cards]))):
             lanes |= {f"{name} {value}": values[:cards] == value for value in sorted(set(values[:cards].tolist()))}
         lanes |= {f"card {card}": np.arange(cards) == card for card in range(cards)}
         self._lanes = {name: lane for lane, name in enumerate(list(lanes)[:_EMPTY_LANE])}
-        self.profiles = np.zeros((WIDTH, PROFILE), np.int16)
+        self.profiles = np.zeros((WIDE, PROFILE), np.int16)
         for name, lane in self._lanes.items():
             self.profiles[:cards, lane] = lanes[name]
         of_view = dict(self._of_view())
@@ -91,14 +95,15 @@ class Inputs:
     def _and_traits(self, name: str, given: Input) -> Named:
         """A number as it is, and as a card."""
         yield name, given
+        own = self._values % 2 ** (8 * min(2, given.item.itemsize))
         for trait, values in self._traits.items():
-            yield f"{trait} of {name}", replace(given, meaning=values[np.minimum(BYTES, NO_CARD)], holds=CARDS)
+            yield f"{trait} of {name}", replace(given, meaning=values[np.minimum(own, len(values) - 1)], holds=CARDS)
 
     def _steps_to(self, seats: np.ndarray) -> np.ndarray:
         players = self._setup.players
         return np.where((seats >= 0) & (seats < players), (seats - self._seats) % players, -1)
 
-    def _numbers(self) -> list[Field]:
+    def _numbers(self) -> list[Leaf]:
         return [field for field in self._sight.fields if field.item.kind in "biu" and field.code not in _UNSEEN]
 
     def _of_view(self) -> Named:
@@ -122,7 +127,7 @@ class Inputs:
                 given = Input(np.asarray(offsets), field.item)
                 yield from [(code, given)] if code in _COUNTERS else self._and_traits(code, given)
                 if not field.offsets.ndim and field.item.kind == "i" and code not in (*_COUNTERS, "view.me.card"):
-                    yield f"steps to {code}", replace(given, meaning=self._steps_to(BYTES), holds=SEATS)
+                    yield f"steps to {code}", replace(given, meaning=self._steps_to(self._values), holds=SEATS)
 
     @property
     def _first_zones(self) -> list[str]:
@@ -132,16 +137,17 @@ class Inputs:
     def _of_move(self, decision: Decision) -> Named:
         setup, cards = self._setup, len(self._setup.cards)
         each = decision.moves if decision.per_player and isinstance(decision.moves, int) else 0
-        option = BYTES - setup.first_other_move(decision)
+        moves = self._values
+        option = moves - setup.first_other_move(decision)
         places = {"option": np.maximum(option, -1)}
         if decision.picks_card:
-            places["card"] = np.where(cards > BYTES, BYTES, -1)
+            places["card"] = np.where(cards > moves, moves, -1)
         if each:
             places["owner"] = np.where(option >= 0, option // each, -1)
         turned = np.where(
-            option >= 0, BYTES - option + (option - each * self._seats) % max(1, each * setup.players), BYTES
+            option >= 0, moves - option + (option - each * self._seats) % max(1, each * setup.players), moves
         )
-        yield MOVE, self._own("move", True, turned if each else BYTES)
+        yield MOVE, self._own("move", True, turned if each else moves)
         yield from self._extras(True)
         for name in sorted(places.keys() - {"card"}):
             yield f"steps to the {name}", self._own("move", True, self._steps_to(places[name]))
@@ -159,7 +165,7 @@ class Inputs:
         for field in self._numbers():
             yield from self._at_move(field, {name: values[self._moves] for name, values in places.items()})
 
-    def _at_move(self, field: Field, places: dict[str, np.ndarray]) -> Named:
+    def _at_move(self, field: Leaf, places: dict[str, np.ndarray]) -> Named:
         """What a field holds at the place that a move may name: as its card, its option, or a seat."""
         game, players, shape = self._setup.game, self._setup.players, field.offsets.shape
         rows = {field.code: np.broadcast_to(field.offsets, (players, *shape))}
@@ -170,16 +176,17 @@ class Inputs:
                 ]
                 for steps in range(2)
             }
+        mask = game.capacity.hand["held"].shape
         for code, offsets in rows.items():
-            is_set = field.item == np.int64 and offsets.shape[1:] in ((), (3,))  # perhaps: as bits, or as a Mask
+            is_set = field.item == np.int64 and offsets.shape[1:] in ((), mask)  # perhaps: as bits, or as a Mask
             if is_set:
-                inside = self._moves < (64 if offsets.ndim == 1 else WIDTH)
+                inside = self._moves < 64 * offsets[0].size
                 bytes_ = np.where(
                     inside, offsets.reshape(players, -1)[:, :1] + self._moves // 8, self._sight.at("nothing")
                 )
                 yield (
                     f"the move in {code}",
-                    Input(bytes_, np.dtype(np.uint8), True, meaning=BYTES & 1, bits=self._moves % 8),
+                    Input(bytes_, np.dtype(np.uint8), True, meaning=self._values & 1, bits=self._moves % 8),
                 )
             for name, place in places.items() if offsets.ndim == 2 and not is_set else ():
                 length, named = offsets.shape[1], place.max() + 1
@@ -191,8 +198,8 @@ class Inputs:
 
 
 @kept_with_first
-def inputs_of(setup: Setup) -> Inputs:
-    return Inputs(setup)
+def inputs_of(setup: Setup) -> Features:
+    return Features(setup)
 
 
 def looks_alike(one: Setup, other: Setup) -> bool:

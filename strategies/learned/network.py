@@ -18,43 +18,45 @@ from simulator.contract.records import record, roomy
 from simulator.contract.setup import Setup
 from simulator.engine.tally import BLOCKS
 from simulator.files.errors import PakliError
-from simulator.jit.masks import WIDTH
-from strategies.learned.inputs import BYTES, Input, inputs_of
-from strategies.learned.sight import PROFILE
+from simulator.jit.masks import WIDE
+from strategies.learned.inputs import Input, inputs_of, span_of
+from strategies.learned.pieces import MAX_PIECES, PIECE, PROFILE
+from strategies.learned.sight import sight_of
 
 LANES = 32
 GROUP = 4  # readings come in groups, filled up with blank ones
 _STAGGER = 32  # between two inputs' codes, or the few that are in use would compete for the same places in the cache
 ONE = 512  # in a row
 LIMIT = 8 * ONE - 1  # of a weight and of a lane's output, so that a score fits 32 bits
-MAX_ROWS, MAX_INPUTS, MAX_READINGS, MAX_CODES = 2**16, 2**12, 2**21, 2**22
+MAX_ROWS, MAX_INPUTS, MAX_READINGS, MAX_CODES = 2**16, 2**12, 2**21, 2**23
 
 # A part's inputs are `first` to `middle` for the view and on to `stop` for the move. Its readings are those of the
 # view for each seat, from `of_view`, and those of the move for each seat and move, from `of_move`.
-# Its `pieces` are those to work out: up to `viewed` for the view, on to `judged` for the critic, and from WIDTH to
-# `moved` for each move.
+# Its `pieces` are those to work out: up to `viewed` for the view, on to `judged` for the critic, and from MAX_PIECES
+# to `moved` for each move.
 PART = record(
     dict.fromkeys(("first", "middle", "stop", "of_view", "of_move", "viewed", "judged", "moved"), np.int64),
-    {"pieces": (np.uint8, 2 * WIDTH)},
+    {"pieces": (np.uint8, 2 * MAX_PIECES)},
 )
 # A reading is one number: the bits to skip, an offset in the sight from bit 8, and a place in `codes` from bit 32.
-# The byte that it finds there is added to that place, and `codes` gives the row.
+# The `low_bits` of what it finds there are added to that place, and `codes` gives the row.
 MOUNTED = record(
     {
         "rows": (np.int16, MAX_ROWS, LANES),
-        "profiles": (np.int16, WIDTH, PROFILE),
+        "profiles": (np.int16, WIDE, PROFILE),
+        "pieces": (PIECE, 2, MAX_PIECES),
         "parts": (PART, MAX_DECISION_TYPES + 1),
     },
-    dict.fromkeys(("critic", "moves", "noise"), np.int64),
+    dict.fromkeys(("critic", "moves", "noise", "low_bits", "table_at", "me_at", "sight_bytes"), np.int64),
     {"first_rows": (int, MAX_INPUTS + 1), "readings": (np.int64, MAX_READINGS), "codes": (np.uint16, MAX_CODES)},
 )
 
 
 def ask_for(part: Any, of_view: set[int], of_critic: set[int], of_move: set[int]) -> None:
     """Set the pieces of a PART."""
-    part["viewed"], part["judged"], part["moved"] = len(of_view), len(of_view | of_critic), WIDTH + len(of_move)
+    part["viewed"], part["judged"], part["moved"] = len(of_view), len(of_view | of_critic), MAX_PIECES + len(of_move)
     part["pieces"][: part["judged"]] = sorted(of_view) + sorted(of_critic - of_view)
-    part["pieces"][WIDTH : part["moved"]] = sorted(of_move)
+    part["pieces"][MAX_PIECES : part["moved"]] = sorted(of_move)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,16 +93,18 @@ class Network:
         bucket = np.clip((values - self.lows[number]) >> self.shifts[number], 0, self.buckets[number] - 1)
         return np.asarray(self.first_rows[number] + bucket)
 
-    def coding(self, number: int, given: Input) -> tuple[int, np.ndarray]:
-        """An input's row comes from one byte: the bits to skip before it, and `rows[seat, byte]`.
+    def coding(self, number: int, given: Input, span: int) -> tuple[int, np.ndarray]:
+        """An input's row comes from bits with `span` values: those to skip before them, and `rows[seat, value]`.
 
-        The byte is taken for the nearest number to the buckets that has it, so a number far beyond them wraps round.
+        They are taken for the nearest number to the buckets that has them, so a number far beyond those wraps round.
         """
         if given.meaning is not None:
             return 0, np.atleast_2d(self.rows_of(number, given.meaning))
         skip = min(int(self.shifts[number]), 8 * (given.item.itemsize - 1), 24)
         middle = (self.lows[number] + (self.buckets[number] << self.shifts[number]) // 2) >> skip
-        return skip, np.atleast_2d(self.rows_of(number, (middle + (BYTES - middle + 128) % 256 - 128) << skip))
+        own = min(span, 2 ** (8 * min(4, given.item.itemsize) - skip))  # the bits above belong to something else
+        nearest = middle + (np.arange(span) - middle + own // 2) % own - own // 2
+        return skip, np.atleast_2d(self.rows_of(number, nearest << skip))
 
     def arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
         return {prefix + field.name: getattr(self, field.name) for field in fields(self)}
@@ -118,16 +122,18 @@ class Network:
 
     def mount(self, setup: Setup) -> np.ndarray:
         """One MOUNTED record."""
-        memory, inputs = roomy(MOUNTED), self._inputs(setup)
-        mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], 256
+        memory, inputs, span, sight = roomy(MOUNTED), self._inputs(setup), span_of(setup), sight_of(setup.game)
+        mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], span
+        mounted["pieces"], mounted["low_bits"], mounted["sight_bytes"] = sight.pieces, span - 1, sight.type.itemsize
+        mounted["table_at"], mounted["me_at"] = sight.at("table"), sight.at("me")
         mounted["codes"][:codes] = MAX_ROWS - 1  # a blank reading finds a row of zeros
         mounted["rows"][: len(self.rows)], mounted["profiles"] = self.rows, inputs_of(setup).profiles
         mounted["first_rows"][: len(self.first_rows)] = self.first_rows
         mounted["critic"], mounted["moves"], mounted["noise"] = self.critic, setup.moves, round(ONE / self.sharpness)
         for number, given in enumerate(inputs):
-            skip, rows = self.coding(number, given)
+            skip, rows = self.coding(number, given, span)
             mounted["codes"][codes : codes + rows.size] = rows.ravel()
-            reading = (codes + 256 * (seats % len(rows))) << 32 | given.offsets << 8 | (given.bits + skip)
+            reading = (codes + span * (seats % len(rows))) << 32 | given.offsets << 8 | (given.bits + skip)
             readings.append(np.broadcast_to(reading, (setup.players, setup.moves if given.of_move else 1)))
             codes += rows.size + _STAGGER
         pieces: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)

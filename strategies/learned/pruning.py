@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from simulator.contract.setup import Setup
+from strategies.learned.fitting import Survey
 from strategies.learned.inputs import BIAS, MOVE, inputs_of
 from strategies.learned.network import GROUP, LIMIT, ONE, Network
-from strategies.learned.survey import Survey
 
 SAMPLE = 600  # decisions of each sort
 WORKED_OUT, SUMMED = 3, 8  # what a word or the like costs, and summing up a hand or pile, in readings of a field
 _CHANCES = np.array([round(1024 * math.exp(-gap / 16)) for gap in range(128)])
 
 
-class _Part:
+class _Sample:
     """One part of a network on a sample of positions. An input is left out by putting its usual rows in its place:
     the mean for the same move if it is about the move, or else the mean of all."""
 
@@ -78,7 +78,7 @@ class _Part:
 
 def pruned(setup: Setup, network: Network, survey: Survey, budget: float, critic_budget: float) -> Network:
     """`budget` is the cost that an average decision may have. A part that the survey never met keeps its inputs."""
-    parts = [_Part(setup, network, survey, part) for part in range(network.critic + 1)]
+    parts = [_Sample(setup, network, survey, part) for part in range(network.critic + 1)]
     rows, kept = network.rows.astype(np.int64), np.ones(len(network.names), bool)
     shares, dear = [*(survey.met / max(1, survey.met.sum())), 1.0], []
     for group, left in ((parts[:-1], budget), (parts[-1:], critic_budget)):

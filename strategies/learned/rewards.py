@@ -56,7 +56,7 @@ class Typical(NamedTuple):
 
 
 def rewarder(engine: Engine) -> Any:
-    referee, by_score = engine.referee, bool(engine.game.best_score)
+    referee, facts = engine.referee, engine.facts
     ahead, sides, side_of, captain = referee.ahead, referee.sides, referee.side_of, referee.captain
 
     @kernel
@@ -65,7 +65,7 @@ def rewarder(engine: Engine) -> Any:
 
         An unfinished game is worth nothing, so that stalling never pays.
         """
-        shaping, per_point, mean = scales
+        (shaping, per_point, mean), by_score = scales, facts(rules).by_score
         count, winners, stalled = sides(rules), winning_seats(state), state.table.ending == UNFINISHED
         for side in range(0 if by_score or count == 1 else count):
             mean += ahead(state, rules, side) / count

@@ -14,13 +14,12 @@ from simulator.contract.records import roomy
 from simulator.files.disk import packed, unpacked
 from strategies.learned.choosing import learned_player
 from strategies.learned.classroom import MATCH, SURVEY, Classroom
-from strategies.learned.fitting import blank, grown, shares_and_ranks
+from strategies.learned.fitting import Survey, blank, grown, shares_and_ranks
 from strategies.learned.gradients import BY_INPUT, BY_ROW, PUPIL
 from strategies.learned.inputs import MOVE
 from strategies.learned.network import ONE, Network, Team
 from strategies.learned.pruning import pruned
 from strategies.learned.rewards import LONG_GAME, Typical
-from strategies.learned.survey import Survey
 
 WORK = 37_000_000  # of a whole course at effort 1; a unit is about one real choice
 LESSON = 500_000
@@ -48,7 +47,7 @@ class Learnt(NamedTuple):
 
 
 @dataclass
-class _Place:
+class _Term:
     """A term, by the shares of the work at which it starts and ends, and the classroom's count of games then."""
 
     start: float
@@ -66,7 +65,7 @@ class School:
         self._room, self._setup, self._effort = room, room.setup, effort
         self._whole = WORK * effort * (CHALLENGE if room.opposition else 1)
         ends = [end for end in ENDS if end * self._whole >= SHORTEST_TERM and not room.opposition]
-        self._place = _Place(0.0, min(ends, default=1.0))
+        self._place = _Term(0.0, min(ends, default=1.0))
         self._before = room.opposition.start if room.opposition else None  # the network that this term started from
 
     def _work(self) -> int:
@@ -138,7 +137,7 @@ class School:
             return True
         last_match = games * (ENDS[-2] - ENDS[-3]) / (place.end - place.start)
         end = ENDS[ENDS.index(place.end) + 1] if last_match >= MATCH else 1.0
-        self._before, self._place = network, _Place(place.end, end)
+        self._before, self._place = network, _Term(place.end, end)
         return False
 
     def lesson(self, progress: bytes) -> Learnt:
@@ -165,7 +164,7 @@ class School:
         return arrays | vars(self._place) | {"games": room.games, "typical": room.typical}
 
     def _restore(self, saved: dict[str, Any]) -> None:
-        self._place = _Place(*(saved[name].item() for name in vars(self._place)))
+        self._place = _Term(*(saved[name].item() for name in vars(self._place)))
         self._room.games, self._room.typical = int(saved["games"]), Typical(*saved["typical"].tolist())
         self._sums = {since: saved[f"sum_{since}"] for since in (SETTLED, CIRCLING)}
         self._before = Network.of(saved, "before_") if "before_rows" in saved else None

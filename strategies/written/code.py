@@ -2,29 +2,34 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from simulator.contract.cards import NO_CARD
-from simulator.contract.game import Decision, Game
+import numpy as np
+
+from simulator.contract.game import Decision, Game, ScriptWord, Word
+from simulator.contract.records import record
 from simulator.contract.streams import chance, pick
 from simulator.engine.moves import engine_for
-from simulator.jit.compiling import kernel
-from simulator.jit.machine import either, rarely
-from simulator.jit.masks import Mask, bits, only, when
-from strategies.written.expressions import Code, card_finder, move_word, vocabulary
+from simulator.jit.compiling import Compiled, kernel
+from simulator.jit.machine import either, finder, rarely
+from simulator.jit.masks import Mask, bits, only_like, when
+from strategies.written.expressions import AnyWord, Code, card_finder, move_word, vocabulary
 from strategies.written.files import PLAY, StrategyFile, Term, translated
 
 _ARGUMENTS = ("", "view", "view, card", "view, card, option")
 _VIEW, _CARD, _OPTION = 1, 2, 3  # a word's level: how much of a move it needs to know
 
+_PADDING = ("", ", 0, 0", ", card, 0", ", card, option")
+_words_at = finder(record({"pairs": (np.int64, 2**15, 2)}))
+
 _ALWAYS = "(1 != 0)"  # the condition of an entry that has none
 _HEAD = """
 def strategy(view, legal, stream, player):
-    parameters, decision = player.parameters, view.table.decision
+    parameters, decision, words = player.parameters, view.table.decision, words_at(player.words)
     if parameters[0] > 0 and chance(stream) < parameters[0]:
         return pick(stream, legal)
-    best, leaders = -INFINITY, bits(0)
+    best, leaders = -INFINITY, when(False, legal)
 """
 _KEEP_THE_BEST = "best, leaders = keep_the_best(best, leaders, total, move)\n"
 _TAIL = "return pick(stream, leaders if leaders else legal)\n"
@@ -34,7 +39,7 @@ _TAIL = "return pick(stream, leaders if leaders else legal)\n"
 def keep_the_best(best: float, leaders: Mask, total: float, move: int) -> tuple[float, Mask]:
     leaders = when(total <= best, leaders)
     if rarely(move >= 64):
-        return max(best, total), leaders | when(total >= best, only(move))
+        return max(best, total), leaders | when(total >= best, only_like(leaders, move))
     return total if total > best else best, leaders | bits((total >= best) << move)
 
 
@@ -47,36 +52,39 @@ def _block(head: str, body: str) -> str:
     return f"{head}:\n{textwrap.indent(body, '    ')}"
 
 
+class _Use(NamedTuple):
+    """Of a word: the variable that may hold its value, and the code that works it out."""
+
+    name: str
+    call: str
+    level: int
+
+
 class _Scoring:
     """The code for the entries about one decision. It works each thing out in the outermost loop that can have it."""
 
-    def __init__(self, game: Game, entries: Sequence[Term], watched_from: int) -> None:
-        self.watched_from = watched_from
-        self.levels = [word.arity for word in vocabulary(game).values()]
-        self.calls = [
-            f"word{number}({'view, card, move' if word is move_word(game) else _ARGUMENTS[word.arity]})"
-            for number, word in enumerate(vocabulary(game).values())
-        ]
+    def __init__(self, words: Mapping[int, _Use], entries: Sequence[Term], watched_from: int) -> None:
+        self.words, self.watched_from = words, watched_from
         self.by_card = [entry for entry in entries if self._level(*entry.conditions, entry.score) <= _CARD]
         self.by_option = [entry for entry in entries if entry not in self.by_card]
         self.known: set[int] = set()
 
     def _level(self, *codes: Code) -> int:
-        return max((self.levels[word] for code in codes for word in code.words), default=_VIEW)
+        return max((self.words[word].level for code in codes for word in code.words), default=_VIEW)
 
     def _text(self, *codes: Code) -> str:
-        calls = {f"w{word}": f"w{word}" if word in self.known else call for word, call in enumerate(self.calls)}
+        calls = {f"w{word}": use.name if word in self.known else use.call for word, use in self.words.items()}
         return " and ".join(code.text for code in codes).format(**calls) or "True"
 
     def _ahead(self, level: int, entries: Sequence[Term]) -> str:
         """Work out the words of a level once. Those behind an `and` wait until they are needed."""
         used = {word for entry in entries for word in entry.conditions[0].words | entry.score.words}
-        return self._work_out({word for word in used if self.levels[word] == level})
+        return self._work_out({word for word in used if self.words[word].level == level})
 
     def _work_out(self, needed: set[int]) -> str:
         words = sorted(needed - self.known)
         self.known |= needed
-        return "".join(f"w{word} = {self.calls[word]}\n" for word in words)
+        return "".join(f"{self.words[word].name} = {self.words[word].call}\n" for word in words)
 
     def _add(self, entries: Sequence[Term], total: str) -> str:
         """Words that are needed whatever happens are worked out once."""
@@ -124,48 +132,72 @@ def _about(decision: Decision, entries: Sequence[Term]) -> list[Term]:
     return [entry for entry in entries if entry.decision in names]
 
 
-def scores_source(strategy: StrategyFile, game: Game) -> str:
-    """Code that writes what each entry gives one `move` into `out`, with a `row` for each option that it has."""
-    entries, source = translated(strategy, game), ""
-    for number, decision in enumerate(game.decisions):
-        card, choices, plain = "view.me.card + 0" if decision.sort == "option" else "NO_CARD", "bits(0)", "move"
-        if decision.picks_card:
-            card, plain = "card_of(view, move)", "max(-1, move - view.rules.cards)"
-            choices = "options(view, card)" if decision.plays_card and game.options else choices
-        each = f"option = listed if choices else {plain}\n{_Scoring(game, [], 0).noted(_about(decision, entries))}"
-        body = f"card = {card}\nchoices = {choices}\n"
-        body += _block("for listed in choices | bits(1 * (not choices))", f"{each}row += 1\n")
-        source += _block(f"if decision == {number}", body)
-    return source
+class Generated:
+    """The source for a strategy file. It numbers only the words that the file uses, and finds a script's in `table`.
+    So it stays the same, and stays compiled, through most edits to the script."""
 
+    def __init__(self, strategy: StrategyFile, game: Game) -> None:
+        self.game, self.entries, self._engine = game, translated(strategy, game), engine_for(game)
+        used = {word for entry in self.entries for code in (*entry.conditions, entry.score) for word in code.words}
+        self._words = {number: word for number, word in enumerate(vocabulary(game).values()) if number in used}
+        self._uses = {number: self._use(n, word) for n, (number, word) in enumerate(self._words.items())}
+        pairs = [(x.address, x.packed) if isinstance(x, ScriptWord) else (0, 0) for x in self._words.values()]
+        self.table = np.array(pairs, np.int64)
 
-def source_of(strategy: StrategyFile, game: Game, watched_from: int) -> str:
-    entries = translated(strategy, game)
-    cases: dict[str, list[int]] = {}
-    for number, decision in enumerate(game.decisions):
-        scoring = _Scoring(game, _about(decision, entries), watched_from)
-        if decision.picks_card:
-            code = scoring.for_cards("options(view, card)" if decision.plays_card and game.options else "bits(0)")
+    def _use(self, n: int, word: AnyWord) -> _Use:
+        if isinstance(word, ScriptWord):
+            call = f"read(view, words.pairs[{n}, 0], words.pairs[{n}, 1]{_PADDING[word.arity]})"
         else:
-            code = scoring.for_options("view.me.card + 0" if decision.sort == "option" else "NO_CARD")
-        cases.setdefault(code, []).append(number)
-    body = ""
-    for code, numbers in cases.items():
-        test = " or ".join(f"decision == {number}" for number in numbers)
-        body += _block(f"elif {test}" if body else f"if {test}", code)
-    return _HEAD + textwrap.indent(body + _TAIL, "    ")
+            call = f"word{n}({'view, card, move' if word is move_word(self.game) else _ARGUMENTS[word.arity]})"
+        return _Use(f"w{n}", call, word.arity)
+
+    def _options(self, decision: Decision) -> str:
+        return "options(view, card)" if decision.plays_card and self.game.options else "bits(0)"
+
+    def _settled_card(self, decision: Decision) -> str:
+        return "view.me.card + 0" if decision.sort == "option" else "facts(view.rules).no_card"
+
+    def scores(self) -> str:
+        """Code that writes what each entry gives one `move` into `out`, with a `row` for each option that it has."""
+        source = ""
+        for number, decision in enumerate(self.game.decisions):
+            card, plain = self._settled_card(decision), "move"
+            if decision.picks_card:
+                card, plain = "card_of(view, move)", "max(-1, move - view.rules.cards)"
+            noted = _Scoring(self._uses, [], 0).noted(_about(decision, self.entries))
+            each = f"option = listed if choices else {plain}\n{noted}row += 1\n"
+            body = f"card = {card}\nchoices = {self._options(decision)}\n"
+            body += _block("for listed in choices | bits(1 * (not choices))", each)
+            source += _block(f"if decision == {number}", body)
+        return source
+
+    def strategy(self, watched_from: int) -> str:
+        cases: dict[str, list[int]] = {}
+        for number, decision in enumerate(self.game.decisions):
+            scoring = _Scoring(self._uses, _about(decision, self.entries), watched_from)
+            if decision.picks_card:
+                code = scoring.for_cards(self._options(decision))
+            else:
+                code = scoring.for_options(self._settled_card(decision))
+            cases.setdefault(code, []).append(number)
+        body = ""
+        for code, numbers in cases.items():
+            test = " or ".join(f"decision == {number}" for number in numbers)
+            body += _block(f"elif {test}" if body else f"if {test}", code)
+        return _HEAD + textwrap.indent(body + _TAIL, "    ")
+
+    def compile(self, source: str, name: str, arguments: tuple[Any, ...], from_python: bool, **more: Any) -> Compiled:
+        game, model, words = self.game, self._engine.model, self._words.values()
+        names = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick, when)} | more
+        names |= {f"word{n}": word.function for n, word in enumerate(words) if isinstance(word, Word)}
+        names |= {"card_of": card_finder(model), "facts": model.facts, "options": game.options, "words_at": _words_at}
+        names |= {"__name__": __name__, "INFINITY": float("inf"), "read": model.script and model.script.read}
+        exec(compile(source, "<strategy>", "exec"), names)
+        frozen = [(word.name, word is move_word(game) and game.decisions) for word in words if isinstance(word, Word)]
+        return self._engine.compile(names[name], arguments, source, frozen, from_python=from_python)
 
 
-def source_names(game: Game) -> dict[str, Any]:
-    """All that the code of a strategy file refers to."""
-    names: dict[str, Any] = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)}
-    names["card_of"] = card_finder(game)
-    names |= {f"word{number}": word.function for number, word in enumerate(vocabulary(game).values())}
-    return names | {"__name__": __name__, "options": game.options, "NO_CARD": NO_CARD, "INFINITY": float("inf")}
-
-
-def compile_strategy(strategy: StrategyFile, game: Game, watched_from: int) -> int:
-    """The address of the strategy's compiled code. Entries from that place on note when they apply."""
-    source, engine, names = source_of(strategy, game, watched_from), engine_for(game), source_names(game)
-    exec(compile(source, "<strategy>", "exec"), names)
-    return engine.compile(names["strategy"], engine.strategy_arguments, source, from_python=False).address
+def compile_strategy(strategy: StrategyFile, game: Game, watched_from: int) -> tuple[int, np.ndarray]:
+    """The address of its compiled code, and its table of words. Entries from that place on note when they apply."""
+    code, arguments = Generated(strategy, game), engine_for(game).strategy_arguments
+    return code.compile(code.strategy(watched_from), "strategy", arguments, False).address, code.table

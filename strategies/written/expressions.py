@@ -10,17 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.cards import NO_CARD
-from simulator.contract.game import Game, Word, kept_with_first
+from simulator.contract.game import Game, ScriptWord, Word, about_trait, kept_with_first
 from simulator.contract.records import View
 from simulator.contract.rules import Rule
 from simulator.contract.setup import tag_of
+from simulator.engine.model import Model
 from simulator.files.errors import PakliError
 from simulator.files.names import find, match
 from simulator.jit.compiling import kernel
 
 MAX_LENGTH, MAX_DEPTH = 400, 40
 MOVE = "move"
+AnyWord = Word | ScriptWord
 _ARITHMETIC = {ast.Add: "({} + {})", ast.Sub: "({} - {})", ast.Mult: "({} * {})", ast.Div: "divide({}, {})"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _FUNCTIONS = {"min": range(2, 9), "max": range(2, 9), "abs": range(1, 2)}
@@ -57,11 +58,11 @@ class TraitWord(Word):
 
     @property
     def name(self) -> str:
-        return f"card.{self.trait.name}"
+        return about_trait(self.trait)[0]
 
     @property
     def meaning(self) -> str:
-        return f"The card's trait: {self.trait.meaning or self.trait.name}."
+        return about_trait(self.trait)[1]
 
 
 def _trait_word(trait: Rule) -> Word:
@@ -75,14 +76,14 @@ def _trait_word(trait: Rule) -> Word:
 
 
 @kept_with_first
-def card_finder(game: Game) -> Any:
-    first_copy = game.first_copy
+def card_finder(model: Model) -> Any:
+    first_copy, facts = model.first_copy, model.facts
 
     @kernel
     def card_of(view: View, move: int) -> int:
         """For a decision that picks a card."""
         first = first_copy(view.table, view.rules, move)
-        return first if first < view.rules.cards else NO_CARD
+        return first if first < view.rules.cards else facts(view.rules).no_card
 
     return card_of
 
@@ -108,12 +109,12 @@ def move_word(game: Game) -> Word | None:
 
 
 @kept_with_first
-def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, Word]:
+def vocabulary(game: Game, parameters: tuple[str, ...] = ()) -> dict[str, AnyWord]:
     """The words that a file with these parameters can use. Its own `move`, or the game's, goes before ours."""
     common = [Word(card, tuple(game.kinds)), Word(turn), *([Word(round_)] if game.has_rounds else [])]
     common += [Word(role, tuple(game.roles))] if game.roles else []
-    own = game.script.words if game.script else game.words
-    words = {word.name: word for word in (*common, *own, *map(_trait_word, game.trait.values()))}
+    own = game.script.words if game.script else [*game.words, *map(_trait_word, game.trait.values())]
+    words = {word.name: word for word in (*common, *own)}
     if (move := move_word(game)) and not match(MOVE, [*words, *parameters]):
         words[MOVE] = move
     return words
@@ -140,9 +141,9 @@ class _Writer:
         """A dot follows `card`, or is in any word of a script."""
         return isinstance(node, ast.Name) or ast.unparse(node.value) == "card" or bool(self.game.script)
 
-    def number_for(self, word: Word, value: object) -> int:
+    def number_for(self, word: AnyWord, value: object) -> int:
         """What a word gives where it has a named value. New kinds of card are not among the game's."""
-        if word.function is not card:
+        if not isinstance(word, Word) or word.function is not card:
             return list(word.values).index(find(value, word.values, word.name))
         kind = match(value, word.values) or (str(value) if self.kinds is None else find(value, self.kinds, "card"))
         return tag_of(self.game, kind)
@@ -152,7 +153,7 @@ class _Writer:
         self.used.add(number)
         return f"{{w{number}}}"
 
-    def named_values(self, node: ast.expr) -> Word | None:
+    def named_values(self, node: ast.expr) -> AnyWord | None:
         word = self.vocabulary.get(self.name(node)) if isinstance(node, ast.Name | ast.Attribute) else None
         return word if word and word.values else None
 

@@ -8,7 +8,7 @@ import tomli_w
 from pydantic import Field
 
 from simulator.contract.game import Game
-from simulator.engine.moves import MAX_PARAMETERS
+from simulator.engine.model import MAX_PARAMETERS
 from simulator.engine.tally import MAX_ENTRIES
 from simulator.files.documents import Real, Shape, parse_toml, reading, validate
 from simulator.files.errors import PakliError, within

@@ -15,23 +15,23 @@ import numpy as np
 from simulator.files.errors import PakliError
 from simulator.script.game import UNCOMPILED
 from simulator.script.trials.lockstep import quietly
-from simulator.script.trials.sittings import Sitting
+from simulator.script.trials.playouts import Playout
 from tests.script.generator import random_script
 from tests.script.support import played, setup_of
 
 LIMITS = ("two billion", "256 items", "too many copies")
 
 
-def assert_imaginable(sitting, luck):
+def assert_imaginable(playout, luck):
     """A made-up world has all the cards, looks the same to the mover, and can be played on."""
-    world = Sitting(sitting.setup, 0)
-    sitting.call("show_view")
-    world.states.view(np.uint8)[:] = sitting.states.view(np.uint8)
-    assert world.call("resample", int(sitting.table["seat"])) == 0
+    world = Playout(playout.setup, 0)
+    playout.call("show_view")
+    world.states.view(np.uint8)[:] = playout.states.view(np.uint8)
+    assert world.call("resample", int(playout.table["seat"])) == 0
     assert not list(world.script.faults(world.setup, world.states))
     world.call("show_view")
     for name in ("cards", "unplaced"):
-        assert world.table[name].tobytes() == sitting.table[name].tobytes(), name
+        assert world.table[name].tobytes() == playout.table[name].tobytes(), name
     for _ in range(5):
         if world.table["over"] or not world.step(luck.choice(world.legal)):
             break
@@ -41,7 +41,7 @@ def assert_same(setup, seed):
     """Lockstep compares positions and views. A slip must come in both or in neither. Returns the number of steps."""
     with quietly():
         both, moves = played(setup, seed)
-    alone, made = Sitting(setup, seed), []
+    alone, made = Playout(setup, seed), []
     for move in alone.at_random(random.Random(seed)):
         made.append(move)
         assert_imaginable(alone, random.Random(seed))

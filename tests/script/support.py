@@ -8,7 +8,7 @@ from experiments.planning.inputs import load_game
 from simulator.contract.setup import Setup
 from simulator.files.programs import Program
 from simulator.script.trials.lockstep import Lockstep
-from simulator.script.trials.sittings import Sitting
+from simulator.script.trials.playouts import Playout
 from tests.support import ROOT, write
 
 BUNDLED = ROOT / "experiments" / "bundled" / "scripts"
@@ -65,14 +65,14 @@ def setup_of(text, name="trial.py", **rules):
 
 def played(setup, seed=1):
     """A random game, compiled and in Python side by side."""
-    sitting = Sitting(setup, seed, Lockstep(setup))
-    moves = list(sitting.at_random(random.Random(seed)))
-    return sitting, moves
+    playout = Playout(setup, seed, Lockstep(setup))
+    moves = list(playout.at_random(random.Random(seed)))
+    return playout, moves
 
 
 def paused(body, seed=1, methods=""):
     """At its first choice, with the mover's view filled in."""
-    sitting = Sitting(setup := setup_of(text_of(body, methods)), seed, Lockstep(setup))
-    assert sitting.step(), sitting.script.trouble(sitting.states[0])
-    sitting.call("show_view")
-    return sitting
+    playout = Playout(setup := setup_of(text_of(body, methods)), seed, Lockstep(setup))
+    assert playout.step(), playout.script.trouble(playout.states[0])
+    playout.call("show_view")
+    return playout

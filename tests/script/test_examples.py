@@ -11,7 +11,7 @@ from experiments.statistics.metrics import metrics_for
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
 from simulator.script.trials.leaks import look_for_leaks
-from simulator.script.trials.sittings import compare_with_python
+from simulator.script.trials.playouts import compare_with_python
 from tests.script import outside
 from tests.script.support import BUNDLED
 from tests.support import EXAMPLES, ROOT, cell, plan_of

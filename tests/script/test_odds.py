@@ -10,7 +10,7 @@ from experiments.running.runner import Runner
 from simulator.script.runtime import asking, imagining, moving
 from simulator.script.runtime.memory import routine
 from simulator.script.trials import leaks
-from simulator.script.trials.sittings import Sitting
+from simulator.script.trials.playouts import Playout
 from tests.script import guessing
 from tests.script.support import setup_of
 from tests.support import plan_of, write
@@ -23,24 +23,24 @@ def errors_apart(found, exact, games):
     return (found - exact) / math.sqrt(max(exact * (1 - exact), 1e-6) / games)
 
 
-def answer_of(sitting):
-    assert sitting.step(0) and sitting.table["over"]
-    return int(sitting.own["values"][0])
+def answer_of(playout):
+    assert playout.step(0) and playout.table["over"]
+    return int(playout.own["values"][0])
 
 
 def agreement(setup, games):
     """How often a world that is imagined at the last choice has the true answer, and how often that is 1."""
     luck, agreed, ones = random.Random(1), 0, 0
     for _ in range(games):
-        sitting = Sitting(setup, luck.getrandbits(32))
-        for _ in sitting.at_random(luck):
-            last = sitting.states.tobytes()
+        playout = Playout(setup, luck.getrandbits(32))
+        for _ in playout.at_random(luck):
+            last = playout.states.tobytes()
         answers = []
         for imagined in (False, True):
-            sitting.states.view(np.uint8)[:] = np.frombuffer(last, np.uint8)
-            sitting.states["luck"]["picks"] = luck.getrandbits(63), luck.getrandbits(32)
-            assert not imagined or sitting.call("resample", 0) == 0
-            answers.append(answer_of(sitting))
+            playout.states.view(np.uint8)[:] = np.frombuffer(last, np.uint8)
+            playout.states["luck"]["picks"] = luck.getrandbits(63), luck.getrandbits(32)
+            assert not imagined or playout.call("resample", 0) == 0
+            answers.append(answer_of(playout))
         agreed, ones = agreed + (answers[0] == answers[1]), ones + (answers[0] == 1)
     return agreed / games, ones / games
 
@@ -73,8 +73,8 @@ def test_search_wins_just_as_often_as_the_odds_allow():
 
 
 def test_a_view_hangs_on_nothing_but_what_the_seat_has_seen(monkeypatch):
-    same, compare = [], leaks._Game.looks_the_same
-    monkeypatch.setattr(leaks._Game, "looks_the_same", lambda game: same.append(compare(game)) or True)
+    same, compare = [], leaks._Trial.looks_the_same
+    monkeypatch.setattr(leaks._Trial, "looks_the_same", lambda game: same.append(compare(game)) or True)
     setup = setup_of(guessing.script_of(GAMES))
     for case, game in enumerate(GAMES):
         leaks.look_for_leaks(setup.changed({"case": case, "twins": game.twins}), 3, case)

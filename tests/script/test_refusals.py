@@ -5,7 +5,7 @@ import re
 import pytest
 
 from simulator.files.errors import PakliError
-from simulator.script.trials.sittings import Sitting
+from simulator.script.trials.playouts import Playout
 from tests.script.support import HEAD, setup_of, text_of
 from tests.support import line_of
 
@@ -98,9 +98,9 @@ def test_each_slip_in_play_has_its_line():
     text = text_of(body, "case = Rule(0)")
     setup = setup_of(text)
     for n, (case, problem) in enumerate(zip(cases, SLIPS.values(), strict=True)):
-        sitting = Sitting(setup.changed({"case": n}), 1)
-        assert not sitting.step()
-        told, (_, line) = sitting.script.trouble(sitting.states[0])
+        playout = Playout(setup.changed({"case": n}), 1)
+        assert not playout.step()
+        told, (_, line) = playout.script.trouble(playout.states[0])
         assert problem.replace("'x'", f"'x{n}'") in told
         assert line == line_of(text, f"# here {n};" if "# here" in case else case.splitlines()[-1])
 
@@ -155,9 +155,9 @@ def test_more_lists_than_a_stack_holds_are_refused():
 def test_a_script_may_take_paklis_names_for_itself():
     text = HEAD.replace("    points = 0", "    points = left = 0").replace("    total,", "    count, total,")
     text = text.replace('= 0, "red"', '= Rule(5), 0, "red"')
-    sitting = Sitting(
+    playout = Playout(
         setup_of(text + "        self.total = self.count + first.left\n        first.play('go', [1])\n"), 1
     )
-    assert sitting.step()
-    sitting.call("show_view")
-    assert sitting.table["values"]["total"] == 5
+    assert playout.step()
+    playout.call("show_view")
+    assert playout.table["values"]["total"] == 5

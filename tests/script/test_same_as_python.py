@@ -2,7 +2,7 @@ import pytest
 
 from simulator.files.errors import PakliError
 from simulator.script.runtime import views
-from simulator.script.trials.sittings import compare_with_python
+from simulator.script.trials.playouts import compare_with_python
 from tests.script.fuzz import steps_made
 from tests.script.generator import random_script
 from tests.script.support import played, setup_of, text_of
@@ -25,8 +25,8 @@ def test_constants_and_methods_that_act_as_plain_ones_compile():
         "self.total = self.double(Suit.B) + PAIR[1]", "@staticmethod\ndef double(n):\n    return 2 * n"
     )
     passing_on = "    def __init__(self, *given, **traits):\n        super().__init__(*given, **traits)\n\n    marked,"
-    sitting, _ = played(setup_of(text.replace("    marked,", passing_on)))
-    assert not sitting.own["failure"] and sitting.own["values"][0] == 8
+    playout, _ = played(setup_of(text.replace("    marked,", passing_on)))
+    assert not playout.own["failure"] and playout.own["values"][0] == 8
 
 
 def test_a_view_that_python_fills_in_differently_is_caught(monkeypatch):

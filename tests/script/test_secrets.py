@@ -10,13 +10,13 @@ from scipy import stats
 from simulator.contract.cards import NO_CARD
 from simulator.files.errors import PakliError
 from simulator.script.trials.leaks import look_for_leaks
-from simulator.script.trials.sittings import Sitting
+from simulator.script.trials.playouts import Playout
 from tests.script.support import paused, setup_of, text_of
 from tests.support import line_of
 
 
-def known_in(sitting, zone, seat=None):
-    pile = sitting.table["cards"][zone] if seat is None else sitting.table["cards"][zone][seat]
+def known_in(playout, zone, seat=None):
+    pile = playout.table["cards"][zone] if seat is None else playout.table["cards"][zone][seat]
     return [int(card) for card in pile["cards"][: pile["size"]] if card != NO_CARD]
 
 
@@ -56,40 +56,40 @@ def twins(self, player):
 def test_a_seat_knows_just_what_it_has_seen_and_could_follow():
     setup = setup_of(text_of("".join(f"if self.case == {n}:\n    {x}\n" for n, x in enumerate(KNOWLEDGE)), TWINS))
     for n, (case, expected) in enumerate(KNOWLEDGE.items()):
-        sitting = Sitting(setup.changed({"case": n, "players": 2 + ("left" in case)}), 1)
-        assert sitting.step()
-        sitting.call("show_view")
-        found = known_in(sitting, "hand", 1), known_in(sitting, "row", 1), known_in(sitting, "deck")
+        playout = Playout(setup.changed({"case": n, "players": 2 + ("left" in case)}), 1)
+        assert playout.step()
+        playout.call("show_view")
+        found = known_in(playout, "hand", 1), known_in(playout, "row", 1), known_in(playout, "deck")
         assert tuple(map(len, found)) == expected, case
-        assert len(known_in(sitting, "hand", 0)) == sitting.table["hand_sizes"][0]
+        assert len(known_in(playout, "hand", 0)) == playout.table["hand_sizes"][0]
 
 
 def test_partners_and_onlookers_see_what_the_zone_says():
     text = text_of("pass", "sides = [[0, 2], [1]]")
     for seen_by, expected in (("side", [4, 0, 4]), ("others", [0, 4, 4])):
-        sitting = Sitting(setup_of(text.replace('"owner"', f'"{seen_by}"')), 1)
-        sitting.step()
-        sitting.call("show_view")
-        assert [len(known_in(sitting, "hand", seat)) for seat in range(3)] == expected
+        playout = Playout(setup_of(text.replace('"owner"', f'"{seen_by}"')), 1)
+        playout.step()
+        playout.call("show_view")
+        assert [len(known_in(playout, "hand", seat)) for seat in range(3)] == expected
 
 
-def zone_of(sitting, name):
-    return next(place.number for place in sitting.script.outline.places if place.name == name)
+def zone_of(playout, name):
+    return next(place.number for place in playout.script.outline.places if place.name == name)
 
 
-def resampled(sitting, key):
-    before = sitting.states.tobytes()
-    sitting.states["luck"]["picks"] = random.Random(key).getrandbits(63), key * 2654435761 % 2**32
-    sitting.call("resample", 0)
-    faces = sitting.own["face"][:24].copy()
-    sitting.states.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
+def resampled(playout, key):
+    before = playout.states.tobytes()
+    playout.states["luck"]["picks"] = random.Random(key).getrandbits(63), key * 2654435761 % 2**32
+    playout.call("resample", 0)
+    faces = playout.own["face"][:24].copy()
+    playout.states.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
     return faces
 
 
 def test_a_made_up_world_keeps_what_is_known_and_owes_nothing_to_what_is_not():
-    sitting = paused("self.deck.top.show(first)")
-    known, truth = sitting.own["placed"][:24] & 1 == 1, sitting.own["face"][:24].copy()
-    worlds = np.array([resampled(sitting, key) for key in range(1, 4000)])
+    playout = paused("self.deck.top.show(first)")
+    known, truth = playout.own["placed"][:24] & 1 == 1, playout.own["face"][:24].copy()
+    worlds = np.array([resampled(playout, key) for key in range(1, 4000)])
     assert known.sum() == 5 and (worlds[:, known] == truth[known]).all() and (np.sort(worlds) == truth).all()
     pool = Counter(truth[~known])
     for card in np.flatnonzero(~known)[[0, 9, -1]]:
@@ -109,9 +109,9 @@ def test_a_twin_that_is_played_may_be_either_copy_at_the_right_odds():
         self.deck.deal(1, second.hand)
         next(card for card in list(second.hand) if card.name == "red 1").move(self.middle)
     """
-    sitting = paused(body)
-    (held,) = np.flatnonzero(sitting.own["zone"][:24] == zone_of(sitting, "hand") + 1)
-    twins = sum(resampled(sitting, key)[held] == 0 for key in range(1, 6001))
+    playout = paused(body)
+    (held,) = np.flatnonzero(playout.own["zone"][:24] == zone_of(playout, "hand") + 1)
+    twins = sum(resampled(playout, key)[held] == 0 for key in range(1, 6001))
     assert twins / 6000 == pytest.approx(2 / 24, abs=0.025)
 
 
@@ -135,16 +135,16 @@ DECK_BUILDING = """
 
 def test_a_player_knows_what_is_in_their_own_deck_however_long_the_game():
     zones = 'row = Zone()\n    stock, used = Zone("nobody"), Zone("owner")'
-    sitting = Sitting(setup_of(text_of(DECK_BUILDING).replace("row = Zone()", zones)), 1)
-    own, stock, orders = sitting.own, zone_of(sitting, "stock"), set()
-    for step, _ in enumerate(sitting.at_random(random.Random(1))):
-        if sitting.table["seat"] == 0 and step > 9:
+    playout = Playout(setup_of(text_of(DECK_BUILDING).replace("row = Zone()", zones)), 1)
+    own, stock, orders = playout.own, zone_of(playout, "stock"), set()
+    for step, _ in enumerate(playout.at_random(random.Random(1))):
+        if playout.table["seat"] == 0 and step > 9:
             mine, truth = own["zone"][:24] == stock, own["face"][:24].copy()
-            sitting.call("show_view")
-            start = sitting.table["first"]["stock"][0]
-            assert list(sitting.table["unplaced"][start : start + mine.sum()]) == sorted(truth[mine])
-            assert known_in(sitting, "stock", 0) == []
-            world = resampled(sitting, step)
+            playout.call("show_view")
+            start = playout.table["first"]["stock"][0]
+            assert list(playout.table["unplaced"][start : start + mine.sum()]) == sorted(truth[mine])
+            assert known_in(playout, "stock", 0) == []
+            world = resampled(playout, step)
             assert sorted(world[mine]) == sorted(truth[mine])
             orders.add((world[mine] == truth[mine]).all())
     assert own["folded"] > 1000 and orders == {False, True}
@@ -154,7 +154,7 @@ def test_cards_that_do_not_go_evenly_round_the_players_go_to_any_of_them():
     text = text_of("pass").replace("row = Zone()", "row = Zone(starts_with=lambda card: card.kind == 'role')")
     roles = 'Tile("wolf", kind="role"), Tile("sheep", 3, kind="role"), Tile("dog", 4, kind="role")'
     setup = setup_of(text.replace("range(1, 5)]", f"range(1, 5)] + [{roles}]"), players=4)
-    seats = np.array([Sitting(setup, seed).own["zone"][24:32] for seed in range(2000)])
+    seats = np.array([Playout(setup, seed).own["zone"][24:32] for seed in range(2000)])
     seats -= seats.min()
     assert (np.sort(seats[:, :4]) == range(4)).all() and (seats[:, 4:] == range(4)).all()
     assert stats.chisquare(np.bincount(seats[:, 0])).pvalue > 1e-4
@@ -164,24 +164,24 @@ def test_a_made_up_world_respects_backs_and_what_a_zone_holds():
     text = text_of("next(c for c in self.deck if c.value == 4).move(second.row, face_down=True)")
     text = text.replace("row = Zone()", "row = Zone(holds=lambda card: card.value == 4)")
     text = text.replace("ordered=False", "starts_with=lambda card: card.colour == 'blue'")
-    sitting = Sitting(setup := setup_of(text, players=2), 3)
-    assert sitting.step()
-    in_row, in_bag = (sitting.own["zone"][:24] == n for n in (zone_of(sitting, "row") + 1, zone_of(sitting, "bag")))
-    worlds = np.array([resampled(sitting, key) for key in range(1, 200)])
+    playout = Playout(setup := setup_of(text, players=2), 3)
+    assert playout.step()
+    in_row, in_bag = (playout.own["zone"][:24] == n for n in (zone_of(playout, "row") + 1, zone_of(playout, "bag")))
+    worlds = np.array([resampled(playout, key) for key in range(1, 200)])
     assert {setup.cards[face].name for face in worlds[:, in_row].ravel()} == {"red 4", "green 4"}
     assert {setup.cards[face].traits["colour"] for face in worlds[:, in_bag].ravel()} == {"blue"}
 
 
 def test_answers_that_are_given_at_once_are_asked_for_again_in_a_made_up_world():
-    sitting = paused("self.total = sum(self.all_choose('bid', lambda player: range(10)))")
-    assert sitting.step(9) and sitting.table["seat"] == 1
-    sitting.call("resample", 1)
+    playout = paused("self.total = sum(self.all_choose('bid', lambda player: range(10)))")
+    assert playout.step(9) and playout.table["seat"] == 1
+    playout.call("resample", 1)
     asked = []
     for bid in (1, 2, 3):
-        asked.append(int(sitting.table["seat"]))
-        assert sitting.step(bid)
-    sitting.call("show_view")
-    assert (asked, sitting.table["values"]["total"]) == ([1, 0, 2], 6)
+        asked.append(int(playout.table["seat"]))
+        assert playout.step(bid)
+    playout.call("show_view")
+    assert (asked, playout.table["values"]["total"]) == ([1, 0, 2], 6)
 
 
 SECRET = "sum(card.value for card in second.hand)"
@@ -233,6 +233,6 @@ def test_a_marked_card_in_a_hand_and_a_hand_that_is_shown_card_by_card_are_no_le
 
 
 def test_a_card_that_is_put_under_a_pile_lies_there_and_is_remembered():
-    sitting = paused("self.total = (card := first.hand.random()).value\ncard.move(self.deck, bottom=True)")
-    bottom, *others = sitting.table["cards"]["deck"]["cards"][:13]
-    assert sitting.setup.cards[bottom].traits["value"] == sitting.table["values"]["total"] and set(others) == {NO_CARD}
+    playout = paused("self.total = (card := first.hand.random()).value\ncard.move(self.deck, bottom=True)")
+    bottom, *others = playout.table["cards"]["deck"]["cards"][:13]
+    assert playout.setup.cards[bottom].traits["value"] == playout.table["values"]["total"] and set(others) == {NO_CARD}

@@ -8,7 +8,7 @@ from simulator.contract.streams import STREAM
 from simulator.files.programs import Program
 from simulator.jit.compiling import entry
 from simulator.jit.fingerprints import fingerprint
-from simulator.jit.guards.loops import MAX_LAPS
+from simulator.jit.guards.loops import MAX_ITERATIONS
 from simulator.jit.guards.lowering import take_failed_line
 from simulator.jit.signatures import array_of, int64
 from tests.support import line_of
@@ -73,7 +73,7 @@ def work(tmp_path_factory):
     (file := tmp_path_factory.mktemp("sums") / "sums.py").write_text(SOURCE)
     function = Program("sums.py", file).module.work
     arguments = (array_of(TABLE), int64, int64, int64)
-    call = entry(function, arguments, fingerprint(SOURCE, TABLE), most_laps=MAX_LAPS).call
+    call = entry(function, arguments, fingerprint(SOURCE, TABLE), max_iterations=MAX_ITERATIONS).call
     return lambda line, numbers: call(np.zeros(1, TABLE), LINES.index(line), *numbers)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import pakli
 from simulator.contract.cards import hand_of
-from simulator.script.layout import OWN
+from simulator.script.runtime.memory import OWN
 from tests.support import EXAMPLES, cli, row, run, write
 from tests.table.support import AUCTION, EIGHTS, KUTYAVILAG_SCRIPT, SEALED, Person
 

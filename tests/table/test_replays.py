@@ -9,7 +9,7 @@ from experiments.commands.replay import Replayer
 from simulator.contract.cards import hand_of
 from simulator.contract.records import Fields
 from simulator.drivers.step import Batch
-from simulator.script.layout import OWN
+from simulator.script.runtime.memory import OWN
 from tests.support import run, write
 from tests.table.support import AUCTION, EIGHTS, KUTYAVILAG_SCRIPT, SEALED
 

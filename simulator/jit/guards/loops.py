@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core import ir as numba_ir
 
-MAX_LAPS = 50_000_000  # of one loop in one call
+MAX_ITERATIONS = 50_000_000  # of one loop in one call
 MAX_STACK_BYTES = 800_000  # for a function that calls itself
 _SLOT = "pakli_stack_top"
 _WORD = ir.IntType(64)
@@ -57,9 +57,12 @@ def _limit_ranges(lower: Any, instruction: Any, most: int) -> None:
     """A vast range is cut short as it begins, and fails if it runs out early. Unlike counting, that costs no lap."""
     builder = lower.builder
     if (made := _range_in(lower, _iterator(instruction, "getiter"))) is not None:
-        laps = builder.load(made.count)
+        iterations = builder.load(made.count)
         builder.store(
-            builder.select(builder.icmp_signed(">", laps, laps.type(most)), laps.type(most), laps), made.count
+            builder.select(
+                builder.icmp_signed(">", iterations, iterations.type(most)), iterations.type(most), iterations
+            ),
+            made.count,
         )
     if (used := _range_in(lower, _iterator(instruction, "iternext"))) is not None:
         pair = instruction.target.name
@@ -73,13 +76,13 @@ def _limit_ranges(lower: Any, instruction: Any, most: int) -> None:
                 lower.call_conv.return_user_exc(builder, EndlessLoop, ())
 
 
-def _count_lap(lower: Any, most: int) -> None:
+def _count_iteration(lower: Any, most: int) -> None:
     builder = lower.builder
     with builder.goto_entry_block():
-        laps = builder.alloca(_WORD)
-        builder.store(_WORD(0), laps)
-    count = builder.add(builder.load(laps), _WORD(1))
-    builder.store(count, laps)
+        iterations = builder.alloca(_WORD)
+        builder.store(_WORD(0), iterations)
+    count = builder.add(builder.load(iterations), _WORD(1))
+    builder.store(count, iterations)
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", count, _WORD(most))):
         lower.call_conv.return_user_exc(builder, EndlessLoop, ())
 
@@ -104,11 +107,11 @@ def _limit_stack(lower: Any) -> None:
 
 
 @contextmanager
-def limiting_loops(lower: Any, instruction: Any, most_laps: int) -> Iterator[None]:
+def limiting_loops(lower: Any, instruction: Any, max_iterations: int) -> Iterator[None]:
     """Around the lowering of one instruction."""
     if _repeats_while(lower, instruction):
-        _count_lap(lower, most_laps)
+        _count_iteration(lower, max_iterations)
     if _is_recursive_call(lower, instruction):
         _limit_stack(lower)
     yield
-    _limit_ranges(lower, instruction, most_laps)
+    _limit_ranges(lower, instruction, max_iterations)

@@ -79,7 +79,7 @@ def _note_line(block: Any, tag: int, line: int) -> None:
 
 
 @contextmanager
-def guarding(most_laps: int) -> Iterator[None]:
+def guarding(max_iterations: int) -> Iterator[None]:
     """For one compilation. The notes lie on the paths of failures alone, so they cost nothing until one comes."""
     plain = lowering.Lower.lower_inst
 
@@ -90,7 +90,7 @@ def guarding(most_laps: int) -> Iterator[None]:
             return
         blocks, first = lower.builder.function.blocks, lower.builder.block
         known = len(blocks)
-        with limiting_loops(lower, instruction, most_laps), checking_numbers(lower, instruction):
+        with limiting_loops(lower, instruction, max_iterations), checking_numbers(lower, instruction):
             plain(lower, instruction)
         for block in [first, *blocks[known:]]:
             if isinstance(block.terminator, ir.Ret):

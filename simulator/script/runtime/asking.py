@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from simulator.contract.cards import NOBODY
 from simulator.contract.game import Decision
-from simulator.contract.records import MAX_DECK
 from simulator.script.runtime.history import look_alike, single_out
 from simulator.script.runtime.knowing import cover, pick
 from simulator.script.runtime.memory import (
@@ -14,7 +13,7 @@ from simulator.script.runtime.memory import (
     PICKS,
     TOKEN,
     Memory,
-    Slip,
+    ScriptError,
     hot_routine,
     rare_routine,
     routine,
@@ -60,9 +59,15 @@ def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
     return f"{name}_again" if how == PLAY and any((x.name, x.how) == (name, TURN) for x in known) else name
 
 
+def _withdraw_offers(t: Memory) -> None:
+    for word in range(t.WORDS):
+        t.legal[word] = 0
+
+
 @routine
 def begin_offer(t: Memory) -> None:
-    t.legal[0] = t.legal[1] = t.legal[2] = t.places = t.offers_cards = t.oddity = 0
+    _withdraw_offers(t)
+    t.places = t.offers_cards = t.oddity = 0
     t.common_zone = -1
     while t.twin_count:
         t.twin_count -= 1
@@ -71,12 +76,10 @@ def begin_offer(t: Memory) -> None:
 
 @routine
 def offer(t: Memory, move: int) -> None:
-    if move < 64:  # at a fixed place, a loop over options can keep the word in a register
+    if t.WORDS == 1 or move < 64:  # at a fixed place, a loop over options can keep the word in a register
         t.legal[0] |= t.bit(move)
-    elif move < 128:
-        t.legal[1] |= t.bit(move - 64)
     else:
-        t.legal[2] |= t.bit(move - 128)
+        t.legal[1 if t.WORDS == 2 else move >> 6] |= t.bit(move & 63)
 
 
 @rare_routine
@@ -95,7 +98,7 @@ def offer_card(t: Memory, seat: int, card: int) -> None:
     """This is all that it takes if the cards are seen, face up, unmarked and in one zone. It notes whether they are."""
     oddity = (~t.placed[card] >> seat & 1) | t.down[card]
     for mark in range(t.MARKS):
-        oddity |= t.marks[mark * MAX_DECK + card] != t.first_marks[mark]
+        oddity |= t.marks[mark * t.ROOM + card] != t.first_marks[mark]
     t.oddity, t.common_zone = t.oddity | oddity | t.zone[card] << 1, t.common_zone & t.zone[card]
     t.offered[t.face[card]] = card
     offer(t, t.face[card])
@@ -105,7 +108,7 @@ def offer_card(t: Memory, seat: int, card: int) -> None:
 def must_offer_again(t: Memory) -> int:
     is_odd, t.offers_cards = t.common_zone >= 0 and t.oddity != t.common_zone << 1, True
     if is_odd:
-        t.legal[0] = t.legal[1] = t.legal[2] = 0
+        _withdraw_offers(t)
     return is_odd
 
 
@@ -118,14 +121,16 @@ def offer_card_again(t: Memory, seat: int, card: int) -> None:
     """A twin is a copy that differs from the one behind its face's move: in a mark, in its zone, or by lying face down.
     Their moves follow that for `or_else`."""
     if not (t.placed[card] >> seat & 1 or _is_brought_out(t, seat, card)):
-        raise Slip("the player is offered a card that they cannot see. Show it to them first, or use point()")
+        raise ScriptError("the player is offered a card that they cannot see. Show it to them first, or use point()")
     face, first = t.face[card], t.faces + 1
     if not t.legal[face >> 6] >> (face & 63) & 1 or _are_one_option(t, card, t.offered[face]):
         t.offered[face] = card
         offer(t, face)
     elif not any(_are_one_option(t, card, t.offered[first + n]) for n in range(t.twin_count)):
         if t.twin_count == t.twin_room:
-            raise Slip("too many copies on offer differ in their marks or zones. Ask for a player or a kind first")
+            raise ScriptError(
+                "too many copies on offer differ in their marks or zones. Ask for a player or a kind first"
+            )
         t.offered[first + t.twin_count], t.twins[t.twin_count] = card, face
         offer(t, first + t.twin_count)
         t.twin_count += 1
@@ -134,7 +139,7 @@ def offer_card_again(t: Memory, seat: int, card: int) -> None:
 @routine
 def offer_place(t: Memory, card: int) -> None:
     if t.places == MAX_PLACES:
-        raise Slip("a player can point at one of at most 60 cards")
+        raise ScriptError("a player can point at one of at most 60 cards")
     t.offered[t.places] = card
     t.legal[0] |= t.bit(t.places)
     t.places += 1
@@ -162,18 +167,20 @@ def _hold_out(t: Memory, place: int, zone: int) -> None:
 @routine
 def offer_number(t: Memory, first: int, number: int) -> None:
     if not 0 <= number <= MAX_NUMBER:
-        raise Slip("a player chooses among numbers from 0 to 100. Count in a larger unit, or add to the result")
+        raise ScriptError("a player chooses among numbers from 0 to 100. Count in a larger unit, or add to the result")
     offer(t, first + number)
 
 
 @hot_routine
 def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
-    if not t.legal[0] | t.legal[1] | t.legal[2]:
-        raise Slip('the player has no option. Test for that first, or add one, as in or_else="pass"')
+    if not (t.legal[0] or any(t.legal[word] for word in range(1, t.WORDS))):
+        raise ScriptError('the player has no option. Test for that first, or add one, as in or_else="pass"')
     t.seat, t.decision, t.about, t.picked = seat, decision, -1 if about < 0 else about & TOKEN, 0
     if about >= 0:
         if not (t.placed[t.about] >> seat & 1 or _is_brought_out(t, seat, t.about)):
-            raise Slip("the choice is about a card that the player cannot see. Show it to them, or leave out about=")
+            raise ScriptError(
+                "the choice is about a card that the player cannot see. Show it to them, or leave out about="
+            )
         if t.remembers:
             single_out(t, about)
 
@@ -192,12 +199,10 @@ def end_round(t: Memory, winners: int) -> None:
 
 @routine
 def finish(t: Memory, ending: int, winners: int) -> None:
-    """The engine works out how often a kind was drawn from its copies, the draw pile and the reshuffles."""
     t.over, t.ending, t.winner, t.shared = 1, ending, NOBODY, winners
     for seat in range(t.players):
         if winners == 1 << seat:
             t.winner = seat
     count_hands(t)
-    t.pile_size = 0
     for face in range(t.faces if t.usage or not t.turns else 0):
-        t.reshuffled[t.kind_of[face]] += t.drawn[face] - t.copies[face]
+        t.kinds_drawn[t.kind_of[face]] += t.drawn[face]

@@ -6,7 +6,6 @@ from simulator.script.runtime.history import reference_to
 from simulator.script.runtime.memory import MAX_HINTS, Memory, rare_routine
 
 NO_SUBJECT, SEVERAL = -1, -2
-WORDS = 3  # of a set of faces
 
 
 @rare_routine
@@ -17,16 +16,16 @@ def note_reading(t: Memory, card: int) -> None:
 
 
 @rare_routine
-def _keep(t: Memory, reference: int, low: int, middle: int, high: int) -> None:
-    """The oldest hint makes room, if need be."""
+def _keep(t: Memory, reference: int) -> None:
+    """The faces that fit lie after the last hint. The oldest one makes room, if need be."""
     hint = next((n for n in range(min(t.hints, MAX_HINTS)) if t.hint_card[n] == reference), -1)
     if hint < 0:
         hint, t.hints = t.hints % MAX_HINTS, t.hints + 1
         t.hint_card[hint] = reference
-        t.hint_faces[WORDS * hint] = t.hint_faces[WORDS * hint + 1] = t.hint_faces[WORDS * hint + 2] = -1
-    t.hint_faces[WORDS * hint] &= low
-    t.hint_faces[WORDS * hint + 1] &= middle
-    t.hint_faces[WORDS * hint + 2] &= high
+        for word in range(t.WORDS):
+            t.hint_faces[t.WORDS * hint + word] = -1
+    for word in range(t.WORDS):
+        t.hint_faces[t.WORDS * hint + word] &= t.hint_faces[t.WORDS * MAX_HINTS + word]
 
 
 def deduce(t: Memory, said: int, say_again: Callable[[], int]) -> None:
@@ -35,15 +34,13 @@ def deduce(t: Memory, said: int, say_again: Callable[[], int]) -> None:
         t.subject = NO_SUBJECT
         say_again()
         if (card := t.subject) >= 0:
-            truth, low, middle, high = t.face[card], 0, 0, 0
+            truth, fitting = t.face[card], t.WORDS * MAX_HINTS
+            for word in range(t.WORDS):
+                t.hint_faces[fitting + word] = 0
             for face in range(t.faces):
                 t.face[card] = face
-                fits = t.bit(face & 63) if say_again() == said else 0
-                low, middle, high = (
-                    low | fits * (face < 64),
-                    middle | fits * (face >> 6 == 1),
-                    high | fits * (face > 127),
-                )
+                if say_again() == said:
+                    t.hint_faces[fitting + (face >> 6)] |= t.bit(face & 63)
             t.face[card] = truth
             if t.subject == card:
-                _keep(t, reference_to(t, card), low, middle, high)
+                _keep(t, reference_to(t, card))

@@ -7,38 +7,36 @@ pools: cards of which a seat knows just what faces they have between them.
 None of this is kept unless the game `remembers`, as it does when somebody may imagine it.
 """
 
-from simulator.contract.cards import NO_CARD
-from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.memory import MAX_MIXED, STAMPS, TOKEN, Memory, rare_routine, routine
+from simulator.script.runtime.memory import STAMPS, TOKEN, TOKEN_BITS, Memory, rare_routine, routine
 
 _PRIME = 2**40 - 87
 
 
-def entry_of(stamp: int) -> int:
-    return (stamp - 1) & (MAX_MIXED - 1)
+def entry_of(t: Memory, stamp: int) -> int:
+    return (stamp - 1) & (t.MIXED - 1)
 
 
 def reference_to(t: Memory, card: int) -> int:
-    return int(card | (t.stamp[card] & STAMPS) << 8)
+    return card | (t.stamp[card] & STAMPS) << TOKEN_BITS
 
 
 def is_named(reference: int, stamp: int) -> bool:
-    return reference >> 8 == stamp & STAMPS
+    return reference >> TOKEN_BITS == stamp & STAMPS
 
 
 def look_alike(t: Memory, one: int, other: int) -> bool:
     """Whether nothing but their faces and places tells two cards apart."""
     unlike = t.down[one] ^ t.down[other]
     for mark in range(t.MARKS):
-        unlike |= (t.marks[mark * MAX_DECK + one] ^ t.marks[mark * MAX_DECK + other]) & t.mark_bits[mark]
+        unlike |= (t.marks[mark * t.ROOM + one] ^ t.marks[mark * t.ROOM + other]) & t.mark_bits[mark]
     return not unlike
 
 
 def _pool_for(t: Memory, seat: int, stop: int) -> int:
     """That of the oldest mix's cards which the seat had not seen, made into one. Without any, an empty one."""
-    first, pool = seat * MAX_DECK, -1
+    first, pool = seat * t.ROOM, -1
     for stamp in range(t.folded + 1, stop):
-        entry = entry_of(stamp)
+        entry = entry_of(t, stamp)
         if (t.log_blind[entry] & ~t.log_saw[entry]) >> seat & 1:
             own = t.pool[first + t.log_card[entry]]
             pool = own if pool < 0 else pool
@@ -46,41 +44,41 @@ def _pool_for(t: Memory, seat: int, stop: int) -> int:
                 t.pool[first + card] = pool if t.pool[first + card] == own else t.pool[first + card]
     if pool >= 0:
         return pool
-    taken = [False] * MAX_DECK
+    taken = [False] * t.ROOM
     for card in range(t.tokens):
         taken[t.pool[first + card]] = True
-    return next((pool for pool in range(MAX_DECK) if not taken[pool]), t.pool[first + t.log_card[entry_of(stop - 1)]])
+    return next((pool for pool in range(t.ROOM) if not taken[pool]), t.pool[first + t.log_card[entry_of(t, stop - 1)]])
 
 
 @rare_routine
 def fold(t: Memory) -> None:
     """Make room in the log."""
     stop, blind = t.folded + 1, 0
-    while stop == t.folded + 1 or (stop <= t.logged and t.log_rank[entry_of(stop)]):
-        t.once_seen[t.log_card[entry_of(stop)]] |= t.log_saw[entry_of(stop)]
-        stop, blind = stop + 1, blind | t.log_blind[entry_of(stop)]
+    while stop == t.folded + 1 or (stop <= t.logged and t.log_rank[entry_of(t, stop)]):
+        t.once_seen[t.log_card[entry_of(t, stop)]] |= t.log_saw[entry_of(t, stop)]
+        stop, blind = stop + 1, blind | t.log_blind[entry_of(t, stop)]
     for seat in range(t.players):
         if blind >> seat & 1:
             pool = _pool_for(t, seat, stop)
             for stamp in range(t.folded + 1, stop):
-                if t.log_blind[entry_of(stamp)]:
-                    t.pool[seat * MAX_DECK + t.log_card[entry_of(stamp)]] = pool
+                if t.log_blind[entry_of(t, stamp)]:
+                    t.pool[seat * t.ROOM + t.log_card[entry_of(t, stamp)]] = pool
     t.folded = stop - 1
 
 
 @rare_routine
 def note_mix(t: Memory, zone: int, shuffled: int) -> None:
     """Marks are in the open, so only cards that look alike are mixed with each other."""
-    first, size, earlier = zone * MAX_DECK, t.size[zone], t.logged
+    first, size, earlier = zone * t.ROOM, t.size[zone], t.logged
     for place in range(size):
         model, start = t.cards[first + place], t.logged
         blind = (1 << t.players) - 1 if shuffled else t.blind[2 * zone + t.down[model]]
         for later in range(place, size if blind and t.stamp[model] <= earlier else 0):
             card = t.cards[first + later]
             if look_alike(t, model, card):
-                if t.logged - t.folded == MAX_MIXED:
+                if t.logged - t.folded == t.MIXED:
                     fold(t)
-                entry = entry_of(t.logged + 1)
+                entry = entry_of(t, t.logged + 1)
                 t.log_card[entry], t.log_rank[entry], t.log_before[entry] = card, t.logged - start, t.stamp[card]
                 t.log_saw[entry], t.log_blind[entry] = t.placed[card], blind
                 t.stamp[card] = t.logged = t.logged + 1
@@ -91,7 +89,7 @@ def single_out(t: Memory, reference: int) -> None:
     """The script acts on a card that it named before some mixes. So those cannot have mixed it up with any other."""
     stamp = t.stamp[reference & TOKEN]
     while stamp > t.folded and not is_named(reference, stamp):
-        t.log_blind[entry_of(stamp)], stamp = 0, t.log_before[entry_of(stamp)]
+        t.log_blind[entry_of(t, stamp)], stamp = 0, t.log_before[entry_of(t, stamp)]
 
 
 @routine
@@ -102,7 +100,7 @@ def seen_as_named(t: Memory, reference: int, seat: int) -> int:
     while not is_named(reference, stamp):
         if stamp <= t.folded:
             return int(t.once_seen[card] >> seat & 1)
-        entry = entry_of(stamp)
+        entry = entry_of(t, stamp)
         stamp, seats = t.log_before[entry], t.log_saw[entry] | seats & ~t.log_blind[entry]
     return int(seats >> seat & 1)
 
@@ -115,10 +113,10 @@ def witness(t: Memory, deed: int, card: int) -> None:
     """
     zone = t.zone[card]
     for mark in range(t.MARKS):  # of one that holds a card, only whether it does
-        value = t.marks[mark * MAX_DECK + card]
+        value = t.marks[mark * t.ROOM + card]
         deed = (deed * 31 + (value if t.mark_bits[mark] == -1 else value < 0)) % 2**20
     for seat in range(t.players):
         place = 0 if t.blind[2 * zone + t.down[card]] >> seat & 1 else t.place[card]
-        face = t.face[card] if t.placed[card] >> seat & 1 else NO_CARD
-        seen = ((deed * MAX_DECK + zone) * MAX_DECK + place) * MAX_DECK + face
+        face = t.face[card] if t.placed[card] >> seat & 1 else t.NO_CARD
+        seen = ((deed << TOKEN_BITS | zone) << TOKEN_BITS | place) << TOKEN_BITS | face
         t.witnessed[seat] = (t.witnessed[seat] * 1_000_003 + seen) % _PRIME

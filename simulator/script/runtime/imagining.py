@@ -7,83 +7,104 @@ zone. Gibbs sampling matches one urn at a time afresh, from a random start, so n
 Edges are numbered: each token's before the log begins, then one for each entry, and then one into each token's pool.
 """
 
-from simulator.contract.cards import NO_CARD
-from simulator.contract.records import MAX_DECK
-from simulator.script.runtime.hints import WORDS
 from simulator.script.runtime.history import entry_of, is_named, reference_to
 from simulator.script.runtime.memory import (
     IMAGINED,
     MAX_HINTS,
-    MAX_MIXED,
     PICKS,
     STAMPS,
     TOKEN,
+    TOKEN_BITS,
+    Array,
     Memory,
-    Slip,
-    scratch,
+    ScriptError,
+    with_arrays,
 )
 from simulator.script.runtime.views import AS_CARD
 
-_BOXED = MAX_DECK + MAX_MIXED
-_ANY, _NOWHERE = NO_CARD, -1  # what an edge asks: a face, _ANY, or above that a zone's number and a hint's, from 1
-_IN_ZONE, _HINTED = 2**8, 2**16
+_ANY, _NOWHERE = 1023, -1  # what an edge asks: a face, _ANY, or above that a zone's number and a hint's, from 1
+_IN_ZONE, _HINTED = 2**10, 2**18
 _MOST_STARTS, _MOST_SWEEPS = 3, 40
 _MORE_SWEEPS = 4  # once a world fits. Each about halves what the start adds to the odds
 
 
-def _shuffle(t: Memory, start: int, stop: int) -> None:
+class Graph(Memory):
+    now: Array
+    oldest: Array
+    edge: Array
+    came: Array
+    source: Array
+    onward: Array
+    holder: Array
+    urn: Array
+    asks: Array
+    wants: Array
+    imagined: Array
+    member: Array
+    end_of: Array
+    free: Array
+    head: Array
+    next: Array
+
+
+def _boxed(t: Graph) -> int:
+    """The first of the edges into the pools."""
+    return t.ROOM + t.MIXED
+
+
+def _shuffle(t: Graph, start: int, stop: int) -> None:
     for n in range(start + 1, stop):
         other = start + t.below(PICKS, n - start + 1)
         t.member[n], t.member[other] = t.member[other], t.member[n]
 
 
-def _number_of(t: Memory, reference: int) -> int:
+def _number_of(t: Graph, reference: int) -> int:
     """That of the entry or the token at which it was named, or _NOWHERE if that was before a mix that is folded."""
     if is_named(reference, t.oldest[reference & TOKEN]):
         return reference & TOKEN
-    since = ((reference >> 8) - t.folded - 1) & STAMPS
-    return MAX_DECK + since if since < t.logged - t.folded else _NOWHERE
+    since = ((reference >> TOKEN_BITS) - t.folded - 1) & STAMPS
+    return t.ROOM + since if since < t.logged - t.folded else _NOWHERE
 
 
-def _begin(t: Memory, seat: int) -> None:
+def _begin(t: Graph, seat: int) -> None:
     for card in range(t.tokens):
         t.now[card] = t.edge[card] = card
-        t.oldest[card], t.asks[card], t.urn[card] = t.stamp[card], _ANY, t.pool[seat * MAX_DECK + card]
-        t.came[card], t.imagined[_BOXED + card] = _BOXED + card, t.face[card]
-        t.onward[card], t.onward[_BOXED + card] = _NOWHERE, card
+        t.oldest[card], t.asks[card], t.urn[card] = t.stamp[card], _ANY, t.pool[seat * t.ROOM + card]
+        t.came[card], t.imagined[_boxed(t) + card] = _boxed(t) + card, t.face[card]
+        t.onward[card], t.onward[_boxed(t) + card] = _NOWHERE, card
     for n in reversed(range(t.logged - t.folded)):
-        entry = entry_of(t.folded + 1 + n)
+        entry = entry_of(t, t.folded + 1 + n)
         t.oldest[t.log_card[entry]] = t.log_before[entry]
-        t.asks[MAX_DECK + n], t.onward[MAX_DECK + n] = _ANY, _NOWHERE
+        t.asks[t.ROOM + n], t.onward[t.ROOM + n] = _ANY, _NOWHERE
     for hint in range(min(t.hints, MAX_HINTS)):
         if (number := _number_of(t, t.hint_card[hint])) >= 0:
             t.asks[number] = (hint + 1) * _HINTED
 
 
-def _see(t: Memory, edge: int, card: int) -> None:
+def _see(t: Graph, edge: int, card: int) -> None:
     """An edge that comes straight from a pool takes the card out of that."""
     t.asks[edge] = t.face[card]
-    if edge < MAX_DECK:
-        other, its_own = t.onward[_BOXED + card], t.came[edge]
+    if edge < t.ROOM:
+        other, its_own = t.onward[_boxed(t) + card], t.came[edge]
         t.came[other], t.onward[its_own] = its_own, other
-        t.came[edge], t.onward[_BOXED + card] = _BOXED + card, edge
+        t.came[edge], t.onward[_boxed(t) + card] = _boxed(t) + card, edge
 
 
-def _pass_on(t: Memory, number: int, edge: int) -> None:
+def _pass_on(t: Graph, number: int, edge: int) -> None:
     """An entry makes no new edge."""
-    t.edge[number] = t.now[t.log_card[entry_of(t.folded + 1 + number - MAX_DECK)]] = edge
+    t.edge[number] = t.now[t.log_card[entry_of(t, t.folded + 1 + number - t.ROOM)]] = edge
     if t.asks[number] != _ANY and t.asks[edge] >= _ANY:
         t.asks[edge] = t.asks[number]
 
 
-def _trace(t: Memory, seat: int) -> tuple[int, bool]:
-    """List the edges out of each urn in `member`, from MAX_DECK on. Returns where that ends, and whether any urn hangs
+def _trace(t: Graph, seat: int) -> tuple[int, bool]:
+    """List the edges out of each urn in `member`, from ROOM on. Returns where that ends, and whether any urn hangs
     on another. A mix of edges that are all alike so far needs no urn, but just a random order."""
-    n, start, linked = 0, MAX_DECK, False
+    n, start, linked = 0, t.ROOM, False
     while n < t.logged - t.folded:
         first, stop, alike, unseen = n, start, True, False
-        while n == first or (n < t.logged - t.folded and t.log_rank[entry_of(t.folded + 1 + n)]):
-            entry, number = entry_of(t.folded + 1 + n), MAX_DECK + n
+        while n == first or (n < t.logged - t.folded and t.log_rank[entry_of(t, t.folded + 1 + n)]):
+            entry, number = entry_of(t, t.folded + 1 + n), t.ROOM + n
             edge = t.now[t.log_card[entry]]
             if t.log_saw[entry] >> seat & 1:
                 _see(t, edge, t.log_card[entry])
@@ -102,14 +123,14 @@ def _trace(t: Memory, seat: int) -> tuple[int, bool]:
             if alike or stop - start == 1:
                 _pass_on(t, number, t.free[place])
             else:
-                t.edge[number] = t.now[t.log_card[entry_of(t.folded + 1 + number - MAX_DECK)]] = number
+                t.edge[number] = t.now[t.log_card[entry_of(t, t.folded + 1 + number - t.ROOM)]] = number
                 t.urn[number], t.source[number] = start, t.free[place]
         if not (alike or stop - start <= 1):
             t.end_of[start], start, linked = stop, stop, linked or unseen
     return start, linked
 
 
-def _ask_of_the_present(t: Memory, seat: int) -> None:
+def _ask_of_the_present(t: Graph, seat: int) -> None:
     for card in range(t.tokens):
         edge, zone = t.now[card], t.zone[card]
         t.holder[edge] = card
@@ -119,9 +140,9 @@ def _ask_of_the_present(t: Memory, seat: int) -> None:
             t.asks[edge] = (t.asks[edge] if t.asks[edge] > _ANY else 0) | (zone + 1) * _IN_ZONE
 
 
-def _list_pools(t: Memory) -> int:
-    """Their unseen edges go in `member`, up to MAX_DECK. Returns where they begin."""
-    start = MAX_DECK
+def _list_pools(t: Graph) -> int:
+    """Their unseen edges go in `member`, up to ROOM. Returns where they begin."""
+    start = t.ROOM
     for card in range(t.tokens):
         if t.asks[card] < _ANY:
             t.imagined[card] = t.asks[card]
@@ -136,24 +157,24 @@ def _list_pools(t: Memory) -> int:
     return start
 
 
-def _fits(t: Memory, asked: int, face: int) -> bool:
+def _fits(t: Graph, asked: int, face: int) -> bool:
     if asked <= _ANY:
         return asked == face or asked == _ANY
     hint, zone = asked // _HINTED - 1, (asked // _IN_ZONE & 255) - 1
-    if hint >= 0 and not t.hint_faces[WORDS * hint + (face >> 6)] >> (face & 63) & 1:
+    if hint >= 0 and not t.hint_faces[t.WORDS * hint + (face >> 6)] >> (face & 63) & 1:
         return False
-    return zone < 0 or bool(t.holds[zone * (NO_CARD + 1) + face])
+    return zone < 0 or bool(t.holds[zone * t.WIDTH + face])
 
 
-def _look_ahead(t: Memory, end: int) -> None:
+def _look_ahead(t: Graph, end: int) -> None:
     """An edge wants what is asked further along its path, unless it has been seen."""
-    for place in reversed(range(MAX_DECK, end)):
+    for place in reversed(range(t.ROOM, end)):
         earlier, later = t.source[t.member[place]], t.wants[t.member[place]]
         own = t.asks[earlier]
         t.wants[earlier] = later if own == _ANY or (later < _ANY and _fits(t, own, later)) else own
 
 
-def _match(t: Memory, start: int, stop: int) -> int:
+def _match(t: Graph, start: int, stop: int) -> int:
     """Match an urn at random, among the ways that give its edges their wants. Returns how many lack what they ask."""
     _shuffle(t, start, stop)
     for place in range(start, stop):
@@ -190,7 +211,7 @@ def _match(t: Memory, start: int, stop: int) -> int:
     return lacking
 
 
-def _sample(t: Memory, begin: int, end: int, linked: bool) -> int:
+def _sample(t: Graph, begin: int, end: int, linked: bool) -> int:
     more, lacking = _MORE_SWEEPS * linked, 0
     for place in range(begin, end):
         t.wants[t.member[place]] = t.asks[t.member[place]]
@@ -207,21 +228,21 @@ def _sample(t: Memory, begin: int, end: int, linked: bool) -> int:
     return lacking
 
 
-def _make_whole(t: Memory, seat: int, lacking: int) -> None:
+def _make_whole(t: Graph, seat: int, lacking: int) -> None:
     """For when not all of the past is fitted. A zone whose cards the seat knows gets just those. If that changes any,
     or no world was found, the other zones get the rest at random."""
     others = 0
     for zone in range(t.ZONES):
-        cards = [t.cards[zone * MAX_DECK + place] for place in range(t.size[zone])]
+        cards = [t.cards[zone * t.ROOM + place] for place in range(t.size[zone])]
         is_known = all(t.known[card] >> seat & 1 for card in cards)
-        start = stop = MAX_DECK if is_known else others
+        start = stop = t.ROOM if is_known else others
         for card in cards:
             edge = t.now[card]
             if t.placed[card] >> seat & 1:
                 t.imagined[edge] = t.face[card]
             else:
                 t.wants[edge] = t.imagined[edge] if is_known else t.asks[edge]
-                t.member[stop], t.came[edge], t.asks[edge], stop = edge, _BOXED + card, _ANY, stop + 1
+                t.member[stop], t.came[edge], t.asks[edge], stop = edge, _boxed(t) + card, _ANY, stop + 1
         if is_known:
             _match(t, start, stop)
             lacking += sum(t.imagined[t.member[n]] != t.wants[t.member[n]] for n in range(start, stop))
@@ -231,10 +252,10 @@ def _make_whole(t: Memory, seat: int, lacking: int) -> None:
         _match(t, 0, others)
 
 
-def _give_faces(t: Memory, seat: int) -> None:
+def _give_faces(t: Graph, seat: int) -> None:
     """The seat goes on knowing what each zone holds."""
     for zone in range(t.ZONES):
-        first, size = zone * MAX_DECK, t.size[zone]
+        first, size = zone * t.ROOM, t.size[zone]
         for place in range(size):
             card = t.cards[first + place]
             if not t.placed[card] >> seat & 1:
@@ -250,7 +271,7 @@ def _give_faces(t: Memory, seat: int) -> None:
             t.head[t.free[place]] = _NOWHERE
 
 
-def _renamed(t: Memory, reference: int, seat: int) -> int:
+def _renamed(t: Graph, reference: int, seat: int) -> int:
     """A name follows its card through the mixes as they are imagined."""
     if reference < 0 or not t.tokens:
         return reference
@@ -258,38 +279,43 @@ def _renamed(t: Memory, reference: int, seat: int) -> int:
     if number < 0 and not t.once_seen[card] >> seat & 1:
         alike = [other for other in range(t.tokens) if t.urn[other] == t.urn[card]]
         number = alike[t.below(PICKS, len(alike))]
-    edge = t.edge[number] if number >= 0 else _BOXED + card
+    edge = t.edge[number] if number >= 0 else _boxed(t) + card
     while t.onward[edge] >= 0:
         edge = t.onward[edge]
     return reference_to(t, t.holder[edge])
 
 
-def _rename_all(t: Memory, seat: int) -> None:
-    for word in range(t.CARDS_KEPT):
-        t.frame[word] = _renamed(t, t.frame[word], seat)
-    if t.LISTS_OF_CARDS:
-        for start, size_at in t.LISTS_OF_CARDS:
-            for item in range(start, start + t.frame[size_at]):
-                t.frame_items[item] = _renamed(t, t.frame_items[item], seat)
+def _rename_in_frames(t: Graph, seat: int) -> None:
+    """Offsets in the stack are in bytes."""
+    frame, goes_on = 0, True
+    while goes_on:
+        site = t.stack[frame >> 3]
+        for saved in range(t.saved_from[site], t.saved_from[site + 1]):
+            at, size_at = frame + t.saved_at[saved], t.saved_size_at[saved]
+            if not size_at:
+                t.stack[at >> 3] = _renamed(t, t.stack[at >> 3], seat)
+            for item in range(at >> 2, (at >> 2) + (t.stack[(frame + size_at) >> 3] if size_at else 0)):
+                t.stack_items[item] = _renamed(t, t.stack_items[item], seat)
+        frame, goes_on = frame + t.callee_at[site], t.callee_at[site] > 0
+
+
+def _rename_all(t: Graph, seat: int) -> None:
+    _rename_in_frames(t, seat)
     for number in range(t.SHOWN + t.SHOWN_MARKS):
         if t.shown_as[number] == AS_CARD:
             slot = t.shown_slots[number]
             if number < t.SHOWN:
                 t.values[slot] = _renamed(t, t.values[slot], seat)
-            for at in range(slot * MAX_DECK, slot * MAX_DECK + t.tokens * (number >= t.SHOWN)):
+            for at in range(slot * t.ROOM, slot * t.ROOM + t.tokens * (number >= t.SHOWN)):
                 t.marks[at] = _renamed(t, t.marks[at], seat)
 
 
-@scratch(
-    _BOXED + MAX_DECK,
-    *("now", "oldest", "edge", "came", "source", "onward", "holder", "urn", "asks", "wants", "imagined"),
-    *("member", "end_of", "free", "head", "next"),
-)
-def resample(t: Memory, seat: int) -> None:
+@with_arrays(Graph)
+def resample(t: Graph, seat: int) -> None:
     """Whoever has already answered a choice that all make at once is asked again."""
     if not t.remembers:
-        raise Slip("a game that has kept no history cannot be imagined")
-    for n in range(MAX_DECK):
+        raise ScriptError("a game that has kept no history cannot be imagined")
+    for n in range(max(t.ROOM, t.faces)):
         t.head[n] = _NOWHERE
     lacking = 0
     for _ in range(_MOST_STARTS):

@@ -6,7 +6,6 @@ but not its place, and `displayed` those blind ones that are being shown one. A 
 `unwatched`: nobody reads a view, so no time is spent on making seats forget.
 """
 
-from simulator.contract.records import MAX_DECK
 from simulator.script.runtime.history import look_alike, note_mix, reference_to, single_out, witness
 from simulator.script.runtime.memory import SHOWN, TOKEN, Memory, rare_routine, routine
 
@@ -17,7 +16,7 @@ CAME, CAME_DOWN, WENT, SEEN, PICKED = range(5)  # deeds that are witnessed
 def cover(t: Memory, zone: int) -> None:
     """The cards on display go back among the others."""
     for place in range(t.size[zone]):
-        card = t.cards[zone * MAX_DECK + place]
+        card = t.cards[zone * t.ROOM + place]
         t.placed[card] &= ~t.blind[2 * zone + t.down[card]]
         t.glimpsed[zone] |= t.known[card] & ~t.placed[card]
     t.displayed[zone] = 0
@@ -39,7 +38,7 @@ def lose_track(t: Memory, card: int, seers: int) -> None:
     unsure, glimpsed = t.glimpsed[zone] & ~t.placed[card], 0
     blind, surprised = unsure & ~seers, unsure & seers & ~t.known[card]
     for place in range(t.size[zone]):
-        other = t.cards[zone * MAX_DECK + place]
+        other = t.cards[zone * t.ROOM + place]
         unplaced = t.known[other] & ~t.placed[other]
         lost = unplaced & blind
         if unplaced & surprised and t.face[other] == t.face[card] and look_alike(t, card, other):
@@ -62,7 +61,7 @@ def take_in(t: Memory, source: int, zone: int, count: int) -> None:
     """After so many cards have come from `source`."""
     if t.remembers:
         for place in range(t.size[zone] - count, t.size[zone]):
-            card = t.cards[zone * MAX_DECK + place]
+            card = t.cards[zone * t.ROOM + place]
             witness(t, CAME + t.down[card] + (source << 3), card)
         note_mix(t, zone, False)
     if t.displayed[zone]:
@@ -117,6 +116,6 @@ def show(t: Memory, reference: int, seats: int, turns_up: int) -> None:
 @routine
 def show_all(t: Memory, zone: int, seats: int, turns_up: int) -> None:
     for place in range(t.size[zone]):
-        _show(t, t.cards[zone * MAX_DECK + place], seats, turns_up)
+        _show(t, t.cards[zone * t.ROOM + place], seats, turns_up)
     if t.remembers:
         note_mix(t, zone, False)

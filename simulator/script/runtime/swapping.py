@@ -1,7 +1,5 @@
 """For the cards study, which swaps a card of a hand for one of the deck."""
 
-from simulator.contract.cards import NO_CARD
-from simulator.contract.records import MAX_DECK
 from simulator.script.runtime.memory import SWAPPED, Memory, routine
 from simulator.script.runtime.views import is_card_move
 
@@ -12,7 +10,7 @@ def spare_card(t: Memory, move: int, luck: int) -> int:
     if t.HAND < 0:
         return -1
     zone, played = t.HAND + t.seat, t.offered[move] if is_card_move(t, move) else -1
-    hand = [t.cards[zone * MAX_DECK + place] for place in range(t.size[zone])]
+    hand = [t.cards[zone * t.ROOM + place] for place in range(t.size[zone])]
     others = [card for card in hand if card != played]
     return int(others[luck * len(others) >> 32]) if others else -1
 
@@ -20,8 +18,8 @@ def spare_card(t: Memory, move: int, luck: int) -> int:
 @routine
 def exchange(t: Memory, card: int, kind: int, luck: int) -> int:
     """Give a card the face of one of this kind that lies, seen by nobody, in the zone where both began."""
-    deck, holds, t.world = t.back[card], t.zone[card] * (NO_CARD + 1), SWAPPED
-    lying = [t.cards[deck * MAX_DECK + place] for place in range(t.size[deck]) if deck != t.zone[card]]
+    deck, holds, t.world = t.back[card], t.zone[card] * t.WIDTH, SWAPPED
+    lying = [t.cards[deck * t.ROOM + place] for place in range(t.size[deck]) if deck != t.zone[card]]
     found = [c for c in lying if t.kind_of[t.face[c]] == kind and not t.placed[c] and t.holds[holds + t.face[c]]]
     if found:
         other = found[luck * len(found) >> 32]

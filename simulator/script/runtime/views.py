@@ -1,28 +1,26 @@
 """What the seat to move is shown."""
 
-from simulator.contract.cards import MAX_HELD, NO_CARD, NOBODY
-from simulator.contract.records import MAX_DECK, Pile
+from simulator.contract.cards import NOBODY
 from simulator.script.runtime.history import seen_as_named
 from simulator.script.runtime.memory import NONE, TOKEN, Memory, rare_routine, routine
 
 AS_NUMBER, AS_CARD, AS_TEXT = range(3)  # how a variable is shown
-PILE, WIDTH = Pile.itemsize, NO_CARD + 1
 
 
 @routine
 def fill_hand(t: Memory, seat: int, seers: int) -> None:
     """The engine's record of a seat's hand, with the cards that all these seats know."""
     zone, first = t.HAND + seat, seat * t.SEAT_BYTES
-    for word in range(3):
-        t.held[first // 8 + word] = 0
+    for word in range(t.WORDS):
+        t.held[(first >> 3) + word] = 0
     for face in range(t.faces):
-        t.counts[first + face] = 0
+        t.counts[(first >> 1) + face] = 0
     for place in range(t.size[zone]):
-        card = t.cards[zone * MAX_DECK + place]
+        card = t.cards[zone * t.ROOM + place]
         if t.known[card] & seers == seers:
             face = t.face[card]
-            t.counts[first + face] = min(t.counts[first + face] + 1, MAX_HELD)
-            t.held[first // 8 + (face >> 6)] |= t.bit(face & 63)
+            t.counts[(first >> 1) + face] += 1
+            t.held[(first >> 3) + (face >> 6)] |= t.bit(face & 63)
 
 
 @routine
@@ -33,14 +31,14 @@ def count_hands(t: Memory) -> None:
 
 
 def face_for(t: Memory, card: int, seats: int, seat: int) -> int:
-    return int(t.face[card]) if seats >> seat & 1 else NO_CARD
+    return int(t.face[card]) if seats >> seat & 1 else t.NO_CARD
 
 
 @routine
 def shown_value(t: Memory, number: int, value: int, seat: int) -> int:
     """`number` counts the variables that are shown, and then the marks."""
     if t.shown_as[number] == AS_CARD:
-        return int(t.face[value & TOKEN]) if value != NONE and seen_as_named(t, value, seat) else NO_CARD
+        return int(t.face[value & TOKEN]) if value != NONE and seen_as_named(t, value, seat) else t.NO_CARD
     if t.shown_as[number] == AS_TEXT:
         for place in range(t.first_spelling[number + 1] - t.first_spelling[number]):
             if t.spellings[t.first_spelling[number] + place] == value:
@@ -50,17 +48,17 @@ def shown_value(t: Memory, number: int, value: int, seat: int) -> int:
 
 def _shown_mark(t: Memory, mark: int, card: int, seat: int) -> int:
     number = t.SHOWN + mark
-    return shown_value(t, number, t.marks[t.shown_slots[number] * MAX_DECK + card], seat)
+    return shown_value(t, number, t.marks[t.shown_slots[number] * t.ROOM + card], seat)
 
 
 def _goes_before(t: Memory, face: int, place: int, by_face: int) -> bool:
     """Whether a card of a view does so before the one just ahead of it. It is at `face`, and its marks at `place`."""
     one, other = t.shown_cards[face], t.shown_cards[face - 1]
     if one != other:
-        return bool(one < other and (by_face or other == NO_CARD))
-    for mark in range(t.SHOWN_MARKS if by_face or one == NO_CARD else 0):
-        if t.shown_marks[mark * MAX_DECK + place] != t.shown_marks[mark * MAX_DECK + place - 1]:
-            return bool(t.shown_marks[mark * MAX_DECK + place] < t.shown_marks[mark * MAX_DECK + place - 1])
+        return bool(one < other and (by_face or other == t.NO_CARD))
+    for mark in range(t.SHOWN_MARKS if by_face or one == t.NO_CARD else 0):
+        if t.shown_marks[mark * t.ROOM + place] != t.shown_marks[mark * t.ROOM + place - 1]:
+            return bool(t.shown_marks[mark * t.ROOM + place] < t.shown_marks[mark * t.ROOM + place - 1])
     return False
 
 
@@ -68,27 +66,27 @@ def _goes_before(t: Memory, face: int, place: int, by_face: int) -> bool:
 def _sort_shown(t: Memory, zone: int, by_face: int) -> None:
     """Where there is no order, the known cards come first. For an onlooker, their order says nothing either."""
     for end in range(1, t.size[zone]):
-        face, place = zone * PILE + end, t.shown_first[zone] + end
-        while face > zone * PILE and _goes_before(t, face, place, by_face):
+        face, place = zone * t.PILE + end, t.shown_first[zone] + end
+        while face > zone * t.PILE and _goes_before(t, face, place, by_face):
             t.shown_cards[face], t.shown_cards[face - 1] = t.shown_cards[face - 1], t.shown_cards[face]
             for mark in range(t.SHOWN_MARKS):
-                at = mark * MAX_DECK + place
+                at = mark * t.ROOM + place
                 t.shown_marks[at], t.shown_marks[at - 1] = t.shown_marks[at - 1], t.shown_marks[at]
             face, place = face - 1, place - 1
 
 
 @routine
 def show_zone(t: Memory, zone: int, seat: int) -> None:
-    first, size, placed, known = zone * PILE, t.size[zone], -1, 0
+    first, size, placed, known = zone * t.PILE, t.size[zone], -1, 0
     for place in range(size):
-        card = t.cards[zone * MAX_DECK + place]
+        card = t.cards[zone * t.ROOM + place]
         t.shown_cards[first + place] = face_for(t, card, t.placed[card] if t.ordered[zone] else t.known[card], seat)
         placed, known = placed & t.placed[card], known | t.known[card]
         for mark in range(t.SHOWN_MARKS):
-            t.shown_marks[mark * MAX_DECK + t.shown_first[zone] + place] = _shown_mark(t, mark, card, seat)
-    for place in range(size, t.shown_sizes[first // 8]):
+            t.shown_marks[mark * t.ROOM + t.shown_first[zone] + place] = _shown_mark(t, mark, card, seat)
+    for place in range(size, t.shown_sizes[first >> 2]):
         t.shown_cards[first + place] = 0
-    t.shown_sizes[first // 8] = size
+    t.shown_sizes[first >> 2] = size
     onlooking = t.blind[2 * zone] >> seat & 1
     if not t.ordered[zone] and (onlooking or not placed >> seat & 1) and (t.SHOWN_MARKS or known >> seat & 1):
         _sort_shown(t, zone, onlooking)
@@ -99,7 +97,7 @@ def _show_unplaced(t: Memory, zone: int, seat: int) -> None:
     """In the order of their faces."""
     counts, place = [0] * t.faces, t.shown_first[zone]
     for lying in range(t.size[zone]):
-        card = t.cards[zone * MAX_DECK + lying]
+        card = t.cards[zone * t.ROOM + lying]
         counts[t.face[card]] += (t.known[card] & ~t.placed[card]) >> seat & 1
     for face, count in enumerate(counts):
         for _ in range(count):
@@ -117,26 +115,26 @@ def is_card_move(t: Memory, move: int) -> bool:
 def _show_offers(t: Memory, seat: int) -> None:
     for place in range(t.PLACES):
         card, offered = t.offered[place], place < t.places
-        t.shown_offers[place] = face_for(t, card, t.placed[card], seat) if offered else NO_CARD
+        t.shown_offers[place] = face_for(t, card, t.placed[card], seat) if offered else t.NO_CARD
         t.shown_owners[place] = t.owner[t.zone[card]] if offered else NOBODY
     for move in range(t.moves):
         t.owners_on_offer[move] = t.owner[t.zone[t.offered[move]]] if is_card_move(t, move) else NOBODY
-    t.owners_on_offer[NO_CARD] = t.owner[t.zone[t.about]] if t.about >= 0 else NOBODY
+    t.owners_on_offer[t.NO_CARD] = t.owner[t.zone[t.about]] if t.about >= 0 else NOBODY
     for mark in range(t.SHOWN_MARKS):
-        first, number = mark * WIDTH, t.SHOWN + mark
+        first, number = mark * t.WIDTH, t.SHOWN + mark
         blank = 0 if t.shown_as[number] == AS_NUMBER else shown_value(t, number, NONE, seat)
         for move in range(t.moves):
             has_card = is_card_move(t, move)
             t.shown_on_offer[first + move] = _shown_mark(t, mark, t.offered[move], seat) if has_card else blank
-        t.shown_on_offer[first + NO_CARD] = _shown_mark(t, mark, t.about, seat) if t.about >= 0 else blank
+        t.shown_on_offer[first + t.NO_CARD] = _shown_mark(t, mark, t.about, seat) if t.about >= 0 else blank
 
 
 @routine
 def show_view(t: Memory) -> None:
     """Make the table and the mover's own record say just what the mover knows. Nothing of another's is left there."""
     seat, first = t.seat, 0
-    for place in range(MAX_DECK):
-        t.shown_unplaced[place] = NO_CARD
+    for place in range(t.ROOM):
+        t.shown_unplaced[place] = t.NO_CARD
     for zone in range(t.ZONES):
         t.shown_first[zone], first = first, first + t.size[zone]
         show_zone(t, zone, seat)
@@ -149,4 +147,4 @@ def show_view(t: Memory) -> None:
         fill_hand(t, seat, 1 << seat)
         for other in range(t.players):
             t.hand_sizes[other] = t.size[t.HAND + other]
-    t.own_card[seat * t.SEAT_BYTES // 4] = t.face[t.about] if t.about >= 0 else NO_CARD
+    t.own_card[seat * t.SEAT_BYTES >> 2] = t.face[t.about] if t.about >= 0 else t.NO_CARD

@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.contract.records import MAX_DECK, Fields
 from simulator.contract.setup import Setup
 from simulator.engine.narration import game_fault
-from simulator.script.layout import OWN, shown_name
-from simulator.script.lowering.context import Line
+from simulator.script.compiler.frames import ITEM, WORD, Frame
+from simulator.script.compiler.ir import Line
+from simulator.script.game import CompiledScript
+from simulator.script.layout import shown_name
 from simulator.script.runtime.history import is_named, seen_as_named
-from simulator.script.runtime.memory import TOKEN
+from simulator.script.runtime.memory import OWN, TOKEN
 from simulator.script.tables import references
-from simulator.script.trials.sittings import Sitting
+from simulator.script.telling import with_sizes
+from simulator.script.trials.playouts import Playout
 
 STEPS_PER_GAME, MOST_GAMES = 10, 10  # short games are played up to so many times as often, to make up these steps
 _HIDDEN_LUCK = ("pile", "picks")
@@ -23,7 +25,7 @@ _HELD_OUT = ("offers", "marks_on_offer")  # in a random order, for a hand
 _MEND = "Show the cards first, work it out after the choice, or pass it through self.announce() if it is said aloud"
 
 
-class _Step(NamedTuple):
+class _Snapshot(NamedTuple):
     """A position as bytes, the move that was made there, and the zone and place of its card if it names a face."""
 
     state: bytes
@@ -31,74 +33,85 @@ class _Step(NamedTuple):
     place: tuple[int, int] | None
 
 
-def _seen_by(own: Any, seat: int) -> tuple[int, ...]:
-    return own["site"], own["announced"], own["witnessed"][seat]
+def _stack(script: CompiledScript, own: Any) -> Iterator[tuple[Frame, int, int]]:
+    """For each call that is waiting: its frame, where that begins, and its site."""
+    frame, start = script.frames["run"], 0
+    while True:
+        yield frame, start, (site := int(own["stack"][start // WORD]))
+        if not (callee := frame.function.sites[site].callee):
+            return
+        frame, start = script.frames[callee], start + frame.extent[site]
+
+
+def _seen_by(script: CompiledScript, own: Any, seat: int) -> tuple[Any, ...]:
+    return [site for *_, site in _stack(script, own)], own["announced"], own["witnessed"][seat]
 
 
 def _where(own: Any, card: int) -> tuple[int, int]:
     return int(own["zone"][card]), int(own["place"][card])
 
 
-def _card_moves(sitting: Sitting) -> dict[tuple[int, int], int]:
-    own, declining = sitting.own, len(sitting.setup.cards)
+def _card_moves(playout: Playout) -> dict[tuple[int, int], int]:
+    own, declining = playout.own, len(playout.setup.cards)
     return {
-        _where(own, own["offered"][move]): move for move in sitting.legal if own["offers_cards"] and move != declining
+        _where(own, own["offered"][move]): move for move in playout.legal if own["offers_cards"] and move != declining
     }
 
 
-def _named(sitting: Sitting, reference: int) -> Any:
+def _named(playout: Playout, reference: int) -> Any:
     """All that a made-up world keeps of a name for a card."""
-    own, card = sitting.own, reference & TOKEN
+    own, card = playout.own, reference & TOKEN
     if reference < 0:
         return None
-    face = own["face"][card] if seen_as_named(Fields(own), reference, int(sitting.table["seat"])) else None
+    is_seen = seen_as_named(with_sizes(own, playout.setup), reference, int(playout.table["seat"]))
+    face = own["face"][card] if is_seen else None
     zone, place = _where(own, card) if is_named(reference, own["stamp"][card]) else (None, None)
-    return face, zone, place if zone is not None and sitting.setup.rules[OWN].ordered[zone] else None
+    return face, zone, place if zone is not None and playout.setup.rules[OWN].ordered[zone] else None
 
 
-def _told(sitting: Sitting) -> Iterator[tuple[str, Line | None, Any]]:
+def _told(playout: Playout) -> Iterator[tuple[str, Line | None, Any]]:
     """All that the mover's strategy is given or may imagine with: what it is, where it comes from, and its value."""
-    program, own, table = sitting.script.program, sitting.own, sitting.table
-    yield "the list of options", None, sitting.legal
+    unit, own, table = playout.script.unit, playout.own, playout.table
+    yield "the list of options", None, playout.legal
     pointed_at = (_where(own, card) for card in own["offered"][: own["places"]])
-    ordered = sitting.setup.rules[OWN].ordered
+    ordered = playout.setup.rules[OWN].ordered
     yield "the order of the options", None, [(zone, place * ordered[zone]) for zone, place in pointed_at]
-    for variable in program.shown:
-        lines = " and ".join(map(str, sorted(program.set_at[variable])))
+    for variable in unit.shown:
+        lines = " and ".join(map(str, sorted(unit.set_at[variable])))
         what = f"'{variable.name}', which is in the open and is set in line {lines},"
-        yield what, None, table["values"][shown_name(program.outline, variable)].tolist()
-    yield "a variable", None, [_named(sitting, int(card)) for card in own["values"][references(program)["values"]]]
-    yield "a mark on a card", None, table["marks"].tobytes() if program.marks else b""
+        yield what, None, table["values"][shown_name(unit.outline, variable)].tolist()
+    yield "a variable", None, [_named(playout, int(x)) for x in own["values"][references(unit, 0)["values"]]]
+    yield "a mark on a card", None, table["marks"].tobytes() if unit.marks else b""
     yield "a name inside announce()", None, own["hint_faces"].tolist()
     in_order = [table[name].tobytes() for name in table.dtype.names if name not in _HELD_OUT]
-    yield "the view", None, (in_order, sitting.states["seats"][0, table["seat"]].tobytes())
-    frame, run = program.frame, program.run
-    for name in sorted(frame.live[own["site"] - 1], key=lambda name: (name not in run.labels, name)):
-        value = int(own["frame"][frame.offsets[name] // 8])
-        held = {name: [value]}
-        for array in (array for array, size in run.lists.items() if size == name):
-            held[array] = own["frame"].view(np.int32)[frame.offsets[array] // 4 :][:value].tolist()
-        what, line = run.labels.get(name, ("something that is worked out before this line asks", None))
-        yield what, line, [[_named(sitting, x) for x in held[key]] if key in frame.cards else held[key] for key in held]
+    yield "the view", None, (in_order, playout.states["seats"][0, table["seat"]].tobytes())
+    for frame, start, site in _stack(playout.script, own):
+        labels = frame.function.labels
+        for name, offset, size_offset, holds_cards in sorted(frame.saved[site], key=lambda x: x.name not in labels):
+            held = [int(own["stack"][(start + (size_offset or offset)) // WORD])]
+            if size_offset:
+                held = own["stack"].view(np.int32)[(start + offset) // ITEM :][: held[0]].tolist()
+            what, line = labels.get(name, ("something that is worked out before this line asks", None))
+            yield what, line, [_named(playout, card) for card in held] if holds_cards else held
 
 
-class _Game:
+class _Trial:
     """One that is played at random, and others that part from it."""
 
     def __init__(self, setup: Setup, luck: random.Random) -> None:
         self.setup, self.luck, self.real, self.other = (
             setup,
             luck,
-            Sitting(setup, luck.getrandbits(32)),
-            Sitting(setup, 0),
+            Playout(setup, luck.getrandbits(32)),
+            Playout(setup, 0),
         )
-        self.steps = [_Step(self.real.states.tobytes(), 0, None)]
+        self.steps = [_Snapshot(self.real.states.tobytes(), 0, None)]
         self._seen = self.real.own["placed"].copy()
 
     def positions(self) -> Iterator[None]:
         for move in self.real.at_random(self.luck):
             place = next((place for place, own in _card_moves(self.real).items() if own == move), None)
-            self.steps.append(_Step(self.real.states.tobytes(), move, place))
+            self.steps.append(_Snapshot(self.real.states.tobytes(), move, place))
             self._seen |= self.real.own["placed"]
             yield
 
@@ -119,7 +132,7 @@ class _Game:
             move, after = None, self._state(n + 1)
             if other.table["over"] or other.table["seat"] != after["table"]["seat"]:
                 return False
-            if _seen_by(other.own, viewer) != _seen_by(after["hidden"][OWN], viewer):
+            if _seen_by(other.script, other.own, viewer) != _seen_by(other.script, after["hidden"][OWN], viewer):
                 return False
             for stream in _HIDDEN_LUCK if other_luck and n == step else ():
                 other.states["luck"][stream] = after["luck"][stream]
@@ -137,7 +150,7 @@ class _Game:
                 for name in ("zone", "place", "placed", "stamp"):
                     own[name][[a, b]] = own[name][[b, a]]
                 for card in (a, b):
-                    own["cards"][int(own["zone"][card]) * MAX_DECK + int(own["place"][card])] = card
+                    own["cards"][int(own["zone"][card]) * len(own["face"]) + int(own["place"][card])] = card
                 names = " and ".join(self.setup.cards[own["face"][card]].name for card in (a, b))
                 return f"when {names} change places" if self._follows(0) else None
         return None
@@ -165,8 +178,8 @@ class _Game:
 
     def looks_the_same(self) -> bool:
         """A script is not to blame for what Pakli shows of the zones."""
-        for sitting in (self.real, self.other):
-            sitting.call("show_view")
+        for playout in (self.real, self.other):
+            playout.call("show_view")
         zones = [name for name in ("cards", "unplaced") if name in self.real.table.dtype.names]
         return all(self.real.table[name].tobytes() == self.other.table[name].tobytes() for name in zones)
 
@@ -189,7 +202,7 @@ def look_for_leaks(setup: Setup, games: int, seed: int) -> int:
     for played in range(MOST_GAMES * games):
         if played >= games and steps >= STEPS_PER_GAME * games:
             break
-        game = _Game(setup, luck)
+        game = _Trial(setup, luck)
         for _ in game.positions():
             steps += 1
             if luck.random() * len(game.steps) < 7:

@@ -20,14 +20,13 @@ from simulator.engine.narration import GameFault
 from simulator.files.errors import PakliError
 from simulator.files.modules import user_files
 from simulator.jit.native import NATIVE
-from simulator.script.game import UNCOMPILED, Compilation
-from simulator.script.layout import COMPILED_ONLY, OWN
-from simulator.script.lowering.context import Line
-from simulator.script.lowering.statements import ENDLESS
+from simulator.script.compiler.ir import Line
+from simulator.script.game import UNCOMPILED, CompiledScript
+from simulator.script.layout import COMPILED_ONLY
 from simulator.script.runtime import views
-from simulator.script.runtime.memory import FAILED, REAL, UNSTAMPED, Slip
+from simulator.script.runtime.memory import ENDLESS, FAILED, OWN, REAL, SCRATCH, UNSTAMPED, ScriptError
 from simulator.script.tables import references
-from simulator.script.trials.uncompiled import Memory, UncompiledGame
+from simulator.script.trials.uncompiled import PythonMemory, UncompiledGame
 
 _DIFFERENT = (
     "compiled and uncompiled play part ways before this line. Look for something that changes outside the game, "
@@ -35,8 +34,8 @@ _DIFFERENT = (
 )
 
 
-def compilation_of(setup: Setup) -> Compilation:
-    if not isinstance(script := setup.game.script, Compilation):
+def compilation_of(setup: Setup) -> CompiledScript:
+    if not isinstance(script := setup.game.script, CompiledScript):
         raise PakliError(f"--debug is for scripts, and {setup.game.title} is none. pakli new GAME --script writes one.")
     return script
 
@@ -58,7 +57,7 @@ def _told(error: BaseException) -> tuple[str, Line | None]:
     line = (frames[-1].filename, frames[-1].lineno or 0) if frames else None
     if isinstance(error, bdb.BdbQuit):
         return "the debugger was told to quit", line
-    problem = str(error) if isinstance(error, Slip) else f"the code raised {type(error).__name__}: {error}"
+    problem = str(error) if isinstance(error, ScriptError) else f"the code raised {type(error).__name__}: {error}"
     return f"{problem}.\nTraceback (most recent call last):\n{''.join(traceback.format_list(frames)).rstrip()}", line
 
 
@@ -71,7 +70,10 @@ class Lockstep:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.script = setup, compilation_of(setup)
         self._native, self._games = NATIVE(self.script.addresses["run"]), dict[int, UncompiledGame]()
-        self._show, self._references = NATIVE(self.script.addresses["show_view"]), references(self.script.program)
+        self._show, self._references = (
+            NATIVE(self.script.addresses["show_view"]),
+            references(self.script.unit, setup.game.capacity.cards),
+        )
         self.jotted: list[tuple[int, ...]] = []
 
     def _state_at(self, address: int) -> np.ndarray:
@@ -90,7 +92,7 @@ class Lockstep:
         self._games[address].memory.jotted = self.jotted
         twin.view(np.uint8)[:] = state.view(np.uint8)
         result = int(self._native(address, rules, move, 0, 0))
-        endless = result <= FAILED and self.script.program.slip(result)[0] == ENDLESS
+        endless = result <= FAILED and self.script.fault(result)[0] == ENDLESS
         if error := None if endless else self._games[address].step(move):
             self.script.raised.trouble, result = _told(error), UNCOMPILED
         elif result > FAILED and not self._is_same(self._games[address].memory, state, rules):
@@ -99,10 +101,10 @@ class Lockstep:
             self.close(address)
         return result
 
-    def _is_same(self, memory: Memory, state: np.ndarray, rules: int) -> bool:
+    def _is_same(self, memory: PythonMemory, state: np.ndarray, rules: int) -> bool:
         """The position, and then the mover's view of it."""
         own, twin = state["hidden"][OWN][0], memory.state["hidden"][OWN][0]
-        for name in COMPILED_ONLY:
+        for name in (*COMPILED_ONLY, *SCRATCH):
             twin[name] = own[name]
         memory.state["notes"]["in_play"] = state["notes"]["in_play"]  # the engine reads scores, which may look at cards
         for name, places in self._references.items():
@@ -124,7 +126,7 @@ class Lockstep:
         own: Any = copy.copy(self.setup)
         own.record, own.callback = self.setup.record.copy(), NATIVE(self.step)
         own.rules = Fields(own.record[0])
-        own.rules[OWN].run_at = ctypes.cast(own.callback, ctypes.c_void_p).value
+        own.rules[OWN].head.run = ctypes.cast(own.callback, ctypes.c_void_p).value
         return own
 
 

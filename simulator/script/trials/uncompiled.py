@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.cards import UNFINISHED
-from simulator.contract.records import MAX_DECK
 from simulator.contract.setup import Setup
 from simulator.contract.streams import SCRAMBLE, STEP
 from simulator.script import base
-from simulator.script.game import Compilation
-from simulator.script.lowering.program import Program
-from simulator.script.lowering.values import BOOL, TEXT
-from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Place, Variable
+from simulator.script.compiler.driver import CompilationUnit
+from simulator.script.compiler.types import BOOL, TEXT
+from simulator.script.game import CompiledScript
+from simulator.script.outline import CARD, GAME, PLAYER, ZONE, DeclaredZone, Variable
 from simulator.script.pieces import Piece
 from simulator.script.runtime import asking, moving
-from simulator.script.runtime.memory import NONE, TOKEN
+from simulator.script.runtime.memory import FIELDS, NONE, TOKEN, Memory
 from simulator.script.tables import printed_cards, text_numbers
 
 _WORD = 2**64
@@ -34,9 +33,9 @@ def _signed(number: int) -> int:
 
 def _variable(variable: Variable) -> property:
     def get(piece: Any) -> Any:
-        if "_t" not in vars(piece) or not (sort := piece._t.program.sorts.get(variable)):
+        if "_t" not in vars(piece) or not (sort := piece._t.unit.types.get(variable)):
             return variable.first
-        array, step = (piece._t.marks, MAX_DECK) if variable.owner == CARD else (piece._t.values, 1)
+        array, step = (piece._t.marks, piece._t.ROOM) if variable.owner == CARD else (piece._t.values, 1)
         if (value := array[variable.slot * step + piece._n]) == NONE:
             return None
         read = {BOOL: bool, TEXT: piece._t.texts.__getitem__}.get(sort.kind, int)
@@ -52,45 +51,37 @@ def _variable(variable: Variable) -> property:
     return property(get, put)
 
 
-def _zone(place: Place) -> property:
+def _zone(place: DeclaredZone) -> property:
     return property(lambda piece: piece._t.pieces[ZONE][place.number + piece._n])
 
 
-class Memory:
-    """`t` in Python. It has a state of its own, into which the caller copies the real one before each step."""
+class PythonMemory(Memory):
+    """It has a state of its own, into which the caller copies the real one before each step."""
 
-    program: Program
+    unit: CompilationUnit
     setup: Setup
     state: np.ndarray
-    card: Callable[[int], Any]
-    player: Callable[[int], Any]
     _wait: Callable[[], int]
-    luck: Any
-    cards: Any
-    size: Any
-    roles: Any
-    players: int
-    faces: int
 
     def __init__(self, setup: Setup, wait: Callable[[], int]) -> None:
         script = setup.game.script
-        assert isinstance(script, Compilation)
-        self.program, self.setup, self._wait = script.program, setup, wait
+        assert isinstance(script, CompiledScript)
+        self.unit, self.setup, self._wait = script.unit, setup, wait
         self.state, self.printed = np.zeros(1, setup.game.state_type), printed_cards(setup)
         self.jotted: list[tuple[int, ...]] = []
         self._singles: dict[str, Any] = {}
         records = {"state": self.state.view(np.uint8), "rules": setup.record.view(np.uint8)}
-        for name, array in script.arrays.items():
-            rest = records[array.record][array.offset :]
-            items = rest[: len(rest) - len(rest) % array.dtype.itemsize].view(array.dtype).data
-            (self._singles if array.single else vars(self))[name] = items
-        vars(self).update(self.program.constants)
-        self.stored, self.texts = text_numbers(self.program, setup)
+        for name, field in FIELDS.items():
+            rest = records[field.record][script.offsets[name] :]
+            items = rest[: len(rest) - len(rest) % field.dtype.itemsize].view(field.dtype).data
+            (self._singles if field.is_scalar else vars(self))[name] = items
+        vars(self).update(script.sizes)
+        self.stored, self.texts = text_numbers(self.unit, setup)
         outline, self.pieces = script.outline, dict[str, list[Any]]()
         for kind, count in ((GAME, 1), (PLAYER, setup.players), (CARD, len(setup.deck)), (ZONE, outline.zones)):
             members = outline.members[kind].items()
             own = {name: _variable(x) for name, x in members if isinstance(x, Variable)}
-            made = outline.subclass(kind, own | {name: _zone(x) for name, x in members if isinstance(x, Place)})
+            made = outline.subclass(kind, own | {name: _zone(x) for name, x in members if isinstance(x, DeclaredZone)})
             self.pieces[kind] = [object.__new__(made) for _ in range(count)]
             for n, piece in enumerate(self.pieces[kind]):
                 vars(piece).update(_t=self, _n=n, _rules=setup.values)
@@ -122,13 +113,13 @@ class Memory:
         return self.card(reference & TOKEN)
 
     def cards_in(self, zone: int) -> list[Any]:
-        return [self.card(card) for card in self.cards[zone * MAX_DECK : zone * MAX_DECK + self.size[zone]]]
+        return [self.card(card) for card in self.cards[zone * self.ROOM :][: self.size[zone]]]
 
     def players_from(self, first: int, count: int) -> list[Any]:
         return [self.player((first + steps) % self.players) for steps in range(count)]
 
     def number_of(self, what: str, name: str) -> int:
-        return UNFINISHED if (what, name) == ("ending", "unfinished") else self.program.named[what][name]
+        return UNFINISHED if (what, name) == ("ending", "unfinished") else self.unit.named[what][name]
 
     def role_of(self, seat: int) -> str:
         return list(self.setup.game.roles)[self.roles[seat]]
@@ -140,9 +131,9 @@ class Memory:
         raise _Over
 
     def ask(self, seat: int, how: str, name: str, options: Iterable[Any], or_else: str | None, about: Any) -> Any:
-        name, options = asking.proper_name(name, how, self.program.choices), list(options)
-        decision, choice = next(pair for pair in enumerate(self.program.choices) if pair[1].name == name)
-        first, declining = self.faces * choice.follows_cards, choice.options(self.program.outline.seats)
+        name, options = asking.proper_name(name, how, self.unit.choices), list(options)
+        decision, choice = next(pair for pair in enumerate(self.unit.choices) if pair[1].name == name)
+        first, declining = self.faces * choice.follows_cards, choice.options(self.unit.outline.seats)
         asking.begin_offer(self)
         for option in options:
             if choice.of == asking.PLACE:
@@ -171,7 +162,7 @@ class Memory:
 class UncompiledGame:
     def __init__(self, setup: Setup) -> None:
         self._moves, self._outcomes = queue.SimpleQueue[int | None](), queue.SimpleQueue[BaseException | None]()
-        self.memory = Memory(setup, self._wait)
+        self.memory = PythonMemory(setup, self._wait)
         threading.Thread(target=self._run, daemon=True).start()
 
     def _next_move(self) -> int:

@@ -8,15 +8,14 @@ import numpy as np
 from simulator.contract.setup import Setup
 from simulator.engine.narration import game_fault
 from simulator.jit.native import NATIVE
-from simulator.script.layout import OWN
 from simulator.script.runtime.asking import TURN
-from simulator.script.runtime.memory import FAILED
+from simulator.script.runtime.memory import FAILED, OWN
 from simulator.script.trials.lockstep import Lockstep, compilation_of, quietly
 
 MOST_STEPS = 1000  # of one game
 
 
-class Sitting:
+class Playout:
     """`own` is the script's part of the state. With a `lockstep` the game is played in Python too."""
 
     def __init__(self, setup: Setup, seed: int, lockstep: Lockstep | None = None) -> None:
@@ -39,9 +38,9 @@ class Sitting:
         return np.flatnonzero(np.unpackbits(self.table["legal"].view(np.uint8), bitorder="little")).tolist()
 
     def step(self, move: int = 0) -> bool:
-        """Make a move, or begin the game. False if the script slipped."""
+        """Make a move, or begin the game. False if the script failed."""
         if self.own["site"]:
-            self.table["turns"] += self.script.program.choices[self.table["decision"]].how == TURN
+            self.table["turns"] += self.script.unit.choices[self.table["decision"]].how == TURN
         self.own["failure"] = result if (result := self.call("run", move)) <= FAILED else 0
         return result > FAILED
 
@@ -60,10 +59,10 @@ def compare_with_python(setup: Setup, games: int, seed: int) -> None:
     lockstep, luck = Lockstep(setup), random.Random(seed)
     with quietly():
         for _ in range(games):
-            sitting = Sitting(setup, luck.getrandbits(32), lockstep)
-            for _ in sitting.at_random(luck):
+            playout = Playout(setup, luck.getrandbits(32), lockstep)
+            for _ in playout.at_random(luck):
                 pass
-            lockstep.close(sitting.states.ctypes.data)
-            if sitting.own["failure"]:
-                problem, line = sitting.script.trouble(sitting.states[0])
-                raise game_fault(setup, sitting.states[0], None, str(problem), line)
+            lockstep.close(playout.states.ctypes.data)
+            if playout.own["failure"]:
+                problem, line = playout.script.trouble(playout.states[0])
+                raise game_fault(setup, playout.states[0], None, str(problem), line)

@@ -8,22 +8,32 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from simulator.files.names import did_you_mean
-from simulator.script.lowering import attributes, calls, functions, operators, statements
-from simulator.script.lowering.context import Context, Scope
-from simulator.script.lowering.storage import Listing, Slot, each, fixed_items, lift, lists_in, series_of, steady
-from simulator.script.lowering.values import (
-    BLANK,
+from simulator.script.compiler.context import Context, Scope
+from simulator.script.compiler.ir import Block, Operand
+from simulator.script.compiler.lowering import attributes, calls, comprehensions, inlining, operators, variables
+from simulator.script.compiler.storage import (
+    ListValue,
+    Slot,
+    each,
+    fixed_items,
+    indexable,
+    lift,
+    lists_in,
+    nameless,
+    steady,
+)
+from simulator.script.compiler.types import CompileError
+from simulator.script.compiler.values import (
     NO_VALUE,
-    Known,
-    Refusal,
-    Row,
-    Single,
-    Stream,
+    UNTYPED,
+    Constant,
+    Generator,
+    Scalar,
+    TupleValue,
     Value,
     number,
     truth_value,
 )
-from simulator.script.machine.routines import Block, Operand
 from simulator.script.outline import PLAYER, ZONE
 from simulator.script.runtime.memory import NONE
 
@@ -36,14 +46,14 @@ _INSTEAD[ast.DictComp] = _INSTEAD[ast.Dict]
 
 
 def value_of(cx: Context, node: ast.expr) -> Value:
-    """A refusal is noted and the pass goes on, as what it finds later may be the very fact that was missing."""
+    """An error is noted and the pass goes on, as what it finds later may be the very fact that was missing."""
     line = cx.line
     cx.line = line if cx.scope.ours else (cx.scope.file, node.lineno)
     try:
         return _value(cx, node)
-    except Refusal as refusal:
-        cx.refuse(refusal)
-        return Single(BLANK.sort, cx.r.variable())
+    except CompileError as error:
+        cx.report(error)
+        return Scalar(UNTYPED.type, cx.ir.variable())
     finally:
         cx.line = line or cx.line
 
@@ -51,7 +61,7 @@ def value_of(cx: Context, node: ast.expr) -> Value:
 def _value(cx: Context, node: ast.expr) -> Value:
     match node:
         case ast.Constant(constant):
-            return Known(constant)
+            return Constant(constant)
         case ast.Name(name):
             return _read(cx, name)
         case ast.Attribute(owner, name):
@@ -61,9 +71,9 @@ def _value(cx: Context, node: ast.expr) -> Value:
         case ast.BinOp(left, op, right):
             return operators.arithmetic(cx, op, value_of(cx, left), value_of(cx, right), cx.key(node))
         case ast.UnaryOp(ast.Not(), operand):
-            return truth_value(cx.r.do("xor", truth(cx, operand), 1))
+            return truth_value(cx.ir.emit("xor", truth(cx, operand), 1))
         case ast.UnaryOp(op, operand):
-            first = Known(-1 if isinstance(op, ast.Invert) else 0)
+            first = Constant(-1 if isinstance(op, ast.Invert) else 0)
             sign = ast.Add() if isinstance(op, ast.UAdd) else ast.Sub()
             return operators.arithmetic(cx, sign, first, value_of(cx, operand), None)
         case ast.Compare():
@@ -81,16 +91,18 @@ def _value(cx: Context, node: ast.expr) -> Value:
         case ast.List(items) | ast.Set(items):
             return _display(cx, node, items)
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
-            return _comprehension(cx, node)
+            return comprehensions.value_of(cx, node)
         case ast.Dict() if all(isinstance(part, ast.Constant) for part in (*node.keys, *node.values)):
-            return Known(ast.literal_eval(node))
+            return Constant(ast.literal_eval(node))
         case ast.Lambda():
-            return calls.define(cx, node)
+            return variables.define(cx, node)
         case ast.NamedExpr(target, given):
             return _named(cx, target, given)
         case ast.JoinedStr() | ast.Dict() | ast.FormattedValue() if cx.is_trying:
-            return Row(tuple(value_of(cx, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)))
-    raise Refusal(_INSTEAD.get(type(node), "this cannot be compiled. Write it with plain calls, ifs and loops."))
+            return TupleValue(
+                tuple(value_of(cx, part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
+            )
+    raise CompileError(_INSTEAD.get(type(node), "this cannot be compiled. Write it with plain calls, ifs and loops."))
 
 
 def _read(cx: Context, name: str) -> Value:
@@ -99,7 +111,7 @@ def _read(cx: Context, name: str) -> Value:
         if name in scope.fixed:
             return scope.fixed[name]
         if name in scope.changing:
-            value = statements.read_variable(cx, scope, name)
+            value = variables.read(cx, scope, name)
             scope.lists_read |= {name} if lists_in(value) else set()
             return steady(cx, value) if scope.copies_reads else value
         scope = scope.parent
@@ -108,233 +120,188 @@ def _read(cx: Context, name: str) -> Value:
     if hasattr(builtins, name):
         return cx.constant(name, lambda: getattr(builtins, name))
     known = [*cx.scope.fixed, *cx.scope.changing, *cx.scope.names]
-    raise Refusal(f"'{name}' is not defined. " + did_you_mean(name, known, f"Set it first, or write self.{name}."))
+    raise CompileError(f"'{name}' is not defined. " + did_you_mean(name, known, f"Set it first, or write self.{name}."))
 
 
 def _named(cx: Context, target: ast.Name, given: ast.expr) -> Value:
-    was_read = target.id in statements.home_of(cx, target.id).lists_read
-    statements.assign(cx, target, value_of(cx, given))
+    was_read = target.id in (home := variables.home_of(cx, target.id)).lists_read
+    variables.write(cx, home, target.id, value_of(cx, given))
     if was_read:
-        raise Refusal(
+        raise CompileError(
             f"the list '{target.id}' is used, and then set with :=, in one statement. Set it on its own line."
         )
     return _read(cx, target.id)
 
 
-def _row(cx: Context, parts: Sequence[ast.expr]) -> Row:
-    row = Row(tuple(steady(cx, value) for part in parts for value in spread(cx, part)))
+def _row(cx: Context, parts: Sequence[ast.expr]) -> TupleValue:
+    row = TupleValue(tuple(steady(cx, value) for part in parts for value in calls.spread(cx, part)))
     for one, other in itertools.combinations(lists_in(row), 2):
         if one.key == other.key or any({one.key, other.key} == set(keys) for *keys, _ in cx.aliases):
-            raise Refusal("this tuple would hold one list twice. Make a copy: list(...).")
+            raise CompileError("this tuple would hold one list twice. Make a copy: list(...).")
     return row
-
-
-def spread(cx: Context, node: ast.expr) -> Sequence[Value]:
-    if not isinstance(node, ast.Starred):
-        return [value_of(cx, node)]
-    if (items := fixed_items(value_of(cx, node.value))) is None:
-        raise Refusal("* can spread a list only into another list, as in [*first, *second].")
-    return items
 
 
 def truth(cx: Context, node: ast.expr) -> Operand:
     """1 or 0."""
-    r = cx.r
+    ir = cx.ir
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         left, right = value_of(cx, node.left), value_of(cx, node.comparators[0])
         return _guarded(cx, lambda: operators.compare(cx, node.ops[0], left, right, cx.key(node)))
     if not isinstance(node, ast.BoolOp | ast.Compare):
         value = value_of(cx, node)
         return _guarded(cx, lambda: operators.truth(cx, value))
-    result, yes, no, after = r.variable(), r.block(), r.block(), r.block()
+    result, yes, no, after = ir.variable(), ir.block(), ir.block(), ir.block()
     branch(cx, node, yes, no)
     for answer, block in enumerate((no, yes)):
-        r.now = block
-        r.set(result, answer)
-        r.jump(after)
-    r.now = after
+        ir.current = block
+        ir.set(result, answer)
+        ir.jump(after)
+    ir.current = after
     return result if yes.reached == no.reached else int(yes.reached)
 
 
 def _guarded(cx: Context, work_out: Callable[[], Operand]) -> Operand:
     try:
         return work_out()
-    except Refusal as refusal:
-        cx.refuse(refusal)
-        return cx.r.variable()
+    except CompileError as error:
+        cx.report(error)
+        return cx.ir.variable()
 
 
 def branch(cx: Context, node: ast.expr, yes: Block, no: Block) -> None:
-    r = cx.r
+    ir = cx.ir
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return branch(cx, node.operand, no, yes)
     if isinstance(node, ast.BoolOp):
         sure = None
         for part in node.values:
-            if r.now.reached:
-                later = r.block()
+            if ir.current.reached:
+                later = ir.block()
                 branch(cx, part, *((later, no) if isinstance(node.op, ast.And) else (yes, later)))
-                r.now, sure = later, set(cx.scope.sure) if sure is None else sure
+                ir.current, sure = later, set(cx.scope.sure) if sure is None else sure
         cx.scope.sure = cx.scope.sure if sure is None else sure
-        return r.jump(yes if isinstance(node.op, ast.And) else no)
+        return ir.jump(yes if isinstance(node.op, ast.And) else no)
     if isinstance(node, ast.Compare) and len(node.ops) > 1:
         left = value_of(cx, node.left)
         for op, part in zip(node.ops, node.comparators, strict=True):
-            right, later = value_of(cx, part), r.block()
+            right, later = value_of(cx, part), ir.block()
             holds = _guarded(cx, lambda: operators.compare(cx, op, left, right, (cx.key(part), "in")))  # noqa: B023
-            r.branch(holds, later, no)
-            left, r.now = right, later
-        return r.jump(yes)
-    return r.branch(truth(cx, node), yes, no)
+            ir.branch(holds, later, no)
+            left, ir.current = right, later
+        return ir.jump(yes)
+    return ir.branch(truth(cx, node), yes, no)
 
 
 def _either(cx: Context, node: ast.IfExp) -> Value:
-    r = cx.r
-    yes, no, after, result = r.block(), r.block(), r.block(), Slot(cx, cx.key(node), _RESULT, cx.scope)
+    ir = cx.ir
+    yes, no, after, result = ir.block(), ir.block(), ir.block(), Slot(cx, cx.key(node), _RESULT, cx.scope)
     branch(cx, node.test, yes, no)
     if yes.reached != no.reached:
-        r.now = yes if yes.reached else no
+        ir.current = yes if yes.reached else no
         return value_of(cx, node.body if yes.reached else node.orelse)
-    for r.now, part in ((yes, node.body), (no, node.orelse)):
+    for ir.current, part in ((yes, node.body), (no, node.orelse)):
         with cx.perhaps():
             result.write(value_of(cx, part))
-        r.jump(after)
-    r.now = after
+        ir.jump(after)
+    ir.current = after
     return _unnamed(cx, result)
 
 
 def _unnamed(cx: Context, slot: Slot) -> Value:
     """What an expression has put in a slot of its own. No name holds a list there, so it can be taken over."""
     value = slot.read()
-    if isinstance(value, Listing):
-        value.scope = Scope(0, "", {}, ours=True, done=True)
+    if isinstance(value, ListValue):
+        value.scope = nameless()
     return value
 
 
 def _first_that_settles(cx: Context, node: ast.BoolOp) -> Value:
-    r, after = cx.r, cx.r.block()
+    ir, after = cx.ir, cx.ir.block()
     result = Slot(cx, cx.key(node), "the result of `and` or `or`, outside an `if` or bool(),", cx.scope)
     with cx.perhaps():
         for part in node.values:
-            value, settled, later = value_of(cx, part), r.block(), r.block()
+            value, settled, later = value_of(cx, part), ir.block(), ir.block()
             holds = isinstance(node.op, ast.Or) if part is node.values[-1] else operators.truth(cx, value)
-            r.branch(holds, *((settled, later) if isinstance(node.op, ast.Or) else (later, settled)))
-            r.now = settled
+            ir.branch(holds, *((settled, later) if isinstance(node.op, ast.Or) else (later, settled)))
+            ir.current = settled
             if settled.reached:
                 result.write(value)
-            r.jump(after)
-            r.now = later
+            ir.jump(after)
+            ir.current = later
             if not later.reached:
                 break
-    r.now = after
+    ir.current = after
     return _unnamed(cx, result)
 
 
 def place_in(cx: Context, size: Operand, place: Value) -> Operand:
     """Counted from the start, and checked. A player stands for its seat."""
-    r = cx.r
-    index = cx.present(place).operand if isinstance(place, Single) and place.sort.kind == PLAYER else cx.whole(place)
-    index = r.do("select", r.do("slt", index, 0), r.do("add", index, size), index)
-    cx.require(r.do("ult", index, size), "the list has no item at that place")
+    ir = cx.ir
+    index = cx.present(place).operand if isinstance(place, Scalar) and place.type.kind == PLAYER else cx.whole(place)
+    index = ir.emit("select", ir.emit("slt", index, 0), ir.emit("add", index, size), index)
+    cx.require(ir.emit("ult", index, size), "the list has no item at that place")
     return index
 
 
 def item_of(cx: Context, whole: Value, place: Value, key: Any) -> Value:
     if found := attributes.item_in_memory(cx, whole, place):
         return found
-    if isinstance(whole, Single) and whole.sort.kind == ZONE:
+    if isinstance(whole, Scalar) and whole.type.kind == ZONE:
         cx.indexed.add(whole.operand)
-        return calls.method(cx, whole, "__getitem__", key, number(cx.whole(place)))
-    if isinstance(whole, Stream):
-        raise Refusal("a generator has no places. Put it in square brackets.")
-    if isinstance(whole, Known) and isinstance(whole.value, dict):
-        tests = [operators.equal(cx, place, Known(name)) for name in whole.value]
+        return inlining.method(cx, whole, "__getitem__", key, number(cx.whole(place)))
+    if isinstance(whole, Generator):
+        raise CompileError("a generator has no places. Put it in square brackets.")
+    if isinstance(whole, Constant) and isinstance(whole.value, dict):
+        tests = [operators.equal(cx, place, Constant(name)) for name in whole.value]
         return _one_of(cx, tests, [lift(item) for item in whole.value.values()], key)
     if (items := fixed_items(whole)) is not None:
         index = place_in(cx, len(items), place)
-        return _one_of(cx, [cx.r.do("eq", index, n) for n in range(len(items))], items, key)
-    series = series_of(cx, whole, key)
-    return series.item(place_in(cx, series.size(), place))
+        return _one_of(cx, [cx.ir.emit("eq", index, n) for n in range(len(items))], items, key)
+    indexed = indexable(cx, whole, key)
+    return indexed.item(place_in(cx, indexed.size(), place))
 
 
 def _one_of(cx: Context, tests: Sequence[Operand], items: Sequence[Value], key: Any) -> Value:
     if all(isinstance(test, int) for test in tests):
         if not any(tests):
-            raise Refusal("there is no such item. Check the key or the place.")
+            raise CompileError("there is no such item. Check the key or the place.")
         return items[tests.index(1)]
-    tables = [item.value for item in items if isinstance(item, Known) and isinstance(item.value, dict)]
+    tables = [item.value for item in items if isinstance(item, Constant) and isinstance(item.value, dict)]
     if len(tables) == len(items) and all(list(table) == list(tables[0]) for table in tables):
-        return Known({name: _one_of(cx, tests, [lift(x[name]) for x in tables], (key, name)) for name in tables[0]})
-    if all(isinstance(item, Known) and isinstance(item.value, int | str) for item in items):  # no branches, for speed
-        singles, chosen = [cx.single(item) for item in items], cx.r.do("copy", NONE)
-        for test, single in zip(tests, singles, strict=True):
-            chosen = cx.r.do("select", test, single.operand, chosen)
-        cx.require(cx.r.do("ne", chosen, NONE), _NO_KEY)
-        return Single(functools.reduce(lambda a, b: a.join(b, "the item"), [x.sort for x in singles]), chosen)
-    r, after, result = cx.r, cx.r.block(), Slot(cx, key, "the item", cx.scope)
+        return Constant({name: _one_of(cx, tests, [lift(x[name]) for x in tables], (key, name)) for name in tables[0]})
+    if all(
+        isinstance(item, Constant) and isinstance(item.value, int | str) for item in items
+    ):  # no branches, for speed
+        singles, chosen = [cx.scalar(item) for item in items], cx.ir.emit("copy", NONE)
+        for test, scalar in zip(tests, singles, strict=True):
+            chosen = cx.ir.emit("select", test, scalar.operand, chosen)
+        cx.require(cx.ir.emit("ne", chosen, NONE), _NO_KEY)
+        return Scalar(functools.reduce(lambda a, b: a.join(b, "the item"), [x.type for x in singles]), chosen)
+    ir, after, result = cx.ir, cx.ir.block(), Slot(cx, key, "the item", cx.scope)
     for test, item in zip(tests, items, strict=True):
-        r.branch(test, found := r.block(), later := r.block())
-        r.now = found
+        ir.branch(test, found := ir.block(), later := ir.block())
+        ir.current = found
         result.write(item)
-        r.jump(after)
-        r.now = later
+        ir.jump(after)
+        ir.current = later
     cx.fail(_NO_KEY)
-    r.now = after
+    ir.current = after
     return _unnamed(cx, result)
 
 
 def _slice(cx: Context, whole: Value, part: ast.Slice) -> Value:
     if part.step:
-        raise Refusal("a slice cannot have a step. Use reversed(), or a comprehension over range().")
+        raise CompileError("a slice cannot have a step. Use reversed(), or a comprehension over range().")
     start, stop = (value_of(cx, edge) if edge else NO_VALUE for edge in (part.lower, part.upper))
-    return calls.ours(cx, "sliced", cx.key(part), series_of(cx, whole, (cx.key(part), "whole")), start, stop)
-
-
-def _adder(cx: Context, found: Listing, key: Any) -> Callable[[Value], Any]:
-    return (lambda item: functions.add_to_set(cx, (key, "add"), found, item)) if found.is_set else found.append
+    return inlining.ours(cx, "sliced", cx.key(part), indexable(cx, whole, (cx.key(part), "whole")), start, stop)
 
 
 def _display(cx: Context, node: ast.expr, parts: Sequence[ast.expr]) -> Value:
-    found = Listing(cx, cx.key(node), isinstance(node, ast.Set)).empty()
+    found = ListValue(cx, cx.key(node), isinstance(node, ast.Set)).empty()
     for part in parts:
-        add = _adder(cx, found, cx.key(part))
+        add = comprehensions.adder(cx, found, cx.key(part))
         if isinstance(part, ast.Starred):
             each(cx, value_of(cx, part.value), add, cx.key(part))
         else:
             add(value_of(cx, part))
-    return found
-
-
-def _comprehension(cx: Context, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
-    r, outer, first = cx.r, cx.scope, value_of(cx, node.generators[0].iter)
-    scope, last = Scope(cx.key(node), outer.file, outer.names, outer.ours, outer), node.generators[-1]
-    found = None if isinstance(node, ast.GeneratorExp) else Listing(cx, cx.key(node), isinstance(node, ast.SetComp))
-    only_filters = isinstance(node, ast.ListComp) and isinstance(node.elt, ast.Name) and len(last.ifs) == 1
-
-    def loop(depth: int, body: Callable[[Value], Any], user: Scope) -> None:
-        own = node.generators[depth]
-
-        def lap(item: Value) -> None:
-            statements.bind(cx, own.target, item)
-            if found and only_filters and own is last and ast.unparse(node.elt) == ast.unparse(own.target):
-                return found.append(item, truth(cx, own.ifs[0]))
-            skip = r.block()
-            for test in own.ifs:
-                branch(cx, test, passed := r.block(), skip)
-                r.now = passed
-            if own is not last:
-                loop(depth + 1, body, user)
-            elif r.now.reached:
-                value = value_of(cx, node.elt)
-                with cx.inside(user):
-                    body(value)
-            return r.enter(skip)
-
-        with cx.inside(scope):
-            each(cx, value_of(cx, own.iter) if depth else first, lap, cx.key(own))
-
-    if not found:
-        return Stream(lambda body: loop(0, body, cx.scope))
-    with cx.perhaps():
-        loop(0, _adder(cx, found.empty(), cx.key(node)), outer)
     return found

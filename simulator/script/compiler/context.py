@@ -1,30 +1,30 @@
-"""The state of one compilation.
+"""The state of lowering, which is also type inference.
 
-Sorts are not declared, but found: the script is compiled again and again, and each pass starts from the facts that the
-last one noted, until it notes nothing new. Only the code and the refusals of that last pass count.
+A script is lowered again and again. Each pass starts from the facts that the last one noted, such as a variable's type,
+until one notes nothing new. Only the IR and the errors of that last pass count.
 """
 
-import zlib
+import ast
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from simulator.script.lowering.values import BOOL, INT, NOTHING, TEXT, Known, Refusal, Single, Sort, Value
-from simulator.script.machine.routines import Block, Operand, Routine
+from simulator.script.compiler.ir import Block, Function, Line, Operand
+from simulator.script.compiler.types import BOOL, INT, NONE_TYPE, TEXT, CompileError, Type
+from simulator.script.compiler.values import Constant, Scalar, Value
 from simulator.script.outline import Outline
 from simulator.script.permitted import odd_part
 from simulator.script.runtime.asking import Choice
 from simulator.script.runtime.memory import FAILED, LIMIT, NONE
 
-Line = tuple[str, int]
 ZONES = "zones"  # stands for all of them among the things that a loop may change
 
 
 @dataclass(eq=False)
 class Scope:
-    """One call of a function, which is compiled into its caller. `path` tells it from all other calls.
+    """The body of a function, as it is lowered for one call or one signature. `path` tells it from all others.
 
     `fixed` has the names that never change, and `sure` those of the `changing` ones that have a value by now.
     `lists_read` are the names of the lists that its statement at hand has read.
@@ -50,20 +50,32 @@ def _number_in(table: dict[Any, int], item: Any) -> int:
     return table.setdefault(item, len(table))
 
 
+class Visitor(NamedTuple):
+    """How to lower any syntax, for the modules that `expressions` and `statements` are built on."""
+
+    value_of: Callable[["Context", ast.expr], Value]
+    truth: Callable[["Context", ast.expr], Operand]
+    branch: Callable[["Context", ast.expr, Block, Block], None]
+    run: Callable[["Context", Sequence[ast.stmt]], None]
+
+
 class Context:
-    """`named` has the endings, events and features in use. `texts`, `lines` and `slips` give each its number.
+    """`named` has the endings, events and features in use. `texts`, `lines` and `faults` give each its number.
 
     `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable. `numbered`
     has the sets of texts that get a number each, and `outside` how to read each constant again, and what it was.
     """
 
-    def __init__(self, outline: Outline, printed: dict[str, Sort], constants: dict[str, Any]) -> None:
-        self.outline, self.printed, self.constants = outline, printed, constants
+    outline: Outline  # the runtime is lowered without these two
+    printed: dict[str, Type]
+
+    def __init__(self, visitor: Visitor, faults: Mapping[str, int]) -> None:
+        self.visit, self.faults = visitor, dict(faults)
         self.facts: dict[Any, Any] = {}
-        self.functions: dict[Any, Any] = {}
+        self.closures: dict[Any, Any] = {}
         self.choices: dict[str, Choice] = {}
         self.named: dict[str, dict[str, int]] = {"ending": {}, "event": {}, "feature": {}}
-        self.texts, self.slips, self._paths = {"": 0}, dict[int, str](), dict[Any, int]()
+        self.texts, self._paths = {"": 0}, dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
         self.indexed: set[Operand] = set()
         self.numbered: set[tuple[str, ...]] = set()
@@ -72,25 +84,33 @@ class Context:
         self.begin_pass()
 
     def begin_pass(self) -> None:
-        self.changed, self.calls, self.is_trying = False, 0, False
+        """Of the function at hand, `depth` counts the recursive calls that led to it, and `spared` its instructions
+        that the next pass will outline. `passed` is the most numbers and list columns that any call hands over."""
+        self.changed = self.is_trying = self.is_deducing = False
+        self.sites, self.inlined, self.spared, self.passed = 0, 0, 0, (0, 0)
         self.touched: list[Any] = []
-        self.refusals: list[tuple[Line | None, str]] = []
-        self.routines: dict[str, Routine] = {}
-        self.r = Routine("", 0)
+        self.errors: list[tuple[Line | None, str]] = []
+        self.functions: dict[str, Function] = {}
+        self.ir = Function("", 0)
+        self.depth: Operand = 0
         self.scope = Scope(0, "", {}, ours=True)
         self.line: Line | None = None
         self.calling: list[Any] = []
+        self.calls, self.instances = Counter[Any](), Counter[Any]()
         self.assigned, self.altered = Counter[Any](), Counter[Any]()
         self.aliases: list[tuple[Any, Any, Line | None]] = []
         self.spellings: dict[tuple[Line | None, str], dict[str, None]] = {}
-        self.pauses: list[Line | None] = []
+
+    def new_site(self) -> int:
+        self.sites += 1
+        return self.sites
 
     def note(self, key: Any, fact: Any = True) -> None:
         self.changed |= self.facts.get(key) != fact
         self.facts[key] = fact
 
-    def widen(self, key: Any, sort: Sort, holder: str) -> Sort:
-        self.note(key, joined := self.facts.get(key, Sort()).join(sort, holder))
+    def widen(self, key: Any, type_: Type, holder: str) -> Type:
+        self.note(key, joined := self.facts.get(key, Type()).join(type_, holder))
         return joined
 
     def path(self, key: Any) -> int:
@@ -106,37 +126,43 @@ class Context:
     def number_of(self, what: str, name: str) -> int:
         return _number_in(self.named[what], name)
 
-    def constant(self, name: str, read: Callable[[], Any]) -> Known:
+    def constant(self, name: str, read: Callable[[], Any]) -> Constant:
         """Something from outside play."""
         value = read()
         if not self.scope.ours and (name, id(value)) not in self.outside:
             if odd := odd_part(value):
-                raise Refusal(
+                raise CompileError(
                     f"{name} is or holds a {odd.__name__}, which cannot be used in play. Use numbers, texts, and "
                     "tuples, lists or dicts of those. A method takes no decorator but @property or @staticmethod."
                 )
             self.outside[name, id(value)] = read, repr(value), self.line
-        return Known(value)
+        return Constant(value)
 
     def has_altered(self, since: int) -> bool:
         """Whether a list that is still there is among those `touched` from that place on."""
         return any(items.scope and not items.scope.done for items in self.touched[since:])
 
     def has_effects(self, lower: Callable[[], object]) -> bool:
-        """Whether some code could change the game or a list. None of it is kept, nor any refusal."""
-        r, kept = self.r, (self.refusals, self.spellings, self.indexed, self.outside, self.touched, self.is_trying)
-        self.refusals, self.spellings, self.indexed, self.outside, self.touched = [], {}, set(), {}, []
-        writes, r.writes, self.is_trying = r.writes, False, True
-        with r.discarded(), self.perhaps():
+        """Whether some code could change the game or a list. None of it is kept, nor any error."""
+        trial: dict[str, Any] = {"errors": [], "spellings": {}, "indexed": set(), "outside": {}, "touched": []}
+        trial |= {"is_trying": True, "functions": dict(self.functions)}
+        with self.having(**trial), self.ir.discarded(), self.perhaps():
             lower()
-        found = r.writes or self.has_altered(0)
-        self.refusals, self.spellings, self.indexed, self.outside, self.touched, self.is_trying = kept
-        r.writes = writes
+            found = self.ir.writes or self.has_altered(0)
         return found
 
-    def refuse(self, refusal: Refusal) -> None:
-        if self.r.now.reached:
-            self.refusals.append((self.line, str(refusal)))
+    @contextmanager
+    def having(self, **attributes: Any) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in attributes}
+        vars(self).update(attributes)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def report(self, error: CompileError) -> None:
+        if self.ir.current.reached:
+            self.errors.append((self.line, str(error)))
 
     @contextmanager
     def inside(self, scope: Scope) -> Iterator[None]:
@@ -159,49 +185,45 @@ class Context:
     def line_code(self) -> int:
         return _number_in(self.lines, self.line) << 16
 
-    def _slip(self, problem: str) -> int:
-        """The same in nearly any script, so that the code which has it need not be compiled again."""
-        number = zlib.crc32(problem.encode()) & 0xFFFF
-        while self.slips.setdefault(number, problem) != problem:
-            number = (number + 1) & 0xFFFF
-        return number
+    def _fault_number(self, problem: str) -> int:
+        return _number_in(self.faults, problem)
 
     def require(self, condition: Operand, problem: str) -> None:
         if not (isinstance(condition, int) and condition):
-            self.r.require(condition, FAILED - self.line_code - self._slip(problem))
+            self.ir.require(condition, FAILED - self.line_code - self._fault_number(problem))
 
     def fail(self, problem: str) -> None:
         self.require(0, problem)
-        self.r.give(0)
+        self.ir.ret(0)
 
-    def single(self, value: Value, wanted: str = "a number, a text, a card, a player or a zone") -> Single:
-        if isinstance(value, Single):
+    def scalar(self, value: Value, wanted: str = "a number, a text, a card, a player or a zone") -> Scalar:
+        if isinstance(value, Scalar):
             return value
         match value:
-            case Known(None):
-                return Single(Sort(NOTHING, optional=True), NONE)
-            case Known(bool() as flag):
-                return Single(Sort(BOOL), int(flag))
-            case Known(int() as whole):
+            case Constant(None):
+                return Scalar(NONE_TYPE, NONE)
+            case Constant(bool() as flag):
+                return Scalar(Type(BOOL), int(flag))
+            case Constant(int() as whole):
                 if abs(whole) > LIMIT and not self.scope.ours:
-                    raise Refusal(f"{whole:,} is beyond two billion. Use a smaller number.")
-                return Single(Sort(INT), int(whole))
-            case Known(str() as text):
-                return Single(Sort(TEXT, names=(text,)), self.text(text))
-            case Known(float() as real):
-                raise Refusal(f"a script counts in whole numbers, and {real} is none. Count in a smaller unit.")
-        raise Refusal(f"{wanted} is needed here, and this is {value}.")
+                    raise CompileError(f"{whole:,} is beyond two billion. Use a smaller number.")
+                return Scalar(Type(INT), int(whole))
+            case Constant(str() as text):
+                return Scalar(Type(TEXT, names=(text,)), self.text(text))
+            case Constant(float() as real):
+                raise CompileError(f"a script counts in whole numbers, and {real} is none. Count in a smaller unit.")
+        raise CompileError(f"{wanted} is needed here, and this is {value}.")
 
-    def present(self, value: Single) -> Single:
+    def present(self, value: Scalar) -> Scalar:
         """The same, after making sure that it is not None."""
-        if not value.sort.optional:
+        if not value.type.optional:
             return value
-        self.require(self.r.do("ne", value.operand, NONE), "a value is None here. Test for that first")
-        return Single(Sort(value.sort.kind, False, value.sort.names), value.operand)
+        self.require(self.ir.emit("ne", value.operand, NONE), "a value is None here. Test for that first")
+        return Scalar(Type(value.type.kind, False, value.type.names), value.operand)
 
     def whole(self, value: Value) -> Operand:
-        found = self.single(value, "a number")
-        if found.sort.kind not in (INT, BOOL):
+        found = self.scalar(value, "a number")
+        if found.type.kind not in (INT, BOOL):
             mend = {"card": " Use one of its traits.", "player": " Use its seat.", "zone": " Use its len()."}
-            raise Refusal(f"a number is needed here, and this is {found.sort}.{mend.get(found.sort.kind, '')}")
+            raise CompileError(f"a number is needed here, and this is {found}.{mend.get(found.type.kind, '')}")
         return self.present(found).operand

@@ -2,26 +2,30 @@
 
 from typing import Any
 
-from simulator.script.runtime.memory import LIMIT, OVERFLOW, AnyOrder, Slip
+from simulator.script.runtime.memory import LIMIT, OVERFLOW, AnyOrder, ScriptError
 
 
 def blank() -> Any:
-    """A value of no sort yet. The compiler knows this function."""
+    """A value of no type yet. The compiler knows this function."""
 
 
 def shorten(items: Any, size: int) -> None:
     """Cut a list to a size. The compiler knows this one too."""
 
 
+def counted(items: Any, may_stop: bool) -> Any:
+    """Pairs of an item and how many like it that stands for, in any order. The compiler knows this one too."""
+
+
 def within_limits(total: int) -> int:
     if not -LIMIT <= total <= LIMIT:
-        raise Slip(OVERFLOW)
+        raise ScriptError(OVERFLOW)
     return total
 
 
 def power(base: int, exponent: int) -> int:
     if not 0 <= exponent < 64:
-        raise Slip("an exponent goes from 0 to 63")
+        raise ScriptError("an exponent goes from 0 to 63")
     total = 1
     for _ in range(exponent):
         total = within_limits(total * base)
@@ -38,27 +42,30 @@ def divmod_(a: int, b: int) -> tuple[int, int]:
 
 def sum_(items: AnyOrder, start: int = 0) -> int:
     total = start + 0
-    for item in items:
-        total += item
+    for item, copies in counted(items, False):
+        total += item * copies
     return within_limits(total)
 
 
 def any_(items: AnyOrder) -> bool:
-    for item in items:  # noqa: SIM110
+    for item, _ in counted(items, True):  # noqa: SIM110
         if item:
             return True
     return False
 
 
 def all_(items: AnyOrder) -> bool:
-    return not any(not item for item in items)
+    for item, _ in counted(items, True):  # noqa: SIM110
+        if not item:
+            return False
+    return True
 
 
 def next_(items: Any, default: Any = ...) -> Any:
     for item in items:
         return item
     if default is ...:
-        raise Slip("next() found nothing. Give it a default, as in next(..., None)")
+        raise ScriptError("next() found nothing. Give it a default, as in next(..., None)")
     return default
 
 
@@ -72,7 +79,7 @@ def best(items: AnyOrder, highest: bool, key: Any = None, default: Any = ...) ->
     if found:
         return chosen
     if default is ...:
-        raise Slip("min() or max() was given nothing. Test for that first, or add default=")
+        raise ScriptError("min() or max() was given nothing. Test for that first, or add default=")
     return default
 
 
@@ -120,7 +127,7 @@ def list_index(items: Any, wanted: Any) -> int:
     for place, item in enumerate(items):
         if item == wanted:
             return place
-    raise Slip("the list does not hold that item. Test for it first, with `in`")
+    raise ScriptError("the list does not hold that item. Test for it first, with `in`")
 
 
 def list_clear(items: Any) -> None:

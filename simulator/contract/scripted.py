@@ -1,0 +1,56 @@
+"""What the engine needs of a game that was made from a script."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class ScriptVerbs:
+    """Kernels that are the same for all scripts, and call each one's code by address. The first six are any game's.
+
+    A script's state holds the truth, and `show(view)` fills the mover's view from that. Copies of a card that differ
+    have moves of their own, and for one of those `first_copy(table, rules, move)` gives the card's own move.
+    `clear(state, rules)` and `copy(target, source, rules, imaginable)` touch only the bytes that are in use.
+    `read(view, address, packed, card, option)` works out a word. For the cards study,
+    `spare_card(state, rules, move, luck)` picks a card, and `exchange(state, rules, card, kind, luck)` replaces it.
+
+    `state` and `rules` name the fields of its own that they use, as `erased` takes them.
+    """
+
+    deal: Any
+    legal: Any
+    apply: Any
+    standing: Any
+    resample: Any
+    progress: Any
+    show: Any
+    first_copy: Any
+    clear: Any
+    copy: Any
+    spare_card: Any
+    exchange: Any
+    read: Any
+    state: Any
+    rules: Any
+
+
+class Scripted(Protocol):
+    """`digest` names its code, and `unread` are fields of the table that no learner reads."""
+
+    verbs: ScriptVerbs
+    digest: str
+    words: Sequence[Any]
+    unread: Sequence[str]
+
+    def moves(self, faces: int, spare: int, declared: int) -> int:
+        """How many there are, with those for the `spare` copies of cards, which may differ."""
+
+    def with_room(self, cards: int, moves: int) -> Any:
+        """The same `Game`, with records that are large enough."""
+
+    def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
+    def without_addresses(self, rules: np.ndarray) -> bytes: ...
+    def trouble(self, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...

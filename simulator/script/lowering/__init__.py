@@ -1,1 +1,0 @@
-"""Turns the syntax of a script into routines."""

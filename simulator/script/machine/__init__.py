@@ -1,1 +1,0 @@
-"""Routines of whole-number steps, and their LLVM text."""

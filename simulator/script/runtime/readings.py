@@ -1,0 +1,218 @@
+"""What the words of strategy files and learners come to. They read only the view, and serve every script.
+
+A word is one of these and up to four small numbers, which it is given `packed` in one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from simulator.script.runtime.memory import LIMIT, MAX_PLACES, F, Memory, routine
+
+VALUE, SIZE, TOTAL, MARK_TOTAL = range(4)  # quantities of the table or of a seat
+PLAYERS, PLACES, NUMBERS = range(1, 4)  # what a decision may be `offering`
+READINGS: list[Any] = []
+
+
+def _reading(arity: int) -> Callable[[F], F]:
+    """With 1 it looks at the view alone, with 2 also at the card, and with 3 also at the option."""
+
+    def mark(function: F) -> F:
+        function.arity = arity  # type: ignore[attr-defined]
+        READINGS.append(function)
+        return routine(function)
+
+    return mark
+
+
+def pack(*numbers: int) -> int:
+    return sum(number << 15 * place for place, number in enumerate(numbers))
+
+
+def _unpack(packed: int) -> tuple[int, int, int, int]:
+    return packed & 32767, packed >> 15 & 32767, packed >> 30 & 32767, packed >> 45
+
+
+def _size(t: Memory, zone: int) -> int:
+    return t.shown_sizes[zone * t.PILE >> 2]
+
+
+def _trait(t: Memory, column: int, card: int) -> int:
+    return t.trait_values[column * t.WIDTH + card]
+
+
+def _trait_or(t: Memory, column: int, card: int, unseen: int) -> int:
+    return unseen if card == t.NO_CARD else _trait(t, column, card)
+
+
+def _card_at(t: Memory, zone: int, place: int) -> int:
+    return t.shown_cards[zone * t.PILE + place] if 0 <= place < _size(t, zone) else t.NO_CARD
+
+
+def _is_offering(t: Memory, what: int, option: int, most: int) -> bool:
+    return t.offering[t.decision] == what and 0 <= option < most
+
+
+def _is_partner(t: Memory, seat: int) -> bool:
+    return seat >= 0 and t.side_of[seat] == t.side_of[t.seat]
+
+
+@routine
+def quantity(t: Memory, packed: int, seat: int) -> int:
+    first, column, what, _ = _unpack(packed)
+    if what == VALUE:
+        return t.shown_values[first + seat]
+    zone = first + seat
+    if what == SIZE:
+        return _size(t, zone)
+    start, total = t.shown_first[zone], 0
+    if what == MARK_TOTAL:
+        for place in range(_size(t, zone)):
+            total += t.shown_marks[column * t.ROOM + start + place]
+        return total
+    for place in range(_size(t, zone)):
+        total += _trait(t, column, t.shown_cards[zone * t.PILE + place])
+    for place in range(_size(t, zone) if t.ordered[zone] else 0):
+        total += _trait(t, column, t.shown_unplaced[start + place])
+    return total
+
+
+def _target(t: Memory, option: int) -> int:
+    if _is_offering(t, PLACES, option, MAX_PLACES):
+        return t.shown_owners[option]
+    return option if _is_offering(t, PLAYERS, option, t.players) else -1
+
+
+@_reading(1)
+def of_table(t: Memory, packed: int) -> int:
+    return quantity(t, packed, 0)
+
+
+@_reading(1)
+def of_mine(t: Memory, packed: int) -> int:
+    return quantity(t, packed, t.seat)
+
+
+@_reading(1)
+def of_rival(t: Memory, packed: int) -> int:
+    best = -LIMIT
+    for seat in range(t.players):
+        if not _is_partner(t, seat):
+            best = max(best, quantity(t, packed, seat))
+    return best if best > -LIMIT else 0
+
+
+@_reading(3)
+def of_target(t: Memory, packed: int, card: int, option: int) -> int:
+    seat = _target(t, option)
+    return quantity(t, packed, seat) if seat >= 0 else -_unpack(packed)[3]
+
+
+@_reading(3)
+def target_is_mine(t: Memory, packed: int, card: int, option: int) -> int:
+    return _is_partner(t, _target(t, option))
+
+
+@_reading(1)
+def rule(t: Memory, number: int) -> int:
+    return t.rule_values[number]
+
+
+@_reading(2)
+def trait(t: Memory, column: int, card: int) -> int:
+    return _trait(t, column, card)
+
+
+@_reading(2)
+def matches_value(t: Memory, packed: int, card: int) -> int:
+    value, column, _, _ = _unpack(packed)
+    return _trait_or(t, column, card, -2) == t.shown_values[value]
+
+
+@_reading(2)
+def same(t: Memory, packed: int, card: int) -> int:
+    first, column, _, _ = _unpack(packed)
+    zone, found = first + t.seat, 0
+    for place in range(0 if card == t.NO_CARD else _size(t, zone)):
+        other = t.shown_cards[zone * t.PILE + place]
+        found += (other != t.NO_CARD) & (_trait(t, column, other) == _trait(t, column, card))
+    return found
+
+
+@_reading(1)
+def top(t: Memory, packed: int) -> int:
+    zone, column, _, _ = _unpack(packed)
+    return _trait_or(t, column, _card_at(t, zone, _size(t, zone) - 1), -1)
+
+
+@_reading(1)
+def nth(t: Memory, packed: int) -> int:
+    zone, column, place, _ = _unpack(packed)
+    return _trait_or(t, column, _card_at(t, zone, place), -1)
+
+
+@_reading(2)
+def matches_top(t: Memory, packed: int, card: int) -> int:
+    return _trait_or(t, _unpack(packed)[1], card, -2) == top(t, packed)
+
+
+@_reading(2)
+def beats(t: Memory, packed: int, card: int) -> int:
+    zone, column, _, _ = _unpack(packed)
+    highest = 0
+    for place in range(_size(t, zone)):
+        highest = max(highest, _trait(t, column, t.shown_cards[zone * t.PILE + place]))
+    return _trait(t, column, card) - highest
+
+
+def _move_of(t: Memory, card: int, option: int) -> int:
+    if not t.follows_cards[t.decision]:
+        return t.NO_CARD
+    return card if option < 0 else t.faces + option
+
+
+@_reading(3)
+def card_is_mine(t: Memory, packed: int, card: int, option: int) -> int:
+    return _is_partner(t, t.owners_on_offer[_move_of(t, card, option)])
+
+
+@_reading(3)
+def card_mark(t: Memory, mark: int, card: int, option: int) -> int:
+    return t.shown_on_offer[mark * t.WIDTH + _move_of(t, card, option)]
+
+
+@_reading(3)
+def offer_mark(t: Memory, packed: int, card: int, option: int) -> int:
+    mark, is_text, _, _ = _unpack(packed)
+    return t.shown_on_offer[mark * t.WIDTH + option] if _is_offering(t, PLACES, option, MAX_PLACES) else -is_text
+
+
+@_reading(1)
+def top_mark(t: Memory, packed: int) -> int:
+    zone, mark, is_text, _ = _unpack(packed)
+    size = _size(t, zone)
+    return t.shown_marks[mark * t.ROOM + t.shown_first[zone] + size - 1] if size else -is_text
+
+
+@_reading(3)
+def number(t: Memory, packed: int, card: int, option: int) -> int:
+    return option if _is_offering(t, NUMBERS, option, LIMIT) else -1
+
+
+@_reading(3)
+def declines(t: Memory, packed: int, card: int, option: int) -> int:
+    return option >= 0 and option == t.declining[t.decision]
+
+
+def _pointed_at(t: Memory, option: int) -> int:
+    return t.shown_offers[option] if _is_offering(t, PLACES, option, MAX_PLACES) else t.NO_CARD
+
+
+@_reading(3)
+def offer_is_seen(t: Memory, packed: int, card: int, option: int) -> int:
+    return _pointed_at(t, option) != t.NO_CARD
+
+
+@_reading(3)
+def offer_trait(t: Memory, packed: int, card: int, option: int) -> int:
+    column, is_text, _, _ = _unpack(packed)
+    return _trait_or(t, column, _pointed_at(t, option), -is_text)
