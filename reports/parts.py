@@ -115,7 +115,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Cell:
+class ScorecardCell:
     """`mark` is one of MARKS, "changed" for neither better nor worse, or empty. `flips` is for other line-ups."""
 
     point: Point | None = None
@@ -130,7 +130,7 @@ MARKS = {"better": "✓", "worse": "✗", "unsure": "?"}
 @dataclass(frozen=True)
 class Row:
     name: str
-    cells: Sequence[Cell]
+    cells: Sequence[ScorecardCell]
     tag: str = ""
     note: str = ""
     is_named: bool = False  # in the answer

@@ -12,7 +12,7 @@ from rich.text import Text
 from reports.answers.verdicts import HELPS, HURTS, TRADE_OFF
 from reports.contents import Contents
 from reports.drawing import markup
-from reports.parts import MARKS, Cell, Chart, Column, Finding, Point, Scorecard
+from reports.parts import MARKS, Chart, Column, Finding, Point, Scorecard, ScorecardCell
 from reports.terminal import printable
 from reports.words import MINUS, at_most, count
 
@@ -21,11 +21,11 @@ _PLAIN = str.maketrans({MINUS: "-", "“": '"', "”": '"', "✓": "*", "✗": "
 _COLOURS = {"better": "green", "worse": "red"}
 
 
-def _marked(cell: Cell) -> str:
+def _marked(cell: ScorecardCell) -> str:
     return MARKS.get(cell.mark, "") + ("†" if cell.flips else "")
 
 
-class _Screen:
+class _Renderer:
     """Off a terminal, or on one that lacks the signs, there are no bars and only plain signs."""
 
     def __init__(self, console: Console) -> None:
@@ -42,7 +42,7 @@ class _Screen:
         ends = sorted(map(scale.share, (0, point.value)))
         return [] if self.is_plain else [Bar(1, ends[0], ends[1], color=colour)]
 
-    def cell(self, cell: Cell, column: Column, scale: markup.Scale) -> RenderableType:
+    def cell(self, cell: ScorecardCell, column: Column, scale: markup.Scale) -> RenderableType:
         if not cell.point:
             return ""
         colour, words = _COLOURS.get(cell.mark), cell.point.text(column.unit) + _marked(cell)
@@ -86,25 +86,25 @@ def _label(chart: Chart, point: Point) -> str:
 
 
 def _show(contents: Contents, console: Console) -> None:
-    screen, answer, card = _Screen(console), contents.answer, contents.scorecard
-    screen.say(contents.byline, "dim")
-    screen.say(
+    renderer, answer, card = _Renderer(console), contents.answer, contents.scorecard
+    renderer.say(contents.byline, "dim")
+    renderer.say(
         f"WARNING: {answer.text}." if answer.alarm else f"{answer.text}.", "bold red" if answer.alarm else "bold"
     )
-    screen.say("".join(answer.notes[:1]))
+    renderer.say("".join(answer.notes[:1]))
     for tile in contents.opening:
         console.print()
-        screen.tile(tile)
+        renderer.tile(tile)
     if card:
         console.print()
-        screen.scorecard(card, contents.rows_shown)
+        renderer.scorecard(card, contents.rows_shown)
         legend = [f"{MARKS.get(mark, mark)}{words}" for mark, words in contents.legend]
         left = len(card.rows[contents.rows_shown :])
-        screen.say("  ".join([*legend, *([f"The report has {count(left, 'more change')}."] if left else [])]), "dim")
+        renderer.say("  ".join([*legend, *([f"The report has {count(left, 'more change')}."] if left else [])]), "dim")
     console.print()
     for caution in contents.cautions:
-        screen.say(caution, "yellow")
-    screen.say(answer.command if answer.alarm or not card else "")
+        renderer.say(caution, "yellow")
+    renderer.say(answer.command if answer.alarm or not card else "")
 
 
 def plain(contents: Contents) -> str:

@@ -63,7 +63,7 @@ def _earlier_manifest(path: Path) -> Manifest | None:
 def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Reporter) -> Path:
     """Returns the run folder, or raises Stopped after Ctrl-C."""
     plan = request.plan(WHOLE_CONFIG, options.resume)
-    run, path = _Run(plan, request.kind, watcher), Path(options.out) if options.out else None
+    run, path = _ActiveRun(plan, request.kind, watcher), Path(options.out) if options.out else None
     if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
         watcher.say(f"Nothing was saved in {path}, so the run starts from the beginning.")
         options = replace(options, resume=False)
@@ -111,7 +111,7 @@ def _advising(path: Path, made: Sequence[Path], kind: str, resumed: bool) -> Ite
         raise
 
 
-class _Run:
+class _ActiveRun:
     def __init__(self, plan: Plan, command: str, watcher: Watcher) -> None:
         self.plan, self.watcher = plan, watcher
         self.balance = None if command in COMMANDS else Balance(plan)

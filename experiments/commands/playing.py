@@ -88,7 +88,7 @@ class _Players:
         return max(ready, key=lambda strategy: strategy.skill, default=self.plan.catalogue[LEARNED])
 
 
-class _Table:
+class _PlaySession:
     def __init__(self, story: Story, seats: Sequence[Strategy | None], players: _Players, screen: Screen) -> None:
         self.story, self.seats, self.players, self.screen = story, seats, players, screen
         self.viewers = {seat: Viewer(story, seat) for seat, strategy in enumerate(seats) if not strategy}
@@ -202,7 +202,7 @@ def play(
         who = ", ".join(f"seat {seat}: {x.name if x else 'you'}" for seat, x in enumerate(seats, 1))
         screen.show(f"{setup.game.title}{f' with {rules}' * (rules != BASELINE)}, seed {seed}; {who}.")
         began = time.monotonic()
-        if not _Table(story, seats, players, screen).play():
+        if not _PlaySession(story, seats, players, screen).play():
             screen.show(STOPPED)
         elif log:
             minutes = None if any(seats) else max(1, round((time.monotonic() - began) / 60))

@@ -5,7 +5,7 @@ from experiments.stored.tables import BASELINE
 from reports.answers.aspects import Aspect, aspects_of
 from reports.answers.verdicts import BREAKS, Verdict, verdicts_of
 from reports.naming import changes_of, described, explained
-from reports.parts import Cell, Column, Point, Row, Scorecard
+from reports.parts import Column, Point, Row, Scorecard, ScorecardCell
 from reports.run import Run, samples
 from reports.words import capital
 
@@ -18,19 +18,19 @@ def _strongest(run: Run, variant: str) -> str:
     return {"helps": f"({top.card} card)", "hurts": f"({top.card} card, harmful)"}.get(top.verdict, "") if top else ""
 
 
-def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> Cell:
+def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> ScorecardCell:
     variant = verdict.variant if verdict else BASELINE
     if not (row := aspect.figure(run, variant)):
-        return Cell()
+        return ScorecardCell()
     point, note = Point.of("", row), ""
     if run.subject(aspect.metric) == Subject.CARD_SWING:
         note = "" if verdict and _strongest(run, variant) == _strongest(run, BASELINE) else _strongest(run, variant)
     if not verdict:
-        return Cell(point, note=note)
+        return ScorecardCell(point, note=note)
     marked = {"better": verdict.gains, "worse": verdict.costs, "changed": verdict.others * (aspect.metric == run.main)}
     marks = [mark for mark, own in marked.items() for x in own if x.aspect.metric == aspect.metric and x.size >= 1]
     marks += ["unsure" for own in verdict.open if own.aspect == aspect]
-    return Cell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere))
+    return ScorecardCell(point, "".join(marks), note, any(own.aspect == aspect for _, own in verdict.elsewhere))
 
 
 def _row(run: Run, aspects: list[Aspect], verdict: Verdict) -> Row:

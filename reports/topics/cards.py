@@ -5,7 +5,7 @@ from typing import Any
 from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE
 from reports.answers.mends import without_card
-from reports.parts import CARDS, Cell, Chart, Column, Finding, Point, Row, Scorecard, Section, gain_chart
+from reports.parts import CARDS, Chart, Column, Finding, Point, Row, Scorecard, ScorecardCell, Section, gain_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample
 from reports.topics.variants import change_table
@@ -119,7 +119,7 @@ def table(run: Run) -> Scorecard | None:
     flags += [(row.name, "never in play") for row in run.rows("symptoms", symptom=Symptom.NO_CARD)]
     kinds, rows = [kind for kind, copies in game.copies.items() if copies], []
     for card in dict.fromkeys([*next(iter(by_card), ()), *kinds, *(card for own in by_card for card in own)]):
-        cells = [Cell(Point.of("", own[card])) if card in own else Cell() for own in by_card]
+        cells = [ScorecardCell(Point.of("", own[card])) if card in own else ScorecardCell() for own in by_card]
         notes = [game.kinds.get(card), count(game.copies[card], "card") if card in kinds else "a choice"]
         tag = ", ".join(dict.fromkeys(flag for name, flag in flags if name == card))
         rows.append(Row(card, cells, tag, ", ".join(note for note in notes if note and note != card)))

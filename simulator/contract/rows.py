@@ -8,10 +8,10 @@ from simulator.contract.decks import COPIES, KIND, LIKE, Deck
 from simulator.files.errors import PakliError
 from simulator.files.names import fold
 from simulator.sheets.lists import has_times, readings
-from simulator.sheets.records import Cell, Record, Records, about_rows, is_dash, is_total
+from simulator.sheets.records import Records, SheetCell, SheetRecord, about_rows, is_dash, is_total
 
 
-def _lines(table: Records) -> list[Cell]:
+def _lines(table: Records) -> list[SheetCell]:
     """All the cells of a sheet that has nothing but names, and so may be a list."""
     return [record.cells[0] for record in table.records] if table.one_column else []
 
@@ -27,7 +27,7 @@ def _is_list(table: Records) -> bool:
     )
 
 
-def _split(record: Record, deck: Deck | None) -> Record:
+def _split(record: SheetRecord, deck: Deck | None) -> SheetRecord:
     """A line of a list as a name and a count. A name that the game knows is left whole."""
     (line,) = record.cells
     found = readings(line.text)
@@ -37,10 +37,12 @@ def _split(record: Record, deck: Deck | None) -> Record:
     if deck and others:
         with record.at(line):
             raise PakliError(f"'{line.text}' has a count at either end. Write it as '{count}x {name}', or the like.")
-    return Record(record.row, (line._replace(text=name, shown=name), Cell(COPIES, line.heading, count, count)))
+    return SheetRecord(
+        record.row, (line._replace(text=name, shown=name), SheetCell(COPIES, line.heading, count, count))
+    )
 
 
-def _count(record: Record) -> int | None:
+def _count(record: SheetRecord) -> int | None:
     cell = record.get(COPIES)
     return int(cell.text) if cell and re.fullmatch("[0-9]{1,9}", cell.text) else None
 
@@ -104,7 +106,7 @@ def remarks_on(table: Records, names: str) -> tuple[list[str], list[str]]:
     return notes, doubts
 
 
-def _is_empty(cell: Cell, deck: Deck) -> bool:
+def _is_empty(cell: SheetCell, deck: Deck) -> bool:
     """A dash is, unless it is one of a trait's own values."""
     if not is_dash(cell.text):
         return False
@@ -115,7 +117,7 @@ def _is_empty(cell: Cell, deck: Deck) -> bool:
     return True
 
 
-def _as_shown(record: Record, cell: Cell) -> Cell:
+def _as_shown(record: SheetRecord, cell: SheetCell) -> SheetCell:
     if cell.shown is None:
         with record.at(cell):
             raise PakliError(
@@ -124,14 +126,14 @@ def _as_shown(record: Record, cell: Cell) -> Cell:
     return cell._replace(text=cell.shown)
 
 
-def _tidied(record: Record, names: str, deck: Deck) -> Record:
+def _tidied(record: SheetRecord, names: str, deck: Deck) -> SheetRecord:
     record.check()
     words = {names, KIND, LIKE} - deck.traits.keys()
     cells = (cell for cell in record.cells if cell.column == names or not _is_empty(cell, deck))
-    return Record(record.row, tuple(_as_shown(record, cell) if cell.column in words else cell for cell in cells))
+    return SheetRecord(record.row, tuple(_as_shown(record, cell) if cell.column in words else cell for cell in cells))
 
 
-def card_rows(table: Records, names: str, deck: Deck) -> Iterator[tuple[Record, Cell]]:
+def card_rows(table: Records, names: str, deck: Deck) -> Iterator[tuple[SheetRecord, SheetCell]]:
     """Each with its name. A game that has cards of its own can tell a count from a name in any line."""
     no_cards, listed = {*_titles(table), *_totals(table, names)[0]}, _is_list(table)
     for record in table.records:

@@ -13,7 +13,7 @@ from simulator.files.disk import digest
 from simulator.files.errors import PakliError, noting, within
 from simulator.files.names import check_name, fold, match
 from simulator.files.values import show
-from simulator.sheets.records import Cell, Record, Records, read_records
+from simulator.sheets.records import Records, SheetCell, SheetRecord, read_records
 
 _NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya",
           "lap", "title", "cím", "cardname", "names", "cards")  # fmt: skip
@@ -60,7 +60,7 @@ def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool
     return Sheet.of(name, table.saying(name, *remarks_on(table, names)))
 
 
-def _value(trait: Rule, cell: Cell) -> Any:
+def _value(trait: Rule, cell: SheetCell) -> Any:
     text = cell.text
     if trait.choices:
         return trait.read(match(cell.shown or text, trait.choices) or text)
@@ -79,12 +79,12 @@ def _with_accents(name: str) -> str:
     return re.sub("[- ]", "_", kind_named(name))
 
 
-class _Reader:
+class _DeckReader:
     """With `inventing`, a row with an unknown name needs no model."""
 
     def __init__(self, deck: Deck, sheet: Sheet, inventing: bool) -> None:
         self.deck, self.inventing, self.counted = deck, inventing, COPIES in sheet.table.columns
-        self.rows: dict[str, list[tuple[Record, Cell]]] = {}
+        self.rows: dict[str, list[tuple[SheetRecord, SheetCell]]] = {}
         for record, name in card_rows(sheet.table, name_column(deck.traits), deck):
             kind = deck.of_kind(name.text)
             self.rows.setdefault(kind[0] if len(kind) == 1 else fold(name.text), []).append((record, name))
@@ -154,7 +154,7 @@ class _Reader:
         blank = {name: trait.default for name, trait in deck.traits.items() if name != COPIES}
         return Card(spelling, kind_named(spelling), 1, blank), ""
 
-    def _row(self, model: Card, record: Record, is_own: bool) -> Card:
+    def _row(self, model: Card, record: SheetRecord, is_own: bool) -> Card:
         card = replace(model, copies=model.copies if self.counted and is_own else 1)
         for cell in record.cells:
             with record.at(cell):
@@ -188,7 +188,7 @@ class _Reader:
 def lay_out(deck: Deck, sheet: Sheet, inventing: bool) -> None:
     """Make the sheet the whole deck. Its models are the game's cards, whatever it says of those."""
     with noting(sheet.table.decoding), within(sheet):
-        reader = _Reader(deck, sheet, inventing)
+        reader = _DeckReader(deck, sheet, inventing)
         found = {key: reader.card(key) for key in reader.rows}
     deck.cards = {key: replace(card, copies=0) for key, card in deck.cards.items()}
     for key, (card, model) in sorted(found.items()):

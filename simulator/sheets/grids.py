@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 MAX_ROWS, MAX_COLUMNS = 10_000, 200
 SPECIAL = ("=", "+", "-", "@", "#", "'")  # text that starts so is written after an apostrophe
 
-Place = tuple[int, int]  # a row and a column, from 0
+Address = tuple[int, int]  # a row and a column, from 0
 
 
 @dataclass
@@ -20,9 +20,9 @@ class Grid:
     rows: list[list[str]] = field(default_factory=list)  # without the empty cells at their ends
     widths: list[int] = field(default_factory=list)  # with them
     warnings: list[str] = field(default_factory=list)
-    faults: dict[Place, str] = field(default_factory=dict)  # why a cell cannot be used
-    shown: dict[Place, str | None] = field(default_factory=dict)  # by a number format. None if that is not known
-    merged: dict[Place, Place] = field(default_factory=dict)  # the first cell of the range that covers another
+    faults: dict[Address, str] = field(default_factory=dict)  # why a cell cannot be used
+    shown: dict[Address, str | None] = field(default_factory=dict)  # by a number format. None if that is not known
+    merged: dict[Address, Address] = field(default_factory=dict)  # the first cell of the range that covers another
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
 
@@ -36,7 +36,7 @@ class Grid:
             self.rows.append(cells)
             self.widths.append(len(row))
 
-    def origin(self, row: int, column: int) -> Place:
+    def origin(self, row: int, column: int) -> Address:
         return self.merged.get((row, column), (row, column))
 
     def text(self, row: int, column: int) -> str:

@@ -10,7 +10,7 @@ from simulator.files.errors import PakliError, noting, within
 from simulator.files.names import fold
 from simulator.sheets.grids import unescaped
 from simulator.sheets.lists import readings
-from simulator.sheets.tables import Headings, Table, bare, find_table
+from simulator.sheets.tables import Headings, SheetTable, bare, find_table
 
 _ERROR_VALUE = re.compile(
     r"#(N/A|HIÁNYZIK|GETTING_DATA|NAME\?|NÉV\?)|Err:\d{3}|"
@@ -20,7 +20,7 @@ _AVERAGES = ("average", "avg", "mean", "median", "atlag")
 _MOST_NAMED = 20
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     """`text` is its value, and `shown` what its number format makes of that, if that is known."""
 
     column: str
@@ -31,16 +31,16 @@ class Cell(NamedTuple):
     from_above: bool = False  # it is merged with a cell of an earlier row
 
 
-class Record(NamedTuple):
+class SheetRecord(NamedTuple):
     """`cells` are those that are filled in. `row` counts as a spreadsheet does."""
 
     row: int
-    cells: tuple[Cell, ...]
+    cells: tuple[SheetCell, ...]
 
-    def get(self, column: str) -> Cell | None:
+    def get(self, column: str) -> SheetCell | None:
         return next((cell for cell in self.cells if cell.column == column), None)
 
-    def at(self, cell: Cell) -> AbstractContextManager[None]:
+    def at(self, cell: SheetCell) -> AbstractContextManager[None]:
         return within(f"row {self.row}, column '{cell.heading}'" if cell.heading else f"row {self.row}")
 
     def check(self) -> None:
@@ -54,7 +54,7 @@ class Records(NamedTuple):
     """`warnings` are the notes that may mean that the file was misread. `decoding` is one of them, if there is one."""
 
     columns: tuple[str, ...]
-    records: tuple[Record, ...]
+    records: tuple[SheetRecord, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     decoding: str = ""
@@ -96,7 +96,7 @@ def _near(heading: str, missing: Headings) -> str | None:
 class _Body:
     """Goes through a table's rows, which count from 0 here, and gathers what has to be said of them."""
 
-    def __init__(self, table: Table, headings: Headings, loose: bool) -> None:
+    def __init__(self, table: SheetTable, headings: Headings, loose: bool) -> None:
         self.table, self.grid, self.headings, self.loose = table, table.grid, headings, loose
         self.first_read = min(table.columns)
         self.rows = {n: cells for n, cells in enumerate(self.grid.rows) if cells and n >= table.head.stop}
@@ -104,7 +104,7 @@ class _Body:
         firsts = (cells[0] for cells in self.rows.values() if cells[0] and any(cells[self.first_read :]))
         self.has_ids = self.first_read > 0 and all(x.startswith("#") or is_total(x) for x in firsts)  # or colour codes
 
-    def _cell(self, row: int, place: int) -> Cell:
+    def _cell(self, row: int, place: int) -> SheetCell:
         origin, typed = self.grid.origin(row, place), self.grid.text(row, place)
         text, fault = unescaped(typed), self.grid.faults.get(origin, "")
         if _ERROR_VALUE.fullmatch(typed):
@@ -112,7 +112,7 @@ class _Body:
         elif typed == '"':
             fault = 'a ditto mark (") cannot be used. Write the value out.'
         column, heading = self.table.columns[place], self.table.top[place]
-        return Cell(column, heading, text, self.grid.shown.get(origin, text), fault, origin[0] < row)
+        return SheetCell(column, heading, text, self.grid.shown.get(origin, text), fault, origin[0] < row)
 
     def _is_filled(self, row: int, place: int) -> bool:
         """A name or a remark that is merged sideways only takes more room. A value holds for each of its columns."""
@@ -122,16 +122,16 @@ class _Body:
         column = self.table.columns.get(start)
         return column != next(iter(self.headings)) if column else text.isdigit()
 
-    def _record(self, row: int) -> Record:
+    def _record(self, row: int) -> SheetRecord:
         """A heading that is merged across several columns takes the one value that they hold."""
-        cells: dict[str, Cell] = {}
+        cells: dict[str, SheetCell] = {}
         for cell in (self._cell(row, place) for place in self.table.columns if self._is_filled(row, place)):
             if (first := cells.setdefault(cell.column, cell)).text != cell.text:
                 fault = f"both '{first.text}' and '{cell.text}' stand under this merged heading. Give each its own."
                 cells[cell.column] = first._replace(fault=fault)
-        return Record(row + 1, tuple(cells.values()))
+        return SheetRecord(row + 1, tuple(cells.values()))
 
-    def _is_comment(self, cells: Sequence[str], record: Record) -> bool:
+    def _is_comment(self, cells: Sequence[str], record: SheetRecord) -> bool:
         lead = next(filter(None, cells[: self.first_read + 1]), "")
         if not lead.startswith(("#", "```")) or _ERROR_VALUE.fullmatch(lead):
             return False
@@ -147,7 +147,7 @@ class _Body:
                 )
         return True
 
-    def _is_summary(self, cells: Sequence[str], record: Record) -> bool:
+    def _is_summary(self, cells: Sequence[str], record: SheetRecord) -> bool:
         """A card sheet's total that stands among the names is a record, since a card may have such a name."""
         lead, first = next(filter(None, cells)), record.cells[0].text if record.cells else ""
         if self.loose:
@@ -176,8 +176,8 @@ class _Body:
         odd = {row for row in rows if self.grid.widths[row] > len(self.rows[row]) and len(full) == len(rows) - 1 > 0}
         return [row + 1 for row in rows if self._is_short(row, padded or row in odd)]
 
-    def records(self) -> list[Record]:
-        table, records, skipped, doubtful = self.table, list[Record](), list[int](), list[int]()
+    def records(self) -> list[SheetRecord]:
+        table, records, skipped, doubtful = self.table, list[SheetRecord](), list[int](), list[int]()
         for row, cells in enumerate(self.grid.rows[: table.head.start]):
             if cells:
                 values = [cells[n] for n in table.columns if n < len(cells)]

@@ -15,7 +15,7 @@ from simulator.sheets.workbooks import workbook_grids
 Headings = Mapping[str, Sequence[str]]  # each column that is looked for, with its other names
 
 
-class Table(NamedTuple):
+class SheetTable(NamedTuple):
     """`head` holds the rows of the headings: several where those are merged, and none in a bare list."""
 
     grid: Grid
@@ -88,7 +88,9 @@ def _check_titles(grid: Grid, head: range, headings: Headings) -> None:
             )
 
 
-def find_table(data: bytes, name: str, headings: Headings, any_heading: bool, labels: Collection[str] = ()) -> Table:
+def find_table(
+    data: bytes, name: str, headings: Headings, any_heading: bool, labels: Collection[str] = ()
+) -> SheetTable:
     """The first tab of a workbook that has headings, or text by the separator that shows most of them.
 
     Unless any heading will do, the first must be there, or else the file must be a plain list.
@@ -103,9 +105,9 @@ def find_table(data: bytes, name: str, headings: Headings, any_heading: bool, la
             _check_titles(grid, head, headings)
             grid = listed if listed and len(top) == 1 and listed.tab == grid.tab else grid
             columns = _columns(top, dict.fromkeys(labels, ())) | _one_each(grid, head, top, headings)
-            table = Table(grid, head, top, dict(sorted(columns.items())), bool(grid.tab and fitting[1:]))
+            table = SheetTable(grid, head, top, dict(sorted(columns.items())), bool(grid.tab and fitting[1:]))
         elif listed:
-            table = Table(listed, range(0), [""], {0: first}, bool(listed.tab and grids[1:]))
+            table = SheetTable(listed, range(0), [""], {0: first}, bool(listed.tab and grids[1:]))
         else:
             wanted = f"any of: {', '.join(headings)}"
             if not any_heading:

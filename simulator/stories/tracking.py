@@ -15,7 +15,7 @@ from simulator.stories.secrecy import open_loose_cards
 DRAW_PILE, ELSEWHERE = "the draw pile", "the table"
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     name: str
     seers: int = 0
 
@@ -30,17 +30,17 @@ def _records(dtype: np.dtype[Any], offset: int, path: tuple[Any, ...]) -> Iterat
             yield from _records(kind.base, offset + start + n * kind.base.itemsize, (*path, name, *index))
 
 
-def _place(path: tuple[Any, ...]) -> Place:
+def _location(path: tuple[Any, ...]) -> Location:
     match path:
         case ("hidden", "pile"):
-            return Place(DRAW_PILE)
+            return Location(DRAW_PILE)
         case ("table", "hands", seat):
-            return Place(f"seat {seat + 1}'s hand", -1)
+            return Location(f"seat {seat + 1}'s hand", -1)
         case ("seats", seat, *rest):
             owner, seers = f"seat {seat + 1}'s ", 1 << seat
         case (part, *rest):
             owner, seers = "", -(part == "table")
-    return Place(owner + " ".join(str(step + 1 if isinstance(step, int) else step) for step in rest), seers)
+    return Location(owner + " ".join(str(step + 1 if isinstance(step, int) else step) for step in rest), seers)
 
 
 class _Pairing:
@@ -53,7 +53,7 @@ class _Pairing:
     def _lacking(self, card: int, end: str, missing: str | None) -> Movement | None:
         return next((x for x in reversed(self.found) if x.card == card and getattr(x, end) == missing), None)
 
-    def change(self, place: Place, card: int, copies: int, is_late: bool = False) -> None:
+    def change(self, place: Location, card: int, copies: int, is_late: bool = False) -> None:
         """A loss that is noticed late may be that of a card which has been put somewhere already."""
         for _ in range(abs(copies)):
             if copies > 0:
@@ -80,10 +80,12 @@ class Tracker:
         self._counted[self._pile].update(self.setup.deck)
         return [Movement(card, BOX, DRAW_PILE, 0) for card in self.setup.deck]
 
-    def _named(self, number: int) -> Place:
+    def _named(self, number: int) -> Location:
         place, owner = divmod(number, OWNERS)
         names = self.setup.game.places
-        return Place(f"seat {owner}'s " * (owner > 0) + (names[place] if 0 <= place < len(names) else f"place {place}"))
+        return Location(
+            f"seat {owner}'s " * (owner > 0) + (names[place] if 0 <= place < len(names) else f"place {place}")
+        )
 
     def _unjotted(self, state: Any) -> Iterator[tuple[int, int, int]]:
         """What the game changed without the kit, as an offset, a card and the copies that came. Losses come first."""
@@ -110,10 +112,10 @@ class Tracker:
                 pairs.change(self._named(where), card, number)
             elif (offset := where - states.ctypes.data) in self._paths:
                 self._counted[offset][card] += number
-                pairs.change(_place(self._paths[offset]), card, number)
+                pairs.change(_location(self._paths[offset]), card, number)
         for offset, card, copies in self._unjotted(states[0]):
             self._counted[offset][card] += copies
-            pairs.change(_place(self._paths[offset]), card, copies, is_late=True)
+            pairs.change(_location(self._paths[offset]), card, copies, is_late=True)
         return self._settled(pairs.found, Fields(states[0]))
 
     def _settled(self, found: list[Movement], state: Any) -> list[Movement]:

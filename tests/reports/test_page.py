@@ -11,7 +11,7 @@ import pytest
 import pakli
 from reports.drawing.markup import TEMPLATES
 from reports.page import page as page_of
-from reports.parts import Cell, Column, Point, Row, Scorecard
+from reports.parts import Column, Point, Row, Scorecard, ScorecardCell
 from reports.printing import cards_page
 from tests.support import EXAMPLES, cli, run, write
 
@@ -131,8 +131,8 @@ def test_without_a_script_all_can_be_read_and_in_print_nothing_is_folded(browser
 
 def test_three_hundred_cards_can_be_sorted_and_filtered(browser):
     values = {f"Kártya {n}": (n * 7 % 300 - 150) / 1000 for n in range(300)}
-    rows = [Row(name, [Cell(Point("", value, value - 0.01, value + 0.01))]) for name, value in values.items()]
-    cards = Scorecard([Column("Worth", "", "points", signed=True)], [Row("unknown", [Cell()]), *rows])
+    rows = [Row(name, [ScorecardCell(Point("", value, value - 0.01, value + 0.01))]) for name, value in values.items()]
+    cards = Scorecard([Column("Worth", "", "points", signed=True)], [Row("unknown", [ScorecardCell()]), *rows])
     page = opened(browser, page_of(replace(run({"game": "deka", "games": 50})._contents, cards=cards)))
 
     def names():
@@ -148,7 +148,9 @@ def test_three_hundred_cards_can_be_sorted_and_filtered(browser):
 
 def test_any_page_can_draw_a_scorecard_to_scale(browser):
     points = Point("", 20, 18, 22), Point("", 36, 32, 40)
-    card = Scorecard([Column("Length", "turns", "number", reference=20)], [Row("a", [Cell(own)]) for own in points])
+    card = Scorecard(
+        [Column("Length", "turns", "number", reference=20)], [Row("a", [ScorecardCell(own)]) for own in points]
+    )
     page = opened(browser, TEMPLATES.from_string(
         '<style>{% include "pictures.css" %}</style>{% import "pictures.html" as draw %}{{ draw.scorecard(card) }}'
     ).render(card=card))  # fmt: skip

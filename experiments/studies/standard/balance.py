@@ -21,7 +21,7 @@ from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.absences import still_absent
-from experiments.studies.standard.skill import Skill
+from experiments.studies.standard.skill import SkillStudy
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
@@ -70,7 +70,7 @@ class Balance:
         self._add_absences(runner, outcome)
         if len(plan.variants) > 1:
             played = {row["lineup"]: row["games"] for row in outcome.tables["seats"]}
-            self._stops += Skill(plan, runner, played).add_to(outcome.tables)
+            self._stops += SkillStudy(plan, runner, played).add_to(outcome.tables)
         return outcome
 
     def _add_absences(self, runner: Runner, outcome: Outcome) -> None:

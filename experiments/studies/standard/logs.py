@@ -17,7 +17,7 @@ from simulator.engine.tally import MAX_TURNS
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold, match
 from simulator.files.values import real_number, whole_number
-from simulator.sheets.records import Record, Records, about_rows, is_dash, read_records
+from simulator.sheets.records import Records, SheetRecord, about_rows, is_dash, read_records
 from simulator.sheets.tables import find_table
 from simulator.sheets.writing import file_of, next_row
 
@@ -62,17 +62,17 @@ def _is_about(text: str, game: Game) -> bool:
     return typed in own
 
 
-def _game_of(record: Record, game: Game) -> str:
+def _game_of(record: SheetRecord, game: Game) -> str:
     texts = (cell.text for cell in record.cells if cell.column in GAME and not cell.fault)
     return next((text for text in texts if _is_about(text, game) or not _is_serial(text)), "")
 
 
-def _figures(record: Record) -> Record:
+def _figures(record: SheetRecord) -> SheetRecord:
     cells = (cell for cell in record.cells if cell.column in HEADINGS and cell.text != "?" and not is_dash(cell.text))
-    return Record(record.row, tuple(cells))
+    return SheetRecord(record.row, tuple(cells))
 
 
-def _of_one_game(log: Records, game: Game) -> tuple[Sequence[Record], list[str]]:
+def _of_one_game(log: Records, game: Game) -> tuple[Sequence[SheetRecord], list[str]]:
     """The rows of this game, and what has to be said of the rest."""
     named = {record.row: own for record in log.records if (own := _game_of(record, game))}
     others = {row: own for row, own in named.items() if not _is_about(own, game)}
@@ -155,7 +155,7 @@ def _minutes(text: str) -> float:
     return minutes
 
 
-def _rules(plan: Plan, record: Record) -> tuple[str, Setup]:
+def _rules(plan: Plan, record: SheetRecord) -> tuple[str, Setup]:
     """A variant of the config's, or else changes as they are typed after --variant."""
     name, setup = BASELINE, plan.baseline
     if cell := record.get(VARIANT):
@@ -176,7 +176,7 @@ def _rules(plan: Plan, record: Record) -> tuple[str, Setup]:
     return name, setup
 
 
-def _cells(setup: Setup, record: Record) -> Iterator[tuple[str, Any]]:
+def _cells(setup: Setup, record: SheetRecord) -> Iterator[tuple[str, Any]]:
     readers: Mapping[str, Callable[[str], Any]] = {
         WINNER: lambda text: _winners(setup, text),
         ENDING: lambda text: find(text, setup.game.ending_names, "ending"),

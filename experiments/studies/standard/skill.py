@@ -18,7 +18,7 @@ from strategies.catalogue import Strategy
 SHARE, MOST_GAMES = 4, 250_000  # it plays this many times fewer games than the line-up did, up to a limit
 
 
-class Skill:
+class SkillStudy:
     """`played` has the number of games of each line-up."""
 
     def __init__(self, plan: Plan, runner: Runner, played: Mapping[str, int]) -> None:
