@@ -30,8 +30,8 @@ def _conduct(kind: str, config: Config, **keywords: Any) -> Result:
         write_report(result_in(path)._contents, path, with_figures)
 
     try:
-        with disk_errors(), ProgressBar(quiet=not options.progress) as watcher:
-            return result_in(conduct(request, options, watcher, report))
+        with disk_errors(), ProgressBar(quiet=not options.progress) as listener:
+            return result_in(conduct(request, options, listener, report))
     except Stopped as stop:
         with suppress(PakliError):
             stop.result = result_in(stop.path)

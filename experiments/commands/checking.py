@@ -11,9 +11,9 @@ from experiments.commands.editing import check_models, played_at_random, random_
 from experiments.planning.identity import PLAYING_PACKAGES
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.variants import label_of
-from experiments.running.crews import patiently
-from experiments.running.ledger import oddities, sums
-from experiments.running.runner import Watcher
+from experiments.running.diagnostics import diagnostic_counts, game_warnings
+from experiments.running.executors import call_interruptibly
+from experiments.running.runner import ProgressListener
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.drivers.hooks import probes
@@ -159,7 +159,7 @@ class _Checker:
         with telling_how_to_debug(setup, 1):
             tally = played_at_random(setup, SURVEY_GAMES, SURVEY_TURNS)
         self.games += tally.games
-        self.warnings += oddities(sums(tally, setup))
+        self.warnings += game_warnings(diagnostic_counts(tally, setup))
         if unfinished := int(tally.blocks["endings"][:, -1].sum()):
             turns = int(tally.examples[:, 0].nonzero()[0][-1])
             deal = MAX_GAME - int(tally.examples[turns, 0])
@@ -180,7 +180,7 @@ def check_game(origin: GameOrigin) -> str:
     if not game.checked:
         game = replace(game)  # a new declaration of a built-in game, which gets the index checks like any other
     (setup := Setup(game)).check_names()
-    checker = patiently(lambda: _Checker(setup, thorough=True))
+    checker = call_interruptibly(lambda: _Checker(setup, thorough=True))
     lines = [f"Warning: {warning}" for warning in checker.warnings]
     notes = [*checker.notes, *(origin.notes if isinstance(origin, Program) else ())]
     notes += [*game.sheet.table.warnings, *game.sheet.table.notes] if game.sheet else []
@@ -206,8 +206,8 @@ class Checks:
     Faults that a run can live with come as `warnings`.
     """
 
-    def __init__(self, origin: GameOrigin, watcher: Watcher) -> None:
-        self.origin, self.watcher, self.warnings = origin, watcher, dict[str, None]()
+    def __init__(self, origin: GameOrigin, listener: ProgressListener) -> None:
+        self.origin, self.listener, self.warnings = origin, listener, dict[str, None]()
         self._passed: set[str] = set()
         self._has_said = False
 
@@ -226,9 +226,9 @@ class Checks:
 
     def _warnings(self, program: Program, setup: Setup, is_variant: bool) -> list[str]:
         if not self._has_said:
-            self.watcher.say(f"Checking {program.name}, which is new or edited, or has new rules.")
+            self.listener.say(f"Checking {program.name}, which is new or edited, or has new rules.")
             self._has_said = True
-        faults = patiently(lambda: _Checker(setup, thorough=False, is_variant=is_variant)).faults
+        faults = call_interruptibly(lambda: _Checker(setup, thorough=False, is_variant=is_variant)).faults
         for part in _VITAL:
             if part in faults:
                 raise PakliError(faults[part])
@@ -247,5 +247,5 @@ def _check_new_cards(setups: Iterable[Setup]) -> None:
     tried: set[str] = set()
     for setup in setups:
         if setup.game.checked and (models := sorted(set(setup.edited.models.values()) - tried)):
-            patiently(functools.partial(check_models, setup, models))
+            call_interruptibly(functools.partial(check_models, setup, models))
             tried.update(models)

@@ -15,11 +15,11 @@ from experiments.planning.copies import copies_of
 from experiments.planning.identity import check_same_run, identity, with_files
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request, RunOptions
-from experiments.running.cluster import Cluster
-from experiments.running.ledger import Ledger
-from experiments.running.runner import Runner, Watcher
-from experiments.running.store import Store
-from experiments.running.teaching import Library
+from experiments.running.checkpoints import CheckpointStore
+from experiments.running.cluster import DaskExecutor
+from experiments.running.diagnostics import Diagnostics
+from experiments.running.runner import ProgressListener, Runner
+from experiments.running.training import NetworkStore
 from experiments.stored import folder
 from experiments.stored.manifest import Identity, Manifest
 from experiments.stored.tables import Tables
@@ -60,12 +60,12 @@ def _earlier_manifest(path: Path) -> Manifest | None:
         raise
 
 
-def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Reporter) -> Path:
+def conduct(request: Request, options: RunOptions, listener: ProgressListener, report: Reporter) -> Path:
     """Returns the run folder, or raises Stopped after Ctrl-C."""
     plan = request.plan(WHOLE_CONFIG, options.resume)
-    run, path = _ActiveRun(plan, request.kind, watcher), Path(options.out) if options.out else None
+    run, path = _ActiveRun(plan, request.kind, listener), Path(options.out) if options.out else None
     if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
-        watcher.say(f"Nothing was saved in {path}, so the run starts from the beginning.")
+        listener.say(f"Nothing was saved in {path}, so the run starts from the beginning.")
         options = replace(options, resume=False)
     if options.resume:
         path = path or _to_resume(request, run.identity)
@@ -74,7 +74,7 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
         with within(str(path)):
             check_same_run(stored, run.identity, plan.inputs)
         if folder.is_finished(path):
-            watcher.say("That run is already complete.")
+            listener.say("That run is already complete.")
             return path
     elif path:
         folder.check_empty(path)
@@ -83,7 +83,7 @@ def conduct(request: Request, options: RunOptions, watcher: Watcher, report: Rep
         path = folder.new_folder(Path(plan.name).stem or plan.game.name)
         made.insert(0, path)
     with folder.locked(path), contextlib.ExitStack() as stack:
-        stack.callback(on_compile.reset, on_compile.set(watcher.compiling))
+        stack.callback(on_compile.reset, on_compile.set(listener.compiling))
         if not options.resume:
             folder.check_empty(path)
         with _advising(path, made, run.identity["command"], options.resume):
@@ -112,26 +112,26 @@ def _advising(path: Path, made: Sequence[Path], kind: str, resumed: bool) -> Ite
 
 
 class _ActiveRun:
-    def __init__(self, plan: Plan, command: str, watcher: Watcher) -> None:
-        self.plan, self.watcher = plan, watcher
+    def __init__(self, plan: Plan, command: str, listener: ProgressListener) -> None:
+        self.plan, self.listener = plan, listener
         self.balance = None if command in COMMANDS else Balance(plan)
         self.studies = studies_for(plan, command)
         self.identity = identity(plan, command if command in COMMANDS else "run")
         self.notes = [*plan.notes, *idle_tables(plan.config, command), *(n for s in self.studies for n in s.notes)]
         self.notes += [note for sheet in plan.sheets for note in sheet.table.notes]
         self.warnings = [*plan.warnings, *idle_precision(plan.config, command)]
-        self.checks, self._files_saved = Checks(plan.origin, watcher), -1
+        self.checks, self._files_saved = Checks(plan.origin, listener), -1
 
     def prepare(self, debug: bool) -> None:
         """A script that is being debugged is not checked: its faults are to be met in Python."""
         for note in [*self.notes, *self.warnings]:
-            self.watcher.say(f"Note: {note}")
+            self.listener.say(f"Note: {note}")
         if debug:
             compilation_of(self.plan.baseline)
             print("Each game is played in Python too.", file=sys.stderr)
             return
         for warning in self.checks.of(self.plan.variants.values()):
-            self.watcher.say(f"Warning: {warning}")
+            self.listener.say(f"Warning: {warning}")
             self.warnings.append(warning)
 
     def _save_inputs(self, path: Path) -> None:
@@ -165,16 +165,16 @@ class _ActiveRun:
             with contextlib.chdir(Path.cwd()):  # a check that is left behind may be in the game's own folder
                 self.prepare(options.debug)
             self._save_inputs(path)
-            store, outcomes = Store(path / folder.PROGRESS), list[Outcome]()
-            library = Library(path / folder.PLAYERS)
+            checkpoints, outcomes = CheckpointStore(path / folder.PROGRESS), list[Outcome]()
+            networks = NetworkStore(path / folder.PLAYERS)
             save = functools.partial(self._save_inputs, path)
-            cluster = Cluster(options.scheduler, self.watcher.say) if options.scheduler else None
+            cluster = DaskExecutor(options.scheduler, self.listener.say) if options.scheduler else None
             runner = Runner(
-                store, options.jobs, self.watcher, cluster, save, library, options.debug, self.checks.require
+                checkpoints, options.jobs, self.listener, cluster, save, networks, options.debug, self.checks.require
             )
             try:
                 with (
-                    contextlib.closing(cluster) if cluster else contextlib.nullcontext(),
+                    cluster or contextlib.nullcontext(),
                     contextlib.chdir(Path.cwd()),  # a player that is left behind may be in its own folder
                     runner,
                 ):
@@ -183,24 +183,27 @@ class _ActiveRun:
             except KeyboardInterrupt:
                 if self.balance and not outcomes:
                     outcomes.append(self.balance.so_far(runner, SECONDS_FOR_TABLES))
-                if runner.ledger.games > (earlier.games_played if earlier else 0):  # or else the earlier ones say more
-                    self._publish(path, command, outcomes, runner.ledger, complete=False)
+                played_before = earlier.games_played if earlier else 0
+                if runner.diagnostics.games > played_before:  # or else the earlier ones say more
+                    self._publish(path, command, outcomes, runner.diagnostics, complete=False)
                     if options.report:
                         report(typed, False)
                 raise
-            self._publish(path, command, outcomes, runner.ledger, complete=True)
+            self._publish(path, command, outcomes, runner.diagnostics, complete=True)
         if options.report:
             report(typed, True)
         folder.clear_progress(path)
 
-    def _publish(self, path: Path, command: str, outcomes: Sequence[Outcome], ledger: Ledger, complete: bool) -> None:
+    def _publish(
+        self, path: Path, command: str, outcomes: Sequence[Outcome], diagnostics: Diagnostics, complete: bool
+    ) -> None:
         tables, files = Tables(), dict[str, str]()
         for outcome in outcomes:
             tables.extend(outcome.tables)
             files |= outcome.files
             self.warnings += outcome.notes
-        self.warnings += ledger.warnings()
+        self.warnings += diagnostics.warnings()
         self._save_inputs(path)
-        played = {"complete": complete, "games_played": ledger.games}
+        played = {"complete": complete, "games_played": diagnostics.games}
         manifest = self._manifest(command, outcomes).model_copy(update=played)
         folder.publish(path, manifest, tables, files)

@@ -16,9 +16,9 @@ from experiments.planning.jobs import Job
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request
 from experiments.planning.variants import label_of
-from experiments.running.crews import patiently
-from experiments.running.runner import Runner, Watcher
-from experiments.running.teaching import Library
+from experiments.running.executors import call_interruptibly
+from experiments.running.runner import ProgressListener, Runner
+from experiments.running.training import NetworkStore
 from experiments.stored.tables import BASELINE
 from experiments.studies.standard import logs
 from simulator.contract.settings import read_rules
@@ -65,23 +65,23 @@ def _seats(plan: Plan, setup: Setup, lineup: str) -> list[Strategy | None]:
 class _Players:
     """Makes strategies ready to play, and trains them first if need be."""
 
-    def __init__(self, plan: Plan, setup: Setup, watcher: Callable[[], Any]) -> None:
-        self.plan, self.setup, self.watcher, self.library = plan, setup, watcher, Library()
+    def __init__(self, plan: Plan, setup: Setup, listener: Callable[[], Any]) -> None:
+        self.plan, self.setup, self.listener, self.networks = plan, setup, listener, NetworkStore()
 
     def _job(self, strategy: Strategy) -> Job:
         return Job(self.plan.origin, self.setup.given, ((strategy,),), 1, self.plan.config.seed, range(1))
 
     def ready(self, strategy: Strategy) -> Player:
         job = self._job(strategy)
-        with self.watcher() as watcher, Runner(watcher=watcher, library=self.library) as runner:
+        with self.listener() as listener, Runner(listener=listener, networks=self.networks) as runner:
             runner.train([course for own in job.courses.values() for course in own])
-        return patiently(job.with_networks(self.library.__getitem__).players)[strategy.name]
+        return call_interruptibly(job.with_networks(self.networks.__getitem__).players)[strategy.name]
 
     def strongest(self, seated: Sequence[Strategy]) -> Strategy:
         """One that has to be trained first is passed over, if any other is better than chance."""
 
         def is_ready(strategy: Strategy) -> bool:
-            return all(self.library.find(course) for own in self._job(strategy).courses.values() for course in own)
+            return all(self.networks.find(course) for own in self._job(strategy).courses.values() for course in own)
 
         everyone = [*seated, *(self.plan.catalogue[name] for name in self.plan.catalogue.names)]
         ready = [strategy for strategy in everyone if strategy.skill > Skill.RANDOM and is_ready(strategy)]
@@ -174,9 +174,9 @@ def _add_to_log(log: Path, setup: Setup, row: Mapping[str, Any], needed: Sequenc
 
 
 def play(
-    request: Request, lineup: str, variant: str | None, log: Path | None, screen: Screen, watcher: Callable[[], Any]
+    request: Request, lineup: str, variant: str | None, log: Path | None, screen: Screen, listener: Callable[[], Any]
 ) -> None:
-    """`watcher` makes a `Watcher` for a `with` block. The request's seed decides the deal alone."""
+    """`listener` makes a `ProgressListener` for a `with` block. The request's seed decides the deal alone."""
     plan, name = with_variant(replace(request, seed=None), variant)
     setup = plan.variants[name]
     given = secrets.randbelow(10**6) if request.seed is None else request.seed
@@ -191,14 +191,14 @@ def play(
     if log:
         _check_log(log, setup, rules, needed)
     with ExitStack() as stack:
-        progress: Watcher = watcher()
+        progress: ProgressListener = listener()
         stack.callback(on_compile.reset, on_compile.set(progress.compiling))
         for warning in [*plan.warnings, *Checks(plan.origin, progress).of([setup])]:
             progress.say(f"Note: {warning}")
-        players = _Players(plan, setup, watcher)
+        players = _Players(plan, setup, listener)
         ready = [players.ready(strategy) if strategy else PERSON for strategy in seats]
         seating = Seating(setup, [tuple(ready[seat] for seat in side) for side in setup.sides.seats])
-        story = stack.enter_context(patiently(lambda: Story(setup, seed, 0, 0, seating)))
+        story = stack.enter_context(call_interruptibly(lambda: Story(setup, seed, 0, 0, seating)))
         who = ", ".join(f"seat {seat}: {x.name if x else 'you'}" for seat, x in enumerate(seats, 1))
         screen.show(f"{setup.game.title}{f' with {rules}' * (rules != BASELINE)}, seed {seed}; {who}.")
         began = time.monotonic()

@@ -17,8 +17,8 @@ from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
 from experiments.planning.lineups import names_in
 from experiments.planning.plan import make_plan
-from experiments.running.crews import patiently
-from experiments.running.store import Shelf
+from experiments.running.checkpoints import BlobStore
+from experiments.running.executors import call_interruptibly
 from experiments.stored.folder import CHECKS, PLAYERS, Damaged, read_identity, read_json, read_manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
@@ -78,7 +78,7 @@ class Replayer:
         return replace(job, deals=range(deals)).with_networks(self._network), checksums
 
     def _network(self, course: Course) -> bytes:
-        if network := Shelf(self.path / PLAYERS)[course.name]:
+        if network := BlobStore(self.path / PLAYERS)[course.name]:
             return network
         raise Damaged(self.path, f"{PLAYERS}/{course.name}.npz is missing or was changed")
 
@@ -157,7 +157,7 @@ def replay(
     run = Replayer(path)
     names = list(variants) or [BASELINE]
     jobs = (run.verified(name, lineup, [deal], rotation) for name in names)
-    stories = patiently(lambda: [tell(job, deal, rotation, debug, why) for job in jobs])
+    stories = call_interruptibly(lambda: [tell(job, deal, rotation, debug, why) for job in jobs])
     title = f"{run.plan.game.title}, deal {deal}, under {' and '.join(names)}"
     if len(stories) == 1:
         return "\n".join([title, *stories[0]])

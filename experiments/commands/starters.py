@@ -16,7 +16,7 @@ from experiments.commands.listings import game_named
 from experiments.planning.config import Config
 from experiments.planning.inputs import GAMES, Inputs, load_game
 from experiments.planning.variants import other_counts
-from experiments.running.runner import Silent
+from experiments.running.runner import NullListener
 from experiments.stored.folder import plain_name
 from simulator.contract.game import Game
 from simulator.contract.rules import Rule
@@ -138,5 +138,5 @@ def start_games(name: str | Path, games: int, rules: Mapping[str, Any], seed: in
     origin, game = game_named(name)
     with within("rules"):
         setup = Setup(game, rules)
-    Checks(origin, Silent()).of([setup])
+    Checks(origin, NullListener()).of([setup])
     return Games(setup, config.games, config.seed)

@@ -119,7 +119,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Chunk:
     """Some of a job's deals, for one worker."""
 
     job: Job
@@ -134,4 +134,4 @@ class Stretch:
         return self.job.play(self.deals, seating=seating)
 
 
-Work = Stretch | Lesson  # `do` shows each seating to `watch` before it plays, so that the games can be halted
+Task = Chunk | Lesson  # `do` shows each seating to `watch` before it plays, so that the games can be halted

@@ -1,1 +1,1 @@
-"""Playing jobs in parallel, here or on a cluster, and saving their progress."""
+"""Playing jobs in parallel, here or on a cluster, and checkpointing their progress."""

@@ -1,4 +1,4 @@
-"""Cuts jobs into chunks, has a crew play them, and merges what comes back.
+"""Cuts jobs into chunks, has an executor play them, and merges what comes back.
 
 A chunk's size follows the measured speed. That cannot change a result, since tallies merge in any order.
 """
@@ -18,11 +18,18 @@ from typing import Any, Protocol
 import joblib
 
 from experiments.planning.courses import Course
-from experiments.planning.jobs import Job, Stretch
-from experiments.running.crews import WAKE_SECONDS, Chunk, Crew, Processes, Threads, patiently
-from experiments.running.ledger import Ledger
-from experiments.running.store import Store
-from experiments.running.teaching import Library, lesson_of, teach
+from experiments.planning.jobs import Chunk, Job
+from experiments.running.checkpoints import CheckpointStore
+from experiments.running.diagnostics import Diagnostics
+from experiments.running.executors import (
+    POLL_SECONDS,
+    Executor,
+    ProcessExecutor,
+    TaskResult,
+    ThreadExecutor,
+    call_interruptibly,
+)
+from experiments.running.training import NetworkStore, next_training_task, run_training
 from experiments.statistics.cells import Cell
 from simulator.contract.setup import Setup
 from simulator.engine.narration import GameFault
@@ -30,11 +37,11 @@ from simulator.engine.tally import Tally
 from simulator.files.errors import Interrupted, PakliError
 
 CHUNK_SECONDS = 0.15
-SAVE_SECONDS = 1.0
-IN_PLAY, IN_WINDOW = 2, 32  # chunks for each worker: handed out, and held back until a slower one before them is in
+CHECKPOINT_SECONDS = 1.0
+IN_FLIGHT, IN_WINDOW = 2, 32  # chunks for each worker: submitted, and held back until a slower one before them is in
 
 
-class Watcher(Protocol):
+class ProgressListener(Protocol):
     """Is told how a run is going."""
 
     def say(self, text: str) -> None: ...
@@ -43,48 +50,53 @@ class Watcher(Protocol):
     def advance(self, amount: float) -> None: ...
 
 
-class Silent:
+class NullListener:
     def say(self, text: str) -> None: ...
     def compiling(self) -> None: ...
     def stage(self, label: str, total: float, of_games: bool = True) -> None: ...
     def advance(self, amount: float) -> None: ...
 
 
-def _chunks(left: Sequence[tuple[Job, range]], crew: Crew, paces: Mapping[str, float]) -> Iterator[tuple[Job, range]]:
-    for job, deals in left:
-        blind = 1.0 if any(strategy.search for strategy in job.strategies) else 256.0 / job.rotations
-        most = math.ceil(len(deals) / crew.size) if len(left) < 2 * crew.size else len(deals)
+def _chunks(
+    remaining: Sequence[tuple[Job, range]], executor: Executor, seconds_per_deal: Mapping[str, float]
+) -> Iterator[tuple[Job, range]]:
+    for job, deals in remaining:
+        guess = 1.0 if any(strategy.search for strategy in job.strategies) else 256.0 / job.rotations
+        most = math.ceil(len(deals) / executor.workers) if len(remaining) < 2 * executor.workers else len(deals)
         while deals:
-            blind *= 2 ** (1 / crew.size)  # until a first chunk has been timed
-            timed = CHUNK_SECONDS / paces[job.key] if job.key in paces else blind
-            size = max(1, int(min(timed, blind, most)))
-            if job is left[-1][0]:  # the last chunks shrink, so that the workers finish together
-                size = min(size, max(len(deals) // (2 * crew.size), size // 16, 1))
-            if job.key in paces:
-                blind = min(4 * blind, 1e9)
+            guess *= 2 ** (1 / executor.workers)  # until a first chunk has been timed
+            timed = CHUNK_SECONDS / seconds_per_deal[job.key] if job.key in seconds_per_deal else guess
+            size = max(1, int(min(timed, guess, most)))
+            if job is remaining[-1][0]:  # the last chunks shrink, so that the workers finish together
+                size = min(size, max(len(deals) // (2 * executor.workers), size // 16, 1))
+            if job.key in seconds_per_deal:
+                guess = min(4 * guess, 1e9)
             yield job, deals[:size]
             deals = deals[size:]
 
 
-def _results(left: Sequence[tuple[Job, range]], crew: Crew, library: Library) -> Iterator[tuple[Job, Chunk]]:
+def _results(
+    remaining: Sequence[tuple[Job, range]], executor: Executor, networks: NetworkStore
+) -> Iterator[tuple[Job, TaskResult]]:
     """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
-    paces: dict[str, float] = {}
-    chunks = _chunks(left, crew, paces)
-    window: dict[Future[Any], Job] = {}  # in the order in which they were handed out
-    arrived: dict[Future[Any], Chunk | PakliError] = {}
+    seconds_per_deal: dict[str, float] = {}
+    chunks = _chunks(remaining, executor, seconds_per_deal)
+    window: dict[Future[Any], Job] = {}  # in the order in which they were submitted
+    arrived: dict[Future[Any], TaskResult | PakliError] = {}
     done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
     while True:
-        room = min(IN_PLAY * crew.size - (len(window) - len(arrived)), IN_WINDOW * crew.size - len(window))
+        in_flight = len(window) - len(arrived)
+        room = min(IN_FLIGHT * executor.workers - in_flight, IN_WINDOW * executor.workers - len(window))
         for job, deals in itertools.islice(chunks, max(0, room)):
-            window[future := crew.submit(Stretch(job.with_networks(library.__getitem__), deals))] = job
+            window[future := executor.submit(Chunk(job.with_networks(networks.__getitem__), deals))] = job
             future.add_done_callback(done.put)
         if not window:
             return
-        crew.check()
+        executor.check_health()
         try:
-            future = done.get(timeout=WAKE_SECONDS)
-            chunk = arrived[future] = crew.collect(future)
-            paces[window[future].key] = max(chunk.seconds, 1e-6) / chunk.result.deals
+            future = done.get(timeout=POLL_SECONDS)
+            result = arrived[future] = executor.collect(future)
+            seconds_per_deal[window[future].key] = max(result.seconds, 1e-6) / result.value.deals
         except queue.Empty:
             continue
         except Interrupted:
@@ -92,10 +104,10 @@ def _results(left: Sequence[tuple[Job, range]], crew: Crew, library: Library) ->
         except PakliError as error:
             arrived[future] = error
         while (first := next(iter(window), None)) and first in arrived:
-            result = arrived.pop(first)
-            if isinstance(result, PakliError):
-                raise result
-            yield window.pop(first), result
+            outcome = arrived.pop(first)
+            if isinstance(outcome, PakliError):
+                raise outcome
+            yield window.pop(first), outcome
 
 
 class Runner:
@@ -104,41 +116,42 @@ class Runner:
 
     def __init__(
         self,
-        store: Store | None = None,
+        checkpoints: CheckpointStore | None = None,
         jobs: int | None = None,
-        watcher: Watcher | None = None,
-        cluster: Crew | None = None,
+        listener: ProgressListener | None = None,
+        cluster: Executor | None = None,
         before_saving: Callable[[], None] = lambda: None,
-        library: Library | None = None,
+        networks: NetworkStore | None = None,
         debug: bool = False,
         check: Callable[[Setup], None] | None = None,
     ) -> None:
-        self.library, self._debug, self._check = library or Library(), debug, None if debug else check
-        self.store, self.watcher, self.ledger = store or Store(), watcher or Silent(), Ledger()
-        self._size, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
-        self._crews: dict[type, Crew] = {}
-        self._tried: set[str] = set()
+        self.networks, self._debug, self._check = networks or NetworkStore(), debug, None if debug else check
+        self.checkpoints, self.diagnostics = checkpoints or CheckpointStore(), Diagnostics()
+        self.listener = listener or NullListener()
+        self._workers, self._cluster, self._before_saving = jobs or joblib.cpu_count(), cluster, before_saving
+        self._executors: dict[type, Executor] = {}
+        self._discovered: set[str] = set()
 
     def __enter__(self) -> "Runner":
         return self
 
     def __exit__(self, *_: object) -> None:
-        while self._crews:
-            self._crews.popitem()[1].close()
+        while self._executors:
+            self._executors.popitem()[1].shutdown()
 
-    def briefly(self) -> "Runner":
+    def with_compact_checkpoints(self) -> "Runner":
         """The same runner, but for games that need no intervals, and so take little room to save."""
         other = copy.copy(self)
-        other.store = Store(self.store.shelf.folder, brief=True)
+        other.checkpoints = CheckpointStore(self.checkpoints.blobs.folder, compact=True)
         return other
 
-    def aside(self) -> "Runner":
+    def without_diagnostics(self) -> "Runner":
         """The same runner, but for games that are no part of the run's count or its warnings."""
         other = copy.copy(self)
-        other.ledger = Ledger()
+        other.diagnostics = Diagnostics()
         return other
 
-    def unchecked(self) -> "Runner":
+    def without_checks(self) -> "Runner":
         """The same runner, but for rules that are only tried out, and are played again before anything is shown."""
         other = copy.copy(self)
         other._check = None
@@ -148,100 +161,104 @@ class Runner:
         """A job's games, or those of the stages of one. With `finish`, any that are missing are played first."""
         stages, tallies = [jobs] if isinstance(jobs, Job) else jobs, []
         for job in stages:
-            tally = self.store[job]
+            tally = self.checkpoints[job]
             if finish and tally.deals < len(job.deals):  # its file was damaged since it was played
                 self.play([job])
-                tally = self.store[job]
+                tally = self.checkpoints[job]
             tallies.append(tally)
         return Cell(functools.reduce(operator.add, tallies), stages[0].setup, stages[0].lineup)
 
     def play(self, jobs: Sequence[Job], label: str = "Playing") -> None:
         """Finish these jobs. Whatever stops it, the chunks that are done are kept."""
-        left, begun = [], {}
+        remaining, resumed = [], {}
         for job in {job.key: job for job in jobs}.values():
-            tally = self.store[job]
-            self.ledger.record(job, tally)
+            tally = self.checkpoints[job]
+            self.diagnostics.record(job, tally)
             if tally.deals < len(job.deals):
-                left.append((replace(job, debug=self._debug), job.deals[tally.deals :]))
+                remaining.append((replace(job, debug=self._debug), job.deals[tally.deals :]))
             if 0 < tally.deals < len(job.deals):
-                begun[job.key] = tally
-        if left:
-            for job, _ in left:
+                resumed[job.key] = tally
+        if remaining:
+            for job, _ in remaining:
                 if self._check:
                     self._check(job.setup)
-            self.train([course for job, _ in left for own in job.courses.values() for course in own])
-            crew = self._crew_for([job for job, _ in left])
-            for job, deals in left if self._debug else ():
-                patiently(functools.partial(_go_to_any_slip, job.with_networks(self.library.__getitem__), deals))
-            self.watcher.stage(label, sum(len(deals) * job.rotations for job, deals in left))
-            self._merge(_results(left, crew, self.library), begun)
+            self.train([course for job, _ in remaining for own in job.courses.values() for course in own])
+            executor = self._executor_for([job for job, _ in remaining])
+            for job, deals in remaining if self._debug else ():
+                ready = job.with_networks(self.networks.__getitem__)
+                call_interruptibly(functools.partial(_debug_first_fault, ready, deals))
+            self.listener.stage(label, sum(len(deals) * job.rotations for job, deals in remaining))
+            self._merge(_results(remaining, executor, self.networks), resumed)
 
     def train(self, courses: Sequence[Course]) -> None:
         """Finish these courses, and first any that they build on."""
-        missing = [course for course in {c.name: c for c in courses}.values() if not self.library.find(course)]
+        missing = [course for course in {c.name: c for c in courses}.values() if not self.networks.find(course)]
         if not missing:
             return
         self.train([earlier for course in missing for earlier in course.earlier])
         if not self._cluster:
             for course in {course.rival and course.rival.name: course for course in missing}.values():
-                patiently(lesson_of(course, self.library, self.store.shelf).school)  # compiles here, once
+                task = next_training_task(course, self.networks, self.checkpoints.blobs)
+                call_interruptibly(task.school)  # compiles here, once
         who = "challengers" if missing[0].rival else "players"
-        self.watcher.stage(f"Training {len(missing)} {who}", len(missing), of_games=False)
-        crew = self._cluster or self._local(Threads)
-        for share in teach(missing, crew, self.library, self.store.shelf, self._before_saving):
-            self.watcher.advance(share)
+        self.listener.stage(f"Training {len(missing)} {who}", len(missing), of_games=False)
+        executor = self._cluster or self._local_executor(ThreadExecutor)
+        for share in run_training(missing, executor, self.networks, self.checkpoints.blobs, self._before_saving):
+            self.listener.advance(share)
 
-    def _crew_for(self, jobs: Sequence[Job]) -> Crew:
+    def _executor_for(self, jobs: Sequence[Job]) -> Executor:
         if self._cluster:
-            self._find_files(jobs)
+            self._discover_files(jobs)
             return self._cluster
         sorts = {(job.swap_rate, job.habits, *(strategy.name for strategy in job.strategies)): job for job in jobs}
         for job in sorts.values():  # compiles here, once, before any worker needs it
-            patiently(functools.partial(job.with_networks(self.library.__getitem__).play, range(0)))
-        return self._local(Threads if self._size == 1 or all(job.compiled for job in jobs) else Processes)
+            call_interruptibly(functools.partial(job.with_networks(self.networks.__getitem__).play, range(0)))
+        threads_suffice = self._workers == 1 or all(job.compiled for job in jobs)
+        return self._local_executor(ThreadExecutor if threads_suffice else ProcessExecutor)
 
-    def _find_files(self, jobs: Sequence[Job]) -> None:
+    def _discover_files(self, jobs: Sequence[Job]) -> None:
         """A NumPy plug-in may read its data only when it is asked. A deal played on this machine shows what to send."""
         trials = {replace(job, deals=range(1)).key: job for job in jobs if not job.compiled}
-        for key in trials.keys() - self._tried:
-            self._tried.add(key)
+        for key in trials.keys() - self._discovered:
+            self._discovered.add(key)
             try:
-                for job, chunk in _results([(trials[key], range(1))], self._local(Processes), self.library):
-                    _adopt(job, chunk)
+                executor = self._local_executor(ProcessExecutor)
+                for job, result in _results([(trials[key], range(1))], executor, self.networks):
+                    _record_files_read(job, result)
             except PakliError:  # the cluster will meet the same fault, and say so
-                self._crews.pop(Processes).close()
+                self._executors.pop(ProcessExecutor).shutdown()
 
-    def _local(self, kind: type[Threads | Processes]) -> Crew:
-        if kind not in self._crews:
-            self._crews[kind] = kind(1 if self._cluster else self._size)
-        return self._crews[kind]
+    def _local_executor(self, kind: type[ThreadExecutor | ProcessExecutor]) -> Executor:
+        if kind not in self._executors:
+            self._executors[kind] = kind(1 if self._cluster else self._workers)
+        return self._executors[kind]
 
-    def _merge(self, results: Iterator[tuple[Job, Chunk]], begun: Mapping[str, Tally]) -> None:
+    def _merge(self, results: Iterator[tuple[Job, TaskResult]], resumed: Mapping[str, Tally]) -> None:
         so_far: tuple[Job, Tally] | None = None  # of a job that is not yet finished and saved
         saved_at = time.monotonic()
         try:
-            for job, chunk in results:
-                _adopt(job, chunk)
-                earlier = so_far[1] if so_far else begun.get(job.key)
-                total = earlier + chunk.result if earlier else chunk.result
+            for job, result in results:
+                _record_files_read(job, result)
+                earlier = so_far[1] if so_far else resumed.get(job.key)
+                total = earlier + result.value if earlier else result.value
                 so_far = job, total
-                if total.deals == len(job.deals) or time.monotonic() > saved_at + SAVE_SECONDS:
-                    self._save(job, total)
+                if total.deals == len(job.deals) or time.monotonic() > saved_at + CHECKPOINT_SECONDS:
+                    self._checkpoint(job, total)
                     saved_at = time.monotonic()
                 if total.deals == len(job.deals):
                     so_far = None
-                self.watcher.advance(chunk.result.games)
+                self.listener.advance(result.value.games)
         finally:
             if so_far:
-                self._save(*so_far)
+                self._checkpoint(*so_far)
 
-    def _save(self, job: Job, tally: Tally) -> None:
+    def _checkpoint(self, job: Job, tally: Tally) -> None:
         self._before_saving()
-        self.store[job] = tally
-        self.ledger.record(job, tally)
+        self.checkpoints[job] = tally
+        self.diagnostics.record(job, tally)
 
 
-def _go_to_any_slip(job: Job, deals: range) -> None:
+def _debug_first_fault(job: Job, deals: range) -> None:
     """Compiled games find it quickly, and then only that deal need be played in Python."""
     try:
         replace(job, debug=False).play(deals)
@@ -251,6 +268,6 @@ def _go_to_any_slip(job: Job, deals: range) -> None:
         raise
 
 
-def _adopt(job: Job, chunk: Chunk) -> None:
-    for number, read in chunk.read.items():
+def _record_files_read(job: Job, result: TaskResult) -> None:
+    for number, read in result.files_read.items():
         job.programs[number].adopt(*read)

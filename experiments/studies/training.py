@@ -85,9 +85,9 @@ class Training:
         for generation in range(generations):
             asked = [study.ask(space) for _ in range(size)]
             jobs = [self._job(self._player(t.params), self.field, self.games, generation * self.games) for t in asked]
-            brief = runner.briefly()
-            brief.play(jobs, f"Generation {generation + 1} of {generations}")
-            rates = [self.plan.game.score_sign * _result(brief.cell(job)).value for job in jobs]
+            compact = runner.with_compact_checkpoints()
+            compact.play(jobs, f"Generation {generation + 1} of {generations}")
+            rates = [self.plan.game.score_sign * _result(compact.cell(job)).value for job in jobs]
             for trial, rate in zip(asked, rates, strict=True):
                 study.tell(trial, rate)
         better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]

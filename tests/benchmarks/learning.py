@@ -9,7 +9,7 @@ from unittest import mock
 
 import pakli
 from experiments.planning.courses import Lesson
-from experiments.running.teaching import Library
+from experiments.running.training import NetworkStore
 from tests.benchmarks.measuring import job_for, played, race, say
 from tests.support import plan_of, row
 
@@ -49,7 +49,7 @@ def train(job, expert):
             training += took
             took, tally = seconds(expert.play, expert.deals)
             playing, games = playing + took, games + tally.games
-        Library().keep(course, progress)
+        NetworkStore().save(course, progress)
     return training / playing * games, training
 
 
@@ -57,7 +57,7 @@ def costs():
     expert, job = job_for("kutyavilag", "expert", 2560), learned_job("kutyavilag")
     cost, took = train(job, expert)
     say("kutyavilag: all trainings, in million expert games", cost / 1e6, f"{took:.0f} s on one core", at_most=6)
-    job = job.with_networks(Library().__getitem__)
+    job = job.with_networks(NetworkStore().__getitem__)
     job.play(range(1))
     rates = (lambda own=own: own.play(own.deals).games for own in (job, expert))
     say("kutyavilag: learned games/s over expert's", *race(*rates), 0.3334)

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import pakli
-from experiments.running import cluster, teaching
+from experiments.running import cluster, training
 from reports.terminal import ProgressBar
 from simulator.files.disk import packed, unpacked
 from strategies.learned.school import School
@@ -161,7 +161,7 @@ def test_a_late_worker_with_another_version_is_refused(dask, monkeypatch):
 def test_a_cluster_that_loses_every_worker_between_stages_is_waited_for_and_then_given_up(dask, monkeypatch):
     address, _, start_worker = dask
     config, worker = {"game": "deka", "games": 2000, "studies": "assumptions"}, start_worker()
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(cluster, "GRACE_SECONDS", 2)
     once(monkeypatch, "stage", worker.kill, after=1)
     with pytest.raises(pakli.PakliError, match=r"(?s)has lost all its workers.*pakli run cut --resume"):
         run(config, scheduler=address, out="cut")
@@ -195,7 +195,7 @@ def test_a_cluster_trains_the_same_players(dask, monkeypatch):
     config = {"game": WAGERS, "games": 3000, "lineups": ["learned"], "studies": ["challenge"]}
     config["strategies"] = {"learned": {"effort": 0.02, "trainings": 2}}
     here = run(config).path
-    monkeypatch.setattr(teaching, "recall", lambda part, name: None)
+    monkeypatch.setattr(training, "recall", lambda part, name: None)
     monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained at home"))
     there = run(config, scheduler=address).path
     assert players_in(there) == players_in(here) and table_bytes(there) == table_bytes(here)

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import pakli
-from experiments.running.store import Store
+from experiments.running.checkpoints import CheckpointStore
 from simulator.files.programs import Program
 from simulator.jit.compiling import entry, kernel
 from simulator.jit.fingerprints import fingerprint
@@ -226,7 +226,7 @@ def test_a_resume_without_a_folder_names_the_changed_file_too_and_any_spelling_f
     with pytest.raises(pakli.PakliError, match=r"cannot resume: game/prices\.py has changed"):
         run("game/dash.py", games=500, resume=True)
     edit("game/prices.py", "= 1", "= 0")
-    monkeypatch.setattr(Store, "__setitem__", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr(CheckpointStore, "__setitem__", lambda *_: pytest.fail("it played"))
     assert run("./game/dash.py", games=500, resume=True).manifest["complete"]
 
 

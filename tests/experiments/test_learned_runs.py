@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import pakli
-from experiments.planning.jobs import Stretch
+from experiments.planning.jobs import Chunk
 from experiments.planning.request import Request
-from experiments.running import teaching
+from experiments.running import training
 from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
 from strategies.learned.school import School
@@ -21,7 +21,7 @@ CONFIG = {"game": WAGERS, "games": 4000, "lineups": ["learned"], "strategies": Q
 
 @pytest.fixture
 def no_cache(monkeypatch):
-    monkeypatch.setattr(teaching, "recall", lambda part, name: None)
+    monkeypatch.setattr(training, "recall", lambda part, name: None)
 
 
 def forbid_training(monkeypatch):
@@ -74,7 +74,7 @@ def test_a_second_question_and_a_replay_train_nothing(monkeypatch):
 def test_the_cache_has_no_players_for_an_edited_game(edit):
     def cached(text):
         plan = planned(CONFIG | {"game": write("own.py", text)})
-        return teaching.Library().find(plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0])
+        return training.NetworkStore().find(plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0])
 
     run(CONFIG)
     assert cached(Path(WAGERS).read_text()) and not cached(Path(WAGERS).read_text().replace(*edit))
@@ -105,11 +105,11 @@ def test_a_tuning_trains_afresh_for_its_finalists_only():
 
 def test_pakli_train_goes_on_from_where_it_was_stopped(monkeypatch):
     config = {"game": "deka", "games": 4000, "train": {"strategy": "expert", "trials": 60}}
-    whole, played, usual = run(config, pakli.train), [], Stretch.do
+    whole, played, usual = run(config, pakli.train), [], Chunk.do
     stop_at(monkeypatch, "Generation 3", 1)
     with pytest.raises(KeyboardInterrupt):
         run(config, pakli.train, out="cut")
-    monkeypatch.setattr(Stretch, "do", lambda work, watch: played.append(work.deals.start) or usual(work, watch))
+    monkeypatch.setattr(Chunk, "do", lambda work, watch: played.append(work.deals.start) or usual(work, watch))
     resumed = run("cut", pakli.train, resume=True)
     assert min(played) >= 2 * 200
     assert resumed.training.equals(whole.training) and resumed.parameters.equals(whole.parameters)

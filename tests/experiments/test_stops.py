@@ -15,10 +15,10 @@ import psutil
 import pytest
 
 import pakli
-from experiments.planning.jobs import Stretch
-from experiments.running.crews import Threads
+from experiments.planning.jobs import Chunk
+from experiments.running.checkpoints import CheckpointStore
+from experiments.running.executors import ThreadExecutor
 from experiments.running.runner import Runner
-from experiments.running.store import Store
 from experiments.stored import folder
 from reports.terminal import ProgressBar
 from simulator.engine.moves import Halted
@@ -95,15 +95,15 @@ def test_a_refused_run_removes_the_folders_that_it_made_and_no_other(out, monkey
 
 
 def test_a_full_disk_and_a_damaged_checkpoint_lose_nothing(unbroken, monkeypatch):
-    save = Store.__setitem__
+    save = CheckpointStore.__setitem__
 
     def save_two(store, job, tally):
-        if len(list(store.shelf.folder.glob("*.npz"))) >= 2:
+        if len(list(store.blobs.folder.glob("*.npz"))) >= 2:
             raise OSError(errno.ENOSPC, "No space left on device")
         save(store, job, tally)
 
     with monkeypatch.context() as patch, pytest.raises(pakli.PakliError, match=r"(?s)No space left.*--resume"):
-        patch.setattr(Store, "__setitem__", save_two)
+        patch.setattr(CheckpointStore, "__setitem__", save_two)
         run("long.toml")
     next(Path("runs").glob("*/progress/*.npz")).write_bytes(b"PK broken")
     assert table_bytes(run("long.toml", resume=True).path) == unbroken
@@ -160,10 +160,10 @@ def slow(view, legal, luck):
 def test_a_search_that_would_take_hours_is_halted_inside_its_game():
     job = (plan := planned(write("slow.toml", ENDLESS_SEARCH))).job(plan.baseline, plan.lineups[0])
     job.play(range(0))
-    crew = Threads(1)
-    future = crew.submit(Stretch(job, range(1)))
+    executor = ThreadExecutor(1)
+    future = executor.submit(Chunk(job, range(1)))
     time.sleep(0.3)
-    crew.close()
+    executor.shutdown()
     assert isinstance(future.exception(timeout=60), Halted)
 
 
@@ -229,8 +229,8 @@ def test_results_are_replaced_in_one_step(unbroken, monkeypatch, step, complete)
 
 
 def test_any_damage_to_progress_or_the_manifest_is_made_good(unbroken, monkeypatch):
-    monkeypatch.setattr("experiments.running.runner.SAVE_SECONDS", 1e9)  # so that each save is of another job
-    stopped_while(monkeypatch, Store, "__setitem__", 3)
+    monkeypatch.setattr("experiments.running.runner.CHECKPOINT_SECONDS", 1e9)  # so that each save is of another job
+    stopped_while(monkeypatch, CheckpointStore, "__setitem__", 3)
     first, second, third, *_ = Path("cut").glob("progress/*.npz")
     shutil.copy(first, second)  # whole, but of another job
     first.write_bytes(first.read_bytes()[:900] + b"\x07" + first.read_bytes()[901:])
@@ -245,7 +245,7 @@ def test_any_damage_to_progress_or_the_manifest_is_made_good(unbroken, monkeypat
 
 def test_progress_that_is_damaged_in_mid_run_is_played_again():
     job = (plan := plan_of("deka", games=500)).job(plan.baseline, plan.lineups[0])
-    with Runner(Store(Path("progress"))) as runner:
+    with Runner(CheckpointStore(Path("progress"))) as runner:
         whole = runner.cell(job).tally
         write(next(Path("progress").iterdir()), "junk")
         assert runner.cell(job).tally == whole
@@ -261,7 +261,7 @@ def test_only_a_disk_error_blames_the_disk(monkeypatch):
     def fail(*_):
         raise OSError(errno.EMFILE, "Too many open files")
 
-    monkeypatch.setattr(Threads, "submit", fail)
+    monkeypatch.setattr(ThreadExecutor, "submit", fail)
     with pytest.raises(pakli.PakliError, match="Too many open files") as raised:
         run({"game": "deka"})
     assert not re.search("cannot (use|write)|space", str(raised.value))

@@ -35,7 +35,7 @@ def apart():
     for pair in range(PAIRS):
         drawn, deals = generator.sample(courses, 2 * EACH), range(12_000 * pair, 12_000 * (pair + 1))
         copies = [
-            job.with_networks(lambda c, own=own: runner.library[own[c.number]]) for own in (drawn[:EACH], drawn[EACH:])
+            job.with_networks(lambda c, own=own: runner.networks[own[c.number]]) for own in (drawn[:EACH], drawn[EACH:])
         ]
         pairs.append([Cell(copy.play(deals), copy.setup, ["learned"]) for copy in copies])
     return plan, pairs

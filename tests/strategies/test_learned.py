@@ -28,7 +28,7 @@ def trained(game, lineup, games, **config):
     job = plan.job(plan.baseline, plan.lineups[0])
     with Runner() as runner:
         runner.train([course for own in job.courses.values() for course in own])
-        return job.with_networks(runner.library.__getitem__)
+        return job.with_networks(runner.networks.__getitem__)
 
 
 def test_it_finds_a_planted_exploit_under_the_rules_that_have_it():

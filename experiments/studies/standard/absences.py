@@ -29,7 +29,7 @@ def _switched(setup: Setup) -> Iterator[Setup]:
 def still_absent(plan: Plan, runner: Runner, missing: set[tuple[Symptom, str]]) -> set[tuple[Symptom, str]]:
     """Less those that come up in random play, which has no habits, or under a rule that the baseline has off."""
     tries = [(plan.baseline, RANDOM_GAMES), *((setup, GAMES_FOR_A_SWITCH) for setup in _switched(plan.baseline))]
-    runner = runner.aside()
+    runner = runner.without_diagnostics()
     for setup, games in tries[: 1 + MOST_SWITCHES]:
         if not missing:
             break

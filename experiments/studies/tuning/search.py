@@ -176,7 +176,7 @@ class Tuning:
         return sum(map(bool, misses)), sum(misses), self.space.cost(changes)
 
     def run(self, runner: Runner) -> Outcome:
-        self._search(runner.unchecked())
+        self._search(runner.without_checks())
         finalists, tables = self._finalists(), Tables()
         if not finalists:
             raise PakliError("every rule set that was tried is impossible. Check tune.search against the other rules.")

@@ -1,4 +1,4 @@
-"""What is noticed across all the jobs of a run: how much was played, and signs of a mistake in a user's file."""
+"""Diagnostics across all the jobs of a run: how much was played, and signs of a mistake in a user's file."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ UNDECLARED = "undeclared_partners"
 FEWEST_WINNERS = 30  # before it means anything that most of them trail
 
 
-def oddities(counts: Mapping[str, int]) -> Iterator[str]:
+def game_warnings(counts: Mapping[str, int]) -> Iterator[str]:
     """Signs that a game's code does not do what its author meant, from the sums of a tally's fields."""
     if counts["finished_twice"]:
         yield (
@@ -38,38 +38,38 @@ def _has_undeclared_partners(tally: Tally, setup: Setup) -> bool:
     if tally.games > tally.deals:
         return False
     wins = tally.blocks["wins"][:, [seats[0] for seats in setup.sides.seats]].T
-    telling = [own.tobytes() for own in wins if len(set(own)) > 1 and own.sum() >= 10 * FEWEST_WINNERS]
-    return len(set(telling)) < len(telling) and tally.blocks["shared"].sum() >= 10 * FEWEST_WINNERS
+    informative = [own.tobytes() for own in wins if len(set(own)) > 1 and own.sum() >= 10 * FEWEST_WINNERS]
+    return len(set(informative)) < len(informative) and tally.blocks["shared"].sum() >= 10 * FEWEST_WINNERS
 
 
-def sums(tally: Tally, setup: Setup) -> dict[str, int]:
+def diagnostic_counts(tally: Tally, setup: Setup) -> dict[str, int]:
     counts = {name: int(tally.blocks[name].sum()) for name in _COUNTS}
     return counts | {UNDECLARED: _has_undeclared_partners(tally, setup)}
 
 
 @dataclass
-class _Use:
+class _FileUsage:
     """Of one strategy file: the games in which it sat, by job, and its own entries that have yet to apply."""
 
     games: dict[str, int]
-    idle: dict[int, Preference]
+    unapplied: dict[int, Preference]
 
 
-class Ledger:
+class Diagnostics:
     def __init__(self) -> None:
         self._counts: dict[str, dict[str, int]] = {}
-        self._files: dict[str, _Use] = {}
+        self._files: dict[str, _FileUsage] = {}
 
     def record(self, job: Job, tally: Tally) -> None:
         """All that has been played of a job so far."""
-        self._counts[job.key] = sums(tally, job.setup)
+        self._counts[job.key] = diagnostic_counts(tally, job.setup)
         for number, strategy in enumerate(job.strategies):
             if strategy.written_in and strategy.file:
                 own = dict(enumerate(strategy.file.prefer[strategy.inherited :]))
-                use = self._files.setdefault(strategy.written_in, _Use({}, own))
-                use.games[job.key] = tally.games
+                usage = self._files.setdefault(strategy.written_in, _FileUsage({}, own))
+                usage.games[job.key] = tally.games
                 applied = tally.applied[number, strategy.inherited :]
-                use.idle = {place: entry for place, entry in use.idle.items() if not applied[place]}
+                usage.unapplied = {index: entry for index, entry in usage.unapplied.items() if not applied[index]}
 
     def _total(self, name: str) -> int:
         return sum(counts[name] for counts in self._counts.values())
@@ -79,10 +79,10 @@ class Ledger:
         return self._total("games")
 
     def warnings(self) -> Iterator[str]:
-        yield from oddities({name: self._total(name) for name in (*_COUNTS, UNDECLARED)})
-        for file, use in self._files.items():
-            for place, entry in use.idle.items():
+        yield from game_warnings({name: self._total(name) for name in (*_COUNTS, UNDECLARED)})
+        for file, usage in self._files.items():
+            for index, entry in usage.unapplied.items():
                 yield (
-                    f'{file}: entry {place + 1} (when = "{entry.when}") never applied in {sum(use.games.values()):,} '
+                    f'{file}: entry {index + 1} (when = "{entry.when}") never applied in {sum(usage.games.values()):,} '
                     "games, so it changed no move. Check its when and its decision."
                 )
