@@ -1,72 +1,61 @@
 """Champions, with roles. In turn, play a card to hurt the other champion, and draw. Each role has a knack of its own.
 Whoever first brings the other's health to nothing wins."""
 
-from pakli.kit import *
-
-ROLES = {
-    "knight": "has armour that takes 1 from each arrow",
-    "archer": "hits 1 harder with each arrow",
-    "witch": "hits 2 harder with each spell",
-    "giant": "has more health",
-}
-KNIGHT, ARCHER, WITCH, GIANT = range(4)  # roles are numbered in that order
-SWORD, ARROW, SPELL = range(3)
-DECK = {"sword": (14, 3), "arrow": (16, 2), "spell": (10, 1)}  # copies, and force
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
 
 
-@kernel
-def deal(state, rules):
-    for seat in range(2):  # the roles are already given out
-        state.table.health[seat] = rules.health + rules.giant_extra * (state.table.roles[seat] == GIANT)
-        draw_many(state, seat, 3)
+class Attack(Card):
+    force = Trait(1, "the health that it takes")
 
 
-@kernel
-def damage(table, rules, card):
-    mine, theirs, kind = table.roles[table.seat], table.roles[1 - table.seat], rules.kind[card]
-    if kind == ARROW:
-        return rules.force[card] + (mine == ARCHER) - (theirs == KNIGHT)
-    return rules.force[card] + 2 * (kind == SPELL and mine == WITCH)
+class Champion(Player):
+    hand = Zone(seen_by="owner")
+    health = 0
+
+    def hit(self, rival, card):
+        damage = card.force
+        if card.kind == "arrow" and self.role == "archer":
+            damage += 1
+        if card.kind == "arrow" and rival.role == "knight":
+            damage -= 1
+        if card.kind == "spell" and self.role == "witch":
+            damage += 2
+        rival.health -= damage
 
 
-@kernel
-def apply(state, rules, card):
-    table, seat = state.table, state.table.seat
-    table.health[1 - seat] -= damage(table, rules, card)
-    take(state, seat, card)
-    put(table.played, card)
-    draw(state, seat)
-    table.seat = 1 - seat
-    if table.health[1 - seat] <= 0:
-        finish(state, 0, seat)
-    elif table.hand_sizes[1 - seat] == 0:
-        finish(state, 1, NOBODY)
+class Champions(Script):
+    health = Rule(14, "health at the start", low=5, high=30)
+    giant_extra = Rule(6, "the giant's further health", low=0, high=10)
+    roles = {
+        "knight": "has armour that takes 1 from each arrow",
+        "archer": "hits 1 harder with each arrow",
+        "witch": "hits 2 harder with each spell",
+        "giant": "has more health",
+    }
+    cards = [Attack("sword", 14, force=3), Attack("arrow", 16, force=2), Attack("spell", 10, force=1)]
+    endings = {"fallen": "a champion fell", "no_cards": "the cards ran out"}
+    rare = ["no_cards"]
+    standing_unit = "health"
+    deck = Zone(seen_by="nobody")
+    played = Zone()
 
+    def play(self):
+        for player in self.seats:
+            player.health = self.health
+            if player.role == "giant":
+                player.health += self.giant_extra
+            self.deck.deal(3, player.hand)
+        player, rival = self.seats[0], self.seats[1]
+        while player.hand:
+            card = player.play("attack", player.hand)
+            card.move(self.played)
+            player.hit(rival, card)
+            if rival.health <= 0:
+                self.finish("fallen", player)
+            if self.deck:
+                self.deck.deal(1, player.hand)
+            player, rival = rival, player
+        self.finish("no_cards")
 
-@kernel
-def hurts(view, card):
-    """The health that the card would take."""
-    return damage(view.table, view.rules, card)
-
-
-GAME = Game(
-    "champions",
-    title="Champions",
-    rules=[
-        Rule("health", 14, "health at the start", low=5, high=30),
-        Rule("giant_extra", 6, "the giant's further health", low=0, high=10),
-    ],
-    roles=ROLES,
-    kinds=dict.fromkeys(DECK, ""),
-    cards=lambda rules: [Card(kind, kind, copies, {"force": force}) for kind, (copies, force) in DECK.items()],
-    traits=["force"],
-    table={"health": (int, 2), "played": Pile},
-    endings={"fallen": "a champion fell", "no_cards": "the cards ran out"},
-    rare=["no_cards"],
-    standing_unit="health",
-    deal=deal,
-    legal=lambda view: held(view.hand),
-    apply=apply,
-    standing=lambda state, rules, seat: state.table.health[seat],
-    words=[hurts],
-)
+    def score(self, player):
+        return player.health

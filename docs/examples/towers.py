@@ -1,91 +1,53 @@
 """Towers, for one player or for a table that wins or loses together. In turn, put a card on one of three towers, on
 the highest that is lower than the card, and draw. Build enough floors before someone has no card that fits."""
 
-from pakli.kit import *
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
 
-BUILT, STUCK = range(2)
-TOWERS, CARDS = 3, 48
-KINDS = ["low", "middle", "high"]
+KINDS = ("low", "middle", "high")
 
 
-def cards(rules):
-    return [Card(str(n + 1), KINDS[3 * n // CARDS], 1, {"height": n + 1}) for n in range(CARDS)]
+class Floor(Card):
+    height = Trait(1, "it fits on a tower whose top is lower")
 
 
-@kernel
-def tower_for(table, rules, card):
-    """-1 if the card fits on none."""
-    found = -1
-    for tower in range(TOWERS):
-        if table.tops[tower] < rules.height[card] and (found < 0 or table.tops[tower] > table.tops[found]):
-            found = tower
-    return found
+class Builder(Player):
+    hand = Zone(seen_by="owner")
 
 
-@kernel
-def deal(state, rules):
-    for seat in range(rules.players):
-        draw_many(state, seat, rules.hand_size)
+def top_of(tower):
+    return tower.top.height if tower else 0
 
 
-@kernel
-def legal(view):
-    """With no card that fits, any card ends the game."""
-    fitting = bits(0)
-    for card in held(view.hand):
-        fitting |= when(tower_for(view.table, view.rules, card) >= 0, only(card))
-    return fitting if fitting else held(view.hand)
+class Towers(Script):
+    players = Rule(2, "players at the table", low=1, high=4)
+    hand_size = Rule(4, "cards in a hand", low=2, high=8)
+    goal = Rule(22, "this many floors win", low=5, high=40)
+    sides = "all"
+    cards = [Floor(str(n + 1), kind=KINDS[n // 16], height=n + 1) for n in range(48)]
+    endings = {"built": "the floors were built", "stuck": "a player had no card that fits"}
+    standing_unit = "floors"
+    deck = Zone(seen_by="nobody")
+    west, north, east = Zone(), Zone(), Zone()
+    floors = 0
 
+    def towers_for(self, card):
+        return [tower for tower in (self.west, self.north, self.east) if top_of(tower) < card.height]
 
-@kernel
-def apply(state, rules, card):
-    table, tower = state.table, tower_for(state.table, rules, card)
-    if tower < 0:
-        finish(state, STUCK, NOBODY)
-        return
-    take(state, table.seat, card)
-    put(table.floors, card)
-    table.tops[tower] = rules.height[card]
-    draw(state, table.seat)
-    table.seat = (table.seat + 1) % rules.players
-    if table.floors.size >= rules.goal:
-        finish(state, BUILT, 0)  # any seat's win is the whole table's
+    def play(self):
+        for player in self.seats:
+            self.deck.deal(self.hand_size, player.hand)
+        player = self.seats[0]
+        while self.floors < self.goal:
+            fitting = [card for card in player.hand if self.towers_for(card)]
+            if not fitting:
+                self.finish("stuck")
+            card = player.play("floor", fitting)
+            card.move(max(self.towers_for(card), key=top_of))
+            self.floors += 1
+            if self.deck:
+                self.deck.deal(1, player.hand)
+            player = player.left
+        self.finish("built", self.seats)
 
-
-@kernel
-def resample(world, rules, seat, unseen):
-    for place in range(world.table.floors.size):
-        unseen[world.table.floors.cards[place]] -= 1
-    restock(world, rules, unseen)
-    redeal(world, rules)
-
-
-@kernel
-def jump(view, card):
-    """How far above its tower's top the card is."""
-    tower = tower_for(view.table, view.rules, card)
-    return view.rules.height[card] - view.table.tops[tower] if tower >= 0 else 0
-
-
-GAME = Game(
-    "towers",
-    title="Towers",
-    rules=[
-        Rule("players", 2, "players at the table", low=1, high=4),
-        Rule("hand_size", 4, "cards in a hand", low=2, high=8),
-        Rule("goal", 22, "this many floors win", low=5, high=40),
-    ],
-    sides="all",
-    kinds=dict.fromkeys(KINDS, ""),
-    cards=cards,
-    traits=["height"],
-    table={"tops": (int, TOWERS), "floors": Pile},
-    endings={"built": "the floors were built", "stuck": "a player had no card that fits"},
-    standing_unit="floors",
-    deal=deal,
-    legal=legal,
-    apply=apply,
-    standing=lambda state, rules, seat: state.table.floors.size,
-    resample=resample,
-    words=[jump],
-)
+    def score(self, player):
+        return self.floors

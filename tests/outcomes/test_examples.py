@@ -8,6 +8,7 @@ from experiments.planning.request import Request
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
+from simulator.script.layout import OWN
 from tests.support import EXAMPLES, cell, plan_of, planned, row, run, write
 
 TOWERS, THORNS, TRICKS, CHAMPIONS = (
@@ -32,7 +33,7 @@ def test_learned_and_search_play_for_the_lowest_score():
 
 
 def test_studies_rank_and_train_for_the_lowest_score():
-    write("duck.toml", "parameters = { care = -1 }\nprefer = [{ score = 'care * ducks' }]")
+    write("duck.toml", "parameters = { care = -1 }\nprefer = [{ score = 'care * (beats.trick.height <= 0)' }]")
     train = {"strategy": "duck.toml", "trials": 40, "search": {"care": {"min": -2, "max": 2}}}  # only its sign counts
     config = {"game": THORNS, "games": 6000, "train": train}
     trained = run(config, pakli.train)
@@ -47,11 +48,20 @@ def test_studies_rank_and_train_for_the_lowest_score():
     assert row(result.cards, card="cactus").verdict == "hurts"
 
 
+def hands(setup, states):
+    """By game, seat and card, whether the seat holds the card."""
+    own, zones, size = states["hidden"][OWN], setup.game.script.teller.zones(setup), len(setup.deck)
+    lies_in = np.take_along_axis(own["zone"][:, :size], own["face"][:, :size].argsort(1), 1)
+    numbers = {name: number for number, name in zones.items()}
+    return np.stack([lies_in == numbers[f"seat {seat + 1}'s hand"] for seat in range(setup.players)], 1)
+
+
 def test_search_plays_for_its_side_and_does_not_see_its_partner():
     played = cell(TRICKS, ["search", "random"], 1500, strategies=QUICK)
     assert played.strategy("search").interval()[0] > 0.55
-    batch = Batch(plan_of(TRICKS).baseline, 1, range(200))
-    real, made_up = (states["seats"]["hand"]["counts"] for states in (batch.states, imagined(batch, [0] * 200, 1)))
+    plan = plan_of(TRICKS, lineups=["search"])
+    batch = Batch(plan.baseline, 1, range(200), plan.job(plan.baseline, plan.lineups[0]).seating())
+    real, made_up = (hands(plan.baseline, states) for states in (batch.states, imagined(batch, [0] * 200, 1)))
     kept = (real * made_up).sum(2).mean(0)
     assert kept[0] == 5 and kept[1:] == pytest.approx(np.full(3, 25 / 19), abs=0.25)
 

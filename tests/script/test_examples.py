@@ -16,7 +16,8 @@ from tests.script import outside
 from tests.script.support import BUNDLED
 from tests.support import EXAMPLES, ROOT, cell, plan_of
 
-SCRIPTS = [*BUNDLED.glob("*.py"), *(EXAMPLES / f"{name}.py" for name in ("auction", "goofspiel", "euchre"))]
+NAMES = ("auction", "goofspiel", "euchre", "tricks", "towers", "thorns", "champions")
+SCRIPTS = [*BUNDLED.glob("*.py"), *(EXAMPLES / f"{name}.py" for name in NAMES)]
 COMPARED = ("seat_", "ending_", "turns", "rounds", "margin")
 
 
