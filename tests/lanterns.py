@@ -5,106 +5,67 @@ The host calls the wind, high or low, and launches any lantern. The others launc
 colour if they can. The highest lantern of that colour wins the night, or the lowest in a low wind. The winner gains the
 rank of each opponent's lantern of that colour, but loses the rank of each that clashes with it, and then invites an
 opponent to host the next night. After the last night the best score wins. If it is shared, nobody does.
+
+Colours are numbers, and no shared zone is open, so that none of the script's words says who is winning a night.
 """
 
-# ruff: noqa: F403, F405
-from pakli.kit import *
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
 
-COLOURS, RANKS, PLAYERS = ("red", "gold", "green", "blue"), 8, 3
-WIND, LAUNCH, INVITE = range(3)
-(HIGH, LOW), (DAWN, TIE) = range(2), range(2)
+COLOURS = ("red", "gold", "green", "blue")
 
 
-def cards(rules):
-    return [
-        Card(f"{name} {rank}", "lantern", 1, {"colour": colour, "rank": rank})
+class Lantern(Card):
+    colour = Trait(0, "its place in COLOURS")
+    rank = Trait(1, "its rank")
+
+
+class Guest(Player):
+    hand = Zone(seen_by="owner")
+    sky = Zone()
+    played = Zone()
+    points = 0
+
+
+class Lanterns(Script):
+    players = 3
+    nights = Rule(9, "nights in a game, and lanterns in a hand", low=5, high=10)
+    cards = [
+        Lantern(f"{name} {rank}", kind="lantern", colour=colour, rank=rank)
         for colour, name in enumerate(COLOURS)
-        for rank in range(1, RANKS + 1)
+        for rank in range(1, 9)
     ]
+    endings = {"dawn": "one player had the best score", "tie": "the best score was shared"}
+    deck = Zone(seen_by="nobody")
+    wind, colour, best = None, 0, None
 
+    def play(self):
+        for player in self.seats:
+            self.deck.deal(self.nights, player.hand)
+        winner = self.night(self.seats[0])
+        while winner.hand:
+            winner = self.night(winner.choose("invite", winner.others))
+        if len(self.leaders) == 1:
+            self.finish("dawn", self.leaders)
+        self.finish("tie")
 
-@kernel
-def deal(state, rules):
-    for seat in range(PLAYERS):
-        draw_many(state, seat, rules.nights)
+    def night(self, host):
+        self.wind = host.choose("wind", ["high", "low"])
+        self.best = host.play("launch", host.hand)
+        self.best.move(host.sky)
+        self.colour, winner = self.best.colour, host
+        for player in host.others:
+            matching = [card for card in player.hand if card.colour == self.colour]
+            card = player.play("launch", matching) if matching else player.play("launch", player.hand)
+            card.move(player.sky)
+            if card.colour == self.colour and (card.rank > self.best.rank) == (self.wind == "high"):
+                self.best, winner = card, player
+        for player in winner.others:
+            card = player.sky.top
+            winner.points += card.rank if card.colour == self.colour else -card.rank
+        for player in self.seats:
+            player.sky.move_all(player.played)
+        self.best = None
+        return winner
 
-
-@kernel
-def legal(view):
-    table = view.table
-    if table.decision == WIND:
-        return only(HIGH) | only(LOW)
-    if table.decision == INVITE:
-        return bits(0b111) - only(table.seat)
-    matching = held(view.hand) & bits(0xFF << RANKS * table.colour)
-    return matching if table.seat != table.host and len(matching) > 0 else held(view.hand)
-
-
-@kernel
-def end_night(state, rules):
-    table = state.table
-    for seat in range(PLAYERS):
-        if seat != table.best:
-            card = table.sky[seat]
-            table.score[table.best] += rules.rank[card] * (1 if rules.colour[card] == table.colour else -1)
-    table.seat, table.decision = table.best, INVITE
-    if table.hand_sizes[table.host] == 0:
-        for seat in range(PLAYERS):
-            if table.score[seat] > max(table.score[(seat + 1) % PLAYERS], table.score[(seat + 2) % PLAYERS]):
-                finish(state, DAWN, seat)
-                return
-        finish(state, TIE, NOBODY)
-
-
-@kernel
-def apply(state, rules, move):
-    table, seat = state.table, state.table.seat
-    if table.decision == WIND:
-        table.wind, table.decision = move, LAUNCH
-    elif table.decision == INVITE:
-        table.host, table.seat, table.decision = move, move, WIND
-    else:
-        take(state, seat, move)
-        put(table.played, move)
-        table.sky[seat] = move
-        if seat == table.host:
-            table.colour, table.best = rules.colour[move], seat
-        elif rules.colour[move] == table.colour:
-            higher = rules.rank[move] > rules.rank[table.sky[table.best]]
-            if higher == (table.wind == HIGH):
-                table.best = seat
-        table.seat = (seat + 1) % PLAYERS
-        if table.seat == table.host:
-            end_night(state, rules)
-
-
-@kernel
-def standing(state, rules, seat):
-    return state.table.score[seat]
-
-
-@kernel
-def resample(world, rules, seat, unseen):
-    for place in range(world.table.played.size):
-        unseen[world.table.played.cards[place]] -= 1
-    restock(world, rules, unseen)
-    redeal(world, rules)
-
-
-GAME = Game(
-    "lanterns",
-    title="Lanterns",
-    players=PLAYERS,
-    rules=[Rule("nights", 9, "nights in a game, and lanterns in a hand", low=5, high=10)],
-    kinds={"lantern": ""},
-    cards=cards,
-    traits=["colour", "rank"],
-    table={"played": Pile, "sky": (int, 3), "score": (int, 3), "host": int, "wind": int, "colour": int, "best": int},
-    decisions=[Decision("wind", "other", ["high", "low"]), Decision("launch", "turn"), Decision("invite", "other", 3)],
-    endings={"dawn": "one player had the best score", "tie": "the best score was shared"},
-    deal=deal,
-    legal=legal,
-    apply=apply,
-    standing=standing,
-    resample=resample,
-)
+    def score(self, player):
+        return player.points

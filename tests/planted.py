@@ -3,52 +3,41 @@
 A coin makes one seat the favourite, for 1 point. An ace scores 2. Blanks and confetti do nothing.
 """
 
-from pakli.kit import Card, Game, Pile, Rule, below, draw_many, finish, held, kernel, no_effect, put, take
+from pakli.script import Card, Player, Rule, Script, Zone
 
-ACE = 0
 DECK = {"ace": 2, "blank": 3, "confetti": 3}
 
 
-@kernel
-def deal(state, rules):
-    state.table.favourite = below(state.luck.coin, 2)
-    state.table.scores[state.table.favourite] = 1
-    for seat in range(2):
-        draw_many(state, seat, 2)
+class Seat(Player):
+    hand = Zone(seen_by="owner")
+    favoured = False
+    points = 0
 
 
-@kernel
-def apply(state, rules, card):
-    table = state.table
-    take(state, table.seat, card)
-    put(table.played, card)
-    if card == ACE:
-        table.scores[table.seat] += 2
-    else:
-        no_effect(state, rules, card)
-    if table.seat == 1:
-        finish(state, 0, 0 if table.scores[0] > table.scores[1] else 1)
-    table.seat = 1
+class Planted(Script):
+    deck = {kind: Rule(copies, f"{kind} cards", low=0, high=6) for kind, copies in DECK.items()}
+    pile = Zone(seen_by="nobody")
+    played = Zone()
 
+    def cards(self):
+        return [Card(kind, self.deck[kind]) for kind in DECK]
 
-@kernel
-def favoured(view):
-    """I am the favourite."""
-    return view.table.favourite == view.table.seat
+    def check(self):
+        return "the deck is too small to deal." if sum(self.deck[kind] for kind in DECK) < 4 else None
 
+    def play(self):
+        favourite = self.pick(self.seats)
+        favourite.favoured, favourite.points = True, 1
+        for player in self.seats:
+            self.pile.deal(2, player.hand)
+        for player in self.seats:
+            player.play("begin", ["think"])  # the cards study swaps as a turn opens, but never the card just chosen
+            card = player.play("card", player.hand, new_turn=False)
+            card.move(self.played)
+            if card.kind == "ace":
+                player.points += 2
+            else:
+                card.no_effect()
 
-GAME = Game(
-    "planted",
-    rules=[Rule(f"deck.{kind}", copies, f"{kind} cards", low=0, high=6) for kind, copies in DECK.items()],
-    kinds=dict.fromkeys(DECK, ""),
-    cards=lambda rules: [Card(kind, kind, rules[f"deck.{kind}"]) for kind in DECK],
-    check=lambda rules: "the deck is too small to deal." if sum(rules.values()) < 4 else None,
-    table={"favourite": int, "scores": (int, 2), "played": Pile},
-    streams=["coin"],
-    endings={"shown": "both seats played"},
-    deal=deal,
-    legal=lambda view: held(view.hand),
-    apply=apply,
-    standing=lambda state, rules, seat: state.table.scores[seat],
-    words=[favoured],
-)
+    def score(self, player):
+        return player.points

@@ -15,6 +15,7 @@ from experiments.studies.registry import WHOLE_CONFIG
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "docs" / "examples"
 PLANTED = str(ROOT / "tests" / "planted.py")
+KERNEL_CHIPS = str(ROOT / "tests" / "outcomes" / "kernel_chips.py")
 WAGERS = str(ROOT / "tests" / "wagers.py")
 PAKLI = [sys.executable, "-m", "pakli"]
 

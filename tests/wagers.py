@@ -1,4 +1,4 @@
-"""Two small games with no words, whose best play is known.
+"""Two small games whose best play is known.
 
 pennies: each seat picks a side of a coin in secret. Seat 1 wins if they differ. Two tails lose for it, and two heads
 lose half the time. So each should pick heads two times in three, and seat 1 then wins two games in three.
@@ -7,92 +7,54 @@ keys: each seat plays three of its five cards, in turns, and the higher sum wins
 key wins outright. Whoever goes by the sums never finds that.
 """
 
-from pakli.kit import (
-    NOBODY,
-    Card,
-    Decision,
-    Game,
-    Pile,
-    Rule,
-    below,
-    bits,
-    draw_many,
-    finish,
-    held,
-    kernel,
-    put,
-    redeal,
-    restock,
-    take,
-)  # fmt: skip
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
 
-PENNIES, KEYS = range(2)
-PLAY, CALL = range(2)
-HEADS, KEY = 0, 0
 WORTH = {"key": 0, "one": 1, "two": 2, "three": 3}
 
 
-@kernel
-def deal(state, rules):
-    if rules.sort == PENNIES:
-        state.table.decision = CALL
-    for seat in range(2):
-        draw_many(state, seat, rules.dealt * (rules.sort == KEYS))
+class Token(Card):
+    worth = Trait(0, "what it adds to the sum")
 
 
-@kernel
-def legal(view):
-    return bits(0b11) if view.table.decision == CALL else held(view.hand)
+class Seat(Player):
+    hand = Zone(seen_by="owner")
+    total = 0
+    keys = 0
 
 
-@kernel
-def apply(state, rules, move):
-    table, seat = state.table, state.table.seat
-    table.seat = 1 - seat
-    if table.decision == CALL:
-        state.seats[seat].side = move
-        if seat == 1:
-            lucky = move == HEADS and below(state.luck.coin, 2) == 1
-            finish(state, 0, 0 if lucky or move != state.seats[0].side else 1)
-        return
-    take(state, seat, move)
-    put(table.played, move)
-    table.sums[seat] += rules.worth[move]
-    table.keys[seat] += move == KEY
-    if table.keys[seat] == 2 and rules.keys_win:
-        finish(state, 1, seat)
-    elif table.turns == 6:
-        lead = table.sums[0] - table.sums[1]
-        finish(state, 0, NOBODY if lead == 0 else 0 if lead > 0 else 1)
+class Wagers(Script):
+    sort = Rule("keys", "which game", choices=["pennies", "keys"])
+    dealt = Rule(5, "cards in a hand", low=3, high=6)
+    keys_win = Rule(True, "a second key wins", source="assumed")
+    cards = [Token(name, 8, worth=worth) for name, worth in WORTH.items()]
+    endings = {"shown": "both seats played", "keys": "two keys were played"}
+    deck = Zone(seen_by="nobody")
+    played = Zone()
 
+    def play(self):
+        if self.sort == "pennies":
+            self.play_pennies()
+        else:
+            self.play_keys()
 
-@kernel
-def resample(world, rules, seat, unseen):
-    for place in range(world.table.played.size):
-        unseen[world.table.played.cards[place]] -= 1
-    restock(world, rules, unseen)
-    redeal(world, rules)
-    world.seats[1 - seat].side = below(world.luck.coin, 2)
+    def play_pennies(self):
+        calls = self.all_choose("call", lambda player: ["heads", "tails"])
+        lucky = calls[1] == "heads" and self.roll(2) == 2
+        self.finish("shown", self.seats[0] if lucky or calls[0] != calls[1] else self.seats[1])
 
+    def play_keys(self):
+        for player in self.seats:
+            self.deck.deal(self.dealt, player.hand)
+        for _ in range(3):
+            for player in self.seats:
+                card = player.play("play", player.hand)
+                card.move(self.played)
+                player.total += card.worth
+                if card.kind == "key":
+                    player.keys += 1
+                if player.keys == 2 and self.keys_win:
+                    self.finish("keys", player)
+        self.finish("shown", self.leaders[0] if len(self.leaders) == 1 else None)
 
-GAME = Game(
-    "wagers",
-    rules=[
-        Rule("sort", "keys", "which game", choices=["pennies", "keys"]),
-        Rule("dealt", 5, "cards in a hand", low=3, high=6),
-        Rule("keys_win", True, "a second key wins", source="assumed"),
-    ],
-    kinds=dict.fromkeys(WORTH, ""),
-    cards=lambda rules: [Card(name, name, 8, {"worth": worth}) for name, worth in WORTH.items()],
-    traits=["worth"],
-    table={"sums": (int, 2), "keys": (int, 2), "played": Pile},
-    private={"side": int},
-    streams=["coin"],
-    decisions=[Decision("play"), Decision("call", "other", ["heads", "tails"])],
-    endings={"shown": "both seats played", "keys": "two keys were played"},
-    deal=deal,
-    legal=legal,
-    apply=apply,
-    standing=lambda state, rules, seat: state.table.sums[seat],
-    resample=resample,
-)
+    def score(self, player):
+        return player.total

@@ -16,7 +16,7 @@ from experiments.running.runner import Runner
 from experiments.studies.registry import WHOLE_CONFIG
 from experiments.studies.tuning.space import Space
 from simulator.jit.compiling import on_compile
-from tests.support import EXAMPLES, PLANTED, ROOT, cell, plan_of, planned, row, run, table_bytes, told, write
+from tests.support import EXAMPLES, KERNEL_CHIPS, ROOT, cell, plan_of, planned, row, run, table_bytes, told, write
 
 SHEET = "name,copies,like,draws\nblue 1,9,,\nred 7,9,,\nplus3,2,,2\n=1+1,3,plus2,1\n<b>,2,die,\n"
 GIFT = {"card": {"gift": {"like": "plus2", "draws": 0, "opponent_draws": 2, "copies": 3}}}
@@ -144,6 +144,6 @@ def test_a_game_takes_its_cards_from_a_sheet():
 
 def test_a_game_that_knows_a_card_by_its_number_is_refused_a_new_card_like_it():
     with pytest.raises(pakli.PakliError, match="cannot take a new card like 'ace'"):
-        run(PLANTED, rules={"card.joker.like": "ace"})
-    assert row(run(PLANTED, rules={"card.joker.like": "blank"}).cards, card="joker").verdict == "hurts"
-    assert re.search("passed: .*\nNote: Its cards cannot be changed freely", pakli.check(PLANTED))
+        run(KERNEL_CHIPS, rules={"card.joker.like": "ace"})
+    assert row(run(KERNEL_CHIPS, rules={"card.joker.like": "0"}).cards, card="joker").verdict == "hurts"
+    assert re.search("passed: .*\nNote: Its cards cannot be changed freely", pakli.check(KERNEL_CHIPS))

@@ -46,9 +46,9 @@ def deal(state, rules):
     draw_many(state, 0, 2)
     draw_many(state, 1, 2)
 
-GAME = Game("dash", rules=[], kinds={"gem": ""}, cards=cards, traits=["points"], endings={"rich": "reached the goal"},
-    table={"score": (int, 2), "played": Pile}, deal=deal, legal=lambda view: held(view.hand), apply=apply,
-    standing=lambda state, rules, seat: state.table.score[seat])
+GAME = Game("dash", rules=[Rule("idle", False, "")], kinds={"gem": ""}, cards=cards, traits=["points"],
+    endings={"rich": "reached the goal"}, table={"score": (int, 2), "played": Pile}, deal=deal,
+    legal=lambda view: held(view.hand), apply=apply, standing=lambda state, rules, seat: state.table.score[seat])
 """
 FILES = {
     "dash.py": DASH,
@@ -269,7 +269,7 @@ def test_a_file_that_is_named_by_its_full_path_is_held_to_what_it_was(monkeypatc
 
 
 def test_a_tuned_config_plays_the_copies_of_the_data():
-    lay_out(FILES | {"dash.py": DASH.replace("rules=[]", "rules=[Rule('idle', False, '')]")}, ".")
+    lay_out(FILES, ".")
     tune = {"search": {"idle": [False]}, "goals": {"turns": {"max": 99}}}
     tuned = run({"game": "dash.py", "games": 500, "tune": tune}, pakli.tune).path / "tuned.toml"
     before = table_bytes(run(tuned).path)

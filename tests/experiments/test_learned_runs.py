@@ -70,7 +70,7 @@ def test_a_second_question_and_a_replay_train_nothing(monkeypatch):
         pakli.replay(first, 3)
 
 
-@pytest.mark.parametrize("edit", [('"three": 3', '"three": -3'), ("table.turns == 6", "table.turns == 4")])
+@pytest.mark.parametrize("edit", [('"three": 3', '"three": 9'), ("range(3)", "range(2)")])
 def test_the_cache_has_no_players_for_an_edited_game(edit):
     def cached(text):
         plan = planned(CONFIG | {"game": write("own.py", text)})
@@ -131,8 +131,8 @@ def test_bad_options_are_refused(options, mend):
 
 
 def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead():
-    write("greedy.toml", "[[prefer]]\nscore = \"card != 'key'\"")
-    config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 2}}, "studies": ["cards"]}
+    write("greedy.toml", "[[prefer]]\nscore = 'card.worth'")
+    config = CONFIG | {"strategies": {"learned": {"effort": 0.1, "trainings": 4}}, "studies": ["cards"]}
     config["rules"] = {"dealt": 6}  # keys are seldom forced
     alone, both = (run(config, lineups=lineups) for lineups in (["greedy.toml"], ["greedy.toml", "learned"]))
     assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in told(alone)

@@ -116,33 +116,34 @@ def test_a_ban_binds_the_rollouts_of_search_and_a_game_without_cards_gets_a_note
 
 
 PIG = """
-from pakli.kit import *
+from pakli.script import Player, Script
 
-@kernel
-def apply(state, rules, move):
-    table, seat = state.table, state.table.seat
-    die = 1 + below(state.luck.dice, 6) if move == 0 else 0
-    table.pot += die
-    if move == 1:
-        table.score[seat] += table.pot
-        if table.score[seat] >= 100:
-            finish(state, 0, seat)
-    if die <= 1:
-        table.pot, table.seat = 0, 1 - seat
+class Roller(Player):
+    banked = 0
 
-@kernel
-def enough(view):
-    return view.table.pot >= min(20, 100 - view.table.score[view.table.seat])
+class Pig(Script):
+    pot = 0
 
-GAME = Game("pig", rules=[], kinds={}, cards=lambda rules: [], table={"score": (int, 2), "pot": int}, streams=["dice"],
-    decisions=[Decision("act", "turn", ["roll", "hold"])], endings={"won": ""}, deal=lambda state, rules: None,
-    legal=lambda view: bits(3), apply=apply, standing=lambda state, rules, seat: state.table.score[seat],
-    words=[enough])
+    def play(self):
+        player = self.seats[0]
+        while True:
+            if player.play("act", ["roll", "hold"]) == "hold":
+                player.banked += self.pot
+                if player.banked >= 100:
+                    self.finish("won", player)
+            elif (die := self.roll()) > 1:
+                self.pot += die
+                continue
+            self.pot, player = 0, player.left
+
+    def score(self, player):
+        return player.banked
 """
 
 
 def test_a_strategy_file_names_a_move_that_is_no_card_and_hears_of_an_idle_entry():
-    entries = """{ when = "move == 'hold'", score = "1 if enough else -1" }, { when = "turn < 0", score = 1 }"""
+    enough = "table.pot >= 20 or my.banked + table.pot >= 100"
+    entries = f"""{{ when = "move == 'hold'", score = "1 if {enough} else -1" }}, {{ when = "turn < 0", score = 1 }}"""
     result = run(write("pig.py", PIG), lineups=write("hold.toml", f"prefer = [{entries}]"), games=400_000)
     # The known value of holding at 20, within 3.5 standard errors. Random play gives 0.516.
     assert row(result.seats, seat=1).win_rate == pytest.approx(0.534698, abs=0.0028)

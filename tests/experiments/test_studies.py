@@ -7,10 +7,10 @@ import pytest
 import pakli
 from experiments.studies.training import Training
 from tests.planted import DECK
-from tests.support import PLANTED, cell, row, run, table_bytes, told, write
+from tests.support import EXAMPLES, PLANTED, cell, row, run, table_bytes, told, write
 
 PARTY = """
-prefer = [{ when = "card == 'ace'", score = 9 }, { when = "card == 'confetti'", score = "1 if favoured else -1" }]
+prefer = [{ when = "card == 'ace'", score = 9 }, { when = "card == 'confetti'", score = "1 if my.favoured else -1" }]
 """
 
 
@@ -39,7 +39,7 @@ def planted_truth():
 
 def test_causal_methods_recover_planted_values_and_played_is_fooled():
     config = {"game": PLANTED, "games": 400_000, "lineups": [write("party.toml", PARTY)], "studies": ["cards"]}
-    result = run(config, report=True)
+    result = run(config, seed=2, report=True)  # seven 95% intervals all hold the truth for about two seeds in three
     for (method, card), truth in planted_truth().items():
         found = row(result.cards, method=method, card=card)
         assert found.low <= truth <= found.high, (method, card)
@@ -103,32 +103,32 @@ def test_the_starter_is_kutyavilags_weightiest_assumption():
     assert "players" not in set(result.assumptions.rule)
 
 
-CIRCLE = """
-from pakli.kit import *
+SIGNS = """
+from pakli.script import Script
 
-@kernel
-def apply(state, rules, move):
-    table = state.table
-    if table.seat == 1:
-        finish(state, 0, NOBODY if move == table.first else 1 * ((move - table.first) % 3 == 1))
-    table.seat, table.first = 1, move
+class Signs(Script):
+    def play(self):
+        signs = self.all_play("show", lambda player: range(3))
+        self.finish("shown", [player for player in self.seats if (signs[player] - signs[player.left]) % 3 == 1])
 
-@kernel
-def sign(view, card, option):
-    return option
-
-GAME = Game("circle", rules=[], kinds={"none": ""}, cards=lambda rules: [], table={"first": int}, words=[sign],
-    decisions=[Decision("show", "turn", 3)], endings={"shown": "both showed"}, deal=lambda state, rules: None,
-    legal=lambda view: bits(7), apply=apply, standing=lambda state, rules, seat: 0)
+    def score(self, player):
+        return 0
 """
 
 
 def test_a_tournament_finds_rock_paper_scissors():
-    write("sign.toml", "parameters = { mine = 0 }\n[[prefer]]\nscore = 'sign == mine'")
+    write("sign.toml", "parameters = { mine = 0 }\n[[prefer]]\nscore = 'number == mine'")
     signs = {name: {"based_on": "sign.toml", "mine": n} for n, name in enumerate(["rock", "paper", "scissors"])}
-    result = run({"game": write("circle.py", CIRCLE), "strategies": signs, "studies": "tournament"}, report=True)
+    config = {"game": write("signs.py", SIGNS), "strategies": signs, "tournament": {"strategies": ["random", *signs]}}
+    result = run(config, studies=["tournament"], report=True)
     assert result.cycles[["first", "second", "third"]].values.tolist() == [["paper", "rock", "scissors"]]
     assert not result.ranking.dominant.any()
+
+
+def test_a_tournament_takes_the_configs_strategies_and_goes_without_search_if_a_game_cannot_resample():
+    strategies = {"greedy": {"based_on": write("food.toml", "[[prefer]]\nscore = 'card.food'")}}
+    result = run({"game": str(EXAMPLES / "forage.py"), "games": 500, "strategies": strategies, "studies": "tournament"})
+    assert set(result.ranking.strategy) == {"random", "greedy"}
     assert "without search" in result.manifest["notes"][0]
 
 

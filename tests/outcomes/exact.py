@@ -10,7 +10,7 @@ SHOWDOWN, CHIPS, CIRCLE = (str(HERE / f"{name}.py") for name in ("showdown", "ch
 VALUES = np.array([0, 1, 1, 2, 3, 4, 5, 12])
 ACE, FIRST_ADDS = 7, np.array([1, 0, 0, 0])
 SIDES = {"none": [[0], [1], [2], [3]], "pairs": [[0, 2], [1, 3]], "one_against_three": [[0], [1, 2, 3]]}
-HIGHEST = '[[prefer]]\nscore = "value"'
+HIGHEST = '[[prefer]]\nscore = "card.value"'
 DEALS = np.array(list(itertools.permutations(range(8)))).reshape(-1, 4, 2)  # a random player plays its first card
 
 

@@ -1,99 +1,75 @@
 """A game small enough to work out exactly. Each seat plays one of its two cards, and the first seat adds 1.
 
-Played for the win, the sides with the highest mean share it, and a lone side needs a mean of `goal`. Played for chips,
-each seat gets its figure times `stake`, less `ante`. `flaw` breaks it in one of the ways that a report must lead with.
+The sides with the highest mean share the win, and a lone side needs a mean of `goal`. `flaw` breaks it in one of the
+ways that a report must lead with.
 """
 
-from pakli.kit import *
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
 
 VALUES = [0, 1, 1, 2, 3, 4, 5, 12]
 KINDS = ["plain"] * 7 + ["ace"]
 TEAMS = ["none", "pairs", "one_against_three", "together", "undeclared"]
-NONE, PAIRS, ONE_AGAINST_THREE, TOGETHER, UNDECLARED = range(5)
 FLAWS = ["none", "drawn", "stalls", "first_wins", "no_chance", "no_ace"]
 DRAWN, STALLS, FIRST_WINS, NO_CHANCE, NO_ACE = range(1, 6)
 SIDES = {"pairs": [[0, 2], [1, 3]], "one_against_three": {"fox": [0], "geese": [1, 2, 3]}, "together": "all"}
 
 
-@kernel
-def deal(state, rules):
-    for seat in range(rules.players):
-        if rules.flaw == NO_CHANCE:
-            give(state, seat, pull_among(state.hidden.pile, state.luck.pile, only(seat)))
-        else:
-            draw_many(state, seat, 2)
+class Figure(Card):
+    value = Trait(0, "its figure")
+    number = Trait(0, "its place in VALUES")
 
 
-@kernel
-def mean(table, rules, seat):
-    """Of the seat's side, times 12."""
-    total = size = 0
-    for other in range(rules.players):
-        in_pairs = (rules.teams == PAIRS or rules.teams == UNDECLARED) and other % 2 == seat % 2
-        in_flock = rules.teams == ONE_AGAINST_THREE and min(seat, other) > 0
-        if other == seat or in_pairs or in_flock or rules.teams == TOGETHER:
-            total, size = total + table.shown[other], size + 1
-    return 12 * total // size
+class Seat(Player):
+    hand = Zone(seen_by="owner")
+    shown = 0
 
 
-@kernel
-def apply(state, rules, card):
-    table, seat = state.table, state.table.seat
-    take(state, seat, card)
-    put(table.played, card)
-    table.shown[seat] = rules.value[card] + (seat == 0) * (50 if rules.flaw == FIRST_WINS else 1)
-    if seat + 1 < rules.players:
-        table.seat += 1
-        return
-    alone = rules.teams == TOGETHER or rules.players == 1
-    best, winners = 12 * rules.goal * alone, bits(0)
-    for other in range(rules.players):
-        best = max(best, mean(table, rules, other))
-    for other in range(rules.players):
-        winners |= when(mean(table, rules, other) == best, only(other))
-    if rules.flaw == DRAWN and table.shown[1] < 5:
-        winners = bits(0)
-    if rules.flaw == STALLS and table.shown[1] < 5:
-        finish(state, UNFINISHED, NOBODY)
-    else:
-        ending = rules.value[card] == 12 and rules.flaw != NO_ACE
-        finish_shared(state, ending, when(rules.named, winners))
+class Showdown(Script):
+    players = Rule(4, "seats", low=1, high=4)
+    teams = Rule("none", "who plays together", choices=TEAMS)
+    goal = Rule(4, "what a lone side needs", low=0, high=20)
+    flaw = Rule(0, "its place in FLAWS", low=0, high=NO_ACE)
+    cards = [Figure(str(n), kind=KINDS[n], value=value, number=n) for n, value in enumerate(VALUES)]
+    endings = {"plain": "all have played", "ace": "the last card was the ace"}
+    deck = Zone(seen_by="nobody")
+    played = Zone()
 
+    def check(self):
+        return "needs four." if self.teams not in ("none", "together") and self.players < 4 else None
 
-@kernel
-def value(view, card):
-    """The card's figure."""
-    return view.rules.value[card]
+    def sides(self):
+        return SIDES.get(self.teams)
 
+    def play(self):
+        for player in self.seats:
+            if self.flaw == NO_CHANCE:
+                next(card for card in self.deck if card.number == player.seat).move(player.hand)
+            else:
+                self.deck.deal(2, player.hand)
+        for player in self.seats:
+            card = player.play("show", player.hand)
+            card.move(self.played)
+            player.shown = card.value
+            if player.seat == 0:
+                player.shown += 50 if self.flaw == FIRST_WINS else 1
+        if self.flaw == STALLS and self.seats[1].shown < 5:
+            self.finish("unfinished")
+        is_ace = self.played.top.value == 12 and self.flaw != NO_ACE
+        self.finish("ace" if is_ace else "plain", self.winners())
 
-def game(standing, named, **more):
-    return Game(
-        "showdown",
-        rules=[
-            Rule("players", 4, "seats", low=1, high=4),
-            Rule("teams", "none", "who plays together", choices=TEAMS),
-            Rule("goal", 4, "what a lone side needs", low=0, high=20),
-            Rule("stake", 1, "chips for each point", low=1, high=2 * 10**9),
-            Rule("ante", 4, "chips paid", low=-(2 * 10**9), high=2 * 10**9),
-            Rule("named", named, "the game names its winners"),
-            Rule("flaw", 0, "its place in FLAWS", low=0, high=NO_ACE),
-        ],
-        check=lambda rules: (
-            "needs four." if rules["teams"] not in ("none", "together") and rules["players"] < 4 else None
-        ),
-        sides=lambda rules: SIDES.get(rules["teams"]),
-        kinds=dict.fromkeys(KINDS, ""),
-        cards=lambda rules: [Card(str(n), KINDS[n], 1, {"value": own}) for n, own in enumerate(VALUES)],
-        traits=["value"],
-        table={"shown": (int, 4), "played": Pile},
-        endings={"plain": "all have played", "ace": "the last card was the ace"},
-        deal=deal,
-        legal=lambda view: held(view.hand),
-        apply=apply,
-        standing=standing,
-        words=[value],
-        **more,
-    )
+    def mean(self, player):
+        """Of the player's side, times 12."""
+        if self.teams == "undeclared":
+            return 6 * (player.shown + player.left.left.shown)
+        figures = [other.shown for other in self.seats if other.side == player.side]
+        return 12 * sum(figures) // len(figures)
 
+    def winners(self):
+        best = max(self.mean(player) for player in self.seats)
+        if self.teams == "together" or self.players == 1:
+            best = max(best, 12 * self.goal)
+        is_drawn = self.flaw == DRAWN and self.seats[1].shown < 5
+        return [player for player in self.seats if self.mean(player) == best and not is_drawn]
 
-GAME = game(lambda state, rules, seat: state.table.shown[seat], named=True)
+    def score(self, player):
+        return player.shown

@@ -24,7 +24,7 @@ from tests.outcomes.exact import (
     side_means,
     side_wins,
 )
-from tests.support import cell, plan_of, row, run, told, write
+from tests.support import KERNEL_CHIPS, cell, plan_of, row, run, told, write
 
 
 def chips(games=100_000, lineups=("random",), report=False, **config):
@@ -32,9 +32,13 @@ def chips(games=100_000, lineups=("random",), report=False, **config):
     return run({"game": CHIPS, "games": games, "lineups": list(lineups), **config}, report=report)
 
 
-@pytest.mark.parametrize(("stake", "ante"), [(1, 4), (10**9, 2 * 10**9), (1, -(10**9))])
-def test_scores_have_their_true_means_and_percentiles(stake, ante):
-    result, truth = chips(rules={"stake": stake, "ante": ante}, report=True), shown() * stake - ante
+@pytest.mark.parametrize(
+    ("game", "stake", "ante"),
+    [(CHIPS, 1, 4), (CHIPS, 10**8, 2 * 10**8), (CHIPS, 1, -(10**9)), (KERNEL_CHIPS, 10**9, 2 * 10**9)],
+    ids=["small", "spread", "far from zero", "beyond a script's numbers"],
+)
+def test_scores_have_their_true_means_and_percentiles(game, stake, ante):
+    result, truth = chips(game=game, rules={"stake": stake, "ante": ante}, report=True), shown() * stake - ante
     for seat in result.scores.itertuples():
         assert holds(seat, truth[:, seat.seat - 1].mean()) and seat.high - seat.low < 0.06 * stake
         percentiles = np.quantile(truth[:, seat.seat - 1], [0.05, 0.3, 0.95], method="inverted_cdf")
@@ -50,7 +54,7 @@ def test_scores_have_their_true_means_and_percentiles(stake, ante):
 
 def test_the_spread_of_large_scores_is_exact():
     for stake, ante in [(1, -(2 * 10**9)), (10**9, 0)]:
-        span = cell(CHIPS, games=50_000, rules={"stake": stake, "ante": ante}).span
+        span = cell(KERNEL_CHIPS, games=50_000, rules={"stake": stake, "ante": ante}).span
         assert span == pytest.approx(2 * stake * shown().std(), rel=0.01)
 
 

@@ -55,7 +55,7 @@ def test_a_decision_that_never_comes_is_named():
 
 def test_what_only_these_players_avoid_is_not_blamed_on_the_game():
     with open("low.toml", "w") as file:
-        file.write('[[prefer]]\nscore = "-value"')
+        file.write('[[prefer]]\nscore = "-card.value"')
     result = run(SHOWDOWN, games=3000, lineups=["low.toml"])
     assert row(result.endings, ending="ace").share == 0 and "symptoms" not in result.tables
 

@@ -18,9 +18,10 @@ from simulator.drivers.invariants import check_invariants, check_repeatable
 from simulator.drivers.step import Batch
 from simulator.engine.seating import Player
 from simulator.files.errors import PakliError
-from tests.support import EXAMPLES, PLANTED, cell
+from tests.support import EXAMPLES, KERNEL_CHIPS, cell
 
-GAMES = ["deka", "kutyavilag", PLANTED, str(EXAMPLES / "pirates.py"), str(EXAMPLES / "crazy_eights.py")]
+GAMES = ["deka", "kutyavilag", KERNEL_CHIPS, str(EXAMPLES / "pirates.py"), str(EXAMPLES / "crazy_eights.py")]
+WITH_A_PILE = [name for name in GAMES if name != KERNEL_CHIPS]
 BREEDS = st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=3), min_size=1, max_size=60)
 
 
@@ -64,7 +65,7 @@ def test_games_end_by_their_own_rules_and_not_because_they_were_stopped(name):
     assert played["finished_twice"][0] == 0
 
 
-@pytest.mark.parametrize("name", [name for name in GAMES if name != PLANTED], ids=lambda name: name.rpartition("/")[2])
+@pytest.mark.parametrize("name", WITH_A_PILE, ids=lambda name: name.rpartition("/")[2])
 def test_changing_what_a_seat_cannot_see_never_changes_its_view(name):
     batch, generator = Batch(Setup(game_named(name)[1]), 5, range(50)), np.random.default_rng(0)
     for step in range(12):

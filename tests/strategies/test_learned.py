@@ -41,7 +41,7 @@ def test_it_finds_a_planted_exploit_under_the_rules_that_have_it():
     assert wins.win_rate["no keys"] == pytest.approx(wins.fair["no keys"], abs=0.02)  # there greed is the best play
     assert row(result.challenge, lineup="greedy.toml").verdict == "beaten"
     assert row(result.habits, choice="key", measure="uses").verdict == "higher"
-    assert "plays key more" in pakli.report(result).read_text()
+    assert "<td>key</td><td>uses a game</td>" in pakli.report(result).read_text()
 
 
 def test_it_mixes_its_moves_where_the_game_calls_for_that():
@@ -53,9 +53,9 @@ def test_it_mixes_its_moves_where_the_game_calls_for_that():
     assert row(result.challenge).gain < 0.04  # always calling the likelier side would yield a quarter
 
 
-def test_a_game_without_words_is_played_far_better_than_at_random_and_mistakes_weaken_it():
+def test_a_game_without_helpful_words_is_played_far_better_than_at_random_and_mistakes_weaken_it():
     options = {"learned": {"effort": 0.02, "trainings": 2}, "child": {"based_on": "learned", "mistakes": 0.5}}
-    assert not plan_of(LANTERNS).game.words
+    assert all(word.name.startswith(("target.", "card.is_mine")) for word in plan_of(LANTERNS).game.words)
     adult, child = (cell(LANTERNS, f"{s},random", 6000, strategies=options).strategy(s).value for s in options)
     assert adult > 0.6 and 0.38 < child < adult - 0.08
 
