@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import pakli
-from experiments.running.store import Store
+from experiments.running.checkpoints import CheckpointStore
 from simulator.files.programs import Program
 from simulator.jit.compiling import entry, kernel
 from simulator.jit.fingerprints import fingerprint
@@ -46,9 +46,9 @@ def deal(state, rules):
     draw_many(state, 0, 2)
     draw_many(state, 1, 2)
 
-GAME = Game("dash", rules=[], kinds={"gem": ""}, cards=cards, traits=["points"], endings={"rich": "reached the goal"},
-    table={"score": (int, 2), "played": Pile}, deal=deal, legal=lambda view: held(view.hand), apply=apply,
-    standing=lambda state, rules, seat: state.table.score[seat])
+GAME = Game("dash", rules=[Rule("idle", False, "")], kinds={"gem": ""}, cards=cards, traits=["points"],
+    endings={"rich": "reached the goal"}, table={"score": (int, 2), "played": Pile}, deal=deal,
+    legal=lambda view: held(view.hand), apply=apply, standing=lambda state, rules, seat: state.table.score[seat])
 """
 FILES = {
     "dash.py": DASH,
@@ -226,7 +226,7 @@ def test_a_resume_without_a_folder_names_the_changed_file_too_and_any_spelling_f
     with pytest.raises(pakli.PakliError, match=r"cannot resume: game/prices\.py has changed"):
         run("game/dash.py", games=500, resume=True)
     edit("game/prices.py", "= 1", "= 0")
-    monkeypatch.setattr(Store, "__setitem__", lambda *_: pytest.fail("it played"))
+    monkeypatch.setattr(CheckpointStore, "__setitem__", lambda *_: pytest.fail("it played"))
     assert run("./game/dash.py", games=500, resume=True).manifest["complete"]
 
 
@@ -269,7 +269,7 @@ def test_a_file_that_is_named_by_its_full_path_is_held_to_what_it_was(monkeypatc
 
 
 def test_a_tuned_config_plays_the_copies_of_the_data():
-    lay_out(FILES | {"dash.py": DASH.replace("rules=[]", "rules=[Rule('idle', False, '')]")}, ".")
+    lay_out(FILES, ".")
     tune = {"search": {"idle": [False]}, "goals": {"turns": {"max": 99}}}
     tuned = run({"game": "dash.py", "games": 500, "tune": tune}, pakli.tune).path / "tuned.toml"
     before = table_bytes(run(tuned).path)
