@@ -125,7 +125,7 @@ class Strategy:
             parameters = (self.file.mistakes, *self.file.parameters.values())
             watched_from = self.inherited if self.written_in else len(self.file.prefer)
             address, words = _compiled_file(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
-            player = Player(self.name, address, parameters, arrays={"words": lambda game: words})
+            player = Player(self.name, address, parameters, {"reads_words": True}, arrays={"words": lambda game: words})
         else:
             player = _plug_in_player(*self.plug_in, self.name, game) if self.plug_in else Player(self.name)
         return replace(player, ban=self.ban)

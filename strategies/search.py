@@ -14,6 +14,7 @@ from simulator.contract.streams import Stream, below, mix, pick
 from simulator.engine.model import Model, model_of, trace_type
 from simulator.engine.moves import NEVER, RANDOM, Engine, Halted
 from simulator.engine.referee import FAR_BEHIND
+from simulator.engine.tally import MAX_TURNS
 from simulator.jit.compiling import kernel
 from simulator.jit.erasure import ErasedRecord, layout_of
 from simulator.jit.machine import clear, copy, finder, local
@@ -70,7 +71,7 @@ def search_address(engine: Engine) -> int:
     imagine, call_strategy, call_play_on = engine.imagine, engine.call_strategy, engine.call_play_on
     worlds_at, new_seating = finder(_compiled_worlds(model)), local(model.seating_type)
     new_sums = local(record(dict.fromkeys(("gain", "squares"), (np.float64, model.capacity.width))))
-    facts, copy_state = model.facts, model.copy
+    facts, copy_state, answer_at_random = model.facts, model.copy, engine.answer_at_random
 
     def search(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         rules, seat, seating, sums = view.rules, view.table.seat, new_seating(), new_sums()
@@ -109,6 +110,8 @@ def search_address(engine: Engine) -> int:
                     copy_state(rollout, world, rules, False)
                     clear(trace.counts)
                     trace.counts.deal = player.block  # which decides the training of a rollout that taught itself
+                    if player.rollout == RANDOM and not player.restricted:
+                        answer_at_random(rollout, trace, last_round, MAX_TURNS)
                     call_play_on(player.play_on, rollout, trace, rules, seating, move, last_round, NEVER)
                     worth = value(rollout, rules, seat, by_standing)
                     baseline = worth if n < 0 else baseline

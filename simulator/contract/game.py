@@ -59,8 +59,16 @@ class Decision:
         return self.sort in ("turn", "play", "card")
 
     @property
+    def opens_turn(self) -> bool:
+        return self.sort == "turn"
+
+    @property
     def plays_card(self) -> bool:
         return self.sort in ("turn", "play")
+
+    @property
+    def in_turn(self) -> bool:
+        return self.sort in ("turn", "play", "option")
 
     def move_names(self, players: int) -> Sequence[str]:
         if isinstance(self.moves, int):
@@ -349,8 +357,8 @@ class Game:
 
     @functools.cached_property
     def facts(self) -> Facts:
-        def of_sorts(*sorts: str) -> int:
-            return sum((decision.sort in sorts) << n for n, decision in enumerate(self.decisions))
+        def those(holds: Callable[[Decision], bool]) -> int:
+            return sum(holds(decision) << n for n, decision in enumerate(self.decisions))
 
         return Facts(
             seats=self.max_players,
@@ -361,11 +369,11 @@ class Game:
             has_sides=int(self.sides is not None),
             by_score=int(bool(self.best_score)),
             sign=self.score_sign,
-            opens_turn=of_sorts("turn"),
-            plays_card=of_sorts("turn", "play"),
-            in_turn=of_sorts("turn", "play", "option"),
-            picks_card=of_sorts("turn", "play", "card"),
-            is_option=of_sorts("option"),
+            opens_turn=those(lambda decision: decision.opens_turn),
+            plays_card=those(lambda decision: decision.plays_card),
+            in_turn=those(lambda decision: decision.in_turn),
+            picks_card=those(lambda decision: decision.picks_card),
+            is_option=those(lambda decision: decision.sort == "option"),
         )
 
     @property

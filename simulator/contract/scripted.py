@@ -11,13 +11,15 @@ import numpy as np
 class ScriptVerbs:
     """Kernels that are the same for all scripts, and call each one's code by address. The first six are any game's.
 
-    A script's state holds the truth, and `show(view)` fills the mover's view from that. Copies of a card that differ
-    have moves of their own, and for one of those `first_copy(table, rules, move)` gives the card's own move.
+    A script's state holds the truth, and `show(view, reads_words)` fills the mover's view from that, or leaves it to
+    each word. After `answer_at_random(state, trace, last_round, last_turn)`, `apply` itself makes and counts the moves
+    of random players until it comes to either. Copies of a card that differ have moves of their own, and for one of
+    those `first_copy(table, rules, move)` gives the card's own move.
     `clear(state, rules)` and `copy(target, source, rules, imaginable)` touch only the bytes that are in use.
     `read(view, address, packed, card, option)` works out a word. For the cards study,
     `spare_card(state, rules, move, luck)` picks a card, and `exchange(state, rules, card, kind, luck)` replaces it.
 
-    `state` and `rules` name the fields of its own that they use, as `erased` takes them.
+    `table`, `state` and `rules` name the fields of its own that they use, as `erased` takes them.
     """
 
     deal: Any
@@ -27,12 +29,14 @@ class ScriptVerbs:
     resample: Any
     progress: Any
     show: Any
+    answer_at_random: Any
     first_copy: Any
     clear: Any
     copy: Any
     spare_card: Any
     exchange: Any
     read: Any
+    table: Any
     state: Any
     rules: Any
 

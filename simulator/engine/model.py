@@ -45,11 +45,12 @@ def _seating_type(seats: int, decisions: int, width: int) -> np.dtype[Any]:
         dict.fromkeys(("address", "strategy", "team", "words"), np.int64),
         dict.fromkeys(("rollout", "rollouts", "horizon", "play_on", "worlds", "worlds_layout"), np.int64),  # for search
         dict.fromkeys(("networks", "notebook", "block", "sight"), np.int64),  # for players that have taught themselves
-        {"restricted": bool, "halted": bool, "parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
+        dict.fromkeys(("restricted", "halted", "reads_words"), bool),
+        {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         {"banned": (record({"words": (np.int64, width // 64)}), decisions)},
     )
     return record(
-        dict.fromkeys(("plain", "usage", "imagines", "unwatched"), bool),
+        dict.fromkeys(("plain", "random", "usage", "imagines", "unwatched"), bool),
         dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
         {"seats": (player, seats)},
     )
@@ -139,7 +140,7 @@ def _whole(*names: str) -> dict[str, Any]:
 def _erased_records(game: Game, script: ScriptVerbs) -> dict[str, Any]:
     header = _whole("seat", "decision", "turns", "rounds", "ending", "winner", "over", "hand_sizes", "roles")
     state = {
-        "table": header | _whole("legal", "twin_count", "twins"),
+        "table": header | script.table,
         "seats": {"card": ..., "hand": game.capacity.largest.hand},
         "luck": {"seats": STREAM, "pile": STREAM},
         "notes": ...,

@@ -81,7 +81,12 @@ def _allower(model: Model) -> Any:
 
 
 @kernel
-def _shown_already(view: View) -> None:
+def _shown_already(view: View, reads_words: bool = False) -> None:
+    pass
+
+
+@kernel
+def _always_asks(state: State, trace: Any, last_round: int, last_turn: int) -> None:
     pass
 
 
@@ -106,6 +111,7 @@ class Engine:
         self.call_play_on = caller(*self._play_on_arguments)
         self.referee = Referee(model)
         self.reseed, self.show = self._reseed(), model.script.show if model.script else _shown_already
+        self.answer_at_random = model.script.answer_at_random if model.script else _always_asks
         self._follow, self.allowed = self._follower(), _allower(model)
         self.choose, self.make = self._chooser(), self._mover()
 
@@ -200,7 +206,7 @@ class Engine:
                 raise Halted
             if player.address == OUTSIDE:
                 return ASK
-            show(view)
+            show(view, player.reads_words)
             counts.choosing, player.block = True, counts.deal & (BLOCKS - 1)
             move = counts.move = call_strategy(player.address, view, offered, stream, player)
             if rarely(move not in offered):
@@ -264,13 +270,16 @@ class Engine:
 
     @functools.cached_property
     def play_out(self) -> Compiled:
-        choose, make = self.choose, self.make
+        choose, make, facts, answer_at_random = self.choose, self.make, self.facts, self.answer_at_random
 
         def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
+            last_turn = MAX_TURNS * facts(rules).has_rounds  # the standings are noted at each round, or else each turn
             if seating.plain:  # random players and moves below 64: a copy of the loop with no calls and one-word masks
                 while not state.table.over:
+                    answer_at_random(state, trace, state.table.rounds + 1, last_turn)
                     make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
             while not state.table.over:
+                answer_at_random(state, trace, (state.table.rounds + 1) * seating.random, last_turn)
                 make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, False, ASK))
             return 0
 

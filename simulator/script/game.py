@@ -109,10 +109,11 @@ class CompiledScript:
         self._source, self.raised, outline = source, threading.local(), source.outline
         self.outline, self.unit, self.teller = outline, source.unit, source.teller
         self.words: Sequence[Any] = source.words
-        self.unread: Sequence[str] = ["twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer"]
+        self.unread: Sequence[str] = ["twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer", "filled"]
         self.frames = self.unit.frames(layout.longest_list(capacity))
         self.sizes = layout.sizes_of(self.unit, self.frames, capacity)
         self.game = self._game(capacity)
+        self.sizes["KINDS"] = 1 + self.game.most_kinds
         self.unread = [*self.unread, *([] if self.game.roles else ["roles"])]
         self.offsets = {name: layout.offset_of(self.game, field.path) for name, field in FIELDS.items()}
         constants = self.sizes | ({} if "players" in outline.members[GAME] else {"players": outline.seats})

@@ -8,6 +8,7 @@ import numpy as np
 
 from simulator.contract.game import LOWEST, Game
 from simulator.contract.records import Capacity, record
+from simulator.engine.model import trace_type
 from simulator.files.errors import PakliError
 from simulator.files.names import fold
 from simulator.jit.masks import WIDE
@@ -16,6 +17,7 @@ from simulator.script.compiler.frames import WORD, Frame, stack_bytes
 from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
 from simulator.script.runtime.asking import PLACE
 from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Position, Sizes, Tables
+from simulator.script.runtime.views import PARTS
 
 ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "resample", "spare_card", "exchange")
 # What the engine reads of the rules: the address of each entry, and where the parts of the state begin.
@@ -23,6 +25,7 @@ HEAD = record(
     dict.fromkeys(ENTRIES, np.int64),
     dict.fromkeys(("view_at", "seats_at", "cards_at", "log_at", "stack_at", "always_remembers"), np.int64),
 )
+FILLED = record({"words": (np.int64, PARTS // 64)})
 # Python has no frames or piles, and cannot tell when a card was named. So only compiled code gets these right.
 COMPILED_ONLY = ("site", "stack_used", "log_blind", "pool", "hints", "hint_card", "hint_faces", "subject")
 MAX_STACK_BYTES = 2**23
@@ -104,7 +107,7 @@ def table_fields(unit: CompilationUnit, capacity: Capacity, places: int) -> dict
     parts |= {"values": values, "first": {name: (int, *shape) for name, shape in zones.items()}}
     parts |= {part: {x.name: (int, length) for x in unit.marks} for part, length in lengths.items()}
     fields: dict[str, Any] = {"legal": (np.int64, WIDE // 64), "twin_count": int, "twins": (np.uint16, MAX_TWINS)}
-    fields |= {"owners_on_offer": (np.int8, capacity.width)}
+    fields |= {"owners_on_offer": (np.int8, capacity.width), "filled": FILLED}
     fields |= {name: record(own) for name, own in parts.items() if own} | {"unplaced": (np.uint16, capacity.cards)}
     return fields | ({"offers": (np.uint16, places), "owners": (np.int8, places)} if places else {})
 
@@ -129,7 +132,7 @@ def rules_fields(sizes: Mapping[str, int]) -> np.dtype[Any]:
 def offset_of(game: Game, path: str) -> int:
     """What a game lacks is never touched, and is said to lie at the start."""
     home, *names = path.split(".")
-    offset, dtype = 0, game.state_type if home == "state" else game.rules_type
+    offset, dtype = 0, {"state": game.state_type, "rules": game.rules_type, "trace": trace_type(game)}[home]
     for name in names:
         fields: Any = dtype.fields
         if (name := next(iter(fields)) if name == "*" else name) not in fields:

@@ -6,10 +6,10 @@ from simulator.contract.cards import NOBODY, UNFINISHED, finish
 from simulator.contract.records import Rules, State, View
 from simulator.contract.scripted import ScriptVerbs
 from simulator.jit.compiling import kernel
-from simulator.jit.machine import address_of, clear_bytes, copy_bytes, rarely
+from simulator.jit.machine import address_of, clear, clear_bytes, copy_bytes, rarely
 from simulator.jit.masks import Mask, mask_at, no_moves
 from simulator.jit.native import call_native
-from simulator.script.layout import HEAD
+from simulator.script.layout import FILLED, HEAD
 from simulator.script.runtime.memory import FAILED, IMAGINED, OWN, ScriptError
 
 
@@ -66,9 +66,18 @@ def resample(world: State, rules: Rules, seat: int, unseen: Any) -> None:
 
 
 @kernel
-def _show(view: View) -> None:
+def _show(view: View, reads_words: bool = False) -> None:
     """The table is where the state begins."""
-    call_native(view.rules.script_.head.show_view, view.table, view.rules, 0, 0, 0)
+    if reads_words:
+        clear(view.table.filled)
+    else:
+        call_native(view.rules.script_.head.show_view, view.table, view.rules, 0, 0, 0)
+
+
+@kernel
+def _answer_at_random(state: State, trace: Any, last_round: int, last_turn: int) -> None:
+    own = state.hidden.script_
+    own.trace_at, own.last_round, own.last_turn = address_of(trace), last_round, last_turn
 
 
 @kernel
@@ -113,22 +122,23 @@ def _exchange(state: State, rules: Rules, card: int, kind: int, luck: int) -> bo
     return call_native(rules.script_.head.exchange, state, rules, card, kind, luck) > 0
 
 
+_USED = ("world", "failure", "scored", "final", "stack_used", "trace_at", "last_round", "last_turn")
 VERBS = ScriptVerbs(
-    *(
-        deal,
-        legal,
-        apply,
-        standing,
-        resample,
-        progress,
-        _show,
-        _first_copy,
-        _clear,
-        _copy,
-        _spare_card,
-        _exchange,
-        _read,
-    ),
-    {OWN: dict.fromkeys(("world", "failure", "scored", "final", "stack_used"), ...)},
-    {OWN: {"head": HEAD}},
+    deal=deal,
+    legal=legal,
+    apply=apply,
+    standing=standing,
+    resample=resample,
+    progress=progress,
+    show=_show,
+    answer_at_random=_answer_at_random,
+    first_copy=_first_copy,
+    clear=_clear,
+    copy=_copy,
+    spare_card=_spare_card,
+    exchange=_exchange,
+    read=_read,
+    table={**dict.fromkeys(("legal", "twin_count", "twins"), ...), "filled": FILLED},
+    state={OWN: dict.fromkeys(_USED, ...)},
+    rules={OWN: {"head": HEAD}},
 )

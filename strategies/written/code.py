@@ -9,11 +9,11 @@ import numpy as np
 
 from simulator.contract.game import Decision, Game, ScriptWord, Word
 from simulator.contract.records import record
-from simulator.contract.streams import chance, pick
+from simulator.contract.streams import chance, pick, random_place
 from simulator.engine.moves import engine_for
 from simulator.jit.compiling import Compiled, kernel
-from simulator.jit.machine import either, finder, rarely
-from simulator.jit.masks import Mask, bits, only_like, when
+from simulator.jit.machine import either, finder, local
+from simulator.jit.masks import WIDE, bits
 from strategies.written.expressions import AnyWord, Code, card_finder, move_word, vocabulary
 from strategies.written.files import PLAY, StrategyFile, Term, translated
 
@@ -29,18 +29,19 @@ def strategy(view, legal, stream, player):
     parameters, decision, words = player.parameters, view.table.decision, words_at(player.words)
     if parameters[0] > 0 and chance(stream) < parameters[0]:
         return pick(stream, legal)
-    best, leaders = -INFINITY, when(False, legal)
+    best, leaders, count = -INFINITY, new_leaders().moves, 0
 """
-_KEEP_THE_BEST = "best, leaders = keep_the_best(best, leaders, total, move)\n"
-_TAIL = "return pick(stream, leaders if leaders else legal)\n"
+_KEEP_THE_BEST = "best, count = keep_the_best(best, leaders, count, total, move)\n"
+_TAIL = "return leaders[random_place(stream, count)] if count else pick(stream, legal)\n"
+_new_leaders = local(record({"moves": (np.int16, WIDE)}))
 
 
 @kernel
-def keep_the_best(best: float, leaders: Mask, total: float, move: int) -> tuple[float, Mask]:
-    leaders = when(total <= best, leaders)
-    if rarely(move >= 64):
-        return max(best, total), leaders | when(total >= best, only_like(leaders, move))
-    return total if total > best else best, leaders | bits((total >= best) << move)
+def keep_the_best(best: float, leaders: Any, count: int, total: float, move: int) -> tuple[float, int]:
+    """The first `count` of the leaders are the moves so far that score `best`."""
+    count *= total <= best
+    leaders[count] = move
+    return total if total > best else best, count + (total >= best)
 
 
 @kernel
@@ -188,7 +189,8 @@ class Generated:
 
     def compile(self, source: str, name: str, arguments: tuple[Any, ...], from_python: bool, **more: Any) -> Compiled:
         game, model, words = self.game, self._engine.model, self._words.values()
-        names = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick, when)} | more
+        names = {helper.__name__: helper for helper in (bits, chance, divide, either, keep_the_best, pick)} | more
+        names |= {"new_leaders": _new_leaders, "random_place": random_place}
         names |= {f"word{n}": word.function for n, word in enumerate(words) if isinstance(word, Word)}
         names |= {"card_of": card_finder(model), "facts": model.facts, "options": game.options, "words_at": _words_at}
         names |= {"__name__": __name__, "INFINITY": float("inf"), "read": model.script and model.script.read}

@@ -27,6 +27,12 @@ define internal i64 @{name}(i64 %a, i64 %b) alwaysinline {{
   %result = add i64 {start}, %change
   ret i64 %result
 }}"""
+_DROPS = 6  # of a word's lowest bit, made without a branch
+_DROP_LOWEST = """
+  %wanted{n} = icmp ugt i64 %left, {n}
+  %step{n} = zext i1 %wanted{n} to i64
+  %less{n} = sub i64 %w{n}, %step{n}
+  %w{next} = and i64 %w{n}, %less{n}"""
 _HELPERS = f"""
 {_DIVISION.format(name="floordiv", start="%quotient", change=-1)}
 {_DIVISION.format(name="mod", start="%rest", change="%b")}
@@ -45,8 +51,28 @@ define internal i64 @random_bits(i64 %position, i64 %unused) alwaysinline {{
   %bits = lshr i64 %word, 32
   ret i64 %bits
 }}
+declare i64 @llvm.ctpop.i64(i64)
+declare i64 @llvm.cttz.i64(i64, i1)
+define internal i64 @count_bits(i64 %word, i64 %unused) alwaysinline {{
+  %count = call i64 @llvm.ctpop.i64(i64 %word)
+  ret i64 %count
+}}
+define internal i64 @nth_bit(i64 %word, i64 %n) alwaysinline {{
+start:
+  br label %loop
+loop:
+  %w0 = phi i64 [%word, %start], [%w{_DROPS}, %loop]
+  %left = phi i64 [%n, %start], [%later, %loop]
+  {"".join(_DROP_LOWEST.format(n=n, next=n + 1) for n in range(_DROPS))}
+  %later = sub i64 %left, {_DROPS}
+  %done = icmp sle i64 %later, 0
+  br i1 %done, label %found, label %loop, !prof !1
+found:
+  %bit = call i64 @llvm.cttz.i64(i64 %w{_DROPS}, i1 1)
+  ret i64 %bit
+}}
 """
-_HELPED = ("floordiv", "mod", "next_position", "random_bits")
+_HELPED = ("floordiv", "mod", "next_position", "random_bits", "count_bits", "nth_bit")
 
 
 @dataclass(frozen=True)
@@ -110,6 +136,9 @@ class _Emitter:
     def _after(self, pointer: str, offset: object) -> str:
         return self.value(f"getelementptr inbounds i8, i8* {pointer}, i64 {offset}")
 
+    def _record(self, name: str) -> str:
+        return self.value(f"inttoptr i64 {self.load('trace_at')} to i8*") if name == "trace" else f"%{name}"
+
     def _place(self, array: str, index: str) -> tuple[str, np.dtype, str]:
         """An item's type in LLVM and in NumPy, and a pointer to it."""
         dtype, tag = _ITEM if array in self.function.lists or array in self.function.scratch else _WORD, array
@@ -118,7 +147,7 @@ class _Emitter:
         elif array in self.frame.offsets:
             start, tag = self._after("%frame", self.frame.offsets[array]), f"slot {self.frame.offsets[array]}"
         else:
-            start, dtype = self._after(f"%{FIELDS[array].record}", self._offset(array)), FIELDS[array].dtype
+            start, dtype = self._after(self._record(FIELDS[array].record), self._offset(array)), FIELDS[array].dtype
         kind = f"i{8 * dtype.itemsize}"
         start = start if array in self.on_stack else self._as(kind, start)
         if index != "0":

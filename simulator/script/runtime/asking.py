@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from simulator.contract.cards import NOBODY
 from simulator.contract.game import Decision
+from simulator.engine.moves import ASK, MAX_DECISIONS
 from simulator.script.runtime.history import look_alike, single_out
 from simulator.script.runtime.knowing import cover, pick
 from simulator.script.runtime.memory import (
@@ -44,14 +45,18 @@ class Choice:
         """How many moves there are besides the cards. The move for `or_else` is the next."""
         return {PLACE: MAX_PLACES, PLAYER: seats, NUMBER: MAX_NUMBER + 1}.get(self.of, len(self.names))
 
+    @property
+    def sort(self) -> str:
+        if self.how in (TURN, PLAY):
+            return self.how
+        return "card" if self.of == CARD else "option" if self.about_a_card else "other"
+
     def decision(self, seats: int) -> Decision:
-        sort = "card" if self.of == CARD else "option" if self.about_a_card else "other"
-        sort = self.how if self.how in (TURN, PLAY) else sort
         if self.of == PLAYER and not self.or_else:
-            return Decision(self.name, sort, 1, per_player=True)
+            return Decision(self.name, self.sort, 1, per_player=True)
         if self.of in (PLACE, PLAYER, NUMBER):
-            return Decision(self.name, sort, self.options(seats) + bool(self.or_else))
-        return Decision(self.name, sort, [*self.names, *filter(None, [self.or_else])])
+            return Decision(self.name, self.sort, self.options(seats) + bool(self.or_else))
+        return Decision(self.name, self.sort, [*self.names, *filter(None, [self.or_else])])
 
 
 def proper_name(name: str, how: str, known: Iterable[Choice]) -> str:
@@ -183,6 +188,38 @@ def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
             )
         if t.remembers:
             single_out(t, about)
+
+
+def _nth_move(t: Memory, n: int) -> int:
+    word = 0
+    while word < t.WORDS - 1 and n >= t.count_bits(t.legal[word]):
+        n, word = n - t.count_bits(t.legal[word]), word + 1
+    return 64 * word + t.nth_bit(t.legal[word], n)
+
+
+@hot_routine
+def random_answer(t: Memory, seat: int, decision: int, opens_turn: int, plays_card: int, in_turn: int) -> int:
+    """The move of a random player, chosen and counted as `engine/moves.py` would, or ASK if that must do it.
+
+    So most games of random players, as in search, run without a pause. This is only ever compiled.
+    """
+    if t.rounds >= t.last_round or (t.turns >= t.last_turn if opens_turn else t.later_decisions >= MAX_DECISIONS):
+        return ASK
+    count, place = t.count_bits(t.legal[0]), 0
+    for word in range(1, t.WORDS):
+        count += t.count_bits(t.legal[word])
+    t.iterations, t.asked = 0, t.asked | t.bit(decision)
+    t.turns += opens_turn
+    t.later_decisions += 1 - opens_turn
+    if count > 1:
+        place, t.choices = t.below_for(seat, count), t.choices + 1
+        if in_turn:
+            t.open_turns, t.last_open_turn = t.open_turns + (t.last_open_turn != t.turns), t.turns
+    move = _nth_move(t, place)
+    if plays_card:
+        twin = move - t.faces - 1
+        t.played[seat * t.KINDS + 1 + t.kind_of[t.twins[twin] if 0 <= twin < t.twin_count else move]] += 1
+    return move
 
 
 @routine

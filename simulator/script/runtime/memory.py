@@ -79,16 +79,23 @@ class Sizes:
     PASSED: Number
     PILE: Number  # from one zone's cards in a view to the next one's
     SEAT_BYTES: Number
+    KINDS: Number  # from one seat's count of its plays to the next one's
     SIGN: Number  # of a score that is better
     ALWAYS_REMEMBERS: Number
 
 
 class Position:
-    """In the state. A game starts with all up to `cards` at zero, and only one that `remembers` reads the log."""
+    """In the state. A game starts with all up to `cards` at zero, and only one that `remembers` reads the log.
+
+    Before `last_round` and `last_turn`, random players are answered for, and counted in the trace at `trace_at`.
+    """
 
     site: Number
     stack_used: Number
     iterations: Number
+    last_round: Number
+    last_turn: Number
+    trace_at: Number
     places: Number
     offers_cards: Number
     about: Number
@@ -182,6 +189,12 @@ class Tables:
 class Borrowed:
     """The engine's own fields, and the view. A * is a record's first field, from which the array runs on."""
 
+    choices: Annotated[int, int64, "trace.counts.choices"]
+    later_decisions: Annotated[int, int64, "trace.counts.later_decisions"]
+    open_turns: Annotated[int, int64, "trace.counts.open_turns"]
+    last_open_turn: Annotated[int, int64, "trace.counts.last_open_turn"]
+    asked: Annotated[int, int64, "trace.counts.asked"]
+    played: Annotated[Array, int32, "trace.counts.played"]
     seat: Annotated[int, int32, "state.table.seat"]
     decision: Annotated[int, int32, "state.table.decision"]
     turns: Annotated[int, int32, "state.table.turns"]
@@ -210,9 +223,11 @@ class Borrowed:
     in_play: Annotated[Array, uint8, "state.notes.in_play"]
     first_round: Annotated[Array, int8, "state.notes.first_round"]
     luck: Annotated[Array, int64, "state.luck.pile.position"]
+    seats_luck: Annotated[Array, int64, "state.luck.seats.position"]
     own_card: Annotated[Array, int32, "state.seats.card"]
     held: Annotated[Array, int64, "state.seats.hand.held"]
     counts: Annotated[Array, int16, "state.seats.hand.counts"]
+    filled: Annotated[Array, int64, "state.table.filled"]
     shown_sizes: Annotated[Array, int64, "state.table.cards.*.size"]
     shown_cards: Annotated[Array, uint16, "state.table.cards.*.cards"]
     shown_values: Annotated[Array, int32, "state.table.values.*"]
@@ -233,7 +248,10 @@ class Memory(Sizes, Position, Tables, Borrowed):
     printed: Any
     ask: Callable[[int, str, str, Any, str | None, Any], Any]
     below: Callable[[int, int], int]
+    below_for: Callable[[int, int], int]
     bit: Callable[[int], int]
+    count_bits: Callable[[int], int]
+    nth_bit: Callable[[int, int], int]
     card: Callable[[int], Any]
     cards_in: Callable[[int], list[Any]]
     jot: Callable[..., None]

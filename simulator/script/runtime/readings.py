@@ -1,4 +1,5 @@
-"""What the words of strategy files and learners come to. They read only the view, and serve every script.
+"""What the words of strategy files and learners come to. They read only what is public or in the view, of which they
+`need` each part first. They serve every script.
 
 A word is one of these and up to four small numbers, which it is given `packed` in one.
 """
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from simulator.script.runtime.memory import LIMIT, MAX_PLACES, F, Memory, routine
+from simulator.script.runtime.views import FIRST_ZONE, OFFERS, VALUES, need
 
 VALUE, SIZE, TOTAL, MARK_TOTAL = range(4)  # quantities of the table or of a seat
 PLAYERS, PLACES, NUMBERS = range(1, 4)  # what a decision may be `offering`
@@ -32,8 +34,15 @@ def _unpack(packed: int) -> tuple[int, int, int, int]:
     return packed & 32767, packed >> 15 & 32767, packed >> 30 & 32767, packed >> 45
 
 
-def _size(t: Memory, zone: int) -> int:
-    return t.shown_sizes[zone * t.PILE >> 2]
+def _look_at(t: Memory, zone: int) -> int:
+    """Gives its size."""
+    need(t, FIRST_ZONE + zone)
+    return t.size[zone]
+
+
+def _value(t: Memory, number: int) -> int:
+    need(t, VALUES)
+    return t.shown_values[number]
 
 
 def _trait(t: Memory, column: int, card: int) -> int:
@@ -45,7 +54,7 @@ def _trait_or(t: Memory, column: int, card: int, unseen: int) -> int:
 
 
 def _card_at(t: Memory, zone: int, place: int) -> int:
-    return t.shown_cards[zone * t.PILE + place] if 0 <= place < _size(t, zone) else t.NO_CARD
+    return t.shown_cards[zone * t.PILE + place] if 0 <= place < _look_at(t, zone) else t.NO_CARD
 
 
 def _is_offering(t: Memory, what: int, option: int, most: int) -> bool:
@@ -60,24 +69,26 @@ def _is_partner(t: Memory, seat: int) -> bool:
 def quantity(t: Memory, packed: int, seat: int) -> int:
     first, column, what, _ = _unpack(packed)
     if what == VALUE:
-        return t.shown_values[first + seat]
+        return _value(t, first + seat)
     zone = first + seat
     if what == SIZE:
-        return _size(t, zone)
-    start, total = t.shown_first[zone], 0
+        return t.size[zone]
+    size, total = _look_at(t, zone), 0
+    start = t.shown_first[zone]
     if what == MARK_TOTAL:
-        for place in range(_size(t, zone)):
+        for place in range(size):
             total += t.shown_marks[column * t.ROOM + start + place]
         return total
-    for place in range(_size(t, zone)):
+    for place in range(size):
         total += _trait(t, column, t.shown_cards[zone * t.PILE + place])
-    for place in range(_size(t, zone) if t.ordered[zone] else 0):
+    for place in range(size if t.ordered[zone] else 0):
         total += _trait(t, column, t.shown_unplaced[start + place])
     return total
 
 
 def _target(t: Memory, option: int) -> int:
     if _is_offering(t, PLACES, option, MAX_PLACES):
+        need(t, OFFERS)
         return t.shown_owners[option]
     return option if _is_offering(t, PLAYERS, option, t.players) else -1
 
@@ -125,14 +136,14 @@ def trait(t: Memory, column: int, card: int) -> int:
 @_reading(2)
 def matches_value(t: Memory, packed: int, card: int) -> int:
     value, column, _, _ = _unpack(packed)
-    return _trait_or(t, column, card, -2) == t.shown_values[value]
+    return _trait_or(t, column, card, -2) == _value(t, value)
 
 
 @_reading(2)
 def same(t: Memory, packed: int, card: int) -> int:
     first, column, _, _ = _unpack(packed)
     zone, found = first + t.seat, 0
-    for place in range(0 if card == t.NO_CARD else _size(t, zone)):
+    for place in range(0 if card == t.NO_CARD else _look_at(t, zone)):
         other = t.shown_cards[zone * t.PILE + place]
         found += (other != t.NO_CARD) & (_trait(t, column, other) == _trait(t, column, card))
     return found
@@ -141,7 +152,7 @@ def same(t: Memory, packed: int, card: int) -> int:
 @_reading(1)
 def top(t: Memory, packed: int) -> int:
     zone, column, _, _ = _unpack(packed)
-    return _trait_or(t, column, _card_at(t, zone, _size(t, zone) - 1), -1)
+    return _trait_or(t, column, _card_at(t, zone, t.size[zone] - 1), -1)
 
 
 @_reading(1)
@@ -159,12 +170,13 @@ def matches_top(t: Memory, packed: int, card: int) -> int:
 def beats(t: Memory, packed: int, card: int) -> int:
     zone, column, _, _ = _unpack(packed)
     highest = 0
-    for place in range(_size(t, zone)):
+    for place in range(_look_at(t, zone)):
         highest = max(highest, _trait(t, column, t.shown_cards[zone * t.PILE + place]))
     return _trait(t, column, card) - highest
 
 
 def _move_of(t: Memory, card: int, option: int) -> int:
+    need(t, OFFERS)
     if not t.follows_cards[t.decision]:
         return t.NO_CARD
     return card if option < 0 else t.faces + option
@@ -183,13 +195,14 @@ def card_mark(t: Memory, mark: int, card: int, option: int) -> int:
 @_reading(3)
 def offer_mark(t: Memory, packed: int, card: int, option: int) -> int:
     mark, is_text, _, _ = _unpack(packed)
+    need(t, OFFERS)
     return t.shown_on_offer[mark * t.WIDTH + option] if _is_offering(t, PLACES, option, MAX_PLACES) else -is_text
 
 
 @_reading(1)
 def top_mark(t: Memory, packed: int) -> int:
     zone, mark, is_text, _ = _unpack(packed)
-    size = _size(t, zone)
+    size = _look_at(t, zone)
     return t.shown_marks[mark * t.ROOM + t.shown_first[zone] + size - 1] if size else -is_text
 
 
@@ -204,6 +217,7 @@ def declines(t: Memory, packed: int, card: int, option: int) -> int:
 
 
 def _pointed_at(t: Memory, option: int) -> int:
+    need(t, OFFERS)
     return t.shown_offers[option] if _is_offering(t, PLACES, option, MAX_PLACES) else t.NO_CARD
 
 

@@ -1,10 +1,11 @@
-"""What the seat to move is shown."""
+"""What the seat to move is shown. The view has parts, and a player who only reads words has each filled as needed."""
 
 from simulator.contract.cards import NOBODY
 from simulator.script.runtime.history import seen_as_named
 from simulator.script.runtime.memory import NONE, TOKEN, Memory, rare_routine, routine
 
 AS_NUMBER, AS_CARD, AS_TEXT = range(3)  # how a variable is shown
+VALUES, OFFERS, FIRST_ZONE, PARTS = 0, 1, 2, 256  # each has a bit in `filled`
 
 
 @routine
@@ -75,8 +76,7 @@ def _sort_shown(t: Memory, zone: int, by_face: int) -> None:
             face, place = face - 1, place - 1
 
 
-@routine
-def show_zone(t: Memory, zone: int, seat: int) -> None:
+def _show_cards(t: Memory, zone: int, seat: int) -> None:
     first, size, placed, known = zone * t.PILE, t.size[zone], -1, 0
     for place in range(size):
         card = t.cards[zone * t.ROOM + place]
@@ -92,7 +92,7 @@ def show_zone(t: Memory, zone: int, seat: int) -> None:
         _sort_shown(t, zone, onlooking)
 
 
-@rare_routine
+@routine
 def _show_unplaced(t: Memory, zone: int, seat: int) -> None:
     """In the order of their faces."""
     counts, place = [0] * t.faces, t.shown_first[zone]
@@ -105,6 +105,16 @@ def _show_unplaced(t: Memory, zone: int, seat: int) -> None:
             place += 1
 
 
+@routine
+def _show_zone(t: Memory, zone: int, first: int) -> None:
+    t.shown_first[zone] = first
+    _show_cards(t, zone, t.seat)
+    for place in range(t.size[zone]):
+        t.shown_unplaced[first + place] = t.NO_CARD
+    if t.ordered[zone] and t.glimpsed[zone] >> t.seat & 1:
+        _show_unplaced(t, zone, t.seat)
+
+
 def is_card_move(t: Memory, move: int) -> bool:
     """Whether it has a card in `offered`."""
     if not t.legal[move >> 6] >> (move & 63) & 1:
@@ -112,6 +122,7 @@ def is_card_move(t: Memory, move: int) -> bool:
     return bool(move < t.places or (t.offers_cards and move != t.faces))
 
 
+@routine
 def _show_offers(t: Memory, seat: int) -> None:
     for place in range(t.PLACES):
         card, offered = t.offered[place], place < t.places
@@ -129,19 +140,39 @@ def _show_offers(t: Memory, seat: int) -> None:
         t.shown_on_offer[first + t.NO_CARD] = _shown_mark(t, mark, t.about, seat) if t.about >= 0 else blank
 
 
+def _show_values(t: Memory) -> None:
+    for number in range(t.SHOWN):
+        t.shown_values[number] = shown_value(t, number, t.values[t.shown_slots[number]], t.seat)
+
+
+@rare_routine
+def _fill(t: Memory, part: int) -> None:
+    t.filled[part >> 6] |= t.bit(part & 63)
+    if part == VALUES:
+        _show_values(t)
+    elif part == OFFERS:
+        _show_offers(t, t.seat)
+    else:
+        _show_zone(t, part - FIRST_ZONE, sum(t.size[zone] for zone in range(part - FIRST_ZONE)))
+
+
+def need(t: Memory, part: int) -> None:
+    if not t.filled[part >> 6] >> (part & 63) & 1:
+        _fill(t, part)
+
+
 @routine
 def show_view(t: Memory) -> None:
     """Make the table and the mover's own record say just what the mover knows. Nothing of another's is left there."""
     seat, first = t.seat, 0
-    for place in range(t.ROOM):
-        t.shown_unplaced[place] = t.NO_CARD
+    for word in range(PARTS // 64):
+        t.filled[word] = -1
     for zone in range(t.ZONES):
-        t.shown_first[zone], first = first, first + t.size[zone]
-        show_zone(t, zone, seat)
-        if t.ordered[zone] and t.glimpsed[zone] >> seat & 1:
-            _show_unplaced(t, zone, seat)
-    for number in range(t.SHOWN):
-        t.shown_values[number] = shown_value(t, number, t.values[t.shown_slots[number]], seat)
+        _show_zone(t, zone, first)
+        first += t.size[zone]
+    for place in range(first, t.ROOM):
+        t.shown_unplaced[place] = t.NO_CARD
+    _show_values(t)
     _show_offers(t, seat)
     if t.HAND >= 0:
         fill_hand(t, seat, 1 << seat)

@@ -85,6 +85,7 @@ class Lockstep:
         own = state["hidden"][OWN]
         if own["world"][0] != REAL:
             return int(self._native(address, rules, move, 0, 0))
+        own["last_round"] = 0  # so that it stops at every choice, as Python does
         if not own["site"][0]:
             self.close(address)
             self._games[address] = UncompiledGame(self.setup)

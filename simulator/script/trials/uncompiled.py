@@ -71,7 +71,7 @@ class PythonMemory(Memory):
         self.jotted: list[tuple[int, ...]] = []
         self._singles: dict[str, Any] = {}
         records = {"state": self.state.view(np.uint8), "rules": setup.record.view(np.uint8)}
-        for name, field in FIELDS.items():
+        for name, field in (pair for pair in FIELDS.items() if pair[1].record in records):
             rest = records[field.record][script.offsets[name] :]
             items = rest[: len(rest) - len(rest) % field.dtype.itemsize].view(field.dtype).data
             (self._singles if field.is_scalar else vars(self))[name] = items

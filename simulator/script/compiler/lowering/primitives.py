@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.contract.cards import UNFINISHED
+from simulator.contract.game import Decision
 from simulator.files.errors import PakliError
 from simulator.files.names import check_name
 from simulator.script.compiler import storage
@@ -54,12 +55,12 @@ def _players_from(cx: Context, key: Any, first: Value, count: Value) -> Value:
     return Indexable(lambda: size, player)
 
 
-def _below(cx: Context, key: Any, stream: Constant, limit: Value) -> Value:
+def _below(streams: str, cx: Context, key: Any, stream: Value, limit: Value) -> Value:
     """The same steps as `streams.below`."""
-    ir, at = cx.ir, 2 * stream.value
-    position, ready = ir.load("luck", at), ir.load("luck", at + 1)
-    ir.store("luck", at, ir.emit("next_position", position, 0))
-    ir.store("luck", at + 1, ir.emit("random_bits", position, 0))
+    ir, at = cx.ir, cx.ir.emit("mul", 2, cx.whole(stream))
+    position, ready = ir.load(streams, at), ir.load(streams, ir.emit("add", at, 1))
+    ir.store(streams, at, ir.emit("next_position", position, 0))
+    ir.store(streams, ir.emit("add", at, 1), ir.emit("random_bits", position, 0))
     return number(ir.emit("lshr", ir.emit("mul", ready, cx.whole(limit)), 32))
 
 
@@ -191,6 +192,17 @@ def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decl
     return Scalar(Type(CARD, may_decline), ir.emit("copy", card))
 
 
+def _answer(cx: Context, name: str, seat: Value) -> Operand:
+    ir, decision = cx.ir, Decision(name, cx.choices[name].sort, 1)
+    facts = (list(cx.choices).index(name), decision.opens_turn, decision.plays_card, decision.in_turn)
+    ir.set(move := ir.variable(), cx.whole(inlining.call_routine(cx, asking.random_answer, seat, *map(Constant, facts))))
+    ir.branch(ir.emit("slt", move, 0), waiting := ir.block(), after := ir.block())
+    ir.current = waiting
+    ir.set(move, ir.suspend(cx.new_site(), cx.line))
+    ir.enter(after)
+    return move
+
+
 def _ask(
     cx: Context, key: Any, seat: Value, how: Constant, named: Value, options: Value, or_else: Value, about: Value
 ) -> Value:
@@ -224,7 +236,7 @@ def _ask(
         inlining.call_routine(cx, asking.hide_places, seat)
     _offer_or_else(cx, name, start, or_else)
     inlining.call_routine(cx, asking.end_offer, seat, Constant(list(cx.choices).index(name)), number(topic.operand))
-    return _chosen(cx, cx.choices[name], ir.suspend(cx.new_site(), cx.line), first(), or_else != NO_VALUE)
+    return _chosen(cx, cx.choices[name], _answer(cx, name, seat), first(), or_else != NO_VALUE)
 
 
 def deduce(cx: Context, key: Any, said: Value, work_out: Callable[[], Value]) -> None:
@@ -249,12 +261,15 @@ def deduce(cx: Context, key: Any, said: Value, work_out: Callable[[], Value]) ->
 
 BY_NAME: dict[str, Callable[..., Value]] = {
     "ask": _ask,
-    "below": _below,
+    "below": functools.partial(_below, "luck"),
+    "below_for": functools.partial(_below, "seats_luck"),
     "bit": lambda cx, key, place: number(cx.ir.emit("shl", 1, cx.whole(place))),
     "card": lambda cx, key, token: reference(cx, cx.whole(token)),
     "cards_in": lambda cx, key, zone: cards_in(cx, cx.whole(zone)),
+    "count_bits": lambda cx, key, word: number(cx.ir.emit("count_bits", cx.whole(word), 0)),
     "jot": lambda cx, key, *numbers: NO_VALUE,
     "named": lambda cx, key, given: storage.named(cx, cx.whole(given)),
+    "nth_bit": lambda cx, key, word, n: number(cx.ir.emit("nth_bit", cx.whole(word), cx.whole(n))),
     "number_of": _number_of,
     "player": lambda cx, key, seat: Scalar(Type(PLAYER), cx.whole(seat)),
     "players_from": _players_from,
