@@ -52,7 +52,7 @@ def agreement():
 
 
 def speeds(decisions):
-    for game, games, target in (("deka", 100_000, 20), ("kutyavilag", 5000, 10)):
+    for game, games, target in (("deka", 100_000, 24), ("kutyavilag", 5000, 12)):
         random = turns(job_for(game, "random", games))
         say(
             f"{game}: random turns/s over OpenSpiel's decisions/s",

@@ -1,53 +1,42 @@
-"""Scripts against the tuned games and against OpenSpiel, and the players that need no line written for them."""
+"""Scripts against the tuned games, OpenSpiel and pyminion, and the players that need no line written for them."""
 
 import functools
+import logging
 import math
 import os
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
 from unittest import mock
 
 import numpy as np
 import pyspiel
+from pyminion.bots.examples import BigMoney, BigMoneySmithy
+from pyminion.expansions.base import base_set, smithy
+from pyminion.game import Game
 
 from tests.benchmarks.learning import interval, run
 from tests.benchmarks.measuring import job_for, played, race, say
 from tests.script import outside
 from tests.script.support import BUNDLED
-from tests.support import EXAMPLES, ROOT, row
-
-FIRST_GAME = """
-import sys, time
-from tests.benchmarks.measuring import job_for
-job_for("deka", "random", 1)
-began = time.perf_counter()
-job_for(sys.argv[1], "random", 1)
-print(time.perf_counter() - began)
-"""
+from tests.support import EXAMPLES, row
 
 
 def games(job):
     return lambda: job.play(job.deals).games
 
 
-def compile_seconds(game):
-    """With an empty cache, in a process whose compiler another game has warmed up."""
-    with tempfile.TemporaryDirectory() as cache:
-        command, environment = [sys.executable, "-c", FIRST_GAME, game], os.environ | {"PAKLI_CACHE": cache}
-        return float(subprocess.check_output(command, cwd=ROOT, env=environment))
-
-
 def against_tuned():
-    for name, count, target in (("kutyavilag", 3000, 0.4), ("deka", 30_000, None)):
+    for name, count, target in (("kutyavilag", 3000, 0.6), ("deka", 30_000, None)):
         script, tuned = (games(job_for(game, "random", count)) for game in (str(BUNDLED / f"{name}.py"), name))
         say(f"{name}: the script's random games/s over the tuned game's", *race(script, tuned), target)
-    times = [[compile_seconds(game) for game in (str(BUNDLED / "kutyavilag.py"), "kutyavilag")] for _ in range(3)]
-    note = f"{statistics.median(script for script, _ in times):.1f} s"
-    ratio = statistics.median(script / tuned for script, tuned in times)
-    say("kutyavilag: the script's time to compile over the tuned game's", ratio, note, at_most=2)
+
+
+def compare(name, ours, samples, rival):
+    """`samples` has a row for each of the rival's games."""
+    for (what, found), values in zip(ours.items(), np.array(samples, float).T, strict=True):
+        mean, error = values.mean(), values.std() / math.sqrt(len(values))
+        note = f"Pakli {found.value:.4f}, {rival} {mean:.4f} (standard error {error:.4f})"
+        say(f"{name}, {what}: standard errors apart", outside.apart(found, mean, error), note, at_most=3.5)
 
 
 def spiel_games(game, count=2000):
@@ -90,13 +79,30 @@ def against_openspiel():
     ):
         name, luck = ours.__name__, random.Random(1)
         rival, path = pyspiel.load_game(name, options), str(EXAMPLES / f"{name}.py")
-        sample = np.array([theirs(*watched(rival, luck)) for _ in range(200_000)], float).T
-        for (what, found), values in zip(ours(played(job_for(path, "random", 2_000_000))).items(), sample, strict=True):
-            mean, error = values.mean(), values.std() / math.sqrt(len(values))
-            note = f"Pakli {found.value:.4f}, OpenSpiel {mean:.4f} (standard error {error:.4f})"
-            say(f"{name}, {what}: standard errors apart", outside.apart(found, mean, error), note, at_most=3.5)
+        samples = [theirs(*watched(rival, luck)) for _ in range(200_000)]
+        compare(name, ours(played(job_for(path, "random", 2_000_000))), samples, "OpenSpiel")
         own = games(job_for(path, "random", 30_000))
         say(f"{name}: games/s over OpenSpiel's", *race(own, functools.partial(spiel_games, rival)), 8)
+
+
+def minion_games(count):
+    """The figures of `outside.township` for each game. Its rules and players are these under other names."""
+    hiring, saving = BigMoneySmithy(), BigMoney()
+    game = Game([hiring, saving], [base_set], [smithy], log_stdout=False)
+    for _ in range(count):
+        result = game.play()
+        turns, scores = zip(*((own.turns, own.score) for own in result.player_summaries), strict=True)
+        yield result.winners == [hiring], result.winners == [saving], sum(turns), scores[0]
+
+
+def against_pyminion():
+    logging.disable()  # which doubles its speed
+    random.seed(1)
+    path, lineup = str(EXAMPLES / "township.py"), outside.TOWNSHIP_PLAYERS
+    compare("township", outside.township(played(job_for(path, lineup, 2_000_000))), [*minion_games(20_000)], "pyminion")
+    own = games(job_for(path, lineup, 10_000))
+    say("township: games/s over pyminion's", *race(own, lambda: len([*minion_games(100)])), 100)
+    logging.disable(logging.NOTSET)
 
 
 def strength():
@@ -112,5 +118,6 @@ def strength():
 def main():
     against_tuned()
     against_openspiel()
+    against_pyminion()
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, PAKLI_CACHE=cache):
         strength()

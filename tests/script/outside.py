@@ -1,6 +1,10 @@
-"""Figures of two examples under random play, and those of OpenSpiel's games of the same names."""
+"""Figures of the examples that other programs can play too."""
 
 import math
+
+from tests.support import EXAMPLES
+
+TOWNSHIP_PLAYERS = [str(EXAMPLES / f"{name}.toml") for name in ("employer", "saver")]
 
 
 def goofspiel(cell):
@@ -21,6 +25,14 @@ def euchre(cell):
         "their score": cell.score(0),
         "the gap in points": cell.mean(cell["margin"], scale=1 / cell.sides.scale),
         **{name: cell.rate(cell["endings"][:, cell.game.ending_names.index(name)]) for name in ("euchred", "march")},
+    }
+
+
+def township(cell):
+    return {
+        **{f"the {name} wins": cell.strategy_wins(own) for name, own in zip(("employer", "saver"), cell.lineup, strict=True)},
+        "turns": cell.mean(cell["turns"]),
+        "seat 1's points": cell.score(0),
     }
 
 
