@@ -13,7 +13,7 @@ from pydantic import Field
 
 from simulator.contract.game import Game, kept_with_first
 from simulator.engine.moves import engine_for
-from simulator.engine.seating import Ban, Player
+from simulator.engine.seating import Agent, Ban
 from simulator.engine.tally import BLOCKS
 from simulator.files.documents import Real, Shape, Whole, validate
 from simulator.files.errors import PakliError, within
@@ -110,7 +110,7 @@ class Strategy:
             self.file.about if self.file else _ABOUT["search" if self.search else LEARNED if self.learned else "random"]
         )
 
-    def player(self, game: Game, team: Team | None = None) -> Player:
+    def player(self, game: Game, team: Team | None = None) -> Agent:
         """Compiles the strategy if need be. Its `learner` needs the team that was trained for it."""
         if self.learned:
             assert team
@@ -125,9 +125,9 @@ class Strategy:
             parameters = (self.file.mistakes, *self.file.parameters.values())
             watched_from = self.inherited if self.written_in else len(self.file.prefer)
             address, words = _compiled_file(game, tuple(self.file.prefer), tuple(self.file.parameters), watched_from)
-            player = Player(self.name, address, parameters, {"reads_words": True}, arrays={"words": lambda game: words})
+            player = Agent(self.name, address, parameters, {"reads_words": True}, arrays={"words": lambda game: words})
         else:
-            player = _plug_in_player(*self.plug_in, self.name, game) if self.plug_in else Player(self.name)
+            player = _plug_in_player(*self.plug_in, self.name, game) if self.plug_in else Agent(self.name)
         return replace(player, ban=self.ban)
 
 

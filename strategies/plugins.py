@@ -10,7 +10,7 @@ from simulator.contract.game import Game
 from simulator.contract.records import View
 from simulator.contract.streams import Stream
 from simulator.engine.moves import OUTSIDE, engine_for
-from simulator.engine.seating import Player
+from simulator.engine.seating import Agent
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
 from simulator.files.programs import Program
@@ -58,7 +58,7 @@ def plug_in_key(program: Program, name: str) -> Fingerprint:
     return fingerprint(plug_in.function if plug_in.compiled else None).including(name, program.code_digest)
 
 
-def plug_in_player(program: Program, name: str, label: str, game: Game) -> Player:
+def plug_in_player(program: Program, name: str, label: str, game: Game) -> Agent:
     plug_in = find_plug_in(program, name)
     if game.capacity.moves > MAX_MOVES:
         raise PakliError(
@@ -66,7 +66,7 @@ def plug_in_player(program: Program, name: str, label: str, game: Game) -> Playe
             f"{game.title} has more. Write a strategy file, or use search or learned."
         )
     if not plug_in.compiled:
-        return Player(
+        return Agent(
             label, OUTSIDE, batch_function=functools.partial(program.call, plug_in.function), file=program.name
         )
     engine, choose, state_type = engine_for(game), allocating_kernel(plug_in.function), game.state_type
@@ -84,4 +84,4 @@ def plug_in_player(program: Program, name: str, label: str, game: Game) -> Playe
     keys = engine.model.key, state_type.descr, game.rules_type.descr, plug_in_key(program, name)
     with program.modules.importable():
         compiled = entry(plugged, engine.strategy_arguments, *keys, from_python=False, max_iterations=_MAX_ITERATIONS)
-    return Player(label, compiled.address)
+    return Agent(label, compiled.address)

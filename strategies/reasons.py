@@ -9,7 +9,7 @@ from simulator.contract.cards import view_of
 from simulator.contract.game import Game, kept_with_first
 from simulator.engine.moves import engine_for
 from simulator.engine.narration import say_move
-from simulator.engine.seating import Player
+from simulator.engine.seating import Agent
 from simulator.jit.compiling import Compiled
 from simulator.jit.masks import WIDTH
 from simulator.jit.signatures import array_of, int64
@@ -73,7 +73,7 @@ def _entry(file: StrategyFile, place: int) -> str:
     return f"entry {place + 1} ({textwrap.shorten(words, MOST_LETTERS, placeholder=' ...')})"
 
 
-def reason(story: Story, step: Step, strategy: Strategy, player: Player) -> str:
+def reason(story: Story, step: Step, strategy: Strategy, player: Agent) -> str:
     if len(step.legal) == 1:
         return "It had no other move."
     if strategy.file and strategy.file.prefer:

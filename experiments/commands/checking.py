@@ -18,7 +18,7 @@ from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.drivers.hooks import probes
 from simulator.drivers.invariants import check_invariants, check_repeatable
-from simulator.engine.seating import Player
+from simulator.engine.seating import Agent
 from simulator.engine.tally import MAX_GAME, MAX_TURNS
 from simulator.files.cache import recall, remember
 from simulator.files.disk import digest, program_digest
@@ -37,10 +37,10 @@ REPEATED_GAMES = 200
 SURVEY_GAMES, SURVEY_TURNS = 20_000, 20_000_000  # whichever comes first
 _WITHOUT = {"resample": "search", "progress": "card values by stage of the game", "words": "strategy words of its own"}
 _VITAL = ("play", "resample", "words", "secrets", "uncompiled play")  # a fault in these stops a run before it starts
-_RANDOM = Player("random")
+_RANDOM = Agent("random")
 
 
-def talker(game: Game) -> Player:
+def talker(game: Game) -> Agent:
     """A player that works out every word of the vocabulary at every decision."""
     own = {name: word for name, word in vocabulary(game).items() if not isinstance(word, TraitWord)}
     uses = [f"{name} == '{word.values[0]}'" if word.values else name for name, word in own.items()]

@@ -12,7 +12,7 @@ from experiments.stored.tables import BASELINE, Row
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.decks import COPIES, KIND
 from simulator.contract.setup import Setup
-from simulator.contract.sheets import name_column, rows_of
+from simulator.contract.sheets.cards import name_column, rows_of
 from simulator.files.names import find, unused
 from simulator.sheets.writing import file_of
 

@@ -10,7 +10,7 @@ from simulator.contract.decks import COPIES, LIKE, value_of
 from simulator.contract.settings import CARD
 from simulator.contract.setup import Setup
 from simulator.drivers.play import play
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.engine.tally import Tally
 from simulator.files.errors import PakliError
 from simulator.files.names import unused
@@ -37,7 +37,7 @@ def random_edits(setup: Setup, generator: random.Random) -> dict[str, Any]:
 
 def played_at_random(setup: Setup, games: int, turns: int) -> Tally:
     """Until there are so many games or so many turns, whichever comes first."""
-    tally, seating = Tally.empty(setup), Seating(setup, [Player("random")])
+    tally, seating = Tally.empty(setup), Seating(setup, [Agent("random")])
     while tally.games < games and tally.blocks["turns"].sum() < turns:
         tally += play(setup, seating, 1, range(tally.games, tally.games + 500))
     return tally

@@ -25,7 +25,7 @@ from simulator.contract.settings import read_rules
 from simulator.contract.setup import Setup
 from simulator.engine.narration import say_ending
 from simulator.engine.referee import winners_of
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.files.disk import append
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, disk_errors, noting, within
@@ -71,7 +71,7 @@ class _Players:
     def _job(self, strategy: Strategy) -> Job:
         return Job(self.plan.origin, self.setup.given, ((strategy,),), 1, self.plan.config.seed, range(1))
 
-    def ready(self, strategy: Strategy) -> Player:
+    def ready(self, strategy: Strategy) -> Agent:
         job = self._job(strategy)
         with self.listener() as listener, Runner(listener=listener, networks=self.networks) as runner:
             runner.train([course for own in job.courses.values() for course in own])

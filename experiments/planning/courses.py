@@ -9,7 +9,7 @@ from typing import Any
 from experiments.planning.inputs import GameOrigin, load_game
 from simulator.contract.settings import SHEET
 from simulator.contract.setup import Setup
-from simulator.contract.sheets import Sheet
+from simulator.contract.sheets.cards import Sheet
 from simulator.engine.seating import Seating
 from simulator.files.disk import digest, program_digest, unpacked
 from simulator.files.errors import within

@@ -15,7 +15,7 @@ from experiments.stored.folder import INPUTS, is_run, read_manifest
 from experiments.stored.manifest import Manifest
 from simulator.contract.game import Game
 from simulator.contract.rules import settle
-from simulator.contract.sheets import Sheet
+from simulator.contract.sheets.cards import Sheet
 from simulator.files.documents import parse_toml
 from simulator.files.errors import PakliError
 from simulator.files.names import find, match

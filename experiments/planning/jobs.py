@@ -17,7 +17,7 @@ from simulator.drivers.habits import play_habits
 from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
 from simulator.drivers.swaps import play_swaps
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
 from simulator.files.programs import Program
@@ -106,7 +106,7 @@ class Job:
         with nullcontext() if self.debug else telling_how_to_debug(self.setup, self.seed):
             return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
 
-    def players(self) -> dict[str, Player]:
+    def players(self) -> dict[str, Agent]:
         """Each strategy, by its name, ready to be seated."""
         setup = self.setup
         taught = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}

@@ -18,7 +18,7 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
-from simulator.contract.sheets import Sheet
+from simulator.contract.sheets.cards import Sheet
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
 from strategies.catalogue import Catalogue

@@ -14,7 +14,7 @@ from simulator.contract.decks import COPIES, MAX_NEW_KINDS, Card, Deck
 from simulator.contract.records import Capacity, record
 from simulator.contract.rules import Rule, settle
 from simulator.contract.scripted import Scripted
-from simulator.contract.sheets import Sheet, lay_out, read_sheet
+from simulator.contract.sheets.cards import Sheet, lay_out, read_sheet
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain

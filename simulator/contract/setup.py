@@ -15,7 +15,7 @@ from simulator.contract.decks import COPIES, Card, Deck, value_of
 from simulator.contract.game import MAX_FACES, Decision, Game
 from simulator.contract.records import Fields
 from simulator.contract.settings import SHEET, card_key, merged, read_rules
-from simulator.contract.sheets import Sheet, lay_out
+from simulator.contract.sheets.cards import Sheet, lay_out
 from simulator.contract.sides import read_sides
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find, fold, match

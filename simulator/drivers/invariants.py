@@ -12,7 +12,7 @@ from simulator.contract.setup import Setup
 from simulator.drivers.play import play
 from simulator.drivers.step import Batch, play_by_steps
 from simulator.engine.narration import cards_in, game_fault, names, say_move
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.files.errors import PakliError
 from simulator.jit.masks import WIDTH
 
@@ -71,10 +71,10 @@ def faults(setup: Setup, states: np.ndarray) -> Iterator[tuple[int, str]]:
 
 
 def check_invariants(
-    setup: Setup, games: int, seed: int, players: list[Player] | None = None, probes: Iterable[Callable[..., None]] = ()
+    setup: Setup, games: int, seed: int, players: list[Agent] | None = None, probes: Iterable[Callable[..., None]] = ()
 ) -> np.ndarray:
     """Watch some games move by move, and return their last states. Raises PakliError at the first fault."""
-    batch = Batch(setup, seed, range(games), Seating(setup, players or [Player("random")], usage=True).imaginable())
+    batch = Batch(setup, seed, range(games), Seating(setup, players or [Agent("random")], usage=True).imaginable())
     before = None  # the states one move ago, while they are watched that closely
     for step in itertools.count():
         for i, problem in faults(setup, batch.states):
@@ -94,7 +94,7 @@ def check_invariants(
     return batch.states
 
 
-def check_repeatable(setup: Setup, games: int, seed: int, player: Player, both_drivers: bool) -> None:
+def check_repeatable(setup: Setup, games: int, seed: int, player: Agent, both_drivers: bool) -> None:
     """The same deals must give the same tally, to the last count: a second time, and through the other driver."""
     for usage, second_driver in [(False, play), (True, play_by_steps if both_drivers else play)]:
         first, second = (

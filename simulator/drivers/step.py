@@ -16,7 +16,7 @@ from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, OUTSIDE, Engine, engine_for
 from simulator.engine.narration import explaining, stopped_by
 from simulator.engine.scoring import scorer
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.engine.tally import BLOCKS, MAX_TURNS, Tally
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain
@@ -103,7 +103,7 @@ class Batch:
         engine: Engine | None = None,
     ) -> None:
         self.setup, self.seed, self.engine = setup, seed, engine or engine_for(setup.game)
-        self.seating = seating or Seating(setup, [Player("outside", OUTSIDE)])
+        self.seating = seating or Seating(setup, [Agent("outside", OUTSIDE)])
         self.states = np.zeros(len(games), setup.game.state_type)
         self.traces = np.zeros(len(games), trace_type(setup.game))
         self.waiting = np.zeros(len(games), np.int64)  # the strategy that each game waits for, or -1 once over

@@ -58,7 +58,7 @@ def _seating_type(seats: int, decisions: int, width: int) -> np.dtype[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`state` to `row` are compiled types of records. `facts(rules)` and `players(rules)` are kernels, as are the verbs.
+    """`state` to `row` are compiled types of records. `facts(rules)`, `players(rules)` and the verbs are kernels.
 
     Where it `may_have` something, its facts say whether a game does. `key` names all this in the compile cache.
     """

@@ -43,7 +43,7 @@ Ban = KindBan | MoveBan
 
 
 @dataclass(frozen=True)
-class Player:
+class Agent:
     """A ready strategy: the address of compiled code, or OUTSIDE and a function that answers for a batch.
 
     One that was trained has a network from each of several `trainings`, in `memory` that must outlive its games.
@@ -72,7 +72,7 @@ class Seating:
     def __init__(
         self,
         setup: Setup,
-        lineup: Sequence[Player | tuple[Player, ...]],
+        lineup: Sequence[Agent | tuple[Agent, ...]],
         rotate: bool = False,
         usage: bool = False,
         casts: np.ndarray | None = None,
@@ -125,7 +125,7 @@ class Seating:
         np.logical_or.at(tally.applied, seats["strategy"], seats["applied"] != 0)
         return tally
 
-    def player(self, rotation: int, seat: int) -> Player:
+    def player(self, rotation: int, seat: int) -> Agent:
         return self._seated[rotation][seat][1]
 
     @property

@@ -16,7 +16,7 @@ from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.frames import WORD, Frame, stack_bytes
 from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
 from simulator.script.runtime.asking import PLACE
-from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Position, Sizes, Tables
+from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Lookups, Position, Sizes
 from simulator.script.runtime.views import PARTS
 
 ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "resample", "spare_card", "exchange")
@@ -126,7 +126,9 @@ def state_fields(sizes: Mapping[str, int]) -> np.dtype[Any]:
 
 
 def rules_fields(sizes: Mapping[str, int]) -> np.dtype[Any]:
-    return record({"offsets": (np.int64, len(FIELDS)), "head": HEAD}, _declared(Sizes, sizes), _declared(Tables, sizes))
+    return record(
+        {"offsets": (np.int64, len(FIELDS)), "head": HEAD}, _declared(Sizes, sizes), _declared(Lookups, sizes)
+    )
 
 
 def offset_of(game: Game, path: str) -> int:

@@ -10,14 +10,31 @@ from simulator.contract.records import Fields
 from simulator.contract.setup import Setup
 from simulator.drivers.step import Batch
 from simulator.engine.moves import ASK, OUTSIDE, engine_for
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.jit.native import journal
 from simulator.script.runtime.memory import ANNOUNCED, MOVED, OWN, ROLLED, SHOWN
 from simulator.script.trials.lockstep import Lockstep, quietly
 from simulator.stories.happenings import BOX, Happening, Movement, Step
 from simulator.stories.tracking import Tracker
 
-PERSON = Player("a person", OUTSIDE)
+PERSON = Agent("a person", OUTSIDE)
+Journal = Sequence[tuple[int, int, int, int]]
+
+
+class _KernelWatcher:
+    """Goes by what the kit has jotted down."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._tracker = Tracker(setup)
+
+    def dealt(self, jotted: Journal, states: np.ndarray) -> list[Happening]:
+        return [*self._tracker.unboxed(), *self._tracker.movements(jotted, states)]
+
+    def after(self, move: int, jotted: Journal, states: np.ndarray) -> list[Happening]:
+        return list(self._tracker.movements(jotted, states))
+
+    def close(self) -> None:
+        pass
 
 
 class _ScriptWatcher:
@@ -32,7 +49,7 @@ class _ScriptWatcher:
     def _heard(self) -> AbstractContextManager[None]:
         return nullcontext() if self._debug else quietly()
 
-    def dealt(self) -> list[Happening]:
+    def dealt(self, jotted: Journal, states: np.ndarray) -> list[Happening]:
         seers, starts = (
             self.setup.rules[OWN].seers,
             zip(self.setup.deck, self._batch.states["hidden"][OWN]["back"][0], strict=False),
@@ -40,7 +57,7 @@ class _ScriptWatcher:
         unboxed = [Movement(card, BOX, self._zones[zone], int(seers[zone])) for card, zone in starts]
         return [*unboxed, *self._happenings()]
 
-    def after(self, move: int) -> list[Happening]:
+    def after(self, move: int, jotted: Journal, states: np.ndarray) -> list[Happening]:
         with self._heard():
             self._batch.make([move])
         return list(self._happenings())
@@ -67,21 +84,16 @@ class Story:
     def __init__(self, setup: Setup, seed: int, deal: int, rotation: int, seating: Seating, debug: bool = False):
         self.setup, self.seating, game = setup, seating, setup.game
         self._engine = engine_for(game, is_watched=not game.script)
-        self._tracker, self._script = Tracker(setup), _ScriptWatcher(setup, seed, deal, debug) if game.script else None
+        self._watcher = _ScriptWatcher(setup, seed, deal, debug) if game.script else _KernelWatcher(setup)
         with journal() as jotted:
             self._batch = Batch(setup, seed, [deal * seating.rotations + rotation], seating.imaginable(), self._engine)
-        self.dealt: Sequence[Happening] = (
-            self._script.dealt()
-            if self._script
-            else [*self._tracker.unboxed(), *self._tracker.movements(jotted, self._batch.states)]
-        )
+        self.dealt: Sequence[Happening] = self._watcher.dealt(jotted, self._batch.states)
 
     def __enter__(self) -> "Story":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._script:
-            self._script.close()
+        self._watcher.close()
 
     def ahead(self) -> Step:
         """The decision that comes next, with no move yet."""
@@ -93,7 +105,7 @@ class Story:
         step = self.ahead()
         with journal() as jotted:
             move = int(_moved(self._batch, None if move == ASK else [move])[0])
-        happenings = self._script.after(move) if self._script else self._tracker.movements(jotted, self._batch.states)
+        happenings = self._watcher.after(move, jotted, self._batch.states)
         return step._replace(move=move, after=Fields(self._batch.states.copy()[0]), happenings=happenings)
 
     def steps(self) -> Iterator[Step]:
@@ -115,7 +127,7 @@ class Story:
         (batch := self._copies(step, len(step.legal), Seating(self.setup, [PERSON]))).make(step.legal)
         return dict(zip(step.legal, batch.states, strict=True))
 
-    def asked(self, step: Step, player: Player, times: int) -> list[int]:
+    def asked(self, step: Step, player: Agent, times: int) -> list[int]:
         """The moves of a player who is put in the mover's place so many times, with fresh luck each time."""
         batch = self._copies(step, times, Seating(self.setup, [player]))
         luck, streams = np.random.default_rng(step.before.table.turns), batch.states["luck"]["seats"]

@@ -13,7 +13,7 @@ from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import View, record, roomy
 from simulator.contract.streams import Stream, below, chance, mix, pick
 from simulator.engine.moves import engine_for
-from simulator.engine.seating import Player
+from simulator.engine.seating import Agent
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import kernel
 from simulator.jit.machine import address_of, copy_bytes, finder, rarely, size_of, word_at
@@ -188,8 +188,8 @@ def player_address(game: Game) -> int:
     return engine.compile(learned, engine.strategy_arguments, from_python=False).address
 
 
-def learned_player(game: Game, team: Team, name: str, mistakes: float = 0.0, notebook: int = 0) -> Player:
+def learned_player(game: Game, team: Team, name: str, mistakes: float = 0.0, notebook: int = 0) -> Agent:
     """With the address of a notebook, it writes into that."""
     settings = {"networks": team.addresses.ctypes.data, "notebook": notebook}
-    player = Player(name, player_address(game), (mistakes,), settings, trainings=len(team.mounted), memory=team)
+    player = Agent(name, player_address(game), (mistakes,), settings, trainings=len(team.mounted), memory=team)
     return replace(player, arrays={"sight": lambda game: roomy(sight_of(game).type)})

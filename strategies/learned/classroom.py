@@ -15,7 +15,7 @@ from simulator.drivers.play import common_arguments, play, play_entry
 from simulator.engine.model import trace_type
 from simulator.engine.moves import Engine, engine_for
 from simulator.engine.narration import explaining
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.engine.tally import BLOCKS
 from simulator.jit.compiling import Compiled
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
@@ -37,7 +37,7 @@ class Opposition:
     """A network to start from, and the player of the other seats."""
 
     start: Network
-    rival: Player
+    rival: Agent
 
 
 _DONE = record(dict.fromkeys(("games", "work"), np.int64), {"seen": SEEN, "gains": float, "squared_gains": float})
@@ -101,7 +101,7 @@ class Classroom:
         work: int,
         learning: tuple[int, int] = (0, 0),
         shaping: float = 0.0,
-        rival: Player | None = None,
+        rival: Agent | None = None,
     ) -> Any:
         setup, done = self.setup, np.zeros(1, _DONE)
         own = learned_player(setup.game, team, "learned", notebook=self._notebook.ctypes.data)
@@ -118,7 +118,7 @@ class Classroom:
         self.typical = self.typical.after(setup, games, work, *seen)
         return done[0]
 
-    def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float, rival: Player | None = None) -> float:
+    def practise(self, team: Team, pupil: np.ndarray, work: int, shaping: float, rival: Agent | None = None) -> float:
         """Play and learn. Among rivals, returns the least that the pupil plausibly gained over its fair share."""
         done = self._play(team, pupil, work, self._learning, shaping, rival)
         mean = done["gains"] / done["games"]
@@ -138,12 +138,12 @@ class Classroom:
         notebook["survey"] = 0
         return Survey(room[: notebook["surveyed"]].view(sight_of(game).type), notebook["met"][: len(game.decisions)])
 
-    def _match(self, new: Player, old: Player, deals: range) -> np.ndarray:
+    def _match(self, new: Agent, old: Agent, deals: range) -> np.ndarray:
         """By block, what `new` gains in these deals, times the number of sides: over its fair share among `old`, or
         where there are no rivals over a table of `old`."""
         setup, sides = self.setup, len(self.setup.sides)
 
-        def played(*lineup: Player) -> np.ndarray:
+        def played(*lineup: Agent) -> np.ndarray:
             self._watch(seating := Seating(setup, lineup, rotate=True))
             return play(setup, seating, self.seed, deals).blocks["team_paid" if setup.game.best_score else "team_wins"]
 

@@ -46,7 +46,9 @@ def edited(number):
 def with_effects(count):
     """The tutorial with so many effects, which it carries out from four places."""
     effects = "".join(EFFECT.format(n=n) for n in range(1, count + 1))
-    calls = "".join(f"    if self.tally % {count} == {n}:\n        self.effect_{n + 1}(player, card)\n" for n in range(count))
+    calls = "".join(
+        f"    if self.tally % {count} == {n}:\n        self.effect_{n + 1}(player, card)\n" for n in range(count)
+    )
     methods = textwrap.indent(f"tally = 0\n{effects}\ndef act(self, player, card):\n{calls}\n", "    ")
     used = "".join(f"            self.act(self.seats[{n % 2}], self.prize.top)\n" for n in range(4))
     return AUCTION.replace("    def play(", f"{methods}    def play(").replace(DEAL, DEAL + used)

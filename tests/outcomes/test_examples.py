@@ -8,7 +8,7 @@ from experiments.planning.request import Request
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
-from simulator.script.layout import OWN
+from simulator.script.runtime.memory import OWN
 from tests.support import EXAMPLES, cell, plan_of, planned, row, run, write
 
 TOWERS, THORNS, TRICKS, CHAMPIONS = (

@@ -1,6 +1,7 @@
 """The shape of the source: who may import whom, and how large a folder may grow."""
 
 import ast
+import graphlib
 import re
 from collections import Counter
 
@@ -65,6 +66,22 @@ def test_imports_point_one_way_and_numba_is_reached_through_jit_alone():
 )
 def test_a_wrong_import_would_be_noticed(importer, module):
     assert not may_import(tuple(importer.split(".")), module)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    names = {".".join(parts): parts for parts in SOURCES if parts[-1] != "__init__"}
+    needs = {
+        name: {own for module in imports_of(parts) for own in (module, module.rpartition(".")[0]) if own in names}
+        for name, parts in names.items()
+    }
+    assert len(list(graphlib.TopologicalSorter(needs).static_order())) == len(names)
+
+
+def test_no_class_name_means_two_things():
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in SOURCES.values()]
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    twice = {name for name, count in names.items() if count > 1 and not name.startswith("_")}
+    assert twice == {"Card", "Rule"}  # as pakli.kit and pakli.script each document them
 
 
 def test_only_a_games_folder_names_it():

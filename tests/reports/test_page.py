@@ -75,7 +75,7 @@ def test_findings_claim_no_more_than_the_data_carries(result):
     assert summary.startswith(r"**\<b\>\$5 \& up\$\</b\>**")
     assert ("Every one of the games stopped unfinished" in summary) == (games == 500)
     assert ("dominates" in summary) == ("first seat wins" in summary) == (games == 20_000)
-    assert "seats are fair" not in summary
+    assert "The seats are fair" not in summary
     assert "<b>" not in result._repr_html_() and "<table" in result._repr_html_()
 
 

@@ -30,7 +30,8 @@ def euchre(cell):
 
 def township(cell):
     return {
-        **{f"the {name} wins": cell.strategy_wins(own) for name, own in zip(("employer", "saver"), cell.lineup, strict=True)},
+        "the employer wins": cell.strategy_wins(cell.lineup[0]),
+        "the saver wins": cell.strategy_wins(cell.lineup[1]),
         "turns": cell.mean(cell["turns"]),
         "seat 1's points": cell.score(0),
     }

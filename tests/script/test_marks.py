@@ -6,7 +6,7 @@ import pytest
 import pakli
 from simulator.contract.cards import NO_CARD
 from simulator.drivers.play import play
-from simulator.engine.seating import KindBan, Player, Seating
+from simulator.engine.seating import Agent, KindBan, Seating
 from tests.script.support import paused, setup_of, text_of
 from tests.support import ROOT, cell, plan_of, row, run, write
 from tests.table.support import Person
@@ -36,9 +36,9 @@ def test_copies_that_differ_are_different_options_and_a_hint_is_understood():
 
 def test_a_copys_move_counts_as_its_card_and_is_banned_with_it():
     setup = plan_of(SKIRMISH).baseline
-    tally = play(setup, Seating(setup, [Player("random")], usage=True), 1, range(500))
+    tally = play(setup, Seating(setup, [Agent("random")], usage=True), 1, range(500))
     assert tally.blocks["played"].sum(0)[..., list(setup.copies).index("goblin")].sum() == 500
-    seating = Seating(setup, [Player("random", ban=KindBan("goblin"))])  # which leaves no move, and so bans none
+    seating = Seating(setup, [Agent("random", ban=KindBan("goblin"))])  # which leaves no move, and so bans none
     assert play(setup, seating, 1, range(500)).blocks["checksum"].sum() == tally.blocks["checksum"].sum()
 
 

@@ -1,5 +1,6 @@
 """Made-up worlds and `search` against the exact odds of guessing games: a leak is above them, and a lapse below."""
 
+import functools
 import math
 import random
 
@@ -7,6 +8,9 @@ import numpy as np
 import pytest
 
 from experiments.running.runner import Runner
+from simulator.script import game as script_game
+from simulator.script import words
+from simulator.script.compiler import driver
 from simulator.script.runtime import asking, imagining, moving
 from simulator.script.runtime.memory import routine
 from simulator.script.trials import leaks
@@ -101,6 +105,9 @@ def does_nothing(t, seat):
     ids=["a card keeps its back", "a hand is pointed at in its order", "a name stays with its card"],
 )
 def test_a_planted_leak_is_noticed(monkeypatch, module, name, leaky):
+    afresh = functools.cache(driver.shared_runtime.__wrapped__)
     monkeypatch.setattr(leaky, "__module__", module.__name__)
     monkeypatch.setattr(module, name, leaky)
+    for user in (driver, script_game, words):  # the runtime that all scripts share is compiled anew too
+        monkeypatch.setattr(user, "shared_runtime", afresh)
     assert list(misses(CLASSICS, 1200))

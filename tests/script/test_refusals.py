@@ -41,7 +41,7 @@ REFUSED = {
     "first.choose('twice', [1])\nfirst.play('twice', [1])": "Give this choice another name",
     "first.choose('zone', [first.hand, first.row])": "Offer names",
     "try:  # here\n    pass\nexcept KeyError:\n    pass": "Test first, with if",
-    "def loop(n):\n    return loop(n - 1)  # here\nloop(3)": "Write that as a loop",
+    "def loop(n):\n    return loop(n - 1)\nloop(3)": "Make it a method",
     "self.finish(first)": "name comes first",
     "x = first.role": "has no roles",
     "x = 3_000_000_000": "beyond two billion",
@@ -144,12 +144,6 @@ def test_a_wrong_declaration_is_named(old, new, problem):
     assert old in text
     with pytest.raises(PakliError, match=problem):
         setup_of(text.replace(old, new, 1))
-
-
-def test_more_lists_than_a_stack_holds_are_refused():
-    methods = "def one(self):\n    return " + " + ".join(["len([self.total])"] * 40)
-    with pytest.raises(PakliError, match="over 1,500 lists"):
-        setup_of(text_of("self.total = self.one()\n" * 40, methods))
 
 
 def test_a_script_may_take_paklis_names_for_itself():

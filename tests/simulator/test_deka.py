@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from simulator.contract.setup import Setup
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.games.deka import GAME
 
 from .positions import Deka
@@ -283,14 +283,14 @@ def test_a_result_on_the_last_allowed_turn_counts():
 
 def test_the_longest_allowed_game_runs_its_full_length():
     setup = Setup(GAME, tiny() | {"max_turns": 30000})
-    game = Deka.dealt(setup, Seating(setup, [Player("random")] * 2))  # no card ever fits
+    game = Deka.dealt(setup, Seating(setup, [Agent("random")] * 2))  # no card ever fits
     game.batch.play_on()
     assert (game.result, game.turns) == (("unfinished", None), 30000)
 
 
 def test_the_random_strategy_is_uniform_at_each_decision_and_identical_cards_are_one_choice():
     setup = Setup(GAME, {"must_play": False})
-    seating = Seating(setup, [Player("random")] * 2)
+    seating = Seating(setup, [Agent("random")] * 2)
     start = Deka(["ask"] + ["blue 1"] * 6, REDS, top="blue 1", rules=setup, seating=seating)
     cards = Counter(game.decide() for game in start.copies(450))
     assert all(105 < cards[choice] < 195 for choice in ("ask", "blue 1", "draw"))

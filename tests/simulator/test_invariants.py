@@ -16,7 +16,7 @@ from simulator.contract.setup import Setup
 from simulator.drivers.hooks import imagined, probes
 from simulator.drivers.invariants import check_invariants, check_repeatable
 from simulator.drivers.step import Batch
-from simulator.engine.seating import Player
+from simulator.engine.seating import Agent
 from simulator.files.errors import PakliError
 from tests.support import EXAMPLES, KERNEL_CHIPS, cell
 
@@ -54,7 +54,7 @@ def test_cards_are_conserved_games_repeat_and_a_move_is_always_legal(name, data,
     if game.has_typed_traits and data.draw(st.booleans()):
         setup = edited(setup, random.Random(seed))
     check_invariants(setup, 4, seed, probes=probes(game).values())
-    check_repeatable(setup, 4, seed, Player("random"), both_drivers=True)
+    check_repeatable(setup, 4, seed, Agent("random"), both_drivers=True)
     check_invariants(setup, 2, seed, [talker(game)] * setup.players)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from simulator.contract.setup import Setup
-from simulator.engine.seating import Player, Seating
+from simulator.engine.seating import Agent, Seating
 from simulator.games.kutyavilag import GAME
 
 from .positions import Kutyavilag
@@ -202,7 +202,7 @@ def test_a_cat_reaches_the_eighth_dog_of_neighbouring_rows_at_a_full_table():
 
 def test_the_random_strategy_is_uniform_at_each_decision():
     setup = Setup(GAME, {"players": 3})
-    seating = Seating(setup, [Player("random")] * 3)
+    seating = Seating(setup, [Agent("random")] * 3)
     start = Kutyavilag("1a, 1a, 1a, 1a, sniff", "2g", "2h, 2h, 2h", rules=setup, seating=seating)
     turns = Counter((game.decide(), game.decide()) for game in start.copies(400))
     assert all(65 < turns[turn] < 135 for turn in [("1a", "up"), ("1a", "down"), ("sniff", "2"), ("sniff", "3")])

@@ -164,7 +164,7 @@ def test_kutyavilags_expert_leashes_a_dog_if_that_is_free(rules, chosen):
         ),
         (deka, {"card.plus3.draws": 10}, "card.plus3.draws: 10 is out of range. Use a value from 0 to 9"),
         (deka, {"card.plus3.copies": 61}, "from 0 to 60"),
-        (deka, {"card.number.copies": 40}, "at most 256 cards"),
+        (deka, {"card.number.copies": 40}, "302 cards in all, and the limit is 256. Use fewer copies"),
         (kutyavilag, {"card.whistle.free": True}, "'whistle' cannot both whistle and be free"),
         (kutyavilag, {"card.dog1.draws": 1}, "a dog cannot have draws"),
         (kutyavilag, {"card.bark.paws": 1}, "a dog cannot have action"),

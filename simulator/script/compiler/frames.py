@@ -137,6 +137,14 @@ class Frame:
                 self.saved[number] += [Saved(x, self.offsets[own], self.offsets[x], own in cards) for x, own in lists]
 
 
+def _reached(frames: Mapping[str, Frame], root: str) -> set[str]:
+    found, waiting = {root}, [root]
+    while waiting:
+        waiting += (more := {site.callee for site in frames[waiting.pop()].function.sites.values()} - found - {""})
+        found |= more
+    return found
+
+
 def stack_bytes(frames: Mapping[str, Frame], root: str) -> int:
     """The most that a call of `root` can need. Every cycle of calls passes through a function that `is_recursive`."""
     known: dict[str, tuple[int, int]] = {}
@@ -154,6 +162,6 @@ def stack_bytes(frames: Mapping[str, Frame], root: str) -> int:
             known[name] = whole, before
         return known[name]
 
-    recursive = [needs(name) for name, frame in frames.items() if frame.function.is_recursive] or [(0, 0)]
+    recursive = [needs(name) for name in _reached(frames, root) if frames[name].function.is_recursive] or [(0, 0)]
     whole, before = needs(root)
     return max(whole, before + MAX_DEPTH * max(x for _, x in recursive) + max(x for x, _ in recursive))

@@ -147,7 +147,7 @@ class Position:
     passed: Annotated[Array, int32, "PASSED"]
 
 
-class Tables:
+class Lookups:
     """In the rules. `choosy` says that a zone has a `holds`. The odd cards are those that do not go evenly round the
     players, and `odd_rank` counts them anew for each zone. `saved_from` leads from a site to its frame's cards."""
 
@@ -241,7 +241,7 @@ class Borrowed:
     stack_items: Annotated[Array, int32, "state.hidden.script_.stack"]
 
 
-class Memory(Sizes, Position, Tables, Borrowed):
+class Memory(Sizes, Position, Lookups, Borrowed):
     """`lowering/primitives.py` compiles its methods, and `trials/uncompiled.py` has them in Python."""
 
     game: Any

@@ -195,7 +195,9 @@ def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decl
 def _answer(cx: Context, name: str, seat: Value) -> Operand:
     ir, decision = cx.ir, Decision(name, cx.choices[name].sort, 1)
     facts = (list(cx.choices).index(name), decision.opens_turn, decision.plays_card, decision.in_turn)
-    ir.set(move := ir.variable(), cx.whole(inlining.call_routine(cx, asking.random_answer, seat, *map(Constant, facts))))
+    ir.set(
+        move := ir.variable(), cx.whole(inlining.call_routine(cx, asking.random_answer, seat, *map(Constant, facts)))
+    )
     ir.branch(ir.emit("slt", move, 0), waiting := ir.block(), after := ir.block())
     ir.current = waiting
     ir.set(move, ir.suspend(cx.new_site(), cx.line))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.contract.decks import COPIES, KIND, LIKE, Card, Deck, changed, kind_named
-from simulator.contract.rows import card_rows, remarks_on
 from simulator.contract.rules import Rule
+from simulator.contract.sheets.rows import card_rows, remarks_on
 from simulator.files.disk import digest
 from simulator.files.errors import PakliError, noting, within
 from simulator.files.names import check_name, fold, match

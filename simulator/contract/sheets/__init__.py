@@ -1,0 +1,1 @@
+"""Card sheets: from cells to the cards of a game."""

@@ -1,0 +1,111 @@
+"""Large decks, the limits on them, and the one engine that plays every script."""
+
+import pytest
+
+import pakli
+from simulator.drivers.play import play
+from simulator.drivers.step import play_by_steps
+from simulator.engine.seating import Agent, Seating
+from simulator.jit import compiling
+from tests.script.fuzz import assert_same
+from tests.script.generator import random_script
+from tests.script.support import BUNDLED, setup_of, text_of
+from tests.support import EXAMPLES, cell, plan_of, row, run, write
+
+VAST = """\
+from pakli.script import Card, Player, Rule, Script, Trait, Zone
+
+
+class Relic(Card):
+    worth = Trait(0, high=999)
+
+
+class Collector(Player):
+    hand = Zone("owner")
+
+
+class Museum(Script):
+    of_each = Rule(4)
+    store = Zone(ordered=False)
+
+    def cards(self):
+        return [Relic(f"relic {n}", self.of_each, worth=n) for n in range(500)]
+
+    def play(self):
+        for player in [*self.seats, *reversed(self.seats)]:
+            player.play("take", self.store).move(player.hand)
+
+    def score(self, player):
+        return sum(card.worth for card in player.hand)
+"""
+QUICK = {"learned": {"effort": 0.01, "trainings": 2}, "search": {"rollouts": 4000}}
+
+
+def test_every_player_chooses_among_500_different_cards_of_2000():
+    game, greedy = write("museum.py", VAST), write("greedy.toml", "[[prefer]]\nscore = 'card.worth'")
+    result = run(game, games=4000, lineups=["random", f"{greedy},random"], report=True)
+    assert row(result.strategies, strategy=greedy).win_rate == 1 and result.cards.card.nunique() == 500
+    low, high = cell(game, games=20_000).score(0).interval()
+    assert low - 2 < 499 < high + 2
+    assert "plays relic 499" in pakli.replay(result, 0, lineup=f"{greedy},random")
+    for name, games in (("search", 20), ("learned", 400)):
+        assert cell(game, [name, "random"], games, strategies=QUICK).strategy_wins(name).value > 0.7
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("Rule(4)", "Rule(5)", "2,500 cards in all, and the limit is 2,048. Use fewer copies"),
+        ("range(500)", "range(513)", "513 .* the limit is 512"),
+    ],
+)
+def test_a_limit_gives_the_count_the_limit_and_a_way_out(old, new, problem):
+    with pytest.raises(pakli.PakliError, match=problem):
+        run(write("museum.py", VAST.replace(old, new).replace("Rule(4)", "Rule(1)")))
+
+
+def test_a_small_game_has_small_records():
+    small, large = (plan_of(game).baseline.game for game in (EXAMPLES / "auction.py", write("museum.py", VAST)))
+    assert 4 * small.state_type.itemsize < large.state_type.itemsize
+
+
+PILES = """
+for turn in range(14):
+    player = self.seats[turn % 2]
+    cheap = [card for card in self.market if card.value <= turn % 5]
+    if card := player.choose("buy", cheap, or_else="nothing"):
+        player.points += sum(other.value for other in self.market if other.colour == card.colour)
+        card.move(player.row)
+    if turn % 4 == 0 and player.row:
+        player.row.top.move(self.market)
+    if turn == 9 and self.market:
+        self.market.random().tapped = True
+    self.total += any(card.value == 4 for card in self.market) + len([c for c in self.market if c.value == 2])
+"""
+
+
+def test_a_supply_is_counted_by_piles_and_plays_as_python_does():
+    market = "market = Zone(ordered=False, starts_with=lambda card: card.colour != 'red')"
+    setup = setup_of(text_of(PILES, market).replace('{n}", 2,', '{n}", 3,'))
+    assert setup.game.script.sizes["PILED"]
+    assert all(assert_same(setup, seed) > 14 for seed in range(12))
+
+
+def test_a_new_script_compiles_nothing_but_itself(monkeypatch):
+    def play_all(game):
+        for name in ("random", "search", "learned"):
+            cell(game, [name, "random"], 6, strategies=QUICK | {"search": {"rollouts": 8}})
+
+    play_all(EXAMPLES / "auction.py")
+    monkeypatch.setattr(compiling, "_compile", lambda name, *_: pytest.fail(f"it compiled {name}"))
+    monkeypatch.setattr(compiling, "recall", lambda *_: None)
+    play_all(write("other.py", text_of("self.count('new', self.roll())", "toll = Rule(3)\nbank = Zone()")))
+
+
+@pytest.mark.parametrize("game", [BUNDLED / "kutyavilag.py", BUNDLED / "deka.py", EXAMPLES / "goofspiel.py", 4, 5])
+def test_a_script_answers_for_random_players_just_as_the_engine_would(game):
+    """Only whole games leave it to the script. By steps the engine makes every move."""
+    setup = setup_of(random_script(game, 2)) if isinstance(game, int) else plan_of(game).baseline
+    for usage in (False, True):
+        seating = Seating(setup, [Agent("random")], usage=usage)
+        assert play(setup, seating, 3, range(300)) == play_by_steps(setup, seating, 3, range(300))
