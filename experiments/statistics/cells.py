@@ -145,7 +145,7 @@ class Cell(Sample):
         number, seats = list(self.copies).index(kind), slice(self.players)
         paid = self["first_round"][:, seats] if first_round else self.paid
         fields = ("dealt", "dealt_squared", "dealt_won_round" if first_round else "dealt_paid")
-        dealt, squared, together = (self[field][:, seats, number] for field in fields)
+        dealt, squared, together = (self.replicated(self.tally.blocks[x][:, seats, number]) for x in fields)
         games = self["games"][:, None]
         if self.game.roles:
             by_role = self["role_dealt"][:, :, number], self["role_first_round" if first_round else "role_paid"]

@@ -223,7 +223,11 @@ class Sample:
         self.trainings = tally.trainings if tally.trainings > 1 else 0
 
     def __getitem__(self, field: str) -> np.ndarray:
-        blocks = self.tally.blocks[field].astype(float)
+        return self.replicated(self.tally.blocks[field])
+
+    @staticmethod
+    def replicated(blocks: np.ndarray) -> np.ndarray:
+        blocks = blocks.astype(float)
         total = blocks.sum(0, keepdims=True)
         return np.concatenate([total, total - blocks])
 

@@ -1,5 +1,6 @@
 """What each card is worth, how it is used, and what changing the deck does."""
 
+from statistics import NormalDist
 from typing import Any
 
 from experiments.stored.manifest import Subject, Symptom
@@ -13,6 +14,7 @@ from reports.words import capital, count, short
 
 UNRESOLVED = "too small to tell"
 MOST_DRAWN, IN_BRIEF = 12, 4
+TAIL = 0.025  # beyond each end of an interval
 METHODS = {"dealt": "Being dealt {}", "swapped": "Getting {} mid-game", "banned": "Being free to play {}"}
 
 
@@ -37,16 +39,22 @@ def _ends(rows: list[Any], most: int) -> list[Any]:
     return rows if len(rows) <= most else rows[: most // 2] + rows[-most // 2 :]
 
 
+def _ranked(run: Run, method: str) -> list[Any]:
+    """For telling the best and the worst. Of many cards those are partly the luckiest, so their intervals widen."""
+    rows, z = _values(run, method), NormalDist().inv_cdf
+    by = z(TAIL / len(rows)) / z(TAIL) if len(rows) > MOST_DRAWN else 1
+    return [x._replace(low=x.value - by * (x.value - x.low), high=x.value + by * (x.high - x.value)) for x in rows]
+
+
 def _value_chart(run: Run, method: str, most: int) -> Chart:
-    rows = _values(run, method)
+    rows, of = _ranked(run, method), f"from {METHODS[method].format('it').lower()}"
     points = [Point.of(run.card(row.card), row) for row in _ends(rows, most)]
-    return gain_chart(
-        run.stake, f"cards-{method}", points, sample(rows[0]), f"from {METHODS[method].format('it').lower()}"
-    )
+    picked = f"; intervals allow for picking among {len(rows):,} cards" if len(rows) > MOST_DRAWN else ""
+    return gain_chart(run.stake, f"cards-{method}", points, sample(rows[0]) + picked, of)
 
 
 def _worth(run: Run, method: str) -> Finding:
-    rows, chart, stake = _values(run, method), _value_chart(run, method, MOST_DRAWN), run.stake
+    rows, chart, stake = _ranked(run, method), _value_chart(run, method, MOST_DRAWN), run.stake
     dominant = [row.card for row in _watched(run, "card_flags", flag="dominant")[:1] if row.basis == method]
     best = [row for row in rows if row.verdict == "helps"][:1]
     worst = [row for row in rows if row.verdict == "hurts"][-1:]

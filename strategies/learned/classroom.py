@@ -29,6 +29,7 @@ from strategies.learned.sight import sight_of
 
 DEALS_APART = 2**48  # trainings count their deals down from below zero, where no measured deal ever is
 BATCH, SURVEY = 3500, 40_000  # in work: a unit is about one real choice
+MOVES_A_CHOICE = 16  # a choice among more counts as several
 MATCH = 20_000  # games at a time
 
 
@@ -61,7 +62,7 @@ def _entry(engine: Engine) -> Compiled:
                 call_start(start, state, trace, rules, seating, seed, first_deal - done.games)
                 call_play_out(play_out, state, trace, rules, seating)
                 done.games += 1
-                done.work += max(trace.counts.choices, state.table.turns // 4) + 4
+                done.work += max(trace.counts.choices, state.table.turns // 4, notebook.move // MOVES_A_CHOICE) + 4
                 reward(pupil.rewards, state, rules, scales, done.seen)
                 gain = gain_of(state, rules, seating.rotation)
                 done.gains, done.squared_gains = done.gains + gain, done.squared_gains + gain * gain

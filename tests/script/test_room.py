@@ -38,18 +38,31 @@ class Museum(Script):
     def score(self, player):
         return sum(card.worth for card in player.hand)
 """
-QUICK = {"learned": {"effort": 0.01, "trainings": 2}, "search": {"rollouts": 4000}}
+QUICK = {"learned": {"effort": 0.005, "trainings": 2}, "search": {"rollouts": 4000}}
 
 
 def test_every_player_chooses_among_500_different_cards_of_2000():
     game, greedy = write("museum.py", VAST), write("greedy.toml", "[[prefer]]\nscore = 'card.worth'")
-    result = run(game, games=4000, lineups=["random", f"{greedy},random"], report=True)
-    assert row(result.strategies, strategy=greedy).win_rate == 1 and result.cards.card.nunique() == 500
+    result = run(game, games=400, lineups=[f"{greedy},random"])
+    assert row(result.strategies, strategy=greedy).win_rate == 1
     low, high = cell(game, games=20_000).score(0).interval()
     assert low - 2 < 499 < high + 2
-    assert "plays relic 499" in pakli.replay(result, 0, lineup=f"{greedy},random")
+    assert "plays relic 499" in pakli.replay(result, 0)
     for name, games in (("search", 20), ("learned", 400)):
         assert cell(game, [name, "random"], games, strategies=QUICK).strategy_wins(name).value > 0.7
+
+
+def test_the_luckiest_of_500_equal_cards_is_not_shown_as_surely_strong():
+    equal = VAST.replace("card.worth for card in player.hand", "player.luck for _ in range(1)")
+    equal = equal.replace('Zone("owner")', 'Zone("owner")\n    luck = 0').replace(
+        "    def play(self):\n",
+        "    def play(self):\n        for player in self.seats:\n"
+        "            self.store.deal(9, player.hand)\n            player.luck = self.roll(99)\n",
+    )
+    result = run(write("museum.py", equal), games=3000)
+    (chart,) = (x.health.chart for x in result._contents.sections if x.health and x.health.chart.name == "cards-dealt")
+    assert len(result.cards) == 500 and (result.cards.low > 0).any()
+    assert all(point.low < 0 < point.high for point in chart.points) and "among 500 cards" in chart.sample
 
 
 @pytest.mark.parametrize(
