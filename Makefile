@@ -8,7 +8,7 @@ demo: $(VENV)/has-pakli
 	$(BIN)/pakli run deka --lineup expert --games 100k --no-studies
 
 test: $(VENV)/has-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

@@ -15,3 +15,10 @@ gc.set_threshold(50_000)  # as the command line does. It makes compiling quicker
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def compiled_code_is_left_alone():
+    """It is millions of objects, which the garbage collector would go through again and again."""
+    gc.collect()
+    gc.freeze()

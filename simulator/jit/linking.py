@@ -1,11 +1,12 @@
 """A kernel only ever runs as part of an entry, so only entries are turned into machine code.
 
-That saves a tenth of all compiling. Not optimising each kernel either would save a fifth, but costs games 3% of speed.
+That saves a tenth of all compiling. Users' kernels, which are compiled again after each edit, are also optimised only
+as part of their entry. That saves a seventh more, for about 1% of their speed.
 """
 
 from typing import Any
 
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, config
 
 
 def calls_by_address(library: Any) -> bool:
@@ -26,6 +27,10 @@ class _Unloaded(codegen.JITCodeLibrary):
     @property
     def codegen(self) -> Any:
         return self._codegen if self._loaded or not self._finalized else _NotLoaded()
+
+    def _optimize_final_module(self) -> None:
+        if not config.BOUNDSCHECK or calls_by_address(self):
+            super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
         self._loaded = calls_by_address(self)

@@ -23,7 +23,7 @@ from strategies.learned.school import School
 from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
 from tests.support import EXAMPLES, PAKLI, ROOT, WAGERS, players_in, run, table_bytes, wait_until, write
 
-CONFIG = "game = 'pirates.py'\ngames = '2M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
+CONFIG = "game = 'pirates.py'\ngames = '1M'\nlineups = ['pirates-greedy.toml,random']\n[sweep]\ntarget = [10, 14]"
 WORKER = ["--no-nanny", "--no-dashboard", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
 
 

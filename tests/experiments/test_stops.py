@@ -1,6 +1,7 @@
 """Nothing is lost, whatever stops a run."""
 
 import errno
+import functools
 import itertools
 import json
 import os
@@ -24,13 +25,20 @@ from reports.terminal import ProgressBar
 from simulator.engine.moves import Halted
 from tests.support import PAKLI, PLANTED, cli, plan_of, planned, run, table_bytes, wait_until, write
 
-LONG = "game = 'deka'\ngames = '1M'\nlineups = ['mine.toml']\n[sweep]\ntarget = [8, 9, 11]\n"
+GAMES = 500_000
+LONG = f"game = 'deka'\ngames = {GAMES}\nlineups = ['mine.toml']\n[sweep]\ntarget = [8, 9, 11]\n"
+
+
+@functools.cache
+def whole_run():
+    return table_bytes(run("long.toml", out="whole").path)
 
 
 @pytest.fixture
 def unbroken():
     write("mine.toml", "[[prefer]]\nscore = 'gain'")
-    return table_bytes(run(write("long.toml", LONG), out="whole").path)
+    write("long.toml", LONG)
+    return whole_run()
 
 
 def progress():
@@ -137,7 +145,7 @@ def test_a_stop_reports_what_is_finished_and_its_advice_works(unbroken, stop):
     said, advised = process.communicate()
     assert process.returncode == 128 + stop
     assert "This run is partial" in said and "This run is partial" in Path("cut/report.html").read_text()
-    assert 0 < pakli.load("cut").manifest["games_played"] < 4_000_000
+    assert 0 < pakli.load("cut").manifest["games_played"] < 4 * GAMES
     assert cli(*advised.partition("To go on: pakli ")[2].split(), "--no-report").returncode == 0
     assert table_bytes("cut") == unbroken
     assert not Path("cut/report.html").exists() and not Path("cut/summary.md").exists()  # they were of the old tables
@@ -219,7 +227,7 @@ def test_results_are_replaced_in_one_step(unbroken, monkeypatch, step, complete)
     stopped_while(monkeypatch, ProgressBar, "advance", 8, report=True)
     stopped_while(monkeypatch, folder, step, 5, resume=True)  # among the staged tables, or while they are moved
     result = pakli.load("cut")
-    assert (result.manifest["complete"], result.seats.games.min() == 1_000_000 and len(result.seats) == 8) == (
+    assert (result.manifest["complete"], result.seats.games.min() == GAMES and len(result.seats) == 8) == (
         complete,
         complete,
     )

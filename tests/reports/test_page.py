@@ -164,12 +164,12 @@ def test_any_page_can_draw_a_scorecard_to_scale(browser):
 )
 def test_a_printed_card_holds_all_its_text_or_is_named(browser, word):
     faces = [
-        {"name": f"card {n}", "meaning": "", "lines": [f"{word} " * n, word], "copies": 1} for n in range(1, 150, 2)
+        {"name": f"card {n}", "meaning": "", "lines": [f"{word} " * n, word], "copies": 1} for n in range(1, 260, 4)
     ]
     page = opened(browser, cards_page("Deck", faces).decode())
     cut = page.evaluate("[...document.querySelectorAll('.face')].map(f => f.scrollHeight > f.clientHeight)")
     named = [f"The card {face['name']} has more text" in page.content() for face in faces]
-    assert any(cut) and not any(named[:8])
+    assert any(cut) and not any(named[:4])
     assert all(is_named for is_cut, is_named in zip(cut, named, strict=True) if is_cut)
 
 

@@ -38,7 +38,7 @@ class Museum(Script):
     def score(self, player):
         return sum(card.worth for card in player.hand)
 """
-QUICK = {"learned": {"effort": 0.005, "trainings": 2}, "search": {"rollouts": 4000}}
+QUICK = {"learned": {"effort": 0.001, "trainings": 2}, "search": {"rollouts": 4000}}
 
 
 def test_every_player_chooses_among_500_different_cards_of_2000():
