@@ -116,12 +116,14 @@ class _Checker:
                 self.faults[part] = str(error)
 
     def _sampled(self, count: int, with_edits: bool = False) -> list[Setup]:
-        generator, setups = random.Random(1), []
+        generator, setups, tried = random.Random(1), list[Setup](), [dict[str, Any]()]
         for _ in range(50 * count):
             rules = {rule.name: rule.sample(generator) for rule in self.game.rules if generator.random() < 0.4}
             try:
                 rules |= random_edits(Setup(self.game, rules), generator) if with_edits else {}
-                setups.append(Setup(self.game, rules))
+                if rules not in tried:
+                    tried.append(rules)
+                    setups.append(Setup(self.game, rules))
             except PakliError as error:
                 if error.__cause__ and self.thorough:  # a crash, and no refusal
                     self.faults.setdefault("setting up", f"{error}\nRules: {label_of(rules)}")
@@ -130,7 +132,8 @@ class _Checker:
         return setups
 
     def _watch(self, setup: Setup, seed: int) -> None:
-        watchers = [functools.partial(self._try, part, probe) for part, probe in probes(self.game).items()]
+        parts = probes(self.game, with_wording=self.thorough or not self.game.script)  # a script's is Pakli's own
+        watchers = [functools.partial(self._try, part, probe) for part, probe in parts.items()]
         with telling_how_to_debug(setup, seed):
             states = check_invariants(setup, 64 if seed == 0 and not self._is_variant else 8, seed, probes=watchers)
         self.games += len(states)

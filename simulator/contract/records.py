@@ -130,7 +130,9 @@ class Fields:
     def __getattr__(self, name: str) -> Any:
         if name not in self.array.dtype.names:
             raise AttributeError(f"there is no field '{name}'; the fields are {', '.join(self.array.dtype.names)}")
-        return self[name]
+        if isinstance(value := self[name], Fields | np.ndarray):  # a view, so it stays true
+            self.__dict__[name] = value
+        return value
 
     def __getitem__(self, key: Any) -> Any:
         value = self.array[key]

@@ -105,9 +105,10 @@ def _wording(hook: str, batch: Batch, before: np.ndarray | None, step: int) -> N
                 worded(setup, setup.game.say_result, Fields(before[i]), now)
 
 
-def probes(game: Game) -> dict[str, Probe]:
+def probes(game: Game, with_wording: bool = True) -> dict[str, Probe]:
     """One for each optional part that the game has, by the part's name. Each raises PakliError at a fault."""
     every: dict[str, Probe] = {"resample": _resample}
     every |= {verb: functools.partial(_at_turns, verb) for verb in ("progress", "swapped")}
-    every |= {hook: functools.partial(_wording, hook) for hook in ("say_position", "say_move", "say_result")}
+    if with_wording:
+        every |= {hook: functools.partial(_wording, hook) for hook in ("say_position", "say_move", "say_result")}
     return {name: probe for name, probe in every.items() if getattr(game, name)}

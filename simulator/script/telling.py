@@ -53,7 +53,7 @@ class Teller:
 
     @staticmethod
     def lying(own: Any, zone: int) -> list[int]:
-        return [int(card) for card in own.cards[zone * len(own.face) :][: own.size[zone]]]
+        return list(own.cards[zone * len(own.face) :][: own.size[zone]].tolist())
 
     def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None) -> list[str]:
         notes = ["face down"] * int(own.down[card])
@@ -71,9 +71,9 @@ class Teller:
         """A viewer gets all of their own cards, and of a long pile the top, what they have glimpsed and all marks."""
         cards, rules = self.lying(own, zone), setup.rules[OWN]
         ordered, is_own = bool(rules.ordered[zone]), int(rules.owner[zone]) == viewer
-        known = [card for card in cards if _has((own.placed if ordered else own.known)[card], viewer)]
+        known = {card for card in cards if _has((own.placed if ordered else own.known)[card], viewer)}
         told = {card: self._card(setup, own, card, viewer, card in known) for card in cards}
-        marked = [card for card in cards if self._notes(setup, own, card, viewer)[own.down[card] :]]
+        marked = [card for card in cards if self.unit.marks and self._notes(setup, own, card, viewer)[own.down[card] :]]
         named = [card for card in cards if card in known or card in marked]
         unplaced = sorted(setup.cards[own.face[c]].name for c in cards if _has(own.known[c], viewer) and c not in known)
         listing = f". Among them, in an unknown order: {_listed(unplaced)}"
