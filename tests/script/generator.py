@@ -25,6 +25,7 @@ FORMS = {
         "{p}.choose('number', range(1 + {n} % 4))", "self.pick([1, *{N}])", "self.rounds",
         "{{'red': 1, 'green': 2, 'blue': 3}}[{t}]", "self.pair({n})[1]", "(self.maybe or 5)",
         "len(self.place or self.middle)", "sum(c.tapped + (c.label == 'red') for c in {C})", "max(ODD)",
+        "self.tree({n} % 4, {N}[:4])", "sum(c.value + WORTH[c.colour] for c in self.market if c.colour != {t})",
         "TABLE[{t}]['cost']", "TABLE[{t}]['steps'][-1]",
         "self.announce(card.value if card else {n})", "self.announce(sum(c.colour == {t} for c in {C}[:1]))",
         "sum(v * i for i, (v, w) in zip(range(9), enumerate(reversed({N}))))",
@@ -34,7 +35,7 @@ FORMS = {
         "({b} and {b})", "({b} or {b})", "({t} == {t})", "({t} in ('red', 'blue'))", "({n} in {N})", "({p} is {p})",
         "({c} is None)", "({c} in {C})", "bool({N})", "any(v > {n} for v in {N})", "all({N})", "({p} not in {P})",
         "(({n}, {n}) < ({n}, {n}))", "{p}.decide('sure')", "(self.who == {p})", "({b} ^ {b})",
-        "({c} == {c})", "(self.maybe is None)", "({n} in ODD)",
+        "({c} == {c})", "(self.maybe is None)", "({n} in ODD)", "any(c.colour == {t} for c in self.market)",
     ]),
     "t": (2, [
         "self.mode", "COLOURS[a % 3]", "COLOURS[{n} % 3]", "(self.mode if {b} else 'blue')",
@@ -44,10 +45,12 @@ FORMS = {
         "first", "second", "actor", "{p}.left", "{p}.right", "(self.who or {p})", "self.leaders[0]",
         "max(self.seats, key=lambda q: (q.points, len(q.hand)))", "{p}.choose('player', self.seats)",
     ]),
-    "z": (3, ["self.deck", "self.bag", "self.middle", "{p}.hand", "{p}.row", "({z} if {b} else {z})"]),
+    "z": (4, ["self.deck", "self.bag", "self.middle", "self.market", "{p}.hand", "{p}.row", "({z} if {b} else {z})"]),
     "c": (2, [
         "card", "self.which", "min({C}, key=lambda c: c.value, default=None)", "{p}.point('spot', {C}[:9], 'no')",
         "actor.play('card', actor.hand, 'pass', new_turn=flag)", "(self.bag.random() if self.bag else None)",
+        "{p}.choose('buy', [c for c in self.market if c.colour != {t} and not c.face_down], 'no')",
+        "{p}.choose('take', [c for c in self.market if c.value > 3 and c.colour != self.mode], 'no')",
         "self.all_choose('at_once', lambda q: q.hand, or_else='pass')[{p}]", "(card and card.guard)",
         "{p}.choose('open', [c for z in (self.middle, first.row, second.row) for c in z if not c.face_down], 'no')",
     ]),
@@ -125,6 +128,14 @@ BLOCKS = [
     "while {b} and self.roll() > 2:\n{loop}",
 ]  # fmt: skip
 METHODS = """
+market = Zone(ordered=False, starts_with=lambda card: card.value == 4)
+
+def tree(self, depth, items):
+    if not depth or self.seats[0].decide("prune"):
+        return len(items)
+    rest = [item + depth for item in items[1:]]
+    return self.tree(depth - 1, rest) + sum(rest) - self.tree(depth - 1, items) % 7
+
 def helper(self, n, items, times=2):
     for place, item in enumerate(items):
         if item == n:

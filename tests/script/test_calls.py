@@ -81,10 +81,10 @@ def test_more_lists_than_the_stack_holds_are_refused_with_their_count():
         setup_of(text_of("self.hoard(3)", "def hoard(self, n):\n    " + "\n    ".join(lines)))
 
 
-@pytest.mark.parametrize("seed", range(100, 103))
-def test_a_random_script_plays_the_same_with_no_function_written_into_its_callers(seed, monkeypatch):
-    monkeypatch.setattr(outlining, "SMALL", 0)
-    monkeypatch.setattr(outlining, "LARGE", 0)
+@pytest.mark.parametrize(("seed", "limits"), [(100, "SMALL LARGE"), (101, "SMALL LARGE"), (102, "TINY CROWDED")])
+def test_a_random_script_plays_the_same_with_no_function_written_into_its_callers(seed, limits, monkeypatch):
+    for limit in limits.split():
+        monkeypatch.setattr(outlining, limit, 0)
     assert steps_made(random_script(seed, 3), 6)
 
 

@@ -178,7 +178,8 @@ class _Emitter:
         return self.value(f"icmp ne i64 {value}, 0")
 
     def call(self, name: str, arguments: Sequence[str]) -> str:
-        return self.value(f"call i64 @own.{name}(i8* %state, i8* %rules{''.join(f', i64 {x}' for x in arguments)})")
+        given, hint = "".join(f", i64 {x}" for x in arguments), " noinline" if self.function.is_cold else ""
+        return self.value(f"call i64 @own.{name}(i8* %state, i8* %rules{given}){hint}")
 
     def _set_site(self, frame: int, site: int) -> None:
         self.lines.append(f"  store i64 {site}, i64* {self._as('i64', self._after('%frame', frame))}")

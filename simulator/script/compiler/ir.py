@@ -56,7 +56,7 @@ class Function:
     `lists` gives the variable that holds the size of each array of its own, `references` the operands that are cards,
     and `labels` what the script calls a variable. `hint` is an attribute for LLVM. One that `has_frame` keeps its lists
     in the state, and others keep theirs and their `scratch` arrays on the machine's stack. While there is a `fallback`,
-    a failure goes on there.
+    a failure goes on there. Nothing is merged into one that `is_cold`: it is one of very many, and seldom runs.
     """
 
     def __init__(self, name: str, parameters: int, hint: str = "", scratch: Sequence[str] = ()) -> None:
@@ -68,7 +68,7 @@ class Function:
         self.labels: dict[str, Any] = {}
         self.scratch, self.references = scratch, set[Operand]()
         self.fallback: Block | None = None
-        self.can_fail = self.writes = self.moves_cards = self.has_frame = self.is_recursive = False
+        self.can_fail = self.writes = self.moves_cards = self.has_frame = self.is_recursive = self.is_cold = False
         self._variables: dict[Any, str] = {}
         self._made = 0
         self.current = self.block()

@@ -19,12 +19,13 @@ from simulator.script.outline import CARD, GAME, ZONE
 from simulator.script.runtime.memory import ENDLESS, MAX_DEPTH, MAX_ITERATIONS
 
 SMALL, LARGE = 250, 4000  # in instructions: what is inlined at any number of calls, and at a single one
+TINY, CROWDED = 60, 8000  # and what still is once the caller has grown this long, as LLVM is slow at long functions
 MAX_INSTANCES = 8  # of one function, before it takes numbers that are constants as it takes any others
 MAX_INLINED = 20_000  # calls in one function
 TOO_DEEP = f"calls of functions that call themselves lie more than {MAX_DEPTH} deep. End them sooner, or use a loop"
 # Facts about a function, and about an instance.
 RECURSIVE, OUTLINED, MUST_INLINE, NEEDS_CONSTANTS = "recursive", "outlined", "must inline", "needs constants"
-RETURNS, WRITES, MOVES_CARDS, SUSPENDS = "returns", "writes", "moves cards", "suspends"
+COLD, RETURNS, WRITES, MOVES_CARDS, SUSPENDS = "cold", "returns", "writes", "moves cards", "suspends"
 
 
 def _is_plain(thing: Any) -> bool:
@@ -143,6 +144,7 @@ def _lower_instance(cx: Context, closure: Closure, own: int, arguments: Mapping[
     """It sends back its result, and then each list that it has altered."""
     function = Function(f"instance{own}", 3, "noinline")
     function.has_frame, function.is_recursive = True, bool(cx.facts.get((closure.node, RECURSIVE)))
+    function.is_cold = bool(cx.facts.get((closure.node, COLD)))
     with building(cx, function):
         channel, caller = _Channel(cx), Scope(0, "", {}, ours=True)
         received = [
@@ -234,11 +236,14 @@ def _inline(cx: Context, closure: Closure, key: Any, bound: Mapping[str, Value])
         raise CompileError(f"over {MAX_INLINED:,} calls must be written out here. Pass no functions to large helpers.")
     result = lower_body(cx, closure, key, bound)
     size = len(cx.ir.log) - logged - (cx.spared - before)
+    is_crowded_out = size > TINY and logged - before > CROWDED
     if not _can_return(result):
         cx.note((node, MUST_INLINE))
-    elif not cx.is_trying and size > (SMALL if cx.calls[node] > 1 else LARGE):
+    elif not cx.is_trying and (is_crowded_out or size > (SMALL if cx.calls[node] > 1 else LARGE)):
         cx.note((node, OUTLINED))
         cx.spared += size
+        if is_crowded_out and cx.calls[node] == 1:
+            cx.note((node, COLD))
     return result
 
 
