@@ -81,6 +81,55 @@ def test_more_lists_than_the_stack_holds_are_refused_with_their_count():
         setup_of(text_of("self.hoard(3)", "def hoard(self, n):\n    " + "\n    ".join(lines)))
 
 
+SHARING = """
+def keep(self, xs, n):
+    best = xs
+    if n == 0:
+        return best
+    return self.keep(xs, n - 1)
+
+def same(self, xs, n):
+    if n:
+        self.same(xs, n - 1)
+    return xs
+
+def none(self, n):
+    if n:
+        self.none(n - 1)
+    return EMPTY
+
+def shorten(self, result, n):
+    result.pop()
+    if n:
+        self.shorten(result, n - 1)
+    return list(self.seats)
+
+def early(self):
+    if result := self.roll():
+        return self.deck.top
+"""
+
+
+@pytest.mark.parametrize("call", ["keep(xs, 1)", "same(xs if self.roll() else [5], 1)", "none(1)"])
+def test_a_list_that_a_call_may_share_cannot_be_altered(call):
+    with pytest.raises(PakliError, match="two names would share one list"):
+        setup_of(text_of(f"xs = [1]\nys = self.{call}\nys.append(2)", SHARING))
+
+
+def test_a_name_may_be_result():
+    setup = setup_of(text_of("self.total = len(self.shorten(first.others, 1)) + bool(self.early())", SHARING))
+    assert played(setup)[0].own["values"][0] == 4
+
+
+def test_two_names_for_a_card_agree_in_a_made_up_world_however_long_ago_it_was_named():
+    body = "card, other = self.deck[0], self.deck[1]\nsame = card\nfor _ in range(60):\n    self.deck.shuffle()\n"
+    setup = setup_of(text_of(f"{body}first.decide('wait')\nself.total = 1 + (card == same) + 2 * (card == other)"))
+    for seed in range(60):
+        playout = Playout(setup, seed)
+        assert playout.step() and playout.call("resample", 0) == 0 and playout.step(0)
+        assert playout.own["values"][0] == 2
+
+
 @pytest.mark.parametrize(("seed", "limits"), [(100, "SMALL LARGE"), (101, "SMALL LARGE"), (102, "TINY CROWDED")])
 def test_a_random_script_plays_the_same_with_no_function_written_into_its_callers(seed, limits, monkeypatch):
     for limit in limits.split():
@@ -93,7 +142,9 @@ def test_the_code_of_a_large_function_is_there_once_however_often_it_is_called()
 
     def size(calls):
         body = "self.act(first, self.roll(40))\n" * calls
-        functions = setup_of(text_of(body, f"def act(self, first, n):\n{effects}")).game.script.unit.functions
+        functions = setup_of(
+            text_of(body, f"def act(self, first, n):\n{effects}    return 0")
+        ).game.script.unit.functions
         return sum(len(function.log) for name, function in functions.items() if re.match("run|instance", name))
 
     assert size(20) < 1.2 * size(2)

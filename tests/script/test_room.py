@@ -1,12 +1,15 @@
 """Large decks, the limits on them, and the one engine that plays every script."""
 
+import itertools
+
 import pytest
 
 import pakli
 from simulator.drivers.play import play
-from simulator.drivers.step import play_by_steps
+from simulator.drivers.step import Batch, play_by_steps
 from simulator.engine.seating import Agent, Seating
 from simulator.jit import compiling
+from simulator.jit.native import NATIVE
 from tests.script.fuzz import assert_same
 from tests.script.generator import random_script
 from tests.script.support import BUNDLED, setup_of, text_of
@@ -94,6 +97,17 @@ for turn in range(14):
     if turn == 9 and self.market:
         self.market.random().tapped = True
     self.total += any(card.value == 4 for card in self.market) + len([c for c in self.market if c.value == 2])
+    if turn == 2:
+        self.market.deal(3, self.market)
+        ones, threes = [c for c in self.market if c.value == 1], [c for c in self.market if c.value == 3]
+        for player in self.seats:
+            player.choose("gain", ones).move(player.row)
+        fours = [card for card in self.market if card.value == 4]
+        first.choose("gain", fours).tapped = True
+        second.choose("gain", fours).move(second.row)
+        first.choose("gain", threes).move(first.row)
+        for card in self.market:
+            card.tapped = False
 """
 
 
@@ -102,6 +116,42 @@ def test_a_supply_is_counted_by_piles_and_plays_as_python_does():
     setup = setup_of(text_of(PILES, market).replace('{n}", 2,', '{n}", 3,'))
     assert setup.game.script.sizes["PILED"]
     assert all(assert_same(setup, seed) > 14 for seed in range(12))
+
+
+ASKS = """
+for player in [*self.seats, *self.seats]:
+    player.point("spot", player.left.hand).tapped = True
+    player.choose("who", self.seats).points += 1
+    card = player.play("card", player.hand)
+    card.move(self.middle)
+    player.points += self.deck[0].value * player.decide("keep", about=card)
+    self.total += player.points
+"""
+
+
+def test_each_word_is_the_same_in_a_view_that_is_filled_in_parts():
+    """Each word in turn is the first to be read, and so has to fill its own part."""
+    setup = setup_of(text_of(ASKS).replace("row = Zone()", ""))
+    whole = Batch(setup, 1, range(8), Seating(setup, [Agent("random")]).imaginable())
+    while not whole.states["table"]["over"].any():
+        parts = whole.states.copy()
+        whole.observe()
+        assert (parts["seats"]["card"] == whole.states["seats"]["card"]).all()
+        for word, option in itertools.product(setup.game.script.words, range(-1, 3)):
+            fresh, card = parts[:1].copy(), 3
+            fresh["table"]["filled"]["words"] = 0
+            read = [
+                NATIVE(word.address)(x.ctypes.data, setup.record.ctypes.data, word.packed, card, option)
+                for x in (fresh, whole.states)
+            ]
+            assert read[0] == read[1], word.name
+        whole.play_on(1)
+
+
+def test_a_strategy_file_knows_the_card_that_a_choice_is_about():
+    body = "card = first.hand.random()\nself.count('wrong', first.decide('keep', about=card) != (card.value > 2))"
+    write("high.toml", "[[prefer]]\ndecision = 'keep'\nwhen = \"move == 'yes'\"\nscore = 'card.value - 2.5'")
+    assert cell(write("about.py", text_of(body)), "high.toml", 100)["events"][0, 0] == 0
 
 
 def test_a_new_script_compiles_nothing_but_itself(monkeypatch):

@@ -19,7 +19,7 @@ from simulator.script.permitted import odd_part
 from simulator.script.runtime.asking import Choice
 from simulator.script.runtime.memory import FAILED, LIMIT, NONE
 
-ZONES = "zones"  # stands for all of them among the things that a loop may change
+ZONES, MARKS = "zones", "marks"  # each stands for all of them among the things that are assigned
 
 
 @dataclass(eq=False)
@@ -85,7 +85,8 @@ class Context:
 
     def begin_pass(self) -> None:
         """Of the function at hand, `depth` counts the recursive calls that led to it, and `spared` its instructions
-        that the next pass will outline. `passed` is the most numbers and list columns that any call hands over."""
+        that the next pass will outline. `passed` is the most numbers and list columns that any call hands over, and
+        `first_made` has the `moment` at which each list was."""
         self.changed = self.is_trying = self.is_deducing = False
         self.sites, self.inlined, self.spared, self.passed = 0, 0, 0, (0, 0)
         self.touched: list[Any] = []
@@ -98,8 +99,14 @@ class Context:
         self.calling: list[Any] = []
         self.calls, self.instances = Counter[Any](), Counter[Any]()
         self.assigned, self.altered = Counter[Any](), Counter[Any]()
+        self.first_made: dict[Any, Any] = {}
         self.aliases: list[tuple[Any, Any, Line | None]] = []
         self.spellings: dict[tuple[Line | None, str], dict[str, None]] = {}
+
+    @property
+    def moment(self) -> Any:
+        """The same for two places in the code only if no card can be moved or marked between them."""
+        return self.ir, self.ir.loop, self.assigned[ZONES], self.assigned[MARKS]
 
     def new_site(self) -> int:
         self.sites += 1
@@ -145,7 +152,7 @@ class Context:
     def has_effects(self, lower: Callable[[], object]) -> bool:
         """Whether some code could change the game or a list. None of it is kept, nor any error."""
         trial: dict[str, Any] = {"errors": [], "spellings": {}, "indexed": set(), "outside": {}, "touched": []}
-        trial |= {"is_trying": True, "functions": dict(self.functions)}
+        trial |= {"is_trying": True, "functions": dict(self.functions), "first_made": dict(self.first_made)}
         with self.having(**trial), self.ir.discarded(), self.perhaps():
             lower()
             found = self.ir.writes or self.has_altered(0)

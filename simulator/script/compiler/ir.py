@@ -68,6 +68,7 @@ class Function:
         self.labels: dict[str, Any] = {}
         self.scratch, self.references = scratch, set[Operand]()
         self.fallback: Block | None = None
+        self.loop: Block | None = None
         self.can_fail = self.writes = self.moves_cards = self.has_frame = self.is_recursive = self.is_cold = False
         self._variables: dict[Any, str] = {}
         self._made = 0
@@ -168,16 +169,26 @@ class Function:
         self.require(self.emit("slt", SUSPENDED, status), status)
 
     @contextmanager
+    def looping(self, test: Block) -> Iterator[None]:
+        """A loop, from its test up to its back edge. Meanwhile that block is the innermost `loop`."""
+        outer, self.loop = self.loop, test
+        self.enter(test)
+        try:
+            yield
+        finally:
+            self.loop = outer
+        self.jump(test, BACK_EDGE)
+
+    @contextmanager
     def counting(self, size: Callable[[], Operand]) -> Iterator[str]:
         """A loop from 0 up to a size, which is worked out anew for each iteration."""
         index, test, body, after = self.variable(), self.block(), self.block(), self.block()
         self.set(index, 0)
-        self.enter(test)
-        self.branch(self.emit("slt", index, size()), body, after)
-        self.current = body
-        yield index
-        self.set(index, self.emit("add", index, 1))
-        self.jump(test, BACK_EDGE)
+        with self.looping(test):
+            self.branch(self.emit("slt", index, size()), body, after)
+            self.current = body
+            yield index
+            self.set(index, self.emit("add", index, 1))
         self.current = after
 
     @contextmanager

@@ -77,6 +77,7 @@ class ListValue(Value):
         return columns
 
     def empty(self) -> "ListValue":
+        self.cx.first_made.setdefault(self.key, self.cx.moment)
         self.cx.ir.set(self.size, 0)
         return self
 
@@ -230,8 +231,8 @@ def cards_in(cx: Context, zone: Operand) -> Indexable:
 
 
 def one_of_each(value: Value) -> Value:
-    """A list, for a use to which further copies of a card make no difference."""
-    if isinstance(value, ListValue):
+    """A list, for a use to which further copies of a card make no difference while they are all still alike."""
+    if isinstance(value, ListValue) and value.cx.first_made.get(value.key) == value.cx.moment:
         value = ListValue(value.cx, value.key, value.is_set, value.scope)
         value.needs_copies = False
     return value

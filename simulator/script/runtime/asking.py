@@ -181,6 +181,7 @@ def end_offer(t: Memory, seat: int, decision: int, about: int) -> None:
     if not (t.legal[0] or any(t.legal[word] for word in range(1, t.WORDS))):
         raise ScriptError('the player has no option. Test for that first, or add one, as in or_else="pass"')
     t.seat, t.decision, t.about, t.picked = seat, decision, -1 if about < 0 else about & TOKEN, 0
+    t.own_card[seat * t.SEAT_BYTES >> 2] = t.NO_CARD if about < 0 else t.face[t.about]
     if about >= 0:
         if not (t.placed[t.about] >> seat & 1 or _is_brought_out(t, seat, t.about)):
             raise ScriptError(

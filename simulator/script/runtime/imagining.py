@@ -45,6 +45,8 @@ class Graph(Memory):
     free: Array
     head: Array
     next: Array
+    stand_in: Array
+    stands_in: Array
 
 
 def _boxed(t: Graph) -> int:
@@ -271,14 +273,22 @@ def _give_faces(t: Graph, seat: int) -> None:
             t.head[t.free[place]] = _NOWHERE
 
 
+def _stand_in(t: Graph, card: int) -> int:
+    """For a card that was named before the log begins: any of its pool, but one for all its names, and no other's."""
+    if t.stand_in[card] == _NOWHERE:
+        alike = [other for other in range(t.tokens) if t.urn[other] == t.urn[card] and not t.stands_in[other]]
+        t.stand_in[card] = alike[t.below(PICKS, len(alike))]
+        t.stands_in[t.stand_in[card]] = True
+    return t.stand_in[card]
+
+
 def _renamed(t: Graph, reference: int, seat: int) -> int:
     """A name follows its card through the mixes as they are imagined."""
     if reference < 0 or not t.tokens:
         return reference
     card, number = reference & TOKEN, _number_of(t, reference)
     if number < 0 and not t.once_seen[card] >> seat & 1:
-        alike = [other for other in range(t.tokens) if t.urn[other] == t.urn[card]]
-        number = alike[t.below(PICKS, len(alike))]
+        number = _stand_in(t, card)
     edge = t.edge[number] if number >= 0 else _boxed(t) + card
     while t.onward[edge] >= 0:
         edge = t.onward[edge]
@@ -300,6 +310,8 @@ def _rename_in_frames(t: Graph, seat: int) -> None:
 
 
 def _rename_all(t: Graph, seat: int) -> None:
+    for card in range(t.tokens):
+        t.stand_in[card], t.stands_in[card] = _NOWHERE, False
     _rename_in_frames(t, seat)
     for number in range(t.SHOWN + t.SHOWN_MARKS):
         if t.shown_as[number] == AS_CARD:

@@ -138,6 +138,7 @@ def deal(t: Memory, source: int, count: int, target: int, down: int) -> None:
     if count <= 0:
         return
     t.picked = 0
+    forget_piles(t, target)  # which may be the source too
     for _ in range(count):
         if t.ordered[source]:
             card = t.cards[source * t.ROOM + t.size[source] - 1]

@@ -178,4 +178,3 @@ def show_view(t: Memory) -> None:
         fill_hand(t, seat, 1 << seat)
         for other in range(t.players):
             t.hand_sizes[other] = t.size[t.HAND + other]
-    t.own_card[seat * t.SEAT_BYTES >> 2] = t.face[t.about] if t.about >= 0 else t.NO_CARD

@@ -8,7 +8,7 @@ from typing import Any
 
 from simulator.contract.rules import Rule
 from simulator.files.names import did_you_mean
-from simulator.script.compiler.context import ZONES, Context
+from simulator.script.compiler.context import MARKS, ZONES, Context
 from simulator.script.compiler.ir import Operand
 from simulator.script.compiler.lowering import builtins, inlining, outlining, primitives
 from simulator.script.compiler.lowering.variables import Closure
@@ -140,6 +140,7 @@ def write(cx: Context, owner: Value, name: str, value: Value) -> None:
     cx.set_at[variable].add(cx.line[1] if cx.line else 0)
     if variable.owner != CARD:
         return cx.ir.store(*_where(cx, cx.present(owner), variable), scalar.operand)
+    cx.assigned[MARKS] += 1
     stored = (cx.present(owner).operand, variable.slot, scalar.operand)
     inlining.call_routine(cx, moving.set_mark, *(Scalar(Type(INT), operand) for operand in stored))
     return None

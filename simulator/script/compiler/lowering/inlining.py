@@ -89,7 +89,7 @@ def lower_body(cx: Context, function: Closure, key: Any, bound: Mapping[str, Val
                 cx.visit.run(cx, node.body[:-1] if isinstance(last, ast.Return) else node.body)
                 return cx.visit.value_of(cx, result) if result and ir.current.reached else NO_VALUE
             scope.exit = ir.block()
-            scope.result = Slot(cx, (scope.path, "result"), f"the result of {function.name}()", scope)
+            scope.result = Slot(cx, (scope.path, "return"), f"the result of {function.name}()", scope)
             cx.visit.run(cx, [*node.body, _RETURN])
             ir.current = scope.exit
             return scope.result.read() if ir.current.reached else UNTYPED

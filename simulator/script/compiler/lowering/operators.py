@@ -8,7 +8,7 @@ from typing import Any
 from simulator.script.compiler.context import Context
 from simulator.script.compiler.ir import Operand
 from simulator.script.compiler.lowering import inlining
-from simulator.script.compiler.storage import ListValue, as_tuple, fixed_items, in_any_order, indexable, one_of_each
+from simulator.script.compiler.storage import ListValue, as_tuple, fixed_items, in_any_order, indexable
 from simulator.script.compiler.types import BOOL, INT, NONE_TYPE, NOTHING, TEXT, CompileError, Type
 from simulator.script.compiler.values import Constant, Indexable, Scalar, TupleValue, Value, number, truth_value
 from simulator.script.outline import CARD, PLAYER, ZONE
@@ -65,7 +65,7 @@ def truth(cx: Context, value: Value) -> Operand:
     if isinstance(value, TupleValue):
         return int(bool(value.items))
     if isinstance(value, ListValue | Indexable):
-        return ir.emit("ne", indexable(cx, in_any_order(one_of_each(value)), None).size(), 0)
+        return ir.emit("ne", value.size if isinstance(value, ListValue) else indexable(cx, value, None).size(), 0)
     scalar = cx.scalar(value, "something that is true or false")
     there = ir.emit("ne", scalar.operand, NONE) if scalar.type.optional else 1
     if scalar.type.kind in (CARD, PLAYER):

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from simulator.script.compiler.context import ZONES, Context, Scope
+from simulator.script.compiler.context import MARKS, ZONES, Context, Scope
 from simulator.script.compiler.ir import Function, Operand
 from simulator.script.compiler.lowering.inlining import bind, building, lower_body
 from simulator.script.compiler.lowering.variables import Closure
@@ -41,10 +41,10 @@ def _can_pass(value: Value) -> bool:
 
 
 def _can_return(value: Value) -> bool:
-    """A constant may be needed as one, say to name a choice."""
+    """A constant that is no number may be needed as one, say to name a choice."""
     if isinstance(value, TupleValue):
         return all(map(_can_return, value.items))
-    return isinstance(value.value, bool | None) if isinstance(value, Constant) else _can_pass(value)
+    return isinstance(value.value, int | None) if isinstance(value, Constant) else _can_pass(value)
 
 
 def _prepared(cx: Context, value: Value, key: Any, varying: tuple[type, ...]) -> Value:
@@ -52,6 +52,7 @@ def _prepared(cx: Context, value: Value, key: Any, varying: tuple[type, ...]) ->
     if row := as_tuple(value) if tuple in varying or isinstance(value, TupleValue) else None:
         return TupleValue(tuple(_prepared(cx, item, (key, n), varying) for n, item in enumerate(row.items)))
     if isinstance(value, Constant) and isinstance(value.value, varying):
+        cx.aliases += [(key, None, cx.line)] if isinstance(value.value, list) else []
         return listed(cx, value, key) if isinstance(value.value, list | range) else cx.scalar(value)
     return listed(cx, value, key) if isinstance(value, Indexable) else value
 
@@ -167,10 +168,18 @@ def _lower_instance(cx: Context, closure: Closure, own: int, arguments: Mapping[
             cx.note((own, fact))
 
 
+def _shared_with(cx: Context, key: Any) -> set[Any]:
+    """The keys of the lists that this one may be in Python, through any number of names."""
+    found = {key}
+    while more := {other for own, other, _ in cx.aliases if own in found} - found:
+        found |= more
+    return found
+
+
 def _note_lists(cx: Context, own: int, parameters: Mapping[int, ListValue], result: Value) -> None:
     """Which of them are altered, and which the result may share. None stands for a constant list."""
     for place, returned in enumerate(lists_in(result)):
-        shared = {returned.key, *(other for key, other, _ in cx.aliases if key == returned.key)}
+        shared = _shared_with(cx, returned.key)
         for n in [n for n, items in parameters.items() if items.key in shared] + [None] * (None in shared):
             cx.note((own, "shares"), cx.facts.get((own, "shares"), frozenset()) | {(place, n)})
     for n, items in parameters.items():
@@ -187,9 +196,10 @@ def _take_reply(cx: Context, own: int, key: Any, sent: Sequence[Value]) -> Value
         cx.touched.append(items)
         each(cx, in_any_order(channel.receive(part, (key, n))), items.empty().append, (key, n, "back"))
     for place, n in cx.facts.get((own, "shares"), ()):
-        original = None if n is None else sent[n]
-        if original is None or (isinstance(original, ListValue) and _is_named(original)):
-            cx.aliases += [(x.key, original and original.key, cx.line) for x in lists_in(result)[place : place + 1]]
+        shared = {None}
+        if n is not None and isinstance(original := sent[n], ListValue):
+            shared = _shared_with(cx, original.key) - (set() if _is_named(original) else {original.key})
+        cx.aliases += [(x.key, other, cx.line) for x in lists_in(result)[place : place + 1] for other in shared]
     return NO_VALUE if shape == NONE_TYPE else result
 
 
@@ -200,7 +210,7 @@ def _invoke(cx: Context, closure: Closure, key: Any, bound: Mapping[str, Value])
     is_recursive = cx.facts.get((node, RECURSIVE))
     is_crowded = cx.instances[node] >= MAX_INSTANCES and not cx.facts.get((node, NEEDS_CONSTANTS))
     varying = (int,) if is_recursive or is_crowded else ()
-    arguments = {name: _prepared(cx, value, (key, name), varying) for name, value in bound.items()}
+    arguments = {name: _prepared(cx, value, (key, "argument", name), varying) for name, value in bound.items()}
     sent = [leaf for value in arguments.values() for leaf in _leaves(value) if not _is_fixed(leaf)]
     own = cx.path((node, id(closure.home), *map(_signature, arguments.values()), cx.is_trying, cx.is_deducing))
     if f"instance{own}" not in cx.functions:
@@ -216,6 +226,7 @@ def _invoke(cx: Context, closure: Closure, key: Any, bound: Mapping[str, Value])
     _Channel(cx).send(sent)
     ir.invoke(cx.new_site(), cx.line, f"instance{own}", depth, bool(cx.facts.get((own, SUSPENDS))))
     ir.writes |= bool(cx.facts.get((own, WRITES)))
+    cx.assigned[MARKS] += bool(cx.facts.get((own, WRITES)))
     cx.assigned[ZONES] += bool(cx.facts.get((own, MOVES_CARDS)))
     if (own, RETURNS) in cx.facts:
         return _take_reply(cx, own, key, sent)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from simulator.script.compiler.context import Context
-from simulator.script.compiler.ir import BACK_EDGE, Block
+from simulator.script.compiler.ir import Block
 from simulator.script.compiler.lowering import attributes, builtins, expressions, operators, outlining, variables
 from simulator.script.compiler.lowering.variables import Closure
 from simulator.script.compiler.storage import ListValue, each, steady
@@ -105,13 +105,12 @@ def _loop(cx: Context, node: ast.For | ast.While) -> None:
             each(cx, expressions.value_of(cx, node.iter), iteration, cx.key(node))
         else:
             test, body, done = ir.block(), ir.block(), ir.block()
-            ir.enter(test)
-            expressions.branch(cx, node.test, body, done)
-            ir.current = body
-            if not scope.ours:
-                outlining.count_iteration(cx)
-            _iteration(cx, node.body, after)
-            ir.jump(test, BACK_EDGE)
+            with ir.looping(test):
+                expressions.branch(cx, node.test, body, done)
+                ir.current = body
+                if not scope.ours:
+                    outlining.count_iteration(cx)
+                _iteration(cx, node.body, after)
             ir.current = done
     with cx.perhaps():
         run(cx, node.orelse)
