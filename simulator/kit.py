@@ -19,6 +19,7 @@ from simulator.contract.cards import (
     pull,
     pull_among,
     put,
+    put_hand,
     put_many,
     random_card,
     redeal,
@@ -35,7 +36,9 @@ from simulator.contract.rules import Rule
 from simulator.contract.streams import below, chance, pick
 from simulator.files.errors import PakliError
 from simulator.jit.compiling import kernel
+from simulator.jit.machine import rarely
 from simulator.jit.masks import Mask, bits, load, lowest, only, store, stored, when
+from simulator.jit.vectors import bytes_equal, greatest_byte
 
 __all__ = [
     "NOBODY",
@@ -54,6 +57,7 @@ __all__ = [
     "Word",
     "below",
     "bits",
+    "bytes_equal",
     "chance",
     "draw",
     "draw_many",
@@ -61,6 +65,7 @@ __all__ = [
     "finish",
     "finish_shared",
     "give",
+    "greatest_byte",
     "hand_of",
     "held",
     "kernel",
@@ -75,8 +80,10 @@ __all__ = [
     "pull",
     "pull_among",
     "put",
+    "put_hand",
     "put_many",
     "random_card",
+    "rarely",
     "redeal",
     "reshuffle",
     "restock",

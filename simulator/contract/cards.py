@@ -10,9 +10,10 @@ from simulator.contract.streams import Stream, random_place, spare_stream
 from simulator.jit.compiling import compiled_as, kernel, macro
 from simulator.jit.guards.arithmetic import BadNumber
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import checking, copy, rarely
-from simulator.jit.masks import MAX_MOVES, Mask, bits, load, lowest, only, store, when
+from simulator.jit.machine import checking, clear, copy, count_bits, rarely
+from simulator.jit.masks import MAX_MOVES, Mask, bits, load, low_word, lowest, only, store, when
 from simulator.jit.native import jot
+from simulator.jit.vectors import Vector, lanes_at_most, row_reader, running_totals
 
 NO_CARD = MAX_MOVES  # a safe index: no hand has it, its kind is -1 and its traits are 0
 NOBODY = -1
@@ -20,6 +21,9 @@ UNFINISHED = -1
 MAX_HELD = 127  # copies of one card in a hand
 IN_RECORD, IN_PLACE, SEEN = range(3)  # what a journal's entry is about. Its number is of copies that come, or of seats
 OWNERS = 16  # a named place is jotted as its number times this, plus one more than its owner
+
+_LANES, _MOST_IN_LANE = 32, 255  # the counts of a hand that are summed at once, and where those sums stop
+_read_counts = row_reader(_LANES)
 
 
 class Misdeal(Exception):
@@ -101,15 +105,23 @@ def take_all(state: State, seat: int, card: int) -> int:
 
 
 @kernel
+def _card_at(hand: Any, totals: Vector, place: int) -> int:
+    """The card at a place in a sorted hand, or NO_CARD. `totals` are the running totals of its first counts."""
+    card = count_bits(lanes_at_most(totals, min(place, _MOST_IN_LANE)))
+    if rarely(card == _LANES):
+        for card in held(hand):
+            place -= hand.counts[card]
+            if place < 0:
+                return card
+        return NO_CARD
+    return card
+
+
+@kernel
 def random_card(state: State, seat: int, stream: Stream) -> int:
     """A uniformly random card of a hand, which keeps it. NO_CARD if the hand is empty."""
-    hand = hand_of(state, seat)
-    place = random_place(stream, state.table.hand_sizes[seat])
-    for card in held(hand):
-        place -= hand.counts[card]
-        if place < 0:
-            return card
-    return NO_CARD
+    hand, place = hand_of(state, seat), random_place(stream, state.table.hand_sizes[seat])
+    return _card_at(hand, running_totals(_read_counts(hand.counts, 0)), place)
 
 
 @kernel
@@ -146,6 +158,21 @@ def put_many(pile: Any, card: int, copies: int) -> None:
 
 
 @kernel
+def put_hand(state: State, seat: int, pile: Any) -> None:
+    """Move all of a seat's hand to a pile."""
+    hand, size, count = hand_of(state, seat), pile.size, state.table.hand_sizes[seat]
+    totals = running_totals(_read_counts(hand.counts, 0))
+    for place in range(count):  # the size of a hand is easier to foresee than how many of its cards differ
+        card = _card_at(hand, totals, place)
+        _check_card(card)
+        jot(IN_RECORD, hand, card, -1)
+        jot(IN_RECORD, pile, card, 1)
+        pile.cards[size + place] = card
+    pile.size, state.table.hand_sizes[seat] = size + count, 0
+    clear(hand)
+
+
+@kernel
 def _pull_at(pile: Any, place: int) -> int:
     card, size = pile.cards[place] + 0, pile.size - 1
     jot(IN_RECORD, pile, card, -1)
@@ -166,7 +193,8 @@ def place_among(pile: Any, stream: Stream, wanted: Mask) -> int:
     misses = 0
     while pile.size:
         place = random_place(stream, pile.size)
-        if pile.cards[place] in wanted:
+        card = pile.cards[place] + 0
+        if (card in wanted) if rarely(card >= 64) else (card in low_word(wanted)):
             return place
         misses += 1
         if rarely(misses == 8):  # make sure that there is one to find

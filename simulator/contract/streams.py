@@ -39,7 +39,7 @@ def _next_32_bits(stream: Stream) -> int:
     """Each number is made one call ahead, so that the game does not wait for the multiplication."""
     ready, position = stream.ready, stream.position
     stream.position, stream.ready = position + STEP, (fold_product(position, position ^ SCRAMBLE) >> 32) & 0xFFFFFFFF
-    return ready
+    return ready & 0xFFFFFFFF  # so the compiler knows how small it is
 
 
 @kernel
@@ -52,7 +52,7 @@ def begin(stream: Stream, key: int, number: int) -> None:
 @kernel
 def random_place(stream: Stream, size: int) -> int:
     """`below` without its check, for callers that see to a size of 0 themselves."""
-    return (_next_32_bits(stream) * size) >> 32
+    return ((_next_32_bits(stream) * size) >> 32) & 0xFFFFFFFF  # so the compiler knows that it is not negative
 
 
 @kernel

@@ -14,6 +14,7 @@ from simulator.jit.layout import compiled_type
 
 WORD = ir.IntType(64)
 _NO = ir.Constant(ir.IntType(1), 0)
+_STEPS = 4  # a pick is seldom further than this from a mask's first member
 
 
 @intrinsic
@@ -42,16 +43,23 @@ def _nth_bit_x86(word: int, n: int) -> int:
 
 @kernel
 def _nth_bit_portable(word: int, n: int) -> int:
-    for _ in range(n):
+    """A loop of n steps would end at a branch that nobody can guess, so the usual few are all taken."""
+    while rarely(n > _STEPS):
+        word, n = word & (word - 1), n - 1
+    found = word
+    for step in range(1, _STEPS + 1):
         word &= word - 1
-    return lowest_bit(word)
+        found = either(n == step, word, found)
+    return lowest_bit(found)
 
 
 _, _CPU, _FEATURES = registry.cpu_target.target_context.codegen().magic_tuple()
-# The first two Zen generations have the instruction, but run it slower than the loop.
+# The first two Zen generations have the instruction, but run it slower than the portable search.
 nth_bit = _nth_bit_x86 if "+bmi2" in _FEATURES and _CPU not in ("znver1", "znver2") else _nth_bit_portable
 if _CPU in ("skylake", "skylake-avx512", "cascadelake"):  # these are slow at a jump that crosses a 32-byte line
     llvmlite.binding.set_option("", "--x86-branches-within-32B-boundaries")
+if _CPU.startswith("znver"):  # these mix old and new vector instructions at no cost
+    llvmlite.binding.set_option("", "--x86-use-vzeroupper=false")
 
 
 @intrinsic
@@ -87,6 +95,16 @@ def rarely(typing: Any, condition: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, signature, "llvm.expect.i1"), [args[0], _NO])
 
     return types.boolean(types.boolean), emit
+
+
+@intrinsic
+def assume(typing: Any, condition: Any) -> Any:
+    """Promise the compiler that this holds. It is not checked."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        builder.assume(args[0])
+
+    return types.void(types.boolean), emit
 
 
 @intrinsic

@@ -14,7 +14,7 @@ from numba import from_dtype
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
-from simulator.jit.compiling import compiled_as
+from simulator.jit.compiling import compiled_as, kernel
 
 Vector = Any
 _INDEX = ir.IntType(32)
@@ -144,8 +144,83 @@ def dot(typing: Any, a: Any, b: Any) -> Any:
 
     def whole(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         wide = ir.VectorType(_INDEX, a.width)
-        name = f"llvm.vector.reduce.add.v{a.width}i32"
-        add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INDEX, [wide]), name)
-        return builder.sext(builder.call(add_up, [builder.mul(*(builder.sext(x, wide) for x in args))]), ir.IntType(64))
+        products = builder.mul(*(builder.sext(x, wide) for x in args))
+        return builder.sext(_call(builder, "vector.reduce.add", _INDEX, products), ir.IntType(64))
 
     return (types.float64(a, b), real) if a.real else (types.int64(a, b), whole)
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """One of LLVM's own functions of vectors of whole numbers."""
+    kind = args[0].type
+    signature, name = ir.FunctionType(result, [arg.type for arg in args]), f"llvm.{name}.v{kind.count}{kind.element}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
+@intrinsic
+def running_totals(typing: Any, vector: Any) -> Any:
+    """Each lane plus all before it, for whole numbers from 0 up. A total stops at the most that a lane can hold."""
+    result = _VectorType(types.Integer.from_bitwidth(vector.item.bitwidth, signed=False), vector.width)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        totals, width, half = args[0], vector.width, 1
+        while half < width:  # the upper half of each block adds the last total of the lower half
+            lanes = [_INDEX((lane & -half) - 1 if lane & half else width) for lane in range(width)]
+            lower = builder.shuffle_vector(totals, totals.type(None), ir.VectorType(_INDEX, width)(lanes))
+            totals, half = _call(builder, "uadd.sat", totals.type, totals, lower), 2 * half
+        return totals
+
+    return result(vector), emit
+
+
+def _lanes_that(relation: str) -> Any:
+    @intrinsic
+    def lanes(typing: Any, vector: Any, number: Any) -> Any:
+        def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            compare = builder.icmp_signed if vector.item.signed else builder.icmp_unsigned
+            flags = compare(relation, args[0], _spread(context, builder, args[1], types.int64, vector))
+            return builder.zext(builder.bitcast(flags, ir.IntType(vector.width)), ir.IntType(64))
+
+        return types.int64(vector, types.int64), emit
+
+    return lanes
+
+
+# Of a vector of up to 64 whole numbers, and a number that fits a lane. They give the lanes as bits.
+lanes_equal, lanes_at_most = _lanes_that("=="), _lanes_that("<=")
+
+
+@intrinsic
+def bytes_of(typing: Any, word: Any) -> Any:
+    """A whole number as eight lanes, its lowest byte first."""
+    result = _VectorType(types.uint8, 8)
+    return result(types.int64), lambda context, builder, sig, args: builder.bitcast(
+        args[0], context.get_value_type(result)
+    )
+
+
+@intrinsic
+def greatest(typing: Any, vector: Any, lanes: Any) -> Any:
+    """The greatest unsigned number in these lanes, which are given as bits. 0 if there are none."""
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        kind = args[0].type
+        flags = builder.bitcast(
+            builder.trunc(args[1], ir.IntType(kind.count)), ir.VectorType(ir.IntType(1), kind.count)
+        )
+        most = _call(builder, "vector.reduce.umax", kind.element, builder.select(flags, args[0], kind(None)))
+        return builder.zext(most, ir.IntType(64))
+
+    return types.int64(vector, types.int64), emit
+
+
+@kernel
+def bytes_equal(word: int, number: int) -> int:
+    """Which of a whole number's eight bytes are this number from 0 to 255, as bits."""
+    return lanes_equal(bytes_of(word), number)
+
+
+@kernel
+def greatest_byte(word: int, among: int) -> int:
+    """The greatest of some of a whole number's eight bytes, which are given as bits. 0 if there are none."""
+    return greatest(bytes_of(word), among)
