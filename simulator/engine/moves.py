@@ -17,7 +17,19 @@ from simulator.jit.compiling import Compiled, compiled_as, entry, kernel
 from simulator.jit.guards.loops import MAX_ITERATIONS
 from simulator.jit.guards.lowering import watching
 from simulator.jit.layout import compiled_type
-from simulator.jit.machine import address_of, caller, checking, clear, copy, either, encloser, finder, local, rarely
+from simulator.jit.machine import (
+    address_of,
+    assume,
+    caller,
+    checking,
+    clear,
+    copy,
+    either,
+    encloser,
+    finder,
+    local,
+    rarely,
+)
 from simulator.jit.masks import WIDTH, Mask, low_word, lowest, mask_at, no_moves, only_like
 from simulator.jit.signatures import int64, named_tuple_of
 
@@ -78,6 +90,12 @@ def _allower(model: Model) -> Any:
         return legal
 
     return allowed
+
+
+@kernel
+def _count_dealt(state: State, counts: Any, rules: Rules, seat: int, cards: Mask) -> None:
+    for card in cards:
+        counts.dealt[seat, rules.own_kind_[card]] += hand_of(state, seat).counts[card]
 
 
 @kernel
@@ -183,9 +201,10 @@ class Engine:
             cast(state, rules, seating, number, key)
             deal(state, rules)
             for seat in range(rules.players):
-                hand = hand_of(state, seat)
-                for card in cards_of(hand):
-                    trace.counts.dealt[seat, rules.own_kind_[card]] += hand.counts[card]
+                cards = cards_of(hand_of(state, seat))
+                _count_dealt(state, trace.counts, rules, seat, low_word(cards))  # one word makes a tighter loop
+                if rarely(rules.cards > 64):
+                    _count_dealt(state, trace.counts, rules, seat, cards - low_word(cards))
             follow(state, trace, rules)
             return 0
 
@@ -193,7 +212,7 @@ class Engine:
 
     def _chooser(self) -> Any:
         legal_moves, call_strategy, show = self.model.legal, self.call_strategy, self.show
-        players, facts, allowed = self.players, self.facts, self.allowed
+        players, facts, allowed, is_script = self.players, self.facts, self.allowed, bool(self.model.script)
 
         @kernel
         def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
@@ -209,7 +228,7 @@ class Engine:
             show(view, player.reads_words)
             counts.choosing, player.block = True, counts.deal & (BLOCKS - 1)
             move = counts.move = call_strategy(player.address, view, offered, stream, player)
-            if rarely(move not in offered):
+            if rarely(move not in low_word(offered)) and move not in offered:
                 raise IllegalMove
             counts.choosing = False
             return move
@@ -221,6 +240,9 @@ class Engine:
             if checking() and rarely(not (0 <= seat < players(rules) and 0 <= table.decision < facts(rules).decisions)):
                 raise NoSuchMover
             view, stream = view_of(state, rules, seat), state.luck.seats[seat]
+            if plain and not (is_script or checking()):
+                assume(view.hand.held[1] == 0)
+                assume(view.hand.held[2] == 0)
             legal = low_word(legal_moves(view)) if plain else legal_moves(view)
             if len(legal) <= 1:
                 if rarely(not legal):
@@ -261,9 +283,9 @@ class Engine:
                 counts.played[table.seat, rules.own_kind_[first_copy(table, rules, move)] + 1] += 1
             apply(state, rules, move)
             turn_over = (opens_turn >> table.decision) & 1
-            if rarely(table.turns >= MAX_TURNS) and turn_over and not table.over:
+            if turn_over and rarely(table.turns >= MAX_TURNS) and not table.over:
                 finish(state, UNFINISHED, NOBODY)
-            if table.over or (table.rounds != rounds if facts(rules).has_rounds else turn_over):
+            if rarely(table.over) or (rarely(table.rounds != rounds) if facts(rules).has_rounds else turn_over):
                 follow(state, trace, rules)
 
         return make
@@ -271,13 +293,39 @@ class Engine:
     @functools.cached_property
     def play_out(self) -> Compiled:
         choose, make, facts, answer_at_random = self.choose, self.make, self.facts, self.answer_at_random
+        is_script = bool(self.model.script)
+
+        @kernel
+        def is_at(state: State, rules: Rules, decision: int) -> bool:
+            """Never for a game's last decision, which needs no copy of its own."""
+            return decision + 1 < facts(rules).decisions and state.table.decision == decision
+
+        @kernel
+        def move_plainly(state: State, trace: Any, rules: Rules, seating: Any, decision: int) -> None:
+            """Each call is a copy of the game's code. Given a constant, it keeps only what that decision needs."""
+            state.table.decision = decision
+            make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
 
         def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
             last_turn = MAX_TURNS * facts(rules).has_rounds  # the standings are noted at each round, or else each turn
             if seating.plain:  # random players and moves below 64: a copy of the loop with no calls and one-word masks
                 while not state.table.over:
-                    answer_at_random(state, trace, state.table.rounds + 1, last_turn)
-                    make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
+                    if is_script:
+                        answer_at_random(state, trace, state.table.rounds + 1, last_turn)
+                        make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
+                        continue
+                    while is_at(state, rules, 0):  # an inner loop gets the first pick of the registers
+                        move_plainly(state, trace, rules, seating, 0)
+                        if rarely(state.table.over):
+                            return 0
+                    if is_at(state, rules, 1):
+                        move_plainly(state, trace, rules, seating, 1)
+                    elif is_at(state, rules, 2):
+                        move_plainly(state, trace, rules, seating, 2)
+                    elif is_at(state, rules, 3):
+                        move_plainly(state, trace, rules, seating, 3)
+                    else:
+                        move_plainly(state, trace, rules, seating, state.table.decision)
             while not state.table.over:
                 answer_at_random(state, trace, (state.table.rounds + 1) * seating.random, last_turn)
                 make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, False, ASK))

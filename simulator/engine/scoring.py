@@ -28,6 +28,8 @@ from simulator.jit.compiling import kernel
 from simulator.jit.machine import checking, count_bits, either, lowest_bit, rarely
 
 _PARTS = np.array([WHOLE // max(1, leaders) for leaders in range(MAX_PLAYERS + 1)])
+# The middle of each tenth, as a share of 2**32, rounded up. A division would be slower.
+_MIDDLES = np.array([-(-((2 * tenth + 1) << 32) // (2 * TENTHS)) for tenth in range(TENTHS)])
 
 
 @kernel
@@ -89,7 +91,7 @@ def _card_counter(engine: Engine) -> Any:
 
     @kernel
     def add_cards(block: Any, state: State, counts: Any, rules: Rules, usage: bool) -> None:
-        kinds = facts(rules).kinds
+        kinds = (facts(rules).kinds + 3) & -4  # whole vectors, which reach into the room for new kinds
         add_kinds(block, state, counts, rules, 0, kinds)  # constants unroll its loops
         if rarely(rules.kinds_in_all_ > kinds):
             add_kinds(block, state, counts, rules, kinds, rules.kinds_in_all_)
@@ -115,18 +117,26 @@ def _result_counter(engine: Engine) -> Any:
             block.team_paid[seating.seats[captain(rules, side)].team] += ahead(state, rules, side)
 
     @kernel
+    def part_in_lead(standings: Any, rules: Rules, winners: int) -> int:
+        """The winners' part of a WHOLE that the leaders share. At least one side won, and one did not."""
+        if sides(rules) == 2:
+            lead = standings[winners >> 1 & 1] - standings[winners & 1]
+            return either(lead > 0, WHOLE, either(lead == 0, WHOLE // 2, 0))
+        best, leaders = standings[0], 0
+        for side in range(1, sides(rules)):
+            best = max(best, standings[side])
+        for side in range(sides(rules)):
+            leaders |= (standings[side] == best) << side
+        return count_bits(leaders & winners) * _PARTS[count_bits(leaders)]
+
+    @kernel
     def add_leaders(block: Any, trace: Any, rules: Rules, winners: int) -> None:
         """`winners` are sides, as bits. Without rounds only whole laps count, or whoever has just moved would lead."""
         lap, thinning = 1 if facts(rules).has_rounds else players(rules), trace.counts.thinning
         laps = (trace.counts.beats - 2 + lap) // lap
         for tenth in range(TENTHS):
-            standings = trace.history[((2 * tenth + 1) * laps // (2 * TENTHS) * lap) >> thinning]
-            best, leaders = standings[0], 0
-            for side in range(1, sides(rules)):
-                best = max(best, standings[side])
-            for side in range(sides(rules)):
-                leaders |= (standings[side] == best) << side
-            block.leader_wins[tenth] += count_bits(leaders & winners) * _PARTS[count_bits(leaders)]
+            standings = trace.history[((_MIDDLES[tenth] * laps >> 32) * lap) >> thinning]
+            block.leader_wins[tenth] += part_in_lead(standings, rules, winners)
 
     @kernel
     def add_result(block: Any, out: Any, state: State, trace: Any, rules: Rules, seating: Any, example: int) -> int:
