@@ -11,6 +11,7 @@ from .rules import GREY_KINDS
 
 COLOURS = ("blue", "orange", "green", "yellow", "purple", "black", "red")
 GREY = 7
+DEMANDS = 1 + len(COLOURS)  # what a card must match: the top card, or a requested colour
 KINDS = {
     "number": "szám",
     "star": "csillag",
@@ -41,7 +42,7 @@ EFFECTS: dict[str, dict[str, int]] = {
     "ask": {"requests": True},
 }
 DERIVED = {
-    "fits": (Mask, 8, NO_CARD + 1),  # `[0, top]` may be played on a card, and `[1 + colour, top]` on a request
+    "fits": (Mask, (NO_CARD + 1) * DEMANDS),  # for each top card: what may go on it, and then what meets each request
     "of_colour": (Mask, 8),
     "just_draw": Mask,
     "numbered": Mask,
@@ -50,7 +51,6 @@ DERIVED = {
     "striking": Mask,  # all others that may grow it, and any that may by more than two
     "tricky": bool,  # whether any card does more than printed ones can. The words are quicker if none does
     "usual_gain": (np.int8, NO_CARD + 1),
-    "acts": (bool, NO_CARD + 1),
     "sheds": (int, 8),  # how many different cards have each number
     "shed_order": (np.uint8, 8, NO_CARD),  # and which, by colour
 }
@@ -108,7 +108,6 @@ def derive(rules: Any, setup: Any) -> None:
     check_deck(rules)
     every = range(rules.cards)
     colour, number = rules.colour.tolist(), rules.number.tolist()
-    rules.acts = rules.steals | rules.swaps | rules.rolls | rules.draws | rules.opponent_draws | rules.requests != 0
     rules.usual_gain = gain = rules.steals + rules.rolls + rules.draws - 1  # the die leaves a hand about as large
     rules.gaining = [stored(np.flatnonzero((gain >= least) & (rules.swaps == 0)))[0] for least in range(3)]
     striking = (gain > 2) | (rules.swaps != 0) | ((gain >= 0) & (np.arange(len(gain)) >= 64))
@@ -116,12 +115,13 @@ def derive(rules: Any, setup: Any) -> None:
     rules.tricky = (striking | (rules.steals > 1) | rules.opponent_draws | rules.again).any()
     rules.stealing, rules.numbered = stored(np.flatnonzero(rules.steals)), stored(np.flatnonzero(rules.number))
     rules.of_colour = [stored(c for c in every if colour[c] == wanted) for wanted in range(8)]
-    rules.fits[1:] = (rules.of_colour[:GREY] | rules.of_colour[GREY])[:, None]
+    fits = rules.fits.reshape(NO_CARD + 1, DEMANDS, -1)
+    fits[:, 1:] = rules.of_colour[:GREY] | rules.of_colour[GREY]
     rules.just_draw = stored([rules.cards])
     for top in every:
-        rules.fits[0, top] = stored(every) if colour[top] == GREY else rules.fits[1 + colour[top], top]
+        fits[top, 0] = stored(every) if colour[top] == GREY else fits[top, 1 + colour[top]]
         if number[top] and rules.match_number:
-            rules.fits[0, top] |= stored(c for c in every if number[c] == number[top])
+            fits[top, 0] |= stored(c for c in every if number[c] == number[top])
     for card in sorted(np.flatnonzero(rules.copies * rules.number), key=colour.__getitem__):
         rules.shed_order[number[card], rules.sheds[number[card]]] = card
         rules.sheds[number[card]] += 1

@@ -32,6 +32,7 @@ from simulator.kit import (
     pull_among,
     put,
     random_card,
+    rarely,
     reshuffle,
     restock,
     seen_by,
@@ -40,7 +41,7 @@ from simulator.kit import (
     when,
 )  # fmt: skip
 
-from .deck import COLOURS
+from .deck import COLOURS, DEMANDS
 from .rules import EFFECT_FIRST, ONE_TURN, SHED_ON_TOP
 
 DECISIONS = [Decision("play", "turn", ["draw"]), Decision("colour", "option", COLOURS), Decision("drawn", "play")]
@@ -83,7 +84,7 @@ def deal(state: State, rules: Rules) -> None:
 
 @kernel
 def fitting(rules: Rules, top: int, request: int) -> Mask:
-    return load(rules.fits[request + 1, top])
+    return load(rules.fits[DEMANDS * top + request + 1])
 
 
 @kernel
@@ -96,7 +97,7 @@ def legal(view: View) -> Mask:
     fits = held(view.hand) & fitting(rules, table.top, table.request)
     if not fits:
         return load(rules.just_draw)
-    return fits if rules.must_play else fits | load(rules.just_draw)
+    return fits | load(rules.just_draw) if rarely(not rules.must_play) else fits
 
 
 @kernel
@@ -106,10 +107,22 @@ def options(view: View, card: int) -> Mask:
 
 @kernel
 def draw_one(state: State, rules: Rules, seat: int) -> int:
-    if state.hidden.pile.size == 0 and state.table.middle.size:
+    if rarely(state.hidden.pile.size == 0) and state.table.middle.size:
         reshuffle(state, rules, state.table.middle)
         note(state, RESHUFFLE)
     return draw(state, seat)
+
+
+@kernel
+def draw_some(state: State, rules: Rules, seat: int, count: int) -> None:
+    """The highest counts are tested first, so that the processor guesses a count wrong at most once."""
+    while rarely(count > 2):
+        draw_one(state, rules, seat)
+        count -= 1
+    if rarely(count > 1):
+        draw_one(state, rules, seat)
+    if rarely(count > 0):
+        draw_one(state, rules, seat)
 
 
 @kernel
@@ -125,7 +138,8 @@ def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
     table, before = state.table, state.table.hand_sizes[seat]
     for place in range(rules.sheds[number]):
         card = rules.shed_order[number, place] + 0
-        for _ in range(take_all(state, seat, card)):
+        while card in held(table.hands[seat]):
+            take(state, seat, card)
             note(state, CARD_SHED)
             if rules.die_top == SHED_ON_TOP:
                 lay_on_top(table, card)
@@ -136,12 +150,8 @@ def shed_or_draw(state: State, rules: Rules, seat: int, number: int) -> None:
 
 
 @kernel
-def end_turn(state: State, rules: Rules, seat: int) -> None:
+def end_game(state: State, rules: Rules, seat: int) -> None:
     table, other = state.table, 1 ^ seat
-    table.seat, table.decision = other, PLAY
-    first, second = table.hand_sizes[0], table.hand_sizes[1]
-    if max(first, second) < rules.target and first and second and table.turns < rules.max_turns:
-        return
     mine, theirs = table.hand_sizes[seat], table.hand_sizes[other]
     if max(mine, theirs) >= rules.target:
         finish(state, TARGET, seat if mine >= rules.target else other)
@@ -151,6 +161,23 @@ def end_turn(state: State, rules: Rules, seat: int) -> None:
         finish(state, EMPTIED, seat if mine else other)
     else:
         finish(state, DRAW, NOBODY)
+
+
+@kernel
+def ends_game(table: Any, rules: Rules, seat: int) -> bool:
+    """Whether a seat's hand ends the game, or the count of turns does."""
+    size = table.hand_sizes[seat]
+    return rarely(size >= rules.target) or rarely(size == 0) or rarely(table.turns >= rules.max_turns)
+
+
+@kernel
+def end_turn(state: State, rules: Rules, seat: int, card: int) -> None:
+    table = state.table
+    table.seat, table.decision = 1 ^ seat, PLAY
+    if ends_game(table, rules, 0) or ends_game(table, rules, 1):
+        end_game(state, rules, seat)
+    if rarely(rules.again[card]):
+        table.seat = seat
 
 
 @kernel
@@ -177,51 +204,52 @@ def play_card(state: State, rules: Rules, seat: int, card: int) -> bool:
     take(state, seat, card)
     lay_on_top(table, card)
     table.request = NO_REQUEST
-    if not rules.acts[card] or (rules.last_card != EFFECT_FIRST and table.hand_sizes[seat] == 0):
+    if rarely(rules.last_card != EFFECT_FIRST) and table.hand_sizes[seat] == 0:
         return True
-    if rules.steals[card]:
+    if rarely(rules.steals[card]):
         steal(state, seat, rules.steals[card] + 0)
-    if rules.swaps[card]:
+    if rarely(rules.swaps[card]):
         swap_hands(state)
-    if rules.rolls[card]:
+    if rarely(rules.rolls[card]):
         table.rolled = 1 + below(state.luck.dice, rules.die_sides)
         for n in range(2):
             shed_or_draw(state, rules, seat ^ n, table.rolled)
-    for n in range(rules.draws[card] + rules.opponent_draws[card]):
-        draw_one(state, rules, seat if n < rules.draws[card] else other)
-    if rules.requests[card]:
+    draw_some(state, rules, seat, rules.draws[card])
+    if rarely(rules.opponent_draws[card]):
+        for _ in range(rules.opponent_draws[card]):
+            draw_one(state, rules, other)
+    if rarely(rules.requests[card]):
         table.decision, state.seats[seat].card = COLOUR, card
         return False
     return True
 
 
 @kernel
-def draw_as_turn(state: State, rules: Rules, seat: int) -> bool:
-    """Draw, and say whether that ends the turn."""
+def draw_as_turn(state: State, rules: Rules, seat: int) -> None:
+    """Most turns are these. No hand shrinks and only one grows, so there is less to test than in `end_turn`."""
     table = state.table
     note(state, DRAWING_TURN)
     card = draw_one(state, rules, seat)
-    if rules.play_drawn and card in fitting(rules, table.top, table.request):
+    if rarely(rules.play_drawn) and card in fitting(rules, table.top, table.request):
         table.decision, state.seats[seat].card = DRAWN, card
-        return False
+        return
     if rules.request_lasts == ONE_TURN:
         table.request = NO_REQUEST
-    return True
+    table.seat = 1 ^ seat
+    if rarely(table.hand_sizes[seat] >= rules.target) or rarely(table.turns >= rules.max_turns):
+        end_game(state, rules, seat)
 
 
 @kernel
 def apply(state: State, rules: Rules, move: int) -> None:
-    seat, turn_over, card = state.table.seat, True, move
+    seat = state.table.seat
     if state.table.decision == COLOUR:
-        state.table.request, card = move, state.seats[seat].card + 0
+        state.table.request = move
+        end_turn(state, rules, seat, state.seats[seat].card)
     elif move == rules.cards:
-        turn_over = draw_as_turn(state, rules, seat)
-    else:
-        turn_over = play_card(state, rules, seat, move)
-    if turn_over:
-        end_turn(state, rules, seat)
-        if rules.again[card]:
-            state.table.seat = seat
+        draw_as_turn(state, rules, seat)
+    elif play_card(state, rules, seat, move):
+        end_turn(state, rules, seat, move)
 
 
 @kernel

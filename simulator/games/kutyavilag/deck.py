@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kit import Card, Mask, PakliError, Rule, stored
+from simulator.kit import NO_CARD, Card, Mask, PakliError, Rule, stored
 
 from .rules import ACTIONS, MAX_DOGS
 
@@ -43,6 +43,7 @@ TRAITS = [
 DERIVED = {
     "dogs": Mask,
     "attacks": Mask,
+    "does": (np.uint8, NO_CARD + 1),  # the action as a set of one, and empty for a dog
     "of_breed": (Mask, 256),
     "bonus_step": (int, 9),  # `[n]` is what one more dog adds to a pack that has n of its breed
     "reward_points": (int, 3),
@@ -118,6 +119,7 @@ def derive(rules: Any, setup: Any) -> None:
     number_breeds(rules, setup.cards)
     rules.dogs = stored(np.flatnonzero(rules.paws))
     rules.attacks = stored(np.flatnonzero(np.isin(rules.action, (BARK, WHISTLE, CAT))))
+    rules.does = (rules.paws == 0) << rules.action
     rules.bonus_step[1:3] = rules.pair_bonus, rules.triple_bonus - rules.pair_bonus
     rules.reward_points = rules.reward_points_bowl, rules.reward_points_ball, rules.reward_points_bone
     for dog in np.flatnonzero(rules.paws):

@@ -24,13 +24,14 @@ from simulator.kit import (
     pull,
     pull_among,
     put,
+    put_hand,
     put_many,
     random_card,
+    rarely,
     redeal,
     restock,
     seen_by,
     take,
-    take_all,
 )  # fmt: skip
 
 from .deck import BARK, CAT, LEASH, SNIFF, WHISTLE
@@ -41,14 +42,13 @@ from .rounds import (
     REDRAW,
     REDRAWN,
     TARGET,
-    TRIM,
-    TURN,
     discard_unseen,
     draw_cards,
     go_on,
     pass_turn,
 )  # fmt: skip
 from .rows import (
+    CARDS,
     ON_LEASH,
     SEATS,
     add_dog,
@@ -66,25 +66,33 @@ NO_OPTION = -1
 
 
 @kernel
-def option_bits(table: Any, rules: Rules, card: int) -> int:
-    seat = table.seat
-    if rules.paws[card]:
-        return 0b11 * (table.laid_down[seat] < rules.face_down_per_round)
-    action = rules.action[card]
-    if action == SNIFF:
+def targets(table: Any, rules: Rules, card: int) -> int:
+    """As bits. Each action has a test of its own, so that the processor guesses a card wrong at most once."""
+    seat, does = table.seat, rules.does[card]
+    if rarely(has(does, SNIFF)):
         holders = 0
         for other in range(SEATS):
             holders |= (table.hand_sizes[other] > 0) << other
         return holders & table.playing & ~(1 << seat)
-    loose = table.taken & ~table.leashed
-    mine = (action == LEASH) | ((action == BARK) & rules.self_bark)
-    theirs = (action == BARK) | (action == WHISTLE)
-    return loose & ((row_of(seat) * mine) | (~row_of(seat) * theirs))
+    if rarely(has(does, LEASH)):
+        return table.taken & ~table.leashed & row_of(seat)
+    if rarely(has(does, BARK)):
+        return table.taken & ~table.leashed & ~(row_of(seat) * (not rules.self_bark))
+    if rarely(has(does, WHISTLE)):
+        return table.taken & ~table.leashed & ~row_of(seat)
+    return 0
+
+
+@kernel
+def may_lay_down(table: Any, rules: Rules) -> bool:
+    return table.laid_down[table.seat] < rules.face_down_per_round
 
 
 @kernel
 def options(view: View, card: int) -> Mask:
-    return bits(option_bits(view.table, view.rules, card))
+    if view.rules.paws[card]:
+        return bits(0b11 * may_lay_down(view.table, view.rules))
+    return bits(targets(view.table, view.rules, card))
 
 
 @kernel
@@ -96,9 +104,9 @@ def legal(view: View) -> Mask:
 
 
 @kernel
-def cat_victims(table: Any) -> int:
+def cat_victims(table: Any, seat: int) -> int:
     """The place of each opponent's last unleashed dog."""
-    loose = table.taken & ~table.leashed & ~row_of(table.seat)
+    loose = table.taken & ~table.leashed & ~row_of(seat)
     before = (loose >> 1) & 0x7F7F7F7F7F7F  # within each row, mark every place that comes before a loose dog
     before |= (before >> 1) & 0x7F7F7F7F7F7F
     before |= (before >> 2) & 0x3F3F3F3F3F3F
@@ -145,7 +153,7 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
     table, action, worked = state.table, rules.action[card], target != NO_OPTION
     forget_card(state, seat, card)
     if action == CAT or (action == BARK and worked):
-        victims = cat_victims(table) if action == CAT else 1 << target
+        victims = cat_victims(table, seat) if action == CAT else 1 << target
         worked = victims != 0
         for place in bits(victims):
             discard_shown(state, remove_dog(state, rules, place))
@@ -171,43 +179,50 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
 
 @kernel
 def redraw(state: State, rules: Rules, seat: int) -> None:
-    hand = state.seats[seat].hand
+    me = state.seats[seat]
     note(state, REDRAWN)
     forget_hand(state, seat)
-    for card in held(hand):
-        discard_unseen(state, seat, card, take_all(state, seat, card))
+    for card in range(CARDS):
+        me.discarded[card] += me.hand.counts[card]
+    state.table.discards += state.table.hand_sizes[seat]
+    put_hand(state, seat, state.hidden.discards)
     draw_cards(state, rules, seat, rules.hand_size)
 
 
 @kernel
 def apply(state: State, rules: Rules, move: int) -> None:
     table, seat, decision = state.table, state.table.seat, state.table.decision
-    me, stage = state.seats[seat], TRIM
-    if decision == PLAY and option_bits(table, rules, move):
-        me.card, table.decision = move, FACE if rules.paws[move] else TARGET
-        table.choices = option_bits(table, rules, move)
-        return
-    if decision == DISCARD:
-        take(state, seat, move)
-        discard_unseen(state, seat, move, 1)
-    elif decision == REDRAW:
+    me = state.seats[seat]
+    if decision == REDRAW:
         if move:
             redraw(state, rules, seat)
+    elif rarely(decision == DISCARD):
+        take(state, seat, move)
+        discard_unseen(state, seat, move)
     else:
-        card, option = (move, NO_OPTION) if decision == PLAY else (me.card + 0, move)
+        card, option = me.card + 0, move
+        if decision == PLAY:
+            card, option, choices = move, NO_OPTION, targets(table, rules, move)
+            if choices:
+                me.card, table.decision, table.choices = card, TARGET, choices
+                return
+            if not rarely(rules.does[card]) and may_lay_down(table, rules):
+                me.card, table.decision, table.choices = card, FACE, 0b11
+                return
+        lap = table.lap
+        pass_turn(table)  # early, so that the processor can begin on the next turn
         take(state, seat, card)
         if rules.paws[card]:
             play_dog(state, rules, seat, card, option == 1)
         else:
             play_action(state, rules, seat, card, option)
-            if rules.free[card] and table.hand_sizes[seat]:
-                table.decision = PLAY
+            if rarely(rules.free[card]) and table.hand_sizes[seat]:
+                table.seat, table.lap, table.decision = seat, lap, PLAY
                 return
-        stage = pass_turn(table, rules)
-        if stage == TURN and table.hand_sizes[table.seat]:  # by far the commonest case
+        if not (rarely(table.lap >= rules.plays_per_round) or rarely(table.hand_sizes[table.seat] == 0)):
             table.decision = PLAY
             return
-    go_on(state, rules, stage)
+    go_on(state, rules, decision >= REDRAW)
 
 
 @kernel

@@ -13,15 +13,17 @@ from simulator.kit import (
     draw_many,
     end_round,
     finish,
+    greatest_byte,
     kernel,
     lift,
     lowest,
     note,
-    put_many,
+    put,
+    rarely,
     reshuffle,
 )  # fmt: skip
 
-from .rows import CARDS, IN_ROW, ON_LEASH, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners, score_at
+from .rows import CARDS, IN_ROW, ON_LEASH, ROW, SEATS, discard_shown, forget_hand, has, join, round_winners
 from .rules import CARRY, FIXED, ROTATE
 
 DECISIONS = [
@@ -47,9 +49,6 @@ EVENTS = {
 }
 TIE_UPSET, UNCLAIMED_ROUND, LOST_TURN, REDRAWN, RESHUFFLE = range(5)
 
-# What comes next once a move is made. ASKING means that some seat has a decision.
-ASKING, TURN, SCORING, SWAP, TRIM, NEW_ROUND = range(6)
-
 
 @kernel
 def seat_after(playing: int, seat: int) -> int:
@@ -61,7 +60,7 @@ def seat_after(playing: int, seat: int) -> int:
 def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
     while True:
         count -= draw_many(state, seat, count)
-        if count <= 0 or state.table.discards == 0:
+        if not rarely(count > 0) or state.table.discards == 0:
             return
         reshuffle(state, rules, state.hidden.discards)
         note(state, RESHUFFLE)
@@ -74,10 +73,10 @@ def draw_cards(state: State, rules: Rules, seat: int, count: int) -> None:
 
 
 @kernel
-def discard_unseen(state: State, seat: int, card: int, copies: int) -> None:
-    put_many(state.hidden.discards, card, copies)
-    state.table.discards += copies
-    state.seats[seat].discarded[card] += copies
+def discard_unseen(state: State, seat: int, card: int) -> None:
+    put(state.hidden.discards, card)
+    state.table.discards += 1
+    state.seats[seat].discarded[card] += 1
 
 
 @kernel
@@ -92,16 +91,15 @@ def turn_up_reward(state: State, rules: Rules) -> None:
 @kernel
 def reveal(state: State, rules: Rules) -> int:
     """Score the rows, and say which seats won."""
-    table, scores, best = state.table, 0, 0
+    table, scores = state.table, 0
     for place in bits(table.face_down):
         join(table.packs[place >> 3], rules, place, state.hidden.dogs[place])
     for seat in range(SEATS):
         table.last_scores[seat] = table.packs[seat].score
         scores |= table.packs[seat].score << (8 * seat)
-        best = max(best, table.packs[seat].score)
     winners = round_winners(rules, table.playing, scores)
     note(state, UNCLAIMED_ROUND, winners == 0)
-    note(state, TIE_UPSET, winners != 0 and score_at(scores, bits(winners)[0]) < best)
+    note(state, TIE_UPSET, (winners != 0) & (greatest_byte(scores, winners) < greatest_byte(scores, -1)))
     return winners
 
 
@@ -168,40 +166,47 @@ def score_round(state: State, rules: Rules) -> None:
 
 
 @kernel
-def pass_turn(table: Any, rules: Rules) -> int:
+def pass_turn(table: Any) -> None:
     table.seat = seat_after(table.playing, table.seat)
     table.lap += table.seat == table.starter
-    return SCORING if table.lap == rules.plays_per_round else TURN
 
 
 @kernel
-def go_on(state: State, rules: Rules, stage: int) -> None:
+def ask_between_rounds(state: State, rules: Rules) -> bool:
+    """Go on from a seat that has had its chance to redraw. False if nobody is to be asked, and a round has begun."""
+    table = state.table
+    while not rarely(table.hand_sizes[table.seat] > rules.hand_size):
+        table.seat = seat_after(table.playing, table.seat)
+        if table.seat == table.starter:
+            if not table.deciding:
+                turn_up_reward(state, rules)
+            table.lap = 0
+            return False
+        table.decision = REDRAW
+        if rules.redraw:
+            return True
+    forget_hand(state, table.seat)
+    table.decision = DISCARD
+    return True
+
+
+@kernel
+def go_on(state: State, rules: Rules, between_rounds: bool) -> None:
     """Carry the game forward to its next decision or its end."""
     table = state.table
-    while stage != ASKING:
-        if stage == TURN:
-            if table.hand_sizes[table.seat]:
+    while not (between_rounds and ask_between_rounds(state, rules)):
+        while table.lap < rules.plays_per_round:
+            if not rarely(table.hand_sizes[table.seat] == 0):
                 table.decision = PLAY
                 return
             note(state, LOST_TURN)
-            stage = pass_turn(table, rules)
-        elif stage == SCORING:
-            score_round(state, rules)
-            stage = ASKING if table.over else SWAP
-        elif stage == SWAP:
-            table.decision = REDRAW
-            stage = ASKING if rules.redraw else TRIM
-        elif stage == TRIM:
-            if table.hand_sizes[table.seat] > rules.hand_size:
-                forget_hand(state, table.seat)
-                table.decision = DISCARD
-                return
-            table.seat = seat_after(table.playing, table.seat)
-            stage = NEW_ROUND if table.seat == table.starter else SWAP
-        else:
-            if not table.deciding:
-                turn_up_reward(state, rules)
-            table.lap, stage = 0, TURN
+            pass_turn(table)
+        score_round(state, rules)
+        if table.over:
+            return
+        table.decision, between_rounds = REDRAW, True
+        if rules.redraw:
+            return
 
 
 @kernel

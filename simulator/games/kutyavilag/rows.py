@@ -8,7 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kit import NO_CARD, Mask, Pile, Rules, State, bits, kernel, lay, lift, load, put, seen_by, store, when
+from simulator.kit import (
+    NO_CARD,
+    Mask,
+    Pile,
+    Rules,
+    State,
+    bits,
+    bytes_equal,
+    greatest_byte,
+    kernel,
+    lay,
+    lift,
+    load,
+    put,
+    seen_by,
+    store,
+    when,
+)
 
 from .rules import DROP_OUT, NO_WINNER
 
@@ -16,8 +33,6 @@ SEATS, ROW = 6, 8
 PLACES = SEATS * ROW
 CARDS = NO_CARD + 1
 NAMED_PLACES, (IN_ROW, ON_LEASH) = ["row", "leashes"], range(2)  # for replays
-EACH_BYTE = 0x0101010101010101
-LOW_BITS = 0x7F7F7F7F7F7F7F7F
 
 # A pack's score, and the breed at each of the row's eight places, a byte each.
 PACK = np.dtype([("score", np.int64), ("breeds", np.int64)], align=True)
@@ -58,8 +73,7 @@ def row_of(seat: int) -> int:
 @kernel
 def kin(breeds: int, breed: int) -> int:
     """How many dogs of a breed a pack has: the bytes of its `breeds` that equal it."""
-    differences = breeds ^ (breed * EACH_BYTE)
-    return len(bits(~(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)))
+    return len(bits(bytes_equal(breeds, breed)))
 
 
 @kernel
@@ -159,12 +173,7 @@ def score_at(scores: int, seat: int) -> int:
 def round_winners(rules: Rules, playing: int, scores: int) -> int:
     """The set of seats that win a round, given each pack's score in a byte of `scores`."""
     while playing:
-        best, top = 0, 0
-        for seat in range(SEATS):
-            best = max(best, score_at(scores, seat) * has(playing, seat))
-        for seat in range(SEATS):
-            top |= (score_at(scores, seat) == best) << seat
-        top &= playing
+        top = playing & bytes_equal(scores, greatest_byte(scores, playing))
         if top & (top - 1) == 0:
             return top
         if rules.ties != DROP_OUT:

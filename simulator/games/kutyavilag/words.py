@@ -135,7 +135,11 @@ def paws(view: View, card: int) -> int:
 @kernel
 def bonus(view: View, card: int) -> int:
     """The breed bonus that this dog would add to my row."""
-    return dog(view, card) * view.rules.bonus_step[kin(_my_row(view)[1], view.rules.breed[card])]
+    table, rules = view.table, view.rules
+    others = kin(table.packs[table.seat].breeds, rules.breed[card])
+    for place in bits(table.face_down & view.me.known & row_of(table.seat)):
+        others += rules.breed[view.me.dogs[place]] == rules.breed[card]
+    return dog(view, card) * rules.bonus_step[others]
 
 
 @kernel
@@ -175,7 +179,7 @@ def _loss_at(view: View, place: int) -> int:
 def cat_paws(view: View, card: int) -> int:
     """For a cat, the paws that it would chase away in all."""
     total = 0
-    for place in bits(cat_victims(view.table) * (view.rules.action[card] == CAT)):
+    for place in bits(cat_victims(view.table, view.table.seat) * (view.rules.action[card] == CAT)):
         total += _paws_at(view, place)
     return total
 
@@ -261,7 +265,7 @@ def _rows_after(view: View, card: int, option: int) -> tuple[int, int]:
     """The places that the move empties, and the place of a dog that it whistles, or -1."""
     action = view.rules.action[card]
     if action == CAT:
-        return cat_victims(view.table), -1
+        return cat_victims(view.table, view.table.seat), -1
     if _on_dog(view, card, option) and action != LEASH:
         return 1 << option, option if action == WHISTLE else -1
     return 0, -1
