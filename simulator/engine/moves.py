@@ -78,7 +78,7 @@ def _allower(model: Model) -> Any:
     @kernel
     def allowed(player: Any, view: View, legal: Mask) -> Mask:
         """The legal moves less those that the player has sworn off, unless that leaves none."""
-        if player.restricted:
+        if rarely(player.restricted):
             banned = mask_at(legal, address_of(player.banned[view.table.decision]))
             rest = legal - banned
             if has_twins:
@@ -217,13 +217,13 @@ class Engine:
         @kernel
         def ask(counts: Any, view: View, legal: Mask, stream: Any, player: Any) -> int:
             offered = allowed(player, view, legal)
-            if player.restricted and len(offered) == 1:
+            if rarely(player.restricted) and len(offered) == 1:
                 return lowest(offered)
             if player.address == RANDOM:
                 return pick(stream, offered)
             if rarely(player.halted):
                 raise Halted
-            if player.address == OUTSIDE:
+            if rarely(player.address == OUTSIDE):
                 return ASK
             show(view, player.reads_words)
             counts.choosing, player.block = True, counts.deal & (BLOCKS - 1)

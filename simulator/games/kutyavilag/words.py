@@ -66,7 +66,7 @@ def my_cards(view: View) -> int:
 def hand_paws(view: View) -> int:
     """Paws on all the dogs in my hand."""
     total = 0
-    for card in held(view.hand):
+    for card in range(view.rules.cards):
         total += view.rules.paws[card] * view.hand.counts[card]
     return total
 
