@@ -48,7 +48,6 @@ from .rounds import (
     pass_turn,
 )  # fmt: skip
 from .rows import (
-    CARDS,
     ON_LEASH,
     SEATS,
     add_dog,
@@ -179,13 +178,13 @@ def play_action(state: State, rules: Rules, seat: int, card: int, target: int) -
 
 @kernel
 def redraw(state: State, rules: Rules, seat: int) -> None:
-    me = state.seats[seat]
+    me, pile, before = state.seats[seat], state.hidden.discards, state.hidden.discards.size
     note(state, REDRAWN)
     forget_hand(state, seat)
-    for card in range(CARDS):
-        me.discarded[card] += me.hand.counts[card]
-    state.table.discards += state.table.hand_sizes[seat]
-    put_hand(state, seat, state.hidden.discards)
+    put_hand(state, seat, pile)
+    for place in range(before, pile.size):
+        me.discarded[pile.cards[place]] += 1
+    state.table.discards += pile.size - before
     draw_cards(state, rules, seat, rules.hand_size)
 
 
