@@ -64,7 +64,8 @@ def play(setup: Setup, seating: Seating, seed: int, deals: range, rows: np.ndarr
     states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, trace_type(setup.game))
     tally = Tally.for_kernels(setup.game, MAX_TURNS + 1, seating.trainings)
     out = outputs(tally, setup.game, rows, deals.start * seating.rotations)
-    job = (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop, deals.step)
+    play_out = engine.play_out_plainly if seating.is_plain else engine.play_out
+    job = (engine.start.address, play_out.address, seed, deals.start, deals.stop, deals.step)
     call = play_entry(engine).call
     with explaining(setup, seating, states, traces):
         call(states, traces, setup.record, seating.records, tally.blocks, out, job)

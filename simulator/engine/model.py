@@ -50,7 +50,7 @@ def _seating_type(seats: int, decisions: int, width: int) -> np.dtype[Any]:
         {"banned": (record({"words": (np.int64, width // 64)}), decisions)},
     )
     return record(
-        dict.fromkeys(("plain", "random", "usage", "imagines", "unwatched"), bool),
+        dict.fromkeys(("random", "usage", "imagines", "unwatched"), bool),
         dict.fromkeys(("rotation", "casts", "cast_count"), np.int64),  # the address of some CASTs, and how many
         {"seats": (player, seats)},
     )

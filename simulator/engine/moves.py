@@ -290,10 +290,28 @@ class Engine:
 
         return make
 
+    def _player_out(self, plain: bool) -> Compiled:
+        choose, make, facts, answer_at_random = self.choose, self.make, self.facts, self.answer_at_random
+
+        def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
+            last_turn = MAX_TURNS * facts(rules).has_rounds  # the standings are noted at each round, or else each turn
+            while not state.table.over:
+                answer_at_random(state, trace, (state.table.rounds + 1) * seating.random, last_turn)
+                make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, plain, ASK))
+            return 0
+
+        return self.compile(play_out, self._play_out_arguments, plain, from_python=False)
+
     @functools.cached_property
     def play_out(self) -> Compiled:
-        choose, make, facts, answer_at_random = self.choose, self.make, self.facts, self.answer_at_random
-        is_script = bool(self.model.script)
+        return self._player_out(plain=False)
+
+    @functools.cached_property
+    def play_out_plainly(self) -> Compiled:
+        """For a seating that `is_plain`: with no calls, and one-word masks."""
+        choose, make, facts = self.choose, self.make, self.facts
+        if self.model.script:
+            return self._player_out(plain=True)
 
         @kernel
         def is_at(state: State, rules: Rules, decision: int) -> bool:
@@ -301,37 +319,28 @@ class Engine:
             return decision + 1 < facts(rules).decisions and state.table.decision == decision
 
         @kernel
-        def move_plainly(state: State, trace: Any, rules: Rules, seating: Any, decision: int) -> None:
+        def move(state: State, trace: Any, rules: Rules, seating: Any, decision: int) -> None:
             """Each call is a copy of the game's code. Given a constant, it keeps only what that decision needs."""
             state.table.decision = decision
             make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
 
-        def play_out(state: State, trace: Any, rules: Rules, seating: Any) -> int:
-            last_turn = MAX_TURNS * facts(rules).has_rounds  # the standings are noted at each round, or else each turn
-            if seating.plain:  # random players and moves below 64: a copy of the loop with no calls and one-word masks
-                while not state.table.over:
-                    if is_script:
-                        answer_at_random(state, trace, state.table.rounds + 1, last_turn)
-                        make(state, trace, rules, False, choose(state, trace.counts, rules, seating, True, ASK))
-                        continue
-                    while is_at(state, rules, 0):  # an inner loop gets the first pick of the registers
-                        move_plainly(state, trace, rules, seating, 0)
-                        if rarely(state.table.over):
-                            return 0
-                    if is_at(state, rules, 1):
-                        move_plainly(state, trace, rules, seating, 1)
-                    elif is_at(state, rules, 2):
-                        move_plainly(state, trace, rules, seating, 2)
-                    elif is_at(state, rules, 3):
-                        move_plainly(state, trace, rules, seating, 3)
-                    else:
-                        move_plainly(state, trace, rules, seating, state.table.decision)
+        def play_out_plainly(state: State, trace: Any, rules: Rules, seating: Any) -> int:
             while not state.table.over:
-                answer_at_random(state, trace, (state.table.rounds + 1) * seating.random, last_turn)
-                make(state, trace, rules, seating.usage, choose(state, trace.counts, rules, seating, False, ASK))
+                while is_at(state, rules, 0):  # an inner loop gets the first pick of the registers
+                    move(state, trace, rules, seating, 0)
+                    if rarely(state.table.over):
+                        return 0
+                if is_at(state, rules, 1):
+                    move(state, trace, rules, seating, 1)
+                elif is_at(state, rules, 2):
+                    move(state, trace, rules, seating, 2)
+                elif is_at(state, rules, 3):
+                    move(state, trace, rules, seating, 3)
+                else:
+                    move(state, trace, rules, seating, state.table.decision)
             return 0
 
-        return self.compile(play_out, self._play_out_arguments, from_python=False)
+        return self.compile(play_out_plainly, self._play_out_arguments, from_python=False)
 
     @functools.cached_property
     def play_on(self) -> Compiled:

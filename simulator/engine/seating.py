@@ -88,7 +88,7 @@ class Seating:
         self.records["rotation"] = range(self.rotations)
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         self.records["random"] = is_random = all(p.address == RANDOM and not p.ban for p in self.players)
-        self.records["plain"] = is_random and setup.moves <= 64 and not usage
+        self.is_plain = is_random and setup.moves <= 64 and not usage
         self.records["imagines"] = any("worlds" in player.arrays for player in self.players)
         self.records["unwatched"] = all(player.address == RANDOM for player in self.players)
         if casts is not None:
