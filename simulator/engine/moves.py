@@ -3,16 +3,16 @@
 import functools
 from typing import Any
 
-import numpy as np
-
 from simulator.contract.cards import NOBODY, UNFINISHED, finish, hand_of, held, view_of
 from simulator.contract.game import Game, kept_with_first
-from simulator.contract.records import Hand, Rules, State, View, record
-from simulator.contract.streams import STREAM, begin, mix, pick
-from simulator.engine.model import HISTORY, Model, model_of
+from simulator.contract.records import Hand, Rules, State, View
+from simulator.contract.streams import STREAM, mix, pick
+from simulator.engine.model import Model, model_of
 from simulator.engine.referee import Referee
 from simulator.engine.roles import caster
+from simulator.engine.standings import follower
 from simulator.engine.tally import BLOCKS, MAX_TURNS
+from simulator.engine.worlds import imaginer, reseeder
 from simulator.jit.compiling import Compiled, compiled_as, entry, kernel
 from simulator.jit.guards.loops import MAX_ITERATIONS
 from simulator.jit.guards.lowering import watching
@@ -23,20 +23,14 @@ from simulator.jit.machine import (
     caller,
     checking,
     clear,
-    copy,
-    either,
-    encloser,
-    finder,
-    local,
     rarely,
 )
-from simulator.jit.masks import WIDTH, Mask, low_word, lowest, mask_at, no_moves, only_like
+from simulator.jit.masks import Mask, low_word, lowest, mask_at, no_moves, only_like
 from simulator.jit.signatures import int64, named_tuple_of
 
 RANDOM, OUTSIDE = 0, -1  # in place of a strategy's address: the built-in random player, and a mover from Python
 ASK = -1  # in place of a move
 NEVER = 2**31 - 1
-_STREAM_BYTES = STREAM.itemsize
 MAX_DECISIONS = 1_000_000  # a game that gets this far with turns to spare is stuck
 
 
@@ -128,9 +122,10 @@ class Engine:
         self.call_play_out = caller(*self._play_out_arguments)
         self.call_play_on = caller(*self._play_on_arguments)
         self.referee = Referee(model)
-        self.reseed, self.show = self._reseed(), model.script.show if model.script else _shown_already
+        self.reseed, self.show = reseeder(model), model.script.show if model.script else _shown_already
+        self.imagine = imaginer(model, self.reseed)
         self.answer_at_random = model.script.answer_at_random if model.script else _always_asks
-        self._follow, self.allowed = self._follower(), _allower(model)
+        self._follow, self.allowed = follower(self.referee), _allower(model)
         self.choose, self.make = self._chooser(), self._mover()
 
     def compile(self, function: Any, arguments: tuple[Any, ...], *key: object, from_python: bool = True) -> Compiled:
@@ -138,53 +133,6 @@ class Engine:
         most = MAX_ITERATIONS if model.is_checked() or self.is_watched else 0
         with model.importable(), watching(self.is_watched):
             return entry(function, arguments, model.key, *key, from_python=from_python, max_iterations=most)
-
-    def _reseed(self) -> Any:
-        facts, stream_at = self.facts, finder(STREAM)
-
-        @kernel
-        def reseed(state: State, rules: Rules, key: int) -> None:
-            for number in range(facts(rules).streams):
-                begin(stream_at(address_of(state.luck) + _STREAM_BYTES * number), key, number)
-
-        return reseed
-
-    def _follower(self) -> Any:
-        facts, ahead, sides = self.facts, self.referee.ahead, self.referee.sides
-
-        @kernel
-        def follow(state: State, trace: Any, rules: Rules) -> None:
-            """Note the sides' standings. When the history is full, every second entry goes."""
-            counts = trace.counts
-            place = beat = counts.beats
-            if rarely(beat >= HISTORY):
-                if beat >> counts.thinning == HISTORY:
-                    for place in range(HISTORY // 2):
-                        for seat in range(facts(rules).seats):
-                            trace.history[place, seat] = trace.history[2 * place, seat]
-                    counts.thinning += 1
-                place = HISTORY if beat & ((1 << counts.thinning) - 1) else beat >> counts.thinning
-            before, leader = counts.leader, 0
-            best = trace.history[place, 0] = ahead(state, rules, 0)
-            for side in range(1, sides(rules)):
-                points = trace.history[place, side] = ahead(state, rules, side)
-                leader = either(points > best, side, either(points == best, before, leader))
-                best = max(best, points)
-            counts.leads += leader != before
-            counts.leader = leader
-            counts.beats = beat + 1
-
-        if not (self.model.may_have_sides or self.model.may_have_scores):
-            return follow
-        settle = self.referee.settler()
-
-        @kernel
-        def follow_and_settle(state: State, trace: Any, rules: Rules) -> None:
-            follow(state, trace, rules)
-            if state.table.over and (facts(rules).has_sides or facts(rules).by_score):
-                settle(state, rules)
-
-        return follow_and_settle
 
     @functools.cached_property
     def start(self) -> Compiled:
@@ -364,40 +312,6 @@ class Engine:
             return made
 
         return self.compile(play_on, self._play_on_arguments, from_python=False)
-
-    @functools.cached_property
-    def imagine(self) -> Any:
-        """A kernel that builds a whole game from one view and a key: all that the seat cannot know is made up.
-
-        A script's game needs to know where its code has got to, so it starts from the state in which the view lies.
-        """
-        model, reseed = self.model, self.reseed
-        resample, open_hands, copy_state = model.resample, model.open_hands, model.copy
-        new_counts, whole = local(record({"copies": (np.int16, WIDTH)})), encloser(model.state)
-
-        @kernel
-        def imagine_from_truth(world: State, view: View, seat: int, key: int) -> None:
-            copy_state(world, whole(view.table), view.rules, True)
-            reseed(world, view.rules, key)
-            resample(world, view.rules, seat, 0)
-
-        @kernel
-        def imagine(world: State, view: View, seat: int, key: int) -> None:
-            rules, unseen = view.rules, new_counts().copies
-            clear(world)
-            copy(world.table, view.table)
-            copy(world.seats[seat], view.me)
-            reseed(world, rules, key)
-            for card in range(WIDTH):
-                unseen[card] = rules.copies[card]
-            for other in range(rules.players):
-                if open_hands or other == seat:
-                    hand = hand_of(world, other)
-                    for card in held(hand):
-                        unseen[card] -= hand.counts[card]
-            resample(world, rules, seat, unseen)
-
-        return imagine_from_truth if model.script else imagine
 
 
 _engine_of = kept_with_first(Engine)

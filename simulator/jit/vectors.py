@@ -191,7 +191,7 @@ lanes_equal, lanes_at_most = _lanes_that("=="), _lanes_that("<=")
 
 
 @intrinsic
-def bytes_of(typing: Any, word: Any) -> Any:
+def _as_bytes(typing: Any, word: Any) -> Any:
     """A whole number as eight lanes, its lowest byte first."""
     result = _VectorType(types.uint8, 8)
     return result(types.int64), lambda context, builder, sig, args: builder.bitcast(
@@ -217,10 +217,10 @@ def greatest(typing: Any, vector: Any, lanes: Any) -> Any:
 @kernel
 def bytes_equal(word: int, number: int) -> int:
     """Which of a whole number's eight bytes are this number from 0 to 255, as bits."""
-    return lanes_equal(bytes_of(word), number)
+    return lanes_equal(_as_bytes(word), number)
 
 
 @kernel
 def greatest_byte(word: int, among: int) -> int:
     """The greatest of some of a whole number's eight bytes, which are given as bits. 0 if there are none."""
-    return greatest(bytes_of(word), among)
+    return greatest(_as_bytes(word), among)
