@@ -1,4 +1,4 @@
-"""A script gets every command and study. Most tests share the tutorial, as each new game compiles the engine anew."""
+"""A script gets every command and study."""
 
 import re
 import shlex

@@ -92,5 +92,12 @@ def test_an_example_agrees_with_openspiel(figures):
     assert max(apart.values()) < 4, apart
 
 
+def test_the_deck_builder_agrees_with_pyminion():
+    """The means and their standard errors are from 20,000 games of pyminion 0.4.0, from `make bench`."""
+    theirs = [(0.5720, 0.0035), (0.1570, 0.0026), (32.5003, 0.0202), (27.6282, 0.0319)]
+    ours = outside.township(cell(EXAMPLES / "township.py", outside.TOWNSHIP_PLAYERS, 40_000))
+    assert max(outside.apart(found, *known) for found, known in zip(ours.values(), theirs, strict=True)) < 4
+
+
 def test_the_manual_shows_the_tutorial_as_it_is():
     assert (EXAMPLES / "auction.py").read_text("utf-8") in (ROOT / "docs" / "games.md").read_text("utf-8")
