@@ -1,4 +1,4 @@
-"""Marks, and copies that differ, for each sort of player. These share one game, as each compiles the engine anew."""
+"""Marks, and copies that differ, for each sort of player."""
 
 import numpy as np
 import pytest
