@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/has-pakli
-	$(BIN)/pakli run deka --lineup expert --games 100k --no-studies
+	$(BIN)/pakli run deka --lineup learned --lineup expert --games 100k --no-studies
 
 test: $(VENV)/has-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile

@@ -74,7 +74,17 @@ def _cautions(run: Run, findings: list[Finding]) -> list[str]:
     return lines + (guesses.caution(run, findings[0]) if findings else [])
 
 
+def _in_doubt(run: Run) -> Contents:
+    """For a run whose leading players were beaten. What they did is no finding about the game."""
+    sections = [section for topic in (challenge, skill, method) if (section := topic.section(run))]
+    answer = sections[0].findings[0]
+    return Contents(run, answer, [], None, _cautions(run, []), [], [answer], None, sections)
+
+
 def _contents(run: Run) -> Contents:
+    if BASELINE in challenge.beaten(run):
+        return _in_doubt(run)
+    run = challenge.without_beaten_variants(run)
     topics = TUNING_TOPICS if run.manifest.kind == "tune" else TOPICS
     sections = [section for topic in topics if (section := topic.section(run))]
     sections = [replace(own, findings=[with_cause(run, x) for x in own.findings]) for own in sections]

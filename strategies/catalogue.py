@@ -20,8 +20,8 @@ from simulator.files.errors import PakliError, within
 from simulator.files.names import find, fold
 from simulator.files.programs import Program
 from simulator.files.sources import Source, read_source
-from strategies.learned.choosing import learned_player
-from strategies.learned.network import Team
+from strategies.learned.network import Ensemble
+from strategies.learned.policy import learned_player
 from strategies.plugins import find_plug_in, plug_in_player
 from strategies.search import SEARCH_ARRAYS, search_address
 from strategies.written.code import compile_strategy
@@ -34,7 +34,7 @@ LEAST_EFFORT, SERIOUS_EFFORT = 0.001, 0.1  # below the second, a learner is not 
 _ABOUT = {
     "random": "Picks uniformly among the legal moves.",
     "search": "Tries each move in many made-up continuations. Slow, and strong.",
-    LEARNED: "Teaches itself by playing against itself, under the very rules that it will play.",
+    LEARNED: "Teaches itself by playing against itself and its earlier selves, under the very rules that it will play.",
 }
 
 
@@ -67,7 +67,7 @@ class Strategy:
     """Random play, unless it has a `file`, a `plug_in` (a program and a name in it), or `search` or `learned` options.
 
     `written_in` is a user's file, whose entries follow the first `inherited` ones. A learner with a `rival` goes on
-    from its self-play to train against a table of that.
+    from its self-play to train against a table of that. One that `is_challenger` is the network that tested it.
     """
 
     name: str
@@ -80,6 +80,7 @@ class Strategy:
     inherited: int = 0
     learned: LearnedOptions | None = None
     rival: "Strategy | None" = None
+    is_challenger: bool = False
 
     @property
     def learner(self) -> "Strategy | None":
@@ -110,13 +111,13 @@ class Strategy:
             self.file.about if self.file else _ABOUT["search" if self.search else LEARNED if self.learned else "random"]
         )
 
-    def player(self, game: Game, team: Team | None = None) -> Agent:
-        """Compiles the strategy if need be. Its `learner` needs the team that was trained for it."""
+    def player(self, game: Game, ensemble: Ensemble | None = None) -> Agent:
+        """Compiles the strategy if need be. Its `learner` needs the ensemble that was trained for it."""
         if self.learned:
-            assert team
-            player = learned_player(game, team, self.name, self.learned.mistakes)
+            assert ensemble
+            player = learned_player(game, ensemble, self.name, self.learned.mistakes)
         elif self.search and self.rollout:
-            inner = self.rollout.player(game, team)
+            inner = self.rollout.player(game, ensemble)
             settings = {**inner.settings, "rollout": inner.address, "play_on": engine_for(game).play_on.address}
             settings |= {"rollouts": self.search.rollouts, "horizon": self.search.horizon}
             address, arrays = search_address(engine_for(game)), {**inner.arrays, **SEARCH_ARRAYS}
@@ -152,6 +153,11 @@ class Reader(Protocol):
     def program(self, name: str) -> Program: ...
 
 
+def untrained_default(game: Game) -> str:
+    """The strongest quick strategy that a game has without training."""
+    return "expert" if "expert" in built_in(game) else "random"
+
+
 class Catalogue:
     """The strategies that one config can name. `tables` are its [strategies.*], and `kinds` all its cards'."""
 
@@ -166,7 +172,7 @@ class Catalogue:
         standard = {"random", LEARNED, *built_in(game), *(["search"] if game.resample else [])}
         ladder = (*LADDER, LEARNED)
         self.standard = [name for name in ladder if name in standard] + sorted(standard - set(ladder))
-        self.default = "expert" if "expert" in standard else "random"
+        self.default = untrained_default(game)
         self._tables = {fold(name) if fold(name) in standard else name: table for name, table in (tables or {}).items()}
         self._found: dict[str, Strategy] = {}
         self._finding: list[str] = []

@@ -62,7 +62,7 @@ def _earlier_manifest(path: Path) -> Manifest | None:
 
 def conduct(request: Request, options: RunOptions, listener: ProgressListener, report: Reporter) -> Path:
     """Returns the run folder, or raises Stopped after Ctrl-C."""
-    plan = request.plan(WHOLE_CONFIG, options.resume)
+    plan = request.plan(WHOLE_CONFIG, options.resume, options.debug)
     run, path = _ActiveRun(plan, request.kind, listener), Path(options.out) if options.out else None
     if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
         listener.say(f"Nothing was saved in {path}, so the run starts from the beginning.")

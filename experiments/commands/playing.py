@@ -13,6 +13,7 @@ from experiments.commands.checking import Checks
 from experiments.commands.decks import with_variant
 from experiments.planning.config import Config
 from experiments.planning.jobs import Job
+from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request
 from experiments.planning.variants import label_of
@@ -69,19 +70,19 @@ class _Players:
         self.plan, self.setup, self.listener, self.networks = plan, setup, listener, NetworkStore()
 
     def _job(self, strategy: Strategy) -> Job:
-        return Job(self.plan.origin, self.setup.given, ((strategy,),), 1, self.plan.config.seed, range(1))
+        return self.plan.job(self.setup, Lineup.of(strategy, games=1))
 
     def ready(self, strategy: Strategy) -> Agent:
         job = self._job(strategy)
         with self.listener() as listener, Runner(listener=listener, networks=self.networks) as runner:
-            runner.train([course for own in job.courses.values() for course in own])
+            runner.train([run for own in job.training_runs.values() for run in own])
         return call_interruptibly(job.with_networks(self.networks.__getitem__).players)[strategy.name]
 
     def strongest(self, seated: Sequence[Strategy]) -> Strategy:
         """One that has to be trained first is passed over, if any other is better than chance."""
 
         def is_ready(strategy: Strategy) -> bool:
-            return all(self.networks.find(course) for own in self._job(strategy).courses.values() for course in own)
+            return all(self.networks.find(run) for own in self._job(strategy).training_runs.values() for run in own)
 
         everyone = [*seated, *(self.plan.catalogue[name] for name in self.plan.catalogue.names)]
         ready = [strategy for strategy in everyone if strategy.skill > Skill.RANDOM and is_ready(strategy)]

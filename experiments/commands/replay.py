@@ -11,12 +11,12 @@ import pandas as pd
 from pydantic import Field, TypeAdapter, ValidationError
 
 from experiments.commands.telling import move_rows, tell
-from experiments.planning.courses import Course
 from experiments.planning.identity import changed_files, identity
 from experiments.planning.inputs import stored_inputs
 from experiments.planning.jobs import Job
 from experiments.planning.lineups import names_in
 from experiments.planning.plan import make_plan
+from experiments.planning.training_runs import TrainingRun
 from experiments.running.checkpoints import BlobStore
 from experiments.running.executors import call_interruptibly
 from experiments.stored.folder import CHECKS, PLAYERS, Damaged, read_identity, read_json, read_manifest
@@ -77,10 +77,10 @@ class Replayer:
         job = self.plan.job(self.plan.variants[name], next(x for x in self.plan.lineups if x.label == label))
         return replace(job, deals=range(deals)).with_networks(self._network), checksums
 
-    def _network(self, course: Course) -> bytes:
-        if network := BlobStore(self.path / PLAYERS)[course.name]:
+    def _network(self, run: TrainingRun) -> bytes:
+        if network := BlobStore(self.path / PLAYERS)[run.name]:
             return network
-        raise Damaged(self.path, f"{PLAYERS}/{course.name}.npz is missing or was changed")
+        raise Damaged(self.path, f"{PLAYERS}/{run.name}.npz is missing or was changed")
 
     def verify(self, tally: Tally, checksums: list[int], blocks: Any) -> None:
         if (tally.blocks["checksum"][blocks] % 2**24 == np.array(checksums)[blocks]).all():

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from experiments.planning.casts import schedule
-from experiments.planning.courses import Course, Lesson, programs_of, setup_of, team_of
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.lineups import Team, name_of
+from experiments.planning.training_runs import TrainingRun, TrainingTask, ensemble_of, programs_of, setup_of
 from simulator.contract.setup import Setup
 from simulator.drivers.habits import play_habits
 from simulator.drivers.play import play
@@ -23,6 +23,7 @@ from simulator.files.disk import digest
 from simulator.files.programs import Program
 from simulator.script.trials.lockstep import debugging, telling_how_to_debug
 from strategies.catalogue import Strategy
+from strategies.learned.network import CHALLENGER
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,9 @@ class Job:
     """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
     `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and it is they that rotate.
 
-    Its learners are trained under its `rules`, unless it is `taught_under` others. It can be played once it has the
-    `networks` of its courses, by their names. With `debug`, a script's games are played in Python too.
+    Its learners are adapted to its `rules` from those of the run's `home` rules, unless it is `taught_under` others.
+    It `is_light` where its rules change only the copies of cards. It can be played once it has the `networks` of its
+    training runs, by their names. With `debug`, a script's games are played in Python too.
     """
 
     game: GameOrigin
@@ -44,6 +46,8 @@ class Job:
     swap_rate: float = 0.0
     habits: bool = False
     matchups: bool = False
+    home: Mapping[str, Any] | None = None
+    is_light: bool = False
     taught_under: Mapping[str, Any] | None = None
     networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     debug: bool = False
@@ -70,22 +74,27 @@ class Job:
     def key(self) -> str:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
+        taught = (self.home, self.is_light, self.taught_under) if self.training_runs else None
         counted = (self.usage, self.swap_rate, self.habits, self.matchups)
-        return digest(self.game, rules, self.teams, self.rotations, self.seed, self.deals, counted, self.taught_under)
+        return digest(self.game, rules, self.teams, self.rotations, self.seed, self.deals, counted, taught)
 
     @functools.cached_property
-    def courses(self) -> dict[str, list[Course]]:
+    def training_runs(self) -> dict[str, list[TrainingRun]]:
         """For each strategy that has a learner, by name. Where they differ in their trainings, the fewest count."""
-        learners = {seat.name: (x.learned, x.rival) for seat in self.strategies if (x := seat.learner) and x.learned}
-        trainings = min((options.trainings for options, _ in learners.values()), default=0)
+        learners = {seat.name: (x, x.learned) for seat in self.strategies if (x := seat.learner) and x.learned}
+        trainings = min((options.trainings for _, options in learners.values()), default=0)
         rules = self.rules if self.taught_under is None else self.taught_under
+        home = rules if self.home is None else self.home
         return {
-            name: [Course(self.game, rules, options.effort, self.seed, number, rival) for number in range(trainings)]
-            for name, (options, rival) in learners.items()
+            name: [
+                TrainingRun(self.game, rules, home, options.effort, self.seed, number, x.rival, x.ban, self.is_light)
+                for number in range(trainings)
+            ]
+            for name, (x, options) in learners.items()
         }
 
-    def with_networks(self, network_of: Callable[[Course], bytes]) -> "Job":
-        networks = {course.name: network_of(course) for own in self.courses.values() for course in own}
+    def with_networks(self, network_of: Callable[[TrainingRun], bytes]) -> "Job":
+        networks = {run.name: network_of(run) for own in self.training_runs.values() for run in own}
         return replace(self, networks=networks) if networks else self
 
     @property
@@ -108,9 +117,12 @@ class Job:
 
     def players(self) -> dict[str, Agent]:
         """Each strategy, by its name, ready to be seated."""
-        setup = self.setup
-        taught = {name: team_of(setup, tuple(self.networks[c.name] for c in own)) for name, own in self.courses.items()}
-        return {x.name: x.player(setup.game, taught.get(x.name)) for x in self.strategies}
+        setup, ready = self.setup, {}
+        for own in self.strategies:
+            networks = tuple(self.networks[run.name] for run in self.training_runs.get(own.name, ()))
+            ensemble = ensemble_of(setup, networks, CHALLENGER * own.is_challenger) if networks else None
+            ready[own.name] = own.player(setup.game, ensemble)
+        return ready
 
     def seating(self) -> Seating:
         ready = self.players()
@@ -134,4 +146,4 @@ class Chunk:
         return self.job.play(self.deals, seating=seating)
 
 
-Task = Chunk | Lesson  # `do` shows each seating to `watch` before it plays, so that the games can be halted
+Task = Chunk | TrainingTask  # `do` shows each seating to `watch` before it plays, so that the games can be halted

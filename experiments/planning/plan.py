@@ -77,7 +77,7 @@ class Plan:
         teams = lineup.teams_for(setup)
         rotations = len(setup.sides.rotations(names_in(teams))) if lineup.rotate else 1
         deals = range(first_deal, first_deal + math.ceil(lineup.games / rotations))
-        return Job(self.origin, setup.given, teams, rotations, self.config.seed, deals)
+        return Job(self.origin, setup.given, teams, rotations, self.config.seed, deals, home=self.baseline.given)
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
         return metrics_for(setup, _rivals(lineups), self.config.seconds_per_turn, self._reserved)

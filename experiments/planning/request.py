@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from experiments.planning.config import Config, parse_changes
+from experiments.planning.config import Config, LineupConfig, parse_changes
 from experiments.planning.inputs import BUNDLED, Inputs, load_game, open_config
 from experiments.planning.lineups import WITH
 from experiments.planning.plan import Plan, make_plan
@@ -16,7 +16,7 @@ from simulator.files.documents import validate
 from simulator.files.errors import PakliError, within
 from simulator.files.names import command_line, fold, match
 from simulator.files.values import as_list, flatten, show
-from strategies.catalogue import LEARNED, LEAST_EFFORT
+from strategies.catalogue import LEARNED, LEAST_EFFORT, untrained_default
 
 MAX_JOBS, DEBUG_GAMES = 1024, 100
 FULL_TRAINING_GAMES = 50_000  # a quicker look at a bundled report gets a training that is as much shorter
@@ -46,6 +46,12 @@ class RunOptions:
 def _trains(config: Config) -> bool:
     seats = [fold(seat) for lineup in config.lineups for seat in lineup.seats]
     return LEARNED in seats or "challenge" in config.studies
+
+
+def default_lineups(command: str, game: Game) -> list[str]:
+    """Where none is named. A command that gets none here has the game's untrained default."""
+    beside = [LEARNED, untrained_default(game)]
+    return {"run": beside, "compare": beside, "tune": [LEARNED]}.get(command, [])
 
 
 def _typed(changes: Mapping[str, Any]) -> str:
@@ -85,7 +91,7 @@ class Request:
             named[_typed(changes)] = changes
         return named
 
-    def plan(self, shape: type[Config], resume: bool = False) -> Plan:
+    def plan(self, shape: type[Config], resume: bool = False, debug: bool = False) -> Plan:
         """`shape` is that of a whole config, with the studies' tables."""
         data, inputs, name = open_config(self.config, self.kind in ("compare", "cards", "play"), resume)
         with within(name):
@@ -119,6 +125,8 @@ class Request:
             partners = max((len(WITH.join(lineup.seats).split(WITH)) for lineup in on_top.lineups), default=1)
             if counts := other_counts(game, rules, partners):
                 update["sweep"] = {"players": counts}
+        if not (update.get("lineups") or config.lineups or inputs.stored or debug):  # a run folder keeps its players
+            update["lineups"] = [LineupConfig(seats=[name]) for name in default_lineups(self.kind, game)]
         quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES
         if quick and _trains(config) and _trains(config.model_copy(update=update)):
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}

@@ -17,8 +17,8 @@ from typing import Any, Protocol
 
 import joblib
 
-from experiments.planning.courses import Course
 from experiments.planning.jobs import Chunk, Job
+from experiments.planning.training_runs import TrainingRun
 from experiments.running.checkpoints import CheckpointStore
 from experiments.running.diagnostics import Diagnostics
 from experiments.running.executors import (
@@ -178,33 +178,37 @@ class Runner:
                 remaining.append((replace(job, debug=self._debug), job.deals[tally.deals :]))
             if 0 < tally.deals < len(job.deals):
                 resumed[job.key] = tally
-        if remaining:
-            for job, _ in remaining:
-                if self._check:
-                    self._check(job.setup)
-            self.train([course for job, _ in remaining for own in job.courses.values() for course in own])
-            executor = self._executor_for([job for job, _ in remaining])
-            for job, deals in remaining if self._debug else ():
-                ready = job.with_networks(self.networks.__getitem__)
-                call_interruptibly(functools.partial(_debug_first_fault, ready, deals))
-            self.listener.stage(label, sum(len(deals) * job.rotations for job, deals in remaining))
-            self._merge(_results(remaining, executor, self.networks), resumed)
+        for job, _ in remaining:
+            if self._check:
+                self._check(job.setup)
+        for needs_training in (False, True):  # a fault is found before any long wait, and on a deal that can be named
+            if own := [(job, deals) for job, deals in remaining if bool(job.training_runs) == needs_training]:
+                self._play(own, resumed, label)
 
-    def train(self, courses: Sequence[Course]) -> None:
-        """Finish these courses, and first any that they build on."""
-        missing = [course for course in {c.name: c for c in courses}.values() if not self.networks.find(course)]
-        if not missing:
+    def _play(self, remaining: Sequence[tuple[Job, range]], resumed: Mapping[str, Tally], label: str) -> None:
+        self.train([run for job, _ in remaining for own in job.training_runs.values() for run in own])
+        executor = self._executor_for([job for job, _ in remaining])
+        for job, deals in remaining if self._debug else ():
+            ready = job.with_networks(self.networks.__getitem__)
+            call_interruptibly(functools.partial(_debug_first_fault, ready, deals))
+        self.listener.stage(label, sum(len(deals) * job.rotations for job, deals in remaining))
+        self._merge(_results(remaining, executor, self.networks), resumed)
+
+    def train(self, runs: Sequence[TrainingRun]) -> None:
+        """Finish these training runs, and first any that they build on."""
+        if needed := [earlier for run in runs if not self.networks.find(run) for earlier in run.earlier]:
+            self.train(needed)
+        if not (missing := [run for run in {run.name: run for run in runs}.values() if not self.networks.find(run)]):
             return
-        self.train([earlier for course in missing for earlier in course.earlier])
         if not self._cluster:
-            for course in {course.rival and course.rival.name: course for course in missing}.values():
-                task = next_training_task(course, self.networks, self.checkpoints.blobs)
-                call_interruptibly(task.school)  # compiles here, once
+            for run in {run.rival and run.rival.name: run for run in missing}.values():  # compiles here, once
+                call_interruptibly(next_training_task(run, self.networks, self.checkpoints.blobs).compile)
+        verb = "Adapting" if missing[0].earlier and not missing[0].rival else "Training"
         who = "challengers" if missing[0].rival else "players"
-        self.listener.stage(f"Training {len(missing)} {who}", len(missing), of_games=False)
+        self.listener.stage(f"{verb} {len(missing)} {who}", sum(run.usual_share for run in missing), of_games=False)
         executor = self._cluster or self._local_executor(ThreadExecutor)
-        for share in run_training(missing, executor, self.networks, self.checkpoints.blobs, self._before_saving):
-            self.listener.advance(share)
+        for work in run_training(missing, executor, self.networks, self.checkpoints.blobs, self._before_saving):
+            self.listener.advance(work)
 
     def _executor_for(self, jobs: Sequence[Job]) -> Executor:
         if self._cluster:

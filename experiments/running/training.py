@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from experiments.planning.courses import Course, Lesson
+from experiments.planning.training_runs import TrainingRun, TrainingTask
 from experiments.running.checkpoints import BlobStore
 from experiments.running.executors import POLL_SECONDS, Executor
 from simulator.files.cache import recall, remember
@@ -20,38 +20,38 @@ class NetworkStore:
     def __init__(self, folder: Path | None = None) -> None:
         self._blobs = BlobStore(folder)
 
-    def find(self, course: Course) -> bytes | None:
-        network = self._blobs[course.name]
-        if not network and (key := course.cache_key) and (network := recall("trained", key)):
-            self._blobs[course.name] = network
+    def find(self, run: TrainingRun) -> bytes | None:
+        network = self._blobs[run.name]
+        if not network and (key := run.cache_key) and (network := recall("trained", key)):
+            self._blobs[run.name] = network
         return network
 
-    def save(self, course: Course, network: bytes) -> None:
-        self._blobs[course.name] = network
-        if key := course.cache_key:
+    def save(self, run: TrainingRun, network: bytes) -> None:
+        self._blobs[run.name] = network
+        if key := run.cache_key:
             remember("trained", key, network)
 
-    def __getitem__(self, course: Course) -> bytes:
-        if network := self.find(course):
+    def __getitem__(self, run: TrainingRun) -> bytes:
+        if network := self.find(run):
             return network
-        raise Interrupted(f"the trained player {course.name} was removed or damaged while the run went on.")
+        raise Interrupted(f"the trained player {run.name} was removed or damaged while the run went on.")
 
 
-def next_training_task(course: Course, networks: NetworkStore, checkpoints: BlobStore) -> Lesson:
-    return Lesson(course, checkpoints[course.name] or b"", tuple(networks[earlier] for earlier in course.earlier))
+def next_training_task(run: TrainingRun, networks: NetworkStore, checkpoints: BlobStore) -> TrainingTask:
+    return TrainingTask(run, checkpoints[run.name] or b"", tuple(networks[earlier] for earlier in run.earlier))
 
 
 def run_training(
-    courses: Sequence[Course],
+    runs: Sequence[TrainingRun],
     executor: Executor,
     networks: NetworkStore,
     checkpoints: BlobStore,
     before_saving: Callable[[], None],
 ) -> Iterator[float]:
-    """Yields the share of a course that each task adds. A course has one task in flight at a time, so their order
-    and which worker runs them change nothing."""
-    waiting, shares = deque(courses), dict[str, float]()
-    in_flight: dict[Future[Any], Course] = {}
+    """Yields the work that each task adds, in usual trainings from nothing. A run has one task in flight at a time, so
+    their order and which worker runs them change nothing."""
+    waiting, shares = deque(runs), dict[str, float]()
+    in_flight: dict[Future[Any], TrainingRun] = {}
     done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
     while waiting or in_flight:
         while waiting and len(in_flight) < executor.workers:
@@ -63,13 +63,13 @@ def run_training(
             future = done.get(timeout=POLL_SECONDS)
         except queue.Empty:
             continue
-        course, step = in_flight.pop(future), executor.collect(future).value
+        run, step = in_flight.pop(future), executor.collect(future).value
         before_saving()
         if step.share < 1:
-            checkpoints[course.name] = step.data
-            waiting.insert(min(len(waiting), executor.workers), course)  # a few take turns, so that they end together
+            checkpoints[run.name] = step.data
+            waiting.insert(min(len(waiting), executor.workers), run)  # a few take turns, so that they end together
         else:
-            networks.save(course, step.data)
-            checkpoints.discard(course.name)
-        yield step.share - shares.get(course.name, 0)
-        shares[course.name] = step.share
+            networks.save(run, step.data)
+            checkpoints.discard(run.name)
+        yield (step.share - shares.get(run.name, 0)) * run.usual_share
+        shares[run.name] = step.share

@@ -78,6 +78,9 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
         "strategy": str, **_figure("gain"), "win_rate": float, "score": float, "fair": float, "verdict": str,
         "trained": bool,
     },
+    "player_tests": {
+        "rival": str, **_figure("gain"), "win_rate": float, "score": float, "fair": float, "beaten": bool,
+    },
     "habits": {
         "choice": str, "is_card": bool, "measure": str, "theirs": float, "challengers": float, **_figure("difference"),
         "verdict": str,

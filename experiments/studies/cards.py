@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from experiments.planning.config import AnyLineup, Share
+from experiments.planning.jobs import Job
 from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
@@ -215,9 +216,12 @@ class Cards:
             if _looks_dead(row) and row["card"] in idle:
                 flag(row, "dead", row["measure"])
 
+    def _deck_job(self, setup: Setup, lineup: Lineup) -> Job:
+        return replace(self.plan.job(setup, lineup), is_light=setup is not self.plan.baseline)
+
     def _deck_changes(self, runner: Runner, tables: Tables) -> None:
         plan, skilled = self.plan, self.plan.catalogue[self.plan.catalogue.default]
-        if skilled.name == "random":
+        if skilled.name == "random" or self.lineup.strategies[0].learned:
             skilled = self.lineup.strategies[0]
         metrics, usual = plan.metrics_of(plan.baseline, []), self._share(self.lineup, DECK_SHARE)
         watched = [(usual, main_metric(metrics.values())), (usual, metrics["turns"])]
@@ -228,10 +232,10 @@ class Cards:
             skill = replace(skill, label=f"{skill.label} against random")
             watched.append((Lineup.of(skilled, plan.catalogue["random"], games=usual.games), skill))
         setups = [plan.baseline, *(setup for *_, setup in self.decks)] if self.decks else []
-        runner.play([plan.job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")
+        runner.play([self._deck_job(setup, lineup) for setup in setups for lineup, _ in watched], "Changing the deck")
         for variant, kind, change, setup in self.decks:
             for lineup, metric in watched:
-                before, after = (runner.cell(plan.job(s, lineup)) for s in (plan.baseline, setup))
+                before, after = (runner.cell(self._deck_job(s, lineup)) for s in (plan.baseline, setup))
                 if after["endings"][0, -1] >= MOST_UNFINISHED * after.games and metric.name != "turns":
                     continue  # games that nobody wins would pass for fair ones
                 tolerance = plan.tolerance if metric in metrics.values() else {}  # an event may be called skill too

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.planning.config import Share
-from experiments.planning.jobs import Job
-from experiments.planning.lineups import Lineup
-from experiments.planning.plan import FRESH_DEALS, Plan
+from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import verdict
@@ -16,6 +14,7 @@ from experiments.statistics.intervals import ALPHA, figures
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.cards import move_labels
 from experiments.studies.protocol import Outcome
+from experiments.studies.standard.player_tests import match_jobs, match_result
 from simulator.engine.tally import named_moves
 from simulator.files.documents import Shape
 from simulator.files.names import unused
@@ -50,15 +49,9 @@ class Challenge:
         if not self.matches:
             self.notes.append("The challenge study has nothing to play: it needs a line-up of one strategy.")
 
-    def _jobs(self, challenger: Strategy, table: Strategy, games: int) -> list[Job]:
-        """One match. Against the game itself, each of the two plays the same deals as a whole table."""
-        setup = self.plan.baseline
-        lineups = [[challenger], [table]] if setup.sides.against_game else [[challenger, table]]
-        return [self.plan.job(setup, Lineup.of(*lineup, games=games), FRESH_DEALS) for lineup in lineups]
-
     def run(self, runner: Runner) -> Outcome:
         plan, tables = self.plan, Tables()
-        jobs = {label: self._jobs(*match) for label, match in self.matches.items()}
+        jobs = {label: match_jobs(plan, plan.baseline, *match) for label, match in self.matches.items()}
         watched = {
             label: [
                 replace(job, deals=job.deals[: math.ceil(len(job.deals) / HABIT_SHARE)], habits=True) for job in own
@@ -68,14 +61,10 @@ class Challenge:
         }
         runner.play([job for own in (*jobs.values(), *watched.values()) for job in own], "Challenge")
         for label, own in jobs.items():
-            cells, (challenger, table, _) = [runner.cell(job) for job in own], self.matches[label]
-            cell, usual = cells[0], cells[-1]
-            result, fair = cell.strategy(challenger.name), usual.fair()
-            gain = cell.lead(result, fair)
-            low, high = (end / usual.span for end in gain.interval(ALPHA / len(jobs)))
+            challenger, table, _ = self.matches[label]
+            cell, columns, (low, high) = match_result(runner, own, ALPHA / len(jobs))
             able = plan.catalogue.learning.effort >= SERIOUS_EFFORT and high > -OUTPLAYED
             found = "holds" if able and high <= HOLDS else "beaten" if low > 0 else "unclear"
-            columns = cell.columns(result) | figures(gain, "gain") | {"fair": fair.value}
             facts = {"strategy": table.name, "verdict": found, "trained": bool(challenger.rival)}
             tables.add("challenge", BASELINE, label, cell.games, **columns, **facts)
         for label, own in watched.items():

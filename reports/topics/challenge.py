@@ -2,14 +2,72 @@
 
 from typing import Any
 
-from reports.parts import Finding, Point, Section, Table, gain_chart
+from experiments.stored.tables import BASELINE
+from reports.parts import ASKED_FOR, Finding, Point, Section, Table, gain_chart
 from reports.run import Run, samples
-from reports.words import amount, count, figure, listed
+from reports.words import amount, count, figure, listed, some
 
 CHALLENGER = (
     "A challenger starts as a learned player, trains on against one table, and is then tried on fresh deals. The less "
     "it gains, the less that table's play leaves to improve on."
 )
+
+IN_DOUBT = 3000  # the weight of saying that the leading players cannot be trusted: more than any fault of the game
+
+
+def beaten(run: Run) -> dict[str, Any]:
+    """For each variant under which the leading table failed a test, the worst one."""
+    rows = run.rows("player_tests", lineup=run.leading.label, beaten=True)
+    return {row.variant: row for row in sorted(rows, key=lambda row: row.gain)}
+
+
+def without_beaten_variants(run: Run) -> Run:
+    """As if the variants whose players were beaten had only been tested."""
+    if not (names := beaten(run).keys() - {BASELINE}):
+        return run
+    tables = {name: x if name == "player_tests" else x[~x.variant.isin(names)] for name, x in run.tables.items()}
+    return Run(run.manifest, tables, run.folder)
+
+
+def _rival(row: Any) -> str:
+    return row.rival or "their challenger"
+
+
+def _failures(run: Run) -> list[Finding]:
+    if not (failed := beaten(run)):
+        return []
+    row, stake = failed.get(BASELINE) or next(iter(failed.values())), run.stake
+    usual = "they get" if run.against_game else "fair is"
+    told = f"{_rival(row)} {stake.gets(row)} against them, where {usual} {stake.fair(row)}"
+    mend = f"Raise effort under [strategies.learned]{f', or play {row.rival} in their place' if row.rival else ''}."
+    evidence = f"That is a gain of {stake.gain_figure(row, 'gain')}, in {count(row.games)}."
+    if BASELINE not in failed:
+        names = some([run.quoted(name) for name in failed], 3)
+        text = f"No figures are given for {names}, which the learned bots have not mastered: {told}"
+        return [Finding(text, weight=ASKED_FOR, notes=[mend], evidence=evidence, alarm=True)]
+    rows = run.rows("player_tests", variant=BASELINE, lineup=row.lineup)
+    points = [Point.of(_rival(own), own, "gain") for own in rows]
+    chart = gain_chart(stake, "tests", points, samples(rows), f"against {row.lineup}")
+    text = f"No findings, as the learned bots have not mastered this game: {told}"
+    notes = [f"That is their fault, and says nothing against your rules. {mend}"]
+    return [Finding(text, chart, IN_DOUBT, notes=notes, evidence=evidence, alarm=True)]
+
+
+def _tests_table(run: Run) -> list[Table]:
+    cells = [
+        (
+            run.name(x.variant),
+            x.lineup,
+            _rival(x),
+            run.stake.gain_figure(x, "gain"),
+            f"{x.games:,}",
+            "failed" if x.beaten else "passed",
+        )
+        for x in run.rows("player_tests")
+    ]
+    columns = ["Rules", "Table", "Tested by", "Who gains", "Games", "Test"]
+    note = "A table fails if anyone surely gains much on it. To pass is no proof that nobody could."
+    return [Table("Tests of the learned players", columns, cells, note)] if cells else []
 
 
 def _verdict(run: Run, row: Any) -> tuple[str, str]:
@@ -50,11 +108,12 @@ def section(run: Run) -> Section | None:
     result, rows = Section("players", "The players"), run.rows("challenge")
     if trainings := sorted({lineup.trainings for lineup in run.manifest.lineups if lineup.trainings}):
         result.paragraphs.append(
-            "The learned players taught themselves by playing under each set of rules, "
-            f"{listed(map(str, trainings))} times over, each time from nothing. No two trainings end quite alike, so "
-            "they share the deals, and their intervals include that luck. More games cannot narrow those past a "
-            "point; more trainings can."
+            f"The learned players taught themselves the game {listed(map(str, trainings))} times over, each time from "
+            "nothing, and then each other set of rules. No two trainings end quite alike, so they share the deals, and "
+            "their intervals include that luck. More games cannot narrow those past a point; more trainings can."
         )
+    result.findings += _failures(run)
+    result.tables += _tests_table(run)
     if not rows:
         return result if result.paragraphs else None
     rows.sort(key=lambda row: run.lineups.index(row.lineup))

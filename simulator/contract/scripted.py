@@ -1,8 +1,9 @@
 """What the engine needs of a game that was made from a script."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -41,13 +42,38 @@ class ScriptVerbs:
     rules: Any
 
 
+class Holds(Enum):
+    """A ZONE is the cards that the mover knows to be somewhere. SECRETS are those that truly are."""
+
+    NUMBER, CARD, SEAT, ZONE, SECRETS = auto(), auto(), auto(), auto(), auto()
+
+
+class Observable(NamedTuple):
+    """Something of a position, which `read` works out like a word. It is about the seat that is `steps` after the
+    mover. With `codes` it is a text, and its value is one of those."""
+
+    name: str
+    address: int
+    packed: int
+    holds: Holds = Holds.NUMBER
+    arity: int = 1
+    steps: int = 0
+    codes: tuple[int, ...] = ()
+
+
 class Scripted(Protocol):
-    """`digest` names its code, and `unread` are fields of the table that no learner reads."""
+    """`digest` names its code. Reading a zone among the `observables` leaves its cards in the state, at the offset
+    `listed`. `unread` are fields of the table that no learner reads."""
 
     verbs: ScriptVerbs
     digest: str
     words: Sequence[Any]
     unread: Sequence[str]
+
+    @property
+    def observables(self) -> Sequence[Observable]: ...
+    @property
+    def offsets(self) -> Mapping[str, int]: ...
 
     def moves(self, faces: int, spare: int, declared: int) -> int:
         """How many there are, with those for the `spare` copies of cards, which may differ."""

@@ -44,7 +44,9 @@ def _seating_type(seats: int, decisions: int, width: int) -> np.dtype[Any]:
     player = record(
         dict.fromkeys(("address", "strategy", "team", "words"), np.int64),
         dict.fromkeys(("rollout", "rollouts", "horizon", "play_on", "worlds", "worlds_layout"), np.int64),  # for search
-        dict.fromkeys(("networks", "notebook", "block", "sight"), np.int64),  # for players that have taught themselves
+        dict.fromkeys(
+            ("networks", "trajectory", "block", "observation"), np.int64
+        ),  # for players that have taught themselves
         dict.fromkeys(("restricted", "halted", "reads_words"), bool),
         {"parameters": (float, MAX_PARAMETERS), "applied": (bool, MAX_ENTRIES)},
         {"banned": (record({"words": (np.int64, width // 64)}), decisions)},

@@ -11,6 +11,7 @@ import numpy as np
 
 from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import Capacity
+from simulator.contract.scripted import Observable
 from simulator.contract.setup import Setup
 from simulator.files import programs
 from simulator.files.disk import digest
@@ -28,6 +29,7 @@ from simulator.script.compiler.ir import Line
 from simulator.script.compiler.lowering.attributes import type_of_rule
 from simulator.script.compiler.storage import TOO_LONG
 from simulator.script.compiler.types import TEXT, Type
+from simulator.script.observing.observables import observables_of
 from simulator.script.outline import CARD, GAME, Outline
 from simulator.script.pieces import Card
 from simulator.script.runtime.memory import FAILED, FIELDS, MAX_TWINS, OWN
@@ -153,6 +155,10 @@ class CompiledScript:
     def addresses(self) -> dict[str, int]:
         return {**shared_runtime().addresses, **addresses(self._text, self.unit.exported)}
 
+    @functools.cached_property
+    def observables(self) -> Sequence[Observable]:
+        return list(observables_of(self.unit, self.words))
+
     def _derive(self, rules: Any, setup: Setup) -> None:
         own, game, at = rules[OWN], self.game, self.offsets
         own.offsets[:] = list(at.values())
@@ -163,7 +169,7 @@ class CompiledScript:
         own.head = (*entries, at["owners_on_offer"], *starts, self.sizes["ALWAYS_REMEMBERS"])
         own.twin_room = self._source.twin_room(len(setup.cards), setup.spare_copies, setup.moves)
         tables.fill(own, self.unit, setup)
-        tables.fill_sites(own, self.frames)
+        tables.fill_sites(own, self.frames, self.unit.locals)
 
     def moves(self, faces: int, spare: int, declared: int) -> int:
         return self._source.moves(faces, spare, declared)

@@ -19,15 +19,21 @@ from simulator.script.runtime.asking import PLACE
 from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Lookups, Position, Sizes
 from simulator.script.runtime.views import PARTS
 
-ENTRIES = ("lay_out", "run", "score", "progress", "show_view", "count_hands", "resample", "spare_card", "exchange")
+ENTRIES = (
+    *("lay_out", "run", "score", "progress", "count_hands"),
+    *("show_view", "note_answer", "resample", "spare_card", "exchange"),
+)
 # What the engine reads of the rules: the address of each entry, and where the parts of the state begin.
 HEAD = record(
     dict.fromkeys(ENTRIES, np.int64),
     dict.fromkeys(("view_at", "seats_at", "cards_at", "log_at", "stack_at", "always_remembers"), np.int64),
 )
 FILLED = record({"words": (np.int64, PARTS // 64)})
-# Python has no frames or piles, and cannot tell when a card was named. So only compiled code gets these right.
-COMPILED_ONLY = ("site", "stack_used", "log_blind", "pool", "hints", "hint_card", "hint_faces", "subject")
+# Python has no frames or piles, cannot tell when a card was named, and notes no answers. So it cannot get these right.
+COMPILED_ONLY = (
+    *("site", "stack_used", "log_blind", "pool", "hints", "hint_card", "hint_faces", "subject"),
+    *("last_answer", "answer_seen"),
+)
 MAX_STACK_BYTES = 2**23
 
 
@@ -89,6 +95,7 @@ def sizes_of(unit: CompilationUnit, frames: Mapping[str, Frame], capacity: Capac
         "HINTS": (MAX_HINTS + 1) * ("hints" in features),
         "SITES": max(unit.sites) + 2,
         "SAVED": sum(x.holds_cards for frame in frames.values() for own in frame.saved.values() for x in own),
+        "LOCALS": len(unit.locals),
         "STACK": _stack_words(unit, frames, capacity),
         "PASSED": unit.passed[0] + unit.passed[1] * longest_list(capacity),
         "PILE": capacity.pile.itemsize // capacity.pile["cards"].base.itemsize,

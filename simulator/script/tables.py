@@ -12,7 +12,7 @@ from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.frames import Frame
-from simulator.script.compiler.types import TEXT
+from simulator.script.compiler.types import TEXT, Type
 from simulator.script.layout import spellings
 from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
 from simulator.script.runtime import asking, readings
@@ -113,14 +113,19 @@ def _fill_decisions(own: Any, unit: CompilationUnit) -> None:
         own.declining[n] = choice.options(unit.outline.seats) if choice.or_else else -1
 
 
-def fill_sites(own: Any, frames: Mapping[str, Frame]) -> None:
-    """Where the frames hold cards, which a made-up world must name anew."""
+def fill_sites(own: Any, frames: Mapping[str, Frame], observed: Mapping[str, Type]) -> None:
+    """Where the frames hold cards, which a made-up world must name anew, and the locals that a learner observes."""
+    numbers = {(name, sort.kind): n for n, (name, sort) in enumerate(observed.items())}
     sites, count = {site: frame for frame in frames.values() for site in frame.saved}, 0
     for site in range(own.SITES - 1):
         if frame := sites.get(site):
             own.callee_at[site] = frame.extent[site] if frame.function.sites[site].callee else 0
             for saved in (saved for saved in frame.saved[site] if saved.holds_cards):
                 own.saved_at[count], own.saved_size_at[count], count = saved.offset, saved.size_offset, count + 1
+            for saved in frame.saved[site]:
+                label = frame.function.labels.get(saved.name)
+                if label and (label.name, label.type.kind) in numbers:
+                    own.local_at[site * own.LOCALS + numbers[label.name, label.type.kind]] = saved.offset
         own.saved_from[site + 1] = count
 
 

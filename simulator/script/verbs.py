@@ -33,7 +33,7 @@ def standing(state: State, rules: Rules, seat: int) -> int:
 
 
 @kernel
-def apply(state: State, rules: Rules, move: int) -> None:
+def _run(state: State, rules: Rules, move: int) -> None:
     """The final scores are kept, as the tallies ask for them many times."""
     _checked(state, call_native(rules.script_.head.run, state, rules, move, 0, 0))
     if rarely(state.table.over):
@@ -43,9 +43,16 @@ def apply(state: State, rules: Rules, move: int) -> None:
 
 
 @kernel
+def apply(state: State, rules: Rules, move: int) -> None:
+    if not state.notes.unwatched:
+        call_native(rules.script_.head.note_answer, state, rules, move, 0, 0)
+    _run(state, rules, move)
+
+
+@kernel
 def deal(state: State, rules: Rules) -> None:
     call_native(rules.script_.head.lay_out, state, rules, 0, 0, 0)
-    apply(state, rules, 0)
+    _run(state, rules, 0)
     call_native(rules.script_.head.count_hands, state, rules, 0, 0, 0)
 
 

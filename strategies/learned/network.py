@@ -8,7 +8,7 @@ critic, which judges the mover's chances from the view alone and is needed only 
 import functools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,11 @@ from simulator.contract.setup import Setup
 from simulator.engine.tally import BLOCKS
 from simulator.files.errors import PakliError
 from simulator.jit.masks import WIDE
-from strategies.learned.inputs import Input, inputs_of, span_of
+from strategies.learned.features import Input, features_of, span_of
+from strategies.learned.observation import layout_of
 from strategies.learned.pieces import MAX_PIECES, PIECE, PROFILE
-from strategies.learned.sight import sight_of
 
+CHALLENGER = "challenger_"  # before the names of its arrays, among those of the network that it tested
 LANES = 32
 GROUP = 4  # readings come in groups, filled up with blank ones
 _STAGGER = 32  # between two inputs' codes, or the few that are in use would compete for the same places in the cache
@@ -38,7 +39,7 @@ PART = record(
     dict.fromkeys(("first", "middle", "stop", "of_view", "of_move", "viewed", "judged", "moved"), np.int64),
     {"pieces": (np.uint8, 2 * MAX_PIECES)},
 )
-# A reading is one number: the bits to skip, an offset in the sight from bit 8, and a place in `codes` from bit 32.
+# A reading is one number: the bits to skip, an offset in the observation from bit 8, and a place in `codes` from bit 32.
 # The `low_bits` of what it finds there are added to that place, and `codes` gives the row.
 MOUNTED = record(
     {
@@ -47,7 +48,8 @@ MOUNTED = record(
         "pieces": (PIECE, 2, MAX_PIECES),
         "parts": (PART, MAX_DECISION_TYPES + 1),
     },
-    dict.fromkeys(("critic", "moves", "noise", "low_bits", "table_at", "me_at", "sight_bytes"), np.int64),
+    dict.fromkeys(("critic", "moves", "noise", "low_bits", "table_at", "me_at", "observation_bytes"), np.int64),
+    dict.fromkeys(("table_bytes", "me_bytes", "typed"), np.int64),
     {"first_rows": (int, MAX_INPUTS + 1), "readings": (np.int64, MAX_READINGS), "codes": (np.uint16, MAX_CODES)},
 )
 
@@ -74,6 +76,7 @@ class Network:
     buckets: np.ndarray
     rows: np.ndarray
     sharpness: np.ndarray
+    typed: np.ndarray = field(default_factory=lambda: np.array(False))
 
     @property
     def critic(self) -> int:
@@ -83,6 +86,10 @@ class Network:
     def mixing(self) -> "Network":
         """The same, with the odds that it learnt."""
         return replace(self, sharpness=np.array(1.0))
+
+    @property
+    def is_mixing(self) -> bool:
+        return bool(self.sharpness == 1)
 
     @functools.cached_property
     def first_rows(self) -> np.ndarray:
@@ -106,15 +113,20 @@ class Network:
         nearest = middle + (np.arange(span) - middle + own // 2) % own - own // 2
         return skip, np.atleast_2d(self.rows_of(number, nearest << skip))
 
+    def with_inputs(self, kept: np.ndarray) -> "Network":
+        rows = self.rows[np.concatenate([np.ones(self.critic + 1, bool), np.repeat(kept, self.buckets)])]
+        arrays = {name: getattr(self, name)[kept] for name in ("names", "parts", "lows", "shifts", "buckets")}
+        return replace(self, **arrays, rows=rows)
+
     def arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
-        return {prefix + field.name: getattr(self, field.name) for field in fields(self)}
+        return {prefix + own.name: getattr(self, own.name) for own in fields(self)}
 
     @classmethod
     def of(cls, arrays: Any, prefix: str = "") -> "Network":
-        return cls(*(arrays[prefix + field.name] for field in fields(cls)))
+        return cls(**{own.name: arrays[prefix + own.name] for own in fields(cls) if prefix + own.name in arrays})
 
-    def _inputs(self, setup: Setup) -> list[Input]:
-        known = inputs_of(setup).parts
+    def inputs(self, setup: Setup) -> list[Input]:
+        known = features_of(setup, bool(self.typed)).parts
         try:
             return [known[part][name] for part, name in zip(self.parts, self.names.tolist(), strict=True)]
         except LookupError as error:
@@ -122,12 +134,19 @@ class Network:
 
     def mount(self, setup: Setup) -> np.ndarray:
         """One MOUNTED record."""
-        memory, inputs, span, sight = roomy(MOUNTED), self._inputs(setup), span_of(setup), sight_of(setup.game)
+        memory, inputs, span, typed = roomy(MOUNTED), self.inputs(setup), span_of(setup), bool(self.typed)
+        layout = layout_of(setup.game, typed)
         mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], span
-        mounted["pieces"], mounted["low_bits"], mounted["sight_bytes"] = sight.pieces, span - 1, sight.type.itemsize
-        mounted["table_at"], mounted["me_at"] = sight.at("table"), sight.at("me")
+        mounted["pieces"], mounted["low_bits"], mounted["observation_bytes"] = (
+            layout.pieces,
+            span - 1,
+            layout.type.itemsize,
+        )
+        mounted["table_at"], mounted["me_at"] = layout.at("table"), layout.at("me")
+        mounted["table_bytes"], mounted["me_bytes"] = layout.type["table"].itemsize, layout.type["me"].itemsize
+        mounted["typed"] = typed
         mounted["codes"][:codes] = MAX_ROWS - 1  # a blank reading finds a row of zeros
-        mounted["rows"][: len(self.rows)], mounted["profiles"] = self.rows, inputs_of(setup).profiles
+        mounted["rows"][: len(self.rows)], mounted["profiles"] = self.rows, features_of(setup, typed).profiles
         mounted["first_rows"][: len(self.first_rows)] = self.first_rows
         mounted["critic"], mounted["moves"], mounted["noise"] = self.critic, setup.moves, round(ONE / self.sharpness)
         for number, given in enumerate(inputs):
@@ -152,9 +171,10 @@ class Network:
         return memory
 
 
-class Team:
+class Ensemble:
     """Networks ready to play. `addresses[block]` is that of the one that plays the deals of a block."""
 
     def __init__(self, setup: Setup, networks: Sequence[Network]) -> None:
+        self.layout = layout_of(setup.game, bool(networks[0].typed))
         self.mounted = [network.mount(setup) for network in networks]
         self.addresses = np.resize([memory.ctypes.data for memory in self.mounted], BLOCKS).astype(np.int64)

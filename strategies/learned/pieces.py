@@ -1,4 +1,4 @@
-"""Works out the pieces of a sight: words, sums of hands and piles, and leads. Each is a row of a table."""
+"""Works out the pieces of an observation: words, sums of zones, and leads. Each is a row of a table."""
 
 import textwrap
 from typing import Any
@@ -16,22 +16,21 @@ from simulator.jit.signatures import is_real
 from simulator.jit.vectors import row_reader, write_row
 
 PROFILE = 64  # numbers that sum up one hand or pile
-MAX_ZONES, MAX_PIECES = 32, MAX_MOVES  # hands and piles; pieces of the view, and of the move
+MAX_PIECES = MAX_MOVES  # of the view, and of the move
 HUGE = 2**24  # a number this large is no quantity
-WORD, HAND, PILE, LAST, NUMBER, LEAD = range(6)
+WORD, HAND, PILE, LAST, NUMBER, LEAD, LISTED = range(7)
 
-# How a sight begins. The copies of the table and of the mover's own record follow.
-SIGHT = record(
-    {"zones": (np.int16, MAX_ZONES, PROFILE), "extras": (int, 2 * MAX_PIECES)},
-    dict.fromkeys(("nothing", "move", "offered", "place"), np.int64),
-)
-# It reads the sight at `offset`, plus `stride` for each seat up to the one that is `steps` after the mover, and writes
-# to that `target` among the zones or the extras.
+# How an observation begins. The copies of the table and of the mover's own record follow, and then the pieces.
+OBSERVATION = record(dict.fromkeys(("nothing", "move", "offered", "place"), np.int64))
+# It reads the observation at `offset`, plus `stride` for each seat up to the one that is `steps` after the mover, and
+# writes at the offset `target`.
 PIECE = record(
     dict.fromkeys(("address", "word"), np.int64),
     dict.fromkeys(("op", "target", "offset", "stride", "steps", "bytes"), int),
     dict.fromkeys(("is_signed", "is_real", "takes_option"), bool),
 )
+_listed_at = finder(record({"pairs": (np.uint16, 2**12)}))
+_sums_at, _extra_at = finder(record({"sums": (np.int16, PROFILE)})), finder(record({"number": int}))
 _read_profile = row_reader(PROFILE)
 _whole_at, _single_at, _double_at = (finder(record({"number": kind})) for kind in (np.int64, np.float32, np.float64))
 
@@ -49,11 +48,11 @@ def _whole(value: Any) -> Any:
 
 
 @kernel
-def _place(sight: Any, view: View, piece: Any, steps: int) -> int:
+def _place(observation: Any, view: View, piece: Any, steps: int) -> int:
     """The mover's again, for steps beyond the last player."""
     seat, players = view.table.seat, view.rules.players
     seat = either(steps < players, seat + steps - either(seat + steps >= players, players, 0), seat)
-    return address_of(sight) + piece.offset + piece.stride * seat
+    return address_of(observation) + piece.offset + piece.stride * seat
 
 
 @kernel
@@ -61,7 +60,9 @@ def _number(piece: Any, address: int) -> int:
     if piece.is_real:
         return whole(_single_at(address).number) if piece.bytes == 4 else whole(_double_at(address).number)
     spare = 64 - 8 * piece.bytes
-    number = _whole_at(address + piece.bytes - 8).number >> spare  # the sight goes on before it, but perhaps not after
+    number = (
+        _whole_at(address + piece.bytes - 8).number >> spare
+    )  # the observation goes on before it, but perhaps not after
     return whole(number if piece.is_signed or not spare else number & ((1 << (64 - spare)) - 1))
 
 
@@ -79,7 +80,7 @@ def _word_reader(game: Game) -> Any:
     calls = (f"word{n}({', '.join(['view', 'card', 'option'][: word.arity])})" for n, word in enumerate(game.words))
     cases = "".join(f"if piece.word == {n}:\n    return whole({call})\n" for n, call in enumerate(calls))
     source = f"def read(view, piece, card, option):\n{textwrap.indent(cases, '    ')}    return 0"
-    exec(compile(source, "<sight>", "exec"), names := names | {"__name__": __name__, "whole": whole})
+    exec(compile(source, "<observation>", "exec"), names := names | {"__name__": __name__, "whole": whole})
     return kernel(names["read"])
 
 
@@ -87,43 +88,56 @@ def kernels(model: Model, game: Game) -> tuple[Any, Any]:
     """Each works out one piece: of the view, and of the move. Nothing of a script gets into them."""
     facts, read, options = model.facts, _word_reader(game), game.options or _no_options
     hand_at, pile_at = finder(model.capacity.hand), finder(model.capacity.pile)
+    is_script = bool(model.script)
 
     @kernel
-    def word(sight: Any, view: View, piece: Any, of_move: bool) -> None:
+    def word(observation: Any, view: View, piece: Any, of_move: bool) -> None:
         """It is asked only what a strategy file could ask it. So a card that is to get an option has its first one."""
-        own, decision, move = facts(view.rules), view.table.decision, anew(sight.move)
+        own, decision, move = facts(view.rules), view.table.decision, anew(observation.move)
         card, option = own.no_card, move
         if of_move and (own.picks_card >> decision) & 1:
-            card, option = move if move < view.rules.cards else card, max(-1, anew(sight.offered) - view.rules.cards)
+            card, option = (
+                move if move < view.rules.cards else card,
+                max(-1, anew(observation.offered) - view.rules.cards),
+            )
             if piece.takes_option and (own.plays_card >> decision) & 1 and card != own.no_card:
                 choices = options(view, card)
                 option = lowest(choices) if choices else option
         elif (own.is_option >> decision) & 1:
             card = view.me.card + 0
-        sight.extras[piece.target] = whole(read(view, piece, card, option))
+        _extra_at(address_of(observation) + piece.target).number = whole(read(view, piece, card, option))
 
     @kernel
-    def see_view(sight: Any, view: View, piece: Any, profiles: Any) -> None:
-        place, total = _place(sight, view, piece, piece.steps), _read_profile(profiles, WIDE - 1)
+    def see_view(observation: Any, view: View, piece: Any, profiles: Any) -> None:
+        place, total = _place(observation, view, piece, piece.steps), _read_profile(profiles, WIDE - 1)
+        sums, extra = (
+            _sums_at(address_of(observation) + piece.target).sums,
+            _extra_at(address_of(observation) + piece.target),
+        )
         if piece.op == WORD:
-            word(sight, view, piece, False)
+            word(observation, view, piece, False)
+        elif is_script and piece.op == LISTED:
+            pairs = _listed_at(address_of(view.table) + piece.offset).pairs
+            for n in range(read(view, piece, 0, 0)):
+                total = total + _read_profile(profiles, pairs[2 * n]) * pairs[2 * n + 1]
+            write_row(sums, 0, total)
         elif piece.op == HAND:
             for card in cards_of(hand_at(place)):
                 total = total + _read_profile(profiles, card) * hand_at(place).counts[card]
-            write_row(sight.zones, piece.target, total)
+            write_row(sums, 0, total)
         elif piece.op == PILE:
             for n in range(pile_at(place).size):
                 total = total + _read_profile(profiles, pile_at(place).cards[n])
-            write_row(sight.zones, piece.target, total)
+            write_row(sums, 0, total)
         elif piece.op == LAST:
             pile = pile_at(place)
-            sight.extras[piece.target] = pile.cards[pile.size - 1] + 0 if pile.size else facts(view.rules).no_card
+            extra.number = pile.cards[pile.size - 1] + 0 if pile.size else facts(view.rules).no_card
         elif piece.op == NUMBER:
-            sight.extras[piece.target] = _number(piece, place)
+            extra.number = _number(piece, place)
         else:
             best = -HUGE
             for steps in range(1, view.rules.players):
-                best = max(best, _number(piece, _place(sight, view, piece, steps)))
-            sight.extras[piece.target] = whole(_number(piece, place) - best)
+                best = max(best, _number(piece, _place(observation, view, piece, steps)))
+            extra.number = whole(_number(piece, place) - best)
 
-    return see_view, kernel(lambda sight, view, piece: word(sight, view, piece, True))
+    return see_view, kernel(lambda observation, view, piece: word(observation, view, piece, True))

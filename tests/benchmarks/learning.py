@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import pakli
-from experiments.planning.courses import Lesson
+from experiments.planning.training_runs import TrainingTask
 from experiments.running.training import NetworkStore
 from tests.benchmarks.measuring import job_for, played, race, say
 from tests.support import plan_of, row
@@ -41,15 +41,15 @@ def learned_job(game):
 def train(job, expert):
     """On one core, with expert games timed between the lessons. Gives the cost in those, and the seconds."""
     training = playing = games = 0
-    for course in job.courses["learned"]:
-        Lesson(course, b"", ()).school()
+    for run in job.training_runs["learned"]:
+        TrainingTask(run, b"", ()).school()
         progress, share = b"", 0
         while share < 1:
-            took, (progress, share) = seconds(Lesson(course, progress, ()).do, lambda seating: None)
+            took, (progress, share) = seconds(TrainingTask(run, progress, ()).do, lambda seating: None)
             training += took
             took, tally = seconds(expert.play, expert.deals)
             playing, games = playing + took, games + tally.games
-        NetworkStore().save(course, progress)
+        NetworkStore().save(run, progress)
     return training / playing * games, training
 
 

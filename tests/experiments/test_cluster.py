@@ -19,7 +19,7 @@ import pakli
 from experiments.running import cluster, training
 from reports.terminal import ProgressBar
 from simulator.files.disk import packed, unpacked
-from strategies.learned.school import School
+from strategies.learned.training.trainer import School
 from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
 from tests.support import EXAMPLES, PAKLI, ROOT, WAGERS, players_in, run, table_bytes, wait_until, write
 

@@ -12,7 +12,7 @@ from experiments.planning.request import Request
 from experiments.running import training
 from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
-from strategies.learned.school import School
+from strategies.learned.training.trainer import School
 from tests.support import WAGERS, plan_of, planned, players_in, row, run, table_bytes, told, write
 
 QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
@@ -74,7 +74,7 @@ def test_a_second_question_and_a_replay_train_nothing(monkeypatch):
 def test_the_cache_has_no_players_for_an_edited_game(edit):
     def cached(text):
         plan = planned(CONFIG | {"game": write("own.py", text)})
-        return training.NetworkStore().find(plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0])
+        return training.NetworkStore().find(plan.job(plan.baseline, plan.lineups[0]).training_runs["learned"][0])
 
     run(CONFIG)
     assert cached(Path(WAGERS).read_text()) and not cached(Path(WAGERS).read_text().replace(*edit))

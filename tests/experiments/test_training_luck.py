@@ -27,13 +27,13 @@ def options(trainings):
 def apart():
     """A plan, and pairs of cells with the same rules and deals whose players have no training in common."""
     plan = plan_of(WAGERS, games=12_000, strategies=options(POOL), **CONFIG)
-    courses = plan.job(plan.baseline, plan.lineups[0]).courses["learned"]
+    runs = plan.job(plan.baseline, plan.lineups[0]).training_runs["learned"]
     with Runner() as runner:
-        runner.train(courses)
+        runner.train(runs)
     plan = plan_of(WAGERS, games=12_000, strategies=options(EACH), **CONFIG)
     job, generator, pairs = plan.job(plan.baseline, plan.lineups[0]), random.Random(1), []
     for pair in range(PAIRS):
-        drawn, deals = generator.sample(courses, 2 * EACH), range(12_000 * pair, 12_000 * (pair + 1))
+        drawn, deals = generator.sample(runs, 2 * EACH), range(12_000 * pair, 12_000 * (pair + 1))
         copies = [
             job.with_networks(lambda c, own=own: runner.networks[own[c.number]]) for own in (drawn[:EACH], drawn[EACH:])
         ]

@@ -12,7 +12,7 @@ import pytest
 
 import pakli
 from simulator.script.trials.leaks import look_for_leaks
-from strategies.learned.school import School
+from strategies.learned.training.trainer import School
 from tests.support import cell, plan_of, row, run, write
 
 MADE = Path(__file__).parent

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 import pakli
-from experiments.planning.courses import Lesson
+from experiments.planning.training_runs import TrainingTask
 from experiments.running.runner import Runner
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
-from strategies.learned.classroom import Classroom
-from strategies.learned.inputs import BIAS
+from strategies.learned.features import BIAS
 from strategies.learned.network import LANES, Network
-from strategies.learned.sight import sight_of
+from strategies.learned.observation import sight_of
+from strategies.learned.training.rollouts import Classroom
 from tests.support import ROOT, WAGERS, cell, plan_of, players_in, row, run, table_bytes, write
 
 LANTERNS = str(ROOT / "tests" / "lanterns.py")
@@ -27,7 +27,7 @@ def trained(game, lineup, games, **config):
     plan = plan_of(game, lineups=[lineup], games=games, **{"strategies": QUICK} | config)
     job = plan.job(plan.baseline, plan.lineups[0])
     with Runner() as runner:
-        runner.train([course for own in job.courses.values() for course in own])
+        runner.train([run for own in job.training_runs.values() for run in own])
         return job.with_networks(runner.networks.__getitem__)
 
 
@@ -84,11 +84,11 @@ def test_a_hand_is_summed_up_even_if_only_an_input_of_the_move_reads_it():
 
 def test_a_small_game_stops_training_once_it_has_stopped_improving():
     plan = plan_of(WAGERS, lineups=["learned"])
-    course, shares = plan.job(plan.baseline, plan.lineups[0]).courses["learned"][0], [0.0]
-    learnt = Lesson(course, b"", ()).do(lambda seating: None)
+    run, shares = plan.job(plan.baseline, plan.lineups[0]).training_runs["learned"][0], [0.0]
+    learnt = TrainingTask(run, b"", ()).do(lambda seating: None)
     while learnt.share < 1:
         shares.append(learnt.share)
-        learnt = Lesson(course, learnt.data, ()).do(lambda seating: None)
+        learnt = TrainingTask(run, learnt.data, ()).do(lambda seating: None)
     assert 0 < max(shares) < 0.25
 
 

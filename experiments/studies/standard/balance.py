@@ -21,6 +21,7 @@ from experiments.stored.manifest import Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.absences import still_absent
+from experiments.studies.standard.player_tests import add_player_tests
 from experiments.studies.standard.skill import SkillStudy
 from strategies.catalogue import MAX_TRAININGS
 
@@ -67,6 +68,7 @@ class Balance:
                 jobs = {key: job for key, job in whole.items() if key[0] == lineup.label}
                 self._play_to_precision(runner, lineup, jobs, plan.config.precision)
         outcome = self._outcome(runner.cell)
+        add_player_tests(plan, runner, outcome.tables)
         self._add_absences(runner, outcome)
         if len(plan.variants) > 1:
             played = {row["lineup"]: row["games"] for row in outcome.tables["seats"]}

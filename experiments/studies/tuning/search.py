@@ -24,7 +24,7 @@ from experiments.studies.tuning.goals import Cells, Reading, cells_for, measure,
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Whole
 from simulator.files.errors import PakliError, within
-from strategies.learned.inputs import looks_alike
+from strategies.learned.features import looks_alike
 
 RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end of each stage
 RACE_ALPHA = 0.01
@@ -77,7 +77,7 @@ class Tuning:
     def _without_training(self, job: Job, variant: str) -> Job:
         """The search cannot afford players for each rule set. It borrows those of the unchanged rules if they fit."""
         home = self.plan.variants[variant]
-        return replace(job, taught_under=home.given) if job.courses and looks_alike(home, job.setup) else job
+        return replace(job, taught_under=home.given) if job.training_runs and looks_alike(home, job.setup) else job
 
     def _race(self, runner: Runner, changes: Changes) -> Trial:
         """Play more and more games, until every goal is met or one is out of reach."""

@@ -11,19 +11,20 @@ from simulator.jit.native import addresses
 from simulator.script import base
 from simulator.script.compiler.context import Context, Visitor
 from simulator.script.compiler.emit import Target, emit
-from simulator.script.compiler.frames import Frame
+from simulator.script.compiler.frames import Frame, Liveness
 from simulator.script.compiler.ir import Line
 from simulator.script.compiler.lowering import expressions, statements
 from simulator.script.compiler.lowering.inlining import lower_routine
-from simulator.script.compiler.types import Type
-from simulator.script.outline import CARD, Outline, Variable
+from simulator.script.compiler.types import BOOL, INT, TEXT, Type
+from simulator.script.observing.routines import ROUTINES
+from simulator.script.outline import CARD, PLAYER, Outline, Variable
 from simulator.script.runtime import asking, imagining, moving, readings, swapping, views
 from simulator.script.runtime.memory import FAILED
 
-MAX_PASSES = 50
+MAX_PASSES, MAX_LOCALS = 50, 32
 _VISITOR = Visitor(expressions.value_of, expressions.truth, expressions.branch, statements.run)
 _FOR_EACH_SCRIPT = (moving.lay_out, views.count_hands)  # every game calls these, so they gain by knowing its sizes
-_SHARED = (views.show_view, imagining.resample, swapping.spare_card, swapping.exchange, *readings.READINGS)
+_SHARED = (views.show_view, imagining.resample, swapping.spare_card, swapping.exchange, *readings.READINGS, *ROUTINES)
 
 
 def _lower(cx: Context, own: Sequence[Any], routines: Sequence[Any]) -> None:
@@ -81,6 +82,18 @@ class CompilationUnit:
 
     def frames(self, list_length: int) -> dict[str, Frame]:
         return {name: Frame(function, list_length) for name, function in self.functions.items()}
+
+    @functools.cached_property
+    def locals(self) -> dict[str, Type]:
+        """The script's own that outlive a choice, by name. Not lists, nor cards, which may since have been mixed."""
+        found: dict[str, Type] = {}
+        for function in (function for function in self.functions.values() if function.sites):
+            liveness = Liveness(function)
+            lasting = {x for site in function.sites.values() if site.after.reached for x in liveness.at(site.after)}
+            for name, _, own in (label for variable, label in function.labels.items() if variable in lasting):
+                if own.kind in (BOOL, INT, TEXT, PLAYER) and found.setdefault(name, own).kind == own.kind:
+                    found[name] = found[name].join(own, name)
+        return dict(list(found.items())[:MAX_LOCALS])
 
     def error(self, line: Line | None, problem: str) -> PakliError:
         return PakliError(quote_line(*(line or _line_of(self.outline.own["play"])), problem))

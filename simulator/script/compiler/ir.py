@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from simulator.script.compiler.types import Type
 from simulator.script.runtime.memory import HARMLESS, SUSPENDED
 
 Operand = int | str
@@ -41,6 +42,14 @@ class Block:
     reached: bool = False
 
 
+class Label(NamedTuple):
+    """What a script calls a variable, where it first sets it, and its type."""
+
+    name: str
+    line: Line | None
+    type: Type
+
+
 class Site(NamedTuple):
     """A choice, or a call to a script's function. Play goes on in `after`, also when it `resumes` there."""
 
@@ -65,7 +74,7 @@ class Function:
         self.log: list[Instruction] = []
         self.sites: dict[int, Site] = {}
         self.lists: dict[str, str] = {}
-        self.labels: dict[str, Any] = {}
+        self.labels: dict[str, Label] = {}
         self.scratch, self.references = scratch, set[Operand]()
         self.fallback: Block | None = None
         self.loop: Block | None = None

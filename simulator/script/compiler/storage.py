@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from simulator.script.compiler.context import ZONES, Context, Scope
-from simulator.script.compiler.ir import Operand
+from simulator.script.compiler.ir import Label, Operand
 from simulator.script.compiler.types import LIST, SET, TUPLE, CompileError, Type
 from simulator.script.compiler.values import (
     UNTYPED,
@@ -148,7 +148,7 @@ class Slot:
 
     def _label(self, variable: str) -> None:
         if self.scope and not self.scope.ours:
-            self.cx.ir.labels.setdefault(variable, (self.holder, self.cx.line))
+            self.cx.ir.labels.setdefault(variable, Label(self.holder, self.cx.line, self.type))
 
     def _copy(self, value: Value) -> None:
         """Python would share the list and not copy it. That comes to the same only if neither is ever altered."""

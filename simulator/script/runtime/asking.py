@@ -223,6 +223,10 @@ def random_answer(t: Memory, seat: int, decision: int, opens_turn: int, plays_ca
     return move
 
 
+def is_declined(t: Memory, move: int) -> bool:
+    return 0 <= t.declining[t.decision] == move - t.faces * t.follows_cards[t.decision]
+
+
 @routine
 def chosen_card(t: Memory, move: int) -> int:
     return pick(t, t.offered[move], 1 << t.seat)

@@ -75,6 +75,7 @@ class Sizes:
     HINTS: Number
     SITES: Number
     SAVED: Number
+    LOCALS: Number  # that a learner observes
     STACK: Number
     PASSED: Number
     PILE: Number  # from one zone's cards in a view to the next one's
@@ -120,6 +121,8 @@ class Position:
     piles: ByZone
     values: Annotated[Array, int32, "VALUES"]
     drawn: Annotated[Array, int32, "WIDTH"]
+    last_answer: Annotated[Array, int16, "SEATS", "DECISIONS"]
+    answer_seen: Annotated[Array, int16, "SEATS", "DECISIONS"]
     stamp: Annotated[Array, int32, "ROOM"]
     offered: Annotated[Array, uint16, "WIDTH"]
     face: ByCard
@@ -145,6 +148,7 @@ class Position:
     hint_faces: Annotated[Array, int64, "HINTS", "WORDS"]
     stack: Annotated[Array, int64, "STACK"]
     passed: Annotated[Array, int32, "PASSED"]
+    listed: Annotated[Array, uint16, "ROOM", 2]
 
 
 class Lookups:
@@ -182,6 +186,7 @@ class Lookups:
     declining: ByDecision
     callee_at: Annotated[Array, int32, "SITES"]
     saved_from: Annotated[Array, int32, "SITES"]
+    local_at: Annotated[Array, int32, "SITES", "LOCALS"]
     saved_at: Annotated[Array, int32, "SAVED"]
     saved_size_at: Annotated[Array, int32, "SAVED"]
 
@@ -285,7 +290,7 @@ def _declaration(part: type, name: str) -> Declaration:
 OWN = "script_"  # the field of the state and of the rules in which a script's part lies
 FIELDS = {name: _declaration(part, name) for part in Memory.__bases__ for name in part.__annotations__}
 SCALARS = {name for name, field in FIELDS.items() if field.is_scalar}
-SCRATCH = ("iterations", "passed", "stack", "piles", "pile_top", "pile_size", "pile_of")
+SCRATCH = ("iterations", "passed", "listed", "stack", "piles", "pile_top", "pile_size", "pile_of")
 HARMLESS = (*SCRATCH, "in_play")  # code that writes only to these still only looks at the game
 
 

@@ -30,7 +30,7 @@ def pack(*numbers: int) -> int:
     return sum(number << 15 * place for place, number in enumerate(numbers))
 
 
-def _unpack(packed: int) -> tuple[int, int, int, int]:
+def unpack(packed: int) -> tuple[int, int, int, int]:
     return packed & 32767, packed >> 15 & 32767, packed >> 30 & 32767, packed >> 45
 
 
@@ -67,7 +67,7 @@ def _is_partner(t: Memory, seat: int) -> bool:
 
 @routine
 def quantity(t: Memory, packed: int, seat: int) -> int:
-    first, column, what, _ = _unpack(packed)
+    first, column, what, _ = unpack(packed)
     if what == VALUE:
         return _value(t, first + seat)
     zone = first + seat
@@ -115,7 +115,7 @@ def of_rival(t: Memory, packed: int) -> int:
 @_reading(3)
 def of_target(t: Memory, packed: int, card: int, option: int) -> int:
     seat = _target(t, option)
-    return quantity(t, packed, seat) if seat >= 0 else -_unpack(packed)[3]
+    return quantity(t, packed, seat) if seat >= 0 else -unpack(packed)[3]
 
 
 @_reading(3)
@@ -135,13 +135,13 @@ def trait(t: Memory, column: int, card: int) -> int:
 
 @_reading(2)
 def matches_value(t: Memory, packed: int, card: int) -> int:
-    value, column, _, _ = _unpack(packed)
+    value, column, _, _ = unpack(packed)
     return _trait_or(t, column, card, -2) == _value(t, value)
 
 
 @_reading(2)
 def same(t: Memory, packed: int, card: int) -> int:
-    first, column, _, _ = _unpack(packed)
+    first, column, _, _ = unpack(packed)
     zone, found = first + t.seat, 0
     for place in range(0 if card == t.NO_CARD else _look_at(t, zone)):
         other = t.shown_cards[zone * t.PILE + place]
@@ -151,31 +151,31 @@ def same(t: Memory, packed: int, card: int) -> int:
 
 @_reading(1)
 def top(t: Memory, packed: int) -> int:
-    zone, column, _, _ = _unpack(packed)
+    zone, column, _, _ = unpack(packed)
     return _trait_or(t, column, _card_at(t, zone, t.size[zone] - 1), -1)
 
 
 @_reading(1)
 def nth(t: Memory, packed: int) -> int:
-    zone, column, place, _ = _unpack(packed)
+    zone, column, place, _ = unpack(packed)
     return _trait_or(t, column, _card_at(t, zone, place), -1)
 
 
 @_reading(2)
 def matches_top(t: Memory, packed: int, card: int) -> int:
-    return _trait_or(t, _unpack(packed)[1], card, -2) == top(t, packed)
+    return _trait_or(t, unpack(packed)[1], card, -2) == top(t, packed)
 
 
 @_reading(2)
 def beats(t: Memory, packed: int, card: int) -> int:
-    zone, column, _, _ = _unpack(packed)
+    zone, column, _, _ = unpack(packed)
     highest = 0
     for place in range(_look_at(t, zone)):
         highest = max(highest, _trait(t, column, t.shown_cards[zone * t.PILE + place]))
     return _trait(t, column, card) - highest
 
 
-def _move_of(t: Memory, card: int, option: int) -> int:
+def move_of(t: Memory, card: int, option: int) -> int:
     need(t, OFFERS)
     if not t.follows_cards[t.decision]:
         return t.NO_CARD
@@ -184,24 +184,24 @@ def _move_of(t: Memory, card: int, option: int) -> int:
 
 @_reading(3)
 def card_is_mine(t: Memory, packed: int, card: int, option: int) -> int:
-    return _is_partner(t, t.owners_on_offer[_move_of(t, card, option)])
+    return _is_partner(t, t.owners_on_offer[move_of(t, card, option)])
 
 
 @_reading(3)
 def card_mark(t: Memory, mark: int, card: int, option: int) -> int:
-    return t.shown_on_offer[mark * t.WIDTH + _move_of(t, card, option)]
+    return t.shown_on_offer[mark * t.WIDTH + move_of(t, card, option)]
 
 
 @_reading(3)
 def offer_mark(t: Memory, packed: int, card: int, option: int) -> int:
-    mark, is_text, _, _ = _unpack(packed)
+    mark, is_text, _, _ = unpack(packed)
     need(t, OFFERS)
     return t.shown_on_offer[mark * t.WIDTH + option] if _is_offering(t, PLACES, option, MAX_PLACES) else -is_text
 
 
 @_reading(1)
 def top_mark(t: Memory, packed: int) -> int:
-    zone, mark, is_text, _ = _unpack(packed)
+    zone, mark, is_text, _ = unpack(packed)
     size = _look_at(t, zone)
     return t.shown_marks[mark * t.ROOM + t.shown_first[zone] + size - 1] if size else -is_text
 
@@ -228,5 +228,5 @@ def offer_is_seen(t: Memory, packed: int, card: int, option: int) -> int:
 
 @_reading(3)
 def offer_trait(t: Memory, packed: int, card: int, option: int) -> int:
-    column, is_text, _, _ = _unpack(packed)
+    column, is_text, _, _ = unpack(packed)
     return _trait_or(t, column, _pointed_at(t, option), -is_text)

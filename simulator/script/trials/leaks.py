@@ -91,7 +91,7 @@ def _told(playout: Playout) -> Iterator[tuple[str, Line | None, Any]]:
             held = [int(own["stack"][(start + (size_offset or offset)) // WORD])]
             if size_offset:
                 held = own["stack"].view(np.int32)[(start + offset) // ITEM :][: held[0]].tolist()
-            what, line = labels.get(name, ("something that is worked out before this line asks", None))
+            what, line, *_ = labels.get(name, ("something that is worked out before this line asks", None))
             yield what, line, [_named(playout, card) for card in held] if holds_cards else held
 
 

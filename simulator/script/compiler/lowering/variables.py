@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from simulator.script.compiler.context import Context, Scope
+from simulator.script.compiler.ir import Label
 from simulator.script.compiler.parse import Definition
 from simulator.script.compiler.storage import ListValue, Slot, as_tuple, indexable, lists_in, staged, steady
 from simulator.script.compiler.types import NOTHING, CompileError
-from simulator.script.compiler.values import UNTYPED, Constant, Value
+from simulator.script.compiler.values import UNTYPED, Constant, Scalar, Value
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def open_scope(cx: Context, arguments: Mapping[str, Value]) -> None:
             scope.fixed[name] = ListValue(cx, value.key, value.is_set, scope)
         else:
             scope.fixed[name] = value
+            if isinstance(value, Scalar) and isinstance(value.operand, str) and not scope.ours:
+                cx.ir.labels.setdefault(value.operand, Label(f"'{name}'", cx.line, value.type))
 
 
 def home_of(cx: Context, name: str) -> Scope:

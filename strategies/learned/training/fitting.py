@@ -4,37 +4,38 @@ import itertools
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from simulator.contract.cards import NO_CARD
 from simulator.contract.setup import Setup
-from strategies.learned.choosing import MAX_PART
-from strategies.learned.inputs import BIAS, CARDS, MOVE, SEATS, Input, inputs_of, span_of
+from strategies.learned.features import BIAS, CARDS, MOVE, SEATS, Input, span_of, usual_features
 from strategies.learned.network import GROUP, LANES, MAX_INPUTS, MAX_READINGS, MAX_ROWS, ONE, Network
 from strategies.learned.pieces import HUGE
+from strategies.learned.policy import MAX_PART
 
 MOST_BUCKETS = 32
 HEAD, TELLING, OF_MOVE, OF_VIEW = 0.1, 1.5, 0.08, 0.06  # the sizes that weights start with
 
 
 class Survey:
-    """Sights from games in play, one for each move that was on offer. `moves[part]` lists a decision's.
+    """Observations from games in play, one for each move that was on offer. `moves[part]` lists a decision's.
 
     `met` counts each decision in the games that were sampled.
     """
 
-    def __init__(self, sights: np.ndarray, met: np.ndarray) -> None:
-        self._bytes, self._size = sights.view(np.uint8), sights.dtype.itemsize
+    def __init__(self, observations: np.ndarray, met: np.ndarray) -> None:
+        self._bytes, self._size = observations.view(np.uint8), observations.dtype.itemsize
         self._seat, self._move, self._place = (
-            np.array(x) for x in (sights["table"]["seat"], sights["move"], sights["place"])
+            np.array(x) for x in (observations["table"]["seat"], observations["move"], observations["place"])
         )
-        self.met, decision = met.copy(), np.array(sights["table"]["decision"])
+        self.met, decision = met.copy(), np.array(observations["table"]["decision"])
         self.moves = [np.flatnonzero(decision == part) for part in range(len(met))] + [np.flatnonzero(self._place == 0)]
 
     def starts(self, which: np.ndarray) -> np.ndarray:
-        """Which of some sights are the first of their decision."""
+        """Which of some observations are the first of their decision."""
         return np.flatnonzero(self._place[which] == 0)
 
     def _each(self, given: np.ndarray | int, which: np.ndarray) -> np.ndarray:
@@ -53,7 +54,7 @@ class Survey:
 
     def rows(self, setup: Setup, network: Network, number: int, which: np.ndarray) -> np.ndarray:
         """Those that an input picks, as in play."""
-        given = inputs_of(setup).parts[network.parts[number]][network.names[number]]
+        given = usual_features(setup).parts[network.parts[number]][network.names[number]]
         skip, rows = network.coding(number, given, span_of(setup))
         return self.look_up(rows, self.numbers(given, which) >> skip, which)
 
@@ -88,7 +89,7 @@ def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Candidate]:
     """The inputs that vary in a part of the survey, and are not another one over again."""
     moves, seen = survey.moves[part], set()
     views = moves[survey.starts(moves)]
-    for name, given in inputs_of(setup).parts[part].items():
+    for name, given in usual_features(setup).parts[part].items():
         if name in (BIAS, MOVE):
             yield Candidate(part, given.of_move, name, 0, 0, setup.moves if name == MOVE else 1)
         if not len(moves):
@@ -105,11 +106,12 @@ def _candidates(setup: Setup, survey: Survey, part: int) -> Iterator[Candidate]:
                 yield Candidate(part, given.of_move, name, *_buckets(values, len(setup.cards)))
 
 
-def blank(decisions: int) -> Network:
+def blank(setup: Setup) -> Network:
     """One that plays at random."""
+    decisions = len(setup.game.decisions)
     zeros, parts = np.zeros(decisions + 1, np.int64), np.arange(decisions + 1)
     names, rows = np.array([BIAS] * len(parts)), np.zeros((2 * len(parts), LANES), np.int16)
-    return Network(names, parts, zeros, zeros, zeros + 1, rows, np.array(1.0))
+    return Network(names, parts, zeros, zeros, zeros + 1, rows, np.array(1.0), np.array(bool(setup.game.script)))
 
 
 def _pattern(values: np.ndarray) -> bytes:
@@ -149,7 +151,8 @@ def grown(setup: Setup, survey: Survey, seed: int, old: Network | None = None) -
             size = 0 if old else _first_size(setup, choice)
             rows.append(noise.astype(int) * int(size * ONE) // 128)
     part_of, _, names, lows, shifts, buckets = map(np.array, zip(*chosen, strict=True))
-    return Network(names, part_of, lows, shifts, buckets, np.concatenate(rows).astype(np.int16), np.array(1.0))
+    arrays = {"names": names, "parts": part_of, "lows": lows, "shifts": shifts, "buckets": buckets}
+    return replace(blank(setup), **arrays, rows=np.concatenate(rows).astype(np.int16))
 
 
 def shares_and_ranks(setup: Setup, network: Network, survey: Survey) -> np.ndarray:
@@ -162,3 +165,13 @@ def shares_and_ranks(setup: Setup, network: Network, survey: Survey) -> np.ndarr
         spread = math.sqrt(math.fsum(counts * places * places) / counts.sum())
         found[:, first:stop] = counts / counts.sum(), np.clip(places / max(spread, 0.25), -4, 4)
     return found
+
+
+def transferred(setup: Setup, network: Network, kept: float = 1.0) -> Network:
+    """A network from other rules, less the inputs that these lack, and with this share of its buckets' weights."""
+    known = usual_features(setup).parts
+    network = network.with_inputs(
+        np.array([name in known[part] for part, name in zip(network.parts, network.names.tolist(), strict=True)])
+    )
+    heads, buckets = np.split(network.rows, [network.critic + 1])
+    return replace(network, rows=np.concatenate([heads, (buckets * kept).astype(np.int16)]))

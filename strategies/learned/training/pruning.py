@@ -1,16 +1,17 @@
 """Drops the inputs that change a network's choices least for what they cost. That makes it quicker, and steadier."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from simulator.contract.setup import Setup
-from strategies.learned.fitting import Survey
-from strategies.learned.inputs import BIAS, MOVE, inputs_of
+from strategies.learned.features import BIAS, MOVE, usual_features
 from strategies.learned.network import GROUP, LIMIT, ONE, Network
+from strategies.learned.training.fitting import Survey
 
-SAMPLE = 600  # decisions of each sort
+SAMPLE = 400  # decisions of each sort
 WORKED_OUT, SUMMED = 3, 8  # what a word or the like costs, and summing up a hand or pile, in readings of a field
 _CHANCES = np.array([round(1024 * math.exp(-gap / 16)) for gap in range(128)])
 
@@ -24,8 +25,9 @@ class _Sample:
         starts = survey.starts(survey.moves[part])[-SAMPLE:]
         which = survey.moves[part][starts[0] if len(starts) else 0 :]
         self.starts, self.moves = survey.starts(which), np.diff(survey.starts(which), append=len(which))
-        self.inputs = {n: inputs_of(setup).parts[part][network.names[n]] for n in self.numbers}
+        self.inputs = {n: usual_features(setup).parts[part][network.names[n]] for n in self.numbers}
         self.rows = {n: survey.rows(setup, network, n, which) for n in self.numbers}
+        self._readers = Counter(given.extra for given in self.inputs.values())
         self._homes = {network.names[n]: n for n in self.numbers if network.names[n] in (BIAS, MOVE)}
 
     def usual(self, number: int) -> tuple[int, np.ndarray]:
@@ -66,7 +68,7 @@ class _Sample:
         given = self.inputs[number]
         each = self.moves.sum() / len(self.moves) if given.of_move else 1
         if given.extra and given.extra.is_zone:
-            return each + SUMMED / sum(other.extra == given.extra for other in self.inputs.values())
+            return each + SUMMED / self._readers[given.extra]
         return each * (WORKED_OUT if given.extra else 1)
 
     def is_free(self, number: int, kept: np.ndarray) -> bool:
@@ -94,6 +96,4 @@ def pruned(setup: Setup, network: Network, survey: Survey, budget: float, critic
         if not kept[number]:
             home, usual = part.usual(number)
             rows[network.first_rows[home] : network.first_rows[home + 1]] += usual
-    rows = rows[np.concatenate([np.ones(len(parts), bool), np.repeat(kept, network.buckets)])]
-    arrays = {name: getattr(network, name)[kept] for name in ("names", "parts", "lows", "shifts", "buckets")}
-    return replace(network, **arrays, rows=np.clip(rows, -LIMIT, LIMIT).astype(np.int16))
+    return replace(network, rows=np.clip(rows, -LIMIT, LIMIT).astype(np.int16)).with_inputs(kept)

@@ -1,4 +1,8 @@
-"""All that a learner sees at a move, in one record: a copy of its view, and what is worked out from that."""
+"""All that a learner observes at a move, in one record: a copy of its view, and what is worked out besides.
+
+A script says what its position holds, so its observation is `typed`, and copies only the view's first few numbers.
+A kernel game's whole view is copied, and so is a script's for the players that format 1 has stored without types.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +12,26 @@ import numpy as np
 
 from simulator.contract.game import Game, ScriptWord, kept_with_first
 from simulator.contract.records import record
-from strategies.learned.pieces import HAND, LAST, LEAD, MAX_PIECES, MAX_ZONES, NUMBER, PIECE, PILE, PROFILE, SIGHT, WORD
+from simulator.contract.scripted import Holds, Observable
+from strategies.learned.pieces import (
+    HAND,
+    LAST,
+    LEAD,
+    LISTED,
+    MAX_PIECES,
+    NUMBER,
+    OBSERVATION,
+    PIECE,
+    PILE,
+    PROFILE,
+    WORD,
+)
 
 SHORT = 16  # the length up to which every item of an array is looked at
 
 
 class Leaf(NamedTuple):
-    """A field of the view. `code` has a {} for each axis, and `offsets` the place of each item in the sight."""
+    """A field of the view. `code` has a {} for each axis, and `offsets` the place of each item in the observation."""
 
     code: str
     item: np.dtype[Any]
@@ -45,20 +62,35 @@ class Extra(NamedTuple):
     piece: int
     of_move: bool
     offset: int
-    is_zone: bool = False
+    holds: Holds = Holds.NUMBER
+    steps: int = 0
+    codes: tuple[int, ...] = ()
+
+    @property
+    def is_zone(self) -> bool:
+        return self.holds in (Holds.ZONE, Holds.SECRETS)
 
 
-class Sight:
+def _header(table: np.dtype[Any]) -> np.dtype[Any]:
+    """The fields that the engine puts before a script's own."""
+    names = table.names or ()
+    return record({name: table[name] for name in names[: names.index("legal")]})
+
+
+class Layout:
     """`type` is the record. `zones` and `extras` are by name, and stored players hold those names.
 
     All copies of a card have one `move`. `offered` is the one that tells them apart.
     """
 
-    def __init__(self, game: Game) -> None:
-        self.game, seats, state = game, game.max_players, game.state_type
+    def __init__(self, game: Game, typed: bool) -> None:
+        self.game, self.typed, state = game, typed, game.state_type
         self._hand, self._pile = game.capacity.hand, game.capacity.pile
-        own: Any = SIGHT.fields
-        self.type = record({x: own[x][0] for x in own}, {"table": state["table"], "me": state["seats"].base})
+        own: Any = OBSERVATION.fields
+        table, me = (_header(state["table"]), record({"card": int})) if typed else (state["table"], state["seats"].base)
+        copied = {x: own[x][0] for x in own} | {"table": table, "me": me}
+        self.type = record(copied)
+        self._size = self.type.itemsize
         unread = game.script.unread if game.script else ()
         self.fields = [
             field
@@ -69,6 +101,33 @@ class Sight:
         self.zones: dict[str, Extra] = {}
         self.extras: dict[str, Extra] = {}
         self.pieces, self.counts = np.zeros((2, MAX_PIECES), PIECE), [0, 0]  # of the view, and of the move
+        if typed and game.script:
+            self.fields = [field for field in self.fields if "hand_sizes" not in field.code]
+            for observable in game.script.observables:
+                self._add_observable(observable, game.script.offsets["listed"])
+        else:
+            self._add_untyped()
+        self.type = record(copied, {"pieces": (np.int64, (self._size - self.type.itemsize) // 8 + 2)})
+
+    def _add_observable(self, observable: Observable, listed: int) -> None:
+        name, address, packed, holds, arity, steps, codes = observable
+        if holds in (Holds.ZONE, Holds.SECRETS):
+            self._add_zone(name, holds, op=LISTED, address=address, word=packed, offset=listed, steps=steps)
+        else:
+            self._add(
+                name,
+                arity > 1,
+                holds,
+                codes,
+                op=WORD,
+                address=address,
+                word=packed,
+                takes_option=arity == 3,
+                steps=steps,
+            )
+
+    def _add_untyped(self) -> None:
+        game, seats = self.game, self.game.max_players
         for number, word in sorted(enumerate(game.words), key=lambda pair: -pair[1].arity):
             code = {"address": word.address, "word": word.packed} if isinstance(word, ScriptWord) else {"word": number}
             self._add(f"word {word.name}", word.arity > 1, op=WORD, takes_option=word.arity == 3, **code)
@@ -76,7 +135,10 @@ class Sight:
             by_seat = field.items(seats, True)
             for name, index in (by_seat or field.items(seats, False)).items():
                 if field.item.names:
-                    self._add_zone(name, field.item == self._pile, field.source(index, bool(by_seat)))
+                    source = field.source(index, bool(by_seat))
+                    self._add_zone(name, Holds.ZONE, op=PILE if field.item == self._pile else HAND, **source)
+                    if field.item == self._pile and name in self.zones:
+                        self._add(f"last of {name}", False, Holds.CARD, op=LAST, **source)
                 elif field.item.kind == "f":
                     self._add(name, False, op=NUMBER, **field.source(index, bool(by_seat)))
             if len(by_seat) > 1 and field.offsets.ndim == 1 and not field.item.names:
@@ -96,26 +158,26 @@ class Sight:
         fields: Any = self.type.fields
         return int(fields[name][1])
 
-    def _new_piece(self, of_move: bool, **fields: int) -> int:
-        number = self.counts[of_move]
-        for name, value in fields.items():
+    def _new_piece(self, of_move: bool, size: int, **fields: int) -> tuple[int, bool, int]:
+        """Gives the start of its Extra."""
+        number, offset = self.counts[of_move], self._size
+        self._size += size
+        for name, value in (fields | {"target": offset}).items():
             self.pieces[name][int(of_move), number] = value
         self.counts[of_move] += 1
-        return number
+        return number, of_move, offset
 
-    def _add(self, name: str, of_move: bool, **fields: int) -> None:
+    def _add(
+        self, name: str, of_move: bool, holds: Holds = Holds.NUMBER, codes: tuple[int, ...] = (), **fields: int
+    ) -> None:
         if self.counts[of_move] < MAX_PIECES:
-            piece = self._new_piece(of_move, target=(number := len(self.extras)), **fields)
-            self.extras[name] = Extra(piece, of_move, self.at("extras") + 4 * number)
+            self.extras[name] = Extra(*self._new_piece(of_move, 4, **fields), holds, fields.get("steps", 0), codes)
 
-    def _add_zone(self, name: str, is_pile: bool, source: dict[str, int]) -> None:
-        if self.counts[False] < MAX_PIECES and (number := len(self.zones)) < MAX_ZONES:
-            piece = self._new_piece(False, op=PILE if is_pile else HAND, target=number, **source)
-            self.zones[name] = Extra(piece, False, self.at("zones") + 2 * PROFILE * number, True)
-            if is_pile:
-                self._add(f"last of {name}", False, op=LAST, **source)
+    def _add_zone(self, name: str, holds: Holds, **fields: int) -> None:
+        if self.counts[False] < MAX_PIECES:
+            self.zones[name] = Extra(*self._new_piece(False, 2 * PROFILE, **fields), holds, fields.get("steps", 0))
 
 
 @kept_with_first
-def sight_of(game: Game) -> Sight:
-    return Sight(game)
+def layout_of(game: Game, typed: bool) -> Layout:
+    return Layout(game, typed)

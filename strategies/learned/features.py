@@ -1,7 +1,7 @@
-"""The inputs that a network may have for a decision: each is a place in the sight, and a way to read what is there.
+"""The inputs that a network may have for a decision: each is a place in the observation, and a way to read what is there.
 
-Nothing here knows what a field means. It is read in every way that its shape allows, and the readings that do not
-suit its values, or do not help, are dropped later. Seats count from the mover, so all seats share what is learnt.
+Nothing here knows what a field means. One without a type is read in every way that its shape allows, and readings
+that do not suit its values, or do not help, are dropped later. Seats count from the mover, so all seats share what is learnt.
 """
 
 from collections.abc import Iterator
@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.game import Decision, kept_with_first
+from simulator.contract.scripted import Holds
 from simulator.contract.setup import Setup
 from simulator.jit.masks import WIDE
+from strategies.learned.observation import Extra, Leaf, layout_of
 from strategies.learned.pieces import PROFILE
-from strategies.learned.sight import Extra, Leaf, sight_of
 
 BIAS, MOVE, SEAT = "bias", "move", "view.table.seat"
 CARDS, SEATS = "cards", "seats"
 _UNSEEN = ("view.table.ending", "view.table.winner", "view.table.over")
 _COUNTERS = (SEAT, "view.table.decision", "view.table.turns", "view.table.rounds")
 _EMPTY_LANE = PROFILE - 1
-FEW_KINDS = 16
+FEW_KINDS, SECRET_LANES = 16, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +69,15 @@ class Features:
     of a zone: each trait, 1 for its kind and for each trait's value, and 1 for itself, as far as there are lanes.
     """
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self._sight, cards = setup, sight_of(setup.game), len(setup.cards)
+    def __init__(self, setup: Setup, typed: bool) -> None:
+        self._setup, self._layout, cards = setup, layout_of(setup.game, typed), len(setup.cards)
+        self._zones = {
+            name: x for name, x in self._layout.zones.items() if x.holds == Holds.ZONE and self._is_seated(x)
+        }
         self._seats, self._moves = np.arange(setup.players)[:, None], np.arange(setup.moves)
         self._traits, self._values = dict(_telling_traits(setup)), np.arange(span_of(setup))
         lanes = {f"sum of {name}": values[:cards] for name, values in self._traits.items() if name != "kind"}
-        for name, values in sorted(self._traits.items(), key=lambda pair: len(set(pair[1][:cards]))):
+        for name, values in sorted(self._traits.items(), key=lambda pair: self._order(*pair)):
             lanes |= {f"{name} {value}": values[:cards] == value for value in sorted(set(values[:cards].tolist()))}
         lanes |= {f"card {card}": np.arange(cards) == card for card in range(cards)}
         self._lanes = {name: lane for lane, name in enumerate(list(lanes)[:_EMPTY_LANE])}
@@ -81,39 +85,81 @@ class Features:
         for name, lane in self._lanes.items():
             self.profiles[:cards, lane] = lanes[name]
         of_view = dict(self._of_view())
-        self.parts = [dict(self._of_move(decision)) | of_view for decision in setup.game.decisions] + [of_view]
+        self.parts = [dict(self._of_move(decision)) | of_view for decision in setup.game.decisions]
+        self.parts.append({BIAS: of_view[BIAS]} | dict(self._secrets()) | of_view)
+
+    def _is_seated(self, extra: Extra) -> bool:
+        return not self._layout.typed or extra.steps < self._setup.players
+
+    def _is_summed_up(self, trait: str) -> bool:
+        """Whether it is a number that goes with a card's kind, so that its sum and the kinds' counts say it all."""
+        cards, kinds = len(self._setup.cards), self._traits.get("kind")
+        if not self._layout.typed or kinds is None or trait == "kind" or self._setup.game.trait[trait].choices:
+            return False
+        return len(set(zip(kinds[:cards], self._traits[trait], strict=False))) == len(set(kinds[:cards]))
+
+    def _order(self, trait: str, values: np.ndarray) -> tuple[bool, int]:
+        return self._is_summed_up(trait), len(set(values[: len(self._setup.cards)]))
+
+    def _lane(self, name: str, zone: str, extra: Extra) -> tuple[str, Input]:
+        return f"{name} in {zone}", Input(
+            np.array(extra.offset + 2 * self._lanes[name]), np.dtype(np.int16), extra=extra
+        )
+
+    def _secrets(self) -> Named:
+        """What the critic alone is shown. It never moves a card, and the better it knows, the less luck is learnt."""
+        for name in list(self._lanes)[:SECRET_LANES]:
+            for zone, extra in self._layout.zones.items():
+                if extra.holds == Holds.SECRETS and extra.steps < self._setup.players:
+                    yield self._lane(name, zone, extra)
 
     def _own(self, name: str, of_move: bool = False, meaning: np.ndarray | None = None) -> Input:
-        return Input(np.array(self._sight.at(name)), np.dtype(np.int64), of_move, meaning=meaning)
+        return Input(np.array(self._layout.at(name)), np.dtype(np.int64), of_move, meaning=meaning)
 
     def _extras(self, of_move: bool) -> Named:
-        for name, extra in self._sight.extras.items():
-            if extra.of_move == of_move:
-                given = Input(np.array(extra.offset), np.dtype(np.int32), of_move, extra)
-                yield from self._and_traits(name, given) if name.startswith("last of ") else [(name, given)]
+        for name, extra in self._layout.extras.items():
+            if extra.of_move != of_move or not self._is_seated(extra):
+                continue
+            given = Input(np.array(extra.offset), np.dtype(np.int32), of_move, extra)
+            if extra.holds == Holds.CARD:
+                yield from self._and_traits(name, given)
+            elif extra.holds == Holds.SEAT:
+                yield f"steps to {name}", replace(given, meaning=self._steps_to(self._values))
+            elif extra.codes:
+                places = np.full(len(self._values), -1)
+                places[np.array(extra.codes) % len(places)] = range(len(extra.codes))
+                yield name, replace(given, meaning=places)
+            else:
+                yield name, given
 
     def _and_traits(self, name: str, given: Input) -> Named:
         """A number as it is, and as a card."""
         yield name, given
         own = self._values % 2 ** (8 * min(2, given.item.itemsize))
         for trait, values in self._traits.items():
-            yield f"{trait} of {name}", replace(given, meaning=values[np.minimum(own, len(values) - 1)], holds=CARDS)
+            meaning = values[np.minimum(own, len(values) - 1)]
+            yield f"{trait} of {name}", replace(given, meaning=meaning, holds="" if self._layout.typed else CARDS)
 
     def _steps_to(self, seats: np.ndarray) -> np.ndarray:
         players = self._setup.players
         return np.where((seats >= 0) & (seats < players), (seats - self._seats) % players, -1)
 
     def _numbers(self) -> list[Leaf]:
-        return [field for field in self._sight.fields if field.item.kind in "biu" and field.code not in _UNSEEN]
+        return [field for field in self._layout.fields if field.item.kind in "biu" and field.code not in _UNSEEN]
 
     def _of_view(self) -> Named:
-        game, players = self._setup.game, self._setup.players
         yield BIAS, self._own("nothing")
-        yield from self._extras(False)
-        for name, lane in self._lanes.items():
-            for zone, extra in self._sight.zones.items():
+        extras, zones, fields = self._extras(False), self._of_zones(), self._of_fields()
+        yield from [*fields, *extras, *zones] if self._layout.typed else [*extras, *zones, *fields]
+
+    def _of_zones(self) -> Named:
+        for name in self._lanes:
+            for zone, extra in self._zones.items():
                 if not name.startswith("card ") or zone in self._first_zones:
-                    yield f"{name} in {zone}", Input(np.array(extra.offset + 2 * lane), np.dtype(np.int16), extra=extra)
+                    yield self._lane(name, zone, extra)
+
+    def _of_fields(self) -> Named:
+        game, players = self._setup.game, self._setup.players
         for field in self._numbers():
             by_seat = field.items(game.max_players, True)
             places = {
@@ -132,7 +178,7 @@ class Features:
     @property
     def _first_zones(self) -> list[str]:
         """Those in which single cards are counted too."""
-        return [zone for zone in self._sight.zones if ".hand" in zone][:2]
+        return [zone for zone in self._zones if ".hand" in zone][:2]
 
     def _of_move(self, decision: Decision) -> Named:
         setup, cards = self._setup, len(self._setup.cards)
@@ -158,8 +204,8 @@ class Features:
             if decision.picks_card:
                 yield f"{trait} of the card", self._own("move", True, values[places["card"]])
                 alike["card"] = [self._lanes.get(f"{trait} {values[c]}", -1) if c >= 0 else -1 for c in places["card"]]
-            for name, lanes in alike.items():
-                for zone, extra in self._sight.zones.items():
+            for name, lanes in alike.items() if not self._is_summed_up(trait) else ():
+                for zone, extra in self._zones.items():
                     offsets = extra.offset + 2 * (np.array(lanes)[self._moves] % PROFILE)
                     yield f"the {name}'s {trait} in {zone}", Input(offsets, np.dtype(np.int16), True, extra)
         for field in self._numbers():
@@ -182,7 +228,7 @@ class Features:
             if is_set:
                 inside = self._moves < 64 * offsets[0].size
                 bytes_ = np.where(
-                    inside, offsets.reshape(players, -1)[:, :1] + self._moves // 8, self._sight.at("nothing")
+                    inside, offsets.reshape(players, -1)[:, :1] + self._moves // 8, self._layout.at("nothing")
                 )
                 yield (
                     f"the move in {code}",
@@ -193,19 +239,24 @@ class Features:
                 fits = {"card": length >= named, "owner": length == game.max_players}.get(name, True)
                 if fits and named:
                     inside = (place >= 0) & (place < length)
-                    at = np.where(inside, offsets[:, np.clip(place, 0, length - 1)], self._sight.at("nothing"))
+                    at = np.where(inside, offsets[:, np.clip(place, 0, length - 1)], self._layout.at("nothing"))
                     yield from self._and_traits(code.format(name), Input(at, field.item, True))
 
 
 @kept_with_first
-def inputs_of(setup: Setup) -> Features:
-    return Features(setup)
+def features_of(setup: Setup, typed: bool) -> Features:
+    return Features(setup, typed)
+
+
+def usual_features(setup: Setup) -> Features:
+    """Those from which a new network chooses."""
+    return features_of(setup, bool(setup.game.script))
 
 
 def looks_alike(one: Setup, other: Setup) -> bool:
     """Whether a network that was trained under one set of rules can play under the other."""
     shapes = [
-        (setup.players, [card.name for card in setup.cards], [list(part) for part in inputs_of(setup).parts])
+        (setup.players, [card.name for card in setup.cards], [list(part) for part in usual_features(setup).parts])
         for setup in (one, other)
     ]
     return shapes[0] == shapes[1]

@@ -16,29 +16,27 @@ LEAD_SPAN = 5  # typical leads from the worst reward for standing to the best
 SEEN = record(dict.fromkeys(("leads", "squared_leads", "winners_leads", "wins"), float))
 
 
-def _is_absolute(setup: Setup) -> bool:
-    """Whether a standing is measured from the usual one, and not from the mean of its game's."""
-    return bool(setup.game.best_score) or setup.sides.against_game
-
-
 class Typical(NamedTuple):
-    """Of the games last played: their work, and how far a side ends from the mean standing or from the `centre`.
+    """Of the games last played: their work and turns, and how far a side ends from the mean standing or the `centre`.
 
     `lead` is 0 if winners do not tend to end ahead. Then the standings are no guide.
     """
 
     work: float = 0.0
+    turns: float = 0.0
     lead: float = 0.0
     centre: float = 0.0
 
-    def after(self, setup: Setup, games: int, work: int, *seen: float) -> "Typical":
-        leads, squared_leads, winners_leads, wins = seen
-        if not _is_absolute(setup):
-            return Typical(work / games, math.sqrt(squared_leads / games) if winners_leads > 0 else 0.0)
+    def after(self, setup: Setup, is_race: bool, games: int, work: int, turns: int, *seen: float) -> "Typical":
+        (leads, squared_leads, winners_leads, wins), by_score = seen, is_race or setup.game.best_score
+        if not (by_score or setup.sides.against_game):
+            return Typical(work / games, turns / games, math.sqrt(squared_leads / games) if winners_leads > 0 else 0.0)
         mean = leads / games
         spread = math.sqrt(max(0.0, squared_leads / games - mean * mean))
-        misleads = not setup.game.best_score and 0 < wins < games and winners_leads < wins * mean
-        return Typical(work / games, 0.0 if misleads else max(spread, self.lead, 0.1), self.centre + mean)
+        misleads = not by_score and 0 < wins < games and winners_leads < wins * mean
+        return Typical(
+            work / games, turns / games, 0.0 if misleads else max(spread, self.lead, 0.1), self.centre + mean
+        )
 
     def scales(self, setup: Setup, shaping: float) -> tuple[float, float, float]:
         """The share of the reward that comes from the standing, the reward for each point of it, and the centre.
@@ -60,12 +58,12 @@ def rewarder(engine: Engine) -> Any:
     ahead, sides, side_of, captain = referee.ahead, referee.sides, referee.side_of, referee.captain
 
     @kernel
-    def reward(rewards: Any, state: State, rules: Rules, scales: Any, seen: Any) -> None:
+    def reward(rewards: Any, state: State, rules: Rules, is_race: bool, scales: Any, seen: Any) -> None:
         """A draw is worth a fair share, and a score is never capped, so that a gamble is taken at its worth.
 
         An unfinished game is worth nothing, so that stalling never pays.
         """
-        (shaping, per_point, mean), by_score = scales, facts(rules).by_score
+        (shaping, per_point, mean), by_score = scales, is_race or facts(rules).by_score != 0
         count, winners, stalled = sides(rules), winning_seats(state), state.table.ending == UNFINISHED
         for side in range(0 if by_score or count == 1 else count):
             mean += ahead(state, rules, side) / count
@@ -86,17 +84,3 @@ def rewarder(engine: Engine) -> Any:
             seen.wins += won
 
     return reward
-
-
-def gainer(engine: Engine) -> Any:
-    payoff, sides, captain = engine.referee.payoff, engine.referee.sides, engine.referee.captain
-
-    @kernel
-    def gain(state: State, rules: Rules, own: int) -> float:
-        """A side's payoff less the mean side's."""
-        total = 0
-        for side in range(sides(rules)):
-            total += payoff(state, rules, captain(rules, side))
-        return float(payoff(state, rules, captain(rules, own)) - total / sides(rules))
-
-    return gain

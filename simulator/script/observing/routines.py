@@ -1,0 +1,108 @@
+"""What the observables come to. Like the words' readings, they serve every script and are given their numbers packed.
+
+A seat is given by its steps after the mover.
+"""
+
+from simulator.script.runtime.asking import is_declined
+from simulator.script.runtime.memory import NONE, Memory, routine
+from simulator.script.runtime.readings import move_of, of_mine, of_rival, quantity, unpack
+from simulator.script.runtime.views import face_for
+
+SHARED, OWNED, ALL_OWNED = range(3)  # a zone of the table, one of a seat, or all of a seat's
+
+
+def _seat_after(t: Memory, steps: int) -> int:
+    seat = t.seat + steps
+    return seat if seat < t.players else seat % t.players
+
+
+def _zone_of(t: Memory, first: int, sort: int, steps: int) -> int:
+    return first if sort == SHARED else first + _seat_after(t, steps)
+
+
+@routine
+def of_seat(t: Memory, packed: int) -> int:
+    return quantity(t, packed, _seat_after(t, unpack(packed)[3]))
+
+
+@routine
+def lead(t: Memory, packed: int) -> int:
+    return of_mine(t, packed) - of_rival(t, packed)
+
+
+@routine
+def top_card(t: Memory, packed: int) -> int:
+    first, sort, steps, _ = unpack(packed)
+    zone = _zone_of(t, first, sort, steps)
+    if not t.size[zone]:
+        return t.NO_CARD
+    card = t.cards[zone * t.ROOM + t.size[zone] - 1]
+    return face_for(t, card, t.placed[card], t.seat)
+
+
+@routine
+def owner_of_offer(t: Memory, packed: int, card: int, option: int) -> int:
+    return t.owners_on_offer[move_of(t, card, option)]
+
+
+def _list_zone(t: Memory, zone: int, seers: int, count: int) -> int:
+    first = zone * t.ROOM
+    if zone < t.PILED and t.piles[zone]:
+        for pile in range(t.piles[zone]):
+            t.listed[2 * count], t.listed[2 * count + 1] = t.face[t.pile_top[first + pile]], t.pile_size[first + pile]
+            count += 1
+        return count
+    for place in range(t.size[zone]):
+        card = t.cards[first + place]
+        t.listed[2 * count], t.listed[2 * count + 1] = t.face[card], t.known[card] & seers == seers
+        count += 1
+    return count
+
+
+@routine
+def list_cards(t: Memory, packed: int) -> int:
+    """Write pairs of a face and its copies to `listed`, and give their number. Unless it `peeks`, which only a critic
+    may, a card that the mover does not know to be there has no copies."""
+    first, sort, steps, peeks = unpack(packed)
+    zone, seers, count = _zone_of(t, first, sort, steps), 0 if peeks else 1 << t.seat, 0
+    while zone < t.ZONES:
+        count = _list_zone(t, zone, seers, count)
+        zone += t.SEATS if sort == ALL_OWNED else t.ZONES
+    return count
+
+
+@routine
+def local(t: Memory, number: int) -> int:
+    """That of the innermost waiting call which still needs one of its name, or -1."""
+    start, found = 0, NONE
+    while True:
+        site = t.stack[start >> 3]
+        if offset := t.local_at[site * t.LOCALS + number]:
+            found = t.stack[(start + offset) >> 3]
+        if not t.callee_at[site]:
+            return -1 if found == NONE else found
+        start += t.callee_at[site]
+
+
+@routine
+def note_answer(t: Memory, move: int) -> None:
+    """Before it is made. A card is kept as its face, with the seats that saw which it was."""
+    at, is_card = t.seat * t.DECISIONS + t.decision, t.offers_cards or t.places
+    if is_card and not is_declined(t, move):
+        t.last_answer[at], t.answer_seen[at] = t.face[t.offered[move]], t.placed[t.offered[move]]
+    else:
+        t.last_answer[at], t.answer_seen[at] = move - t.faces * t.follows_cards[t.decision], 0 if is_card else -1
+
+
+@routine
+def last_answer(t: Memory, packed: int) -> int:
+    """An answer that is given at the same time as the mover's is not shown."""
+    decision, is_card, steps, _ = unpack(packed)
+    seat = _seat_after(t, steps)
+    at = seat * t.DECISIONS + decision
+    if t.answer_seen[at] >> t.seat & 1 and not t.answered >> seat & 1:
+        return t.last_answer[at]
+    return t.NO_CARD if is_card else -1
+
+
+ROUTINES = (of_seat, lead, top_card, owner_of_offer, list_cards, local, note_answer, last_answer)
