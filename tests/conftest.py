@@ -17,6 +17,12 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def untrained_by_default(monkeypatch):
+    """Most tests are not about learning. So where one names no line-up, only the game's untrained default plays."""
+    monkeypatch.setattr("experiments.planning.request.default_lineups", lambda command, game: [])
+
+
 @pytest.fixture(autouse=True, scope="module")
 def compiled_code_is_left_alone():
     """It is millions of objects, which the garbage collector would go through again and again."""

@@ -127,8 +127,10 @@ class TrainingTask:
         return programs_of(self.run.game, filter(None, [self.run.rival]))
 
     def _rival(self) -> Agent | None:
-        rival, setup = self.run.rival, self.run.setup
-        return rival and rival.player(setup.game, ensemble_of(setup, self.earlier[1:]) if rival.learned else None)
+        if not (rival := self.run.rival):
+            return None
+        setup = self.run.setup
+        return rival.player(setup.game, ensemble_of(setup, self.earlier[1:]) if rival.learned else None)
 
     def compile(self) -> None:
         compile_for(self.run.setup)

@@ -1,7 +1,7 @@
-"""The inputs that a network may have for a decision: each is a place in the observation, and a way to read what is there.
+"""The inputs that a network may have for a decision: each is a place in the observation, and a way to read it.
 
 Nothing here knows what a field means. One without a type is read in every way that its shape allows, and readings
-that do not suit its values, or do not help, are dropped later. Seats count from the mover, so all seats share what is learnt.
+that do not suit its values, or do not help, are dropped later. Seats count from the mover, so all share what is learnt.
 """
 
 from collections.abc import Iterator

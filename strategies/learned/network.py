@@ -39,8 +39,8 @@ PART = record(
     dict.fromkeys(("first", "middle", "stop", "of_view", "of_move", "viewed", "judged", "moved"), np.int64),
     {"pieces": (np.uint8, 2 * MAX_PIECES)},
 )
-# A reading is one number: the bits to skip, an offset in the observation from bit 8, and a place in `codes` from bit 32.
-# The `low_bits` of what it finds there are added to that place, and `codes` gives the row.
+# A reading is one number: the bits to skip, an offset in the observation from bit 8, and a place in `codes` from
+# bit 32. The `low_bits` of what it finds there are added to that place, and `codes` gives the row.
 MOUNTED = record(
     {
         "rows": (np.int16, MAX_ROWS, LANES),

@@ -168,7 +168,7 @@ class Layout:
         return number, of_move, offset
 
     def _add(
-        self, name: str, of_move: bool, holds: Holds = Holds.NUMBER, codes: tuple[int, ...] = (), **fields: int
+        self, name: str, of_move: bool, holds: Holds = Holds.NUMBER, codes: tuple[int, ...] = (), /, **fields: int
     ) -> None:
         if self.counts[of_move] < MAX_PIECES:
             self.extras[name] = Extra(*self._new_piece(of_move, 4, **fields), holds, fields.get("steps", 0), codes)

@@ -1,6 +1,6 @@
 """The compiled policy: it scores each legal move with its network, in whole numbers, and samples by adding noise.
 
-The very same code plays while it learns. It then also writes what it saw and did into a trajectory.
+The very same code plays while it learns. It then also writes what it saw and did into its trajectory.
 """
 
 import math
@@ -102,7 +102,7 @@ def _note_score(trajectory: Any, total: Vector, score: int) -> None:
 
 
 @kernel
-def _judge(network: Any, observation: Any, seat: int, trajectory: Any) -> None:
+def _note_value(network: Any, observation: Any, seat: int, trajectory: Any) -> None:
     critic, head = network.parts[network.critic], read_row(network.rows, network.critic)
     count = critic.middle - critic.first
     total = _add_rows(head * 0, network, observation, critic.of_view + seat * _padded(count), count, trajectory, True)
@@ -110,7 +110,7 @@ def _judge(network: Any, observation: Any, seat: int, trajectory: Any) -> None:
 
 
 @kernel
-def _repeat_judgement(trajectory: Any) -> None:
+def _repeat_value(trajectory: Any) -> None:
     trajectory.scores[trajectory.move] = trajectory.scores[trajectory.steps[trajectory.step - 2].first_move]
     trajectory.move += 1
 
@@ -160,9 +160,9 @@ def player_address(game: Game) -> int:
         count = part.middle - part.first
         if learning:
             if judged:
-                _judge(network, observation, seat, trajectory)
+                _note_value(network, observation, seat, trajectory)
             else:
-                _repeat_judgement(trajectory)
+                _repeat_value(trajectory)
             trajectory.steps[trajectory.step - 1].seeing = trajectory.note
             seen = _add_rows(
                 head * 0, network, observation, part.of_view + seat * _padded(count), count, trajectory, True

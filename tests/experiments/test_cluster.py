@@ -19,7 +19,7 @@ import pakli
 from experiments.running import cluster, training
 from reports.terminal import ProgressBar
 from simulator.files.disk import packed, unpacked
-from strategies.learned.training.trainer import School
+from strategies.learned.training.trainer import Trainer
 from tests.experiments.test_dependencies import FILES, LAZY_FILES, lay_out
 from tests.support import EXAMPLES, PAKLI, ROOT, WAGERS, players_in, run, table_bytes, wait_until, write
 
@@ -196,6 +196,6 @@ def test_a_cluster_trains_the_same_players(dask, monkeypatch):
     config["strategies"] = {"learned": {"effort": 0.02, "trainings": 2}}
     here = run(config).path
     monkeypatch.setattr(training, "recall", lambda part, name: None)
-    monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained at home"))
+    monkeypatch.setattr(Trainer, "train", lambda *_: pytest.fail("it trained at home"))
     there = run(config, scheduler=address).path
     assert players_in(there) == players_in(here) and table_bytes(there) == table_bytes(here)

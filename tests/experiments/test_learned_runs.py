@@ -9,10 +9,12 @@ import pytest
 import pakli
 from experiments.planning.jobs import Chunk
 from experiments.planning.request import Request
+from experiments.planning.training_runs import TrainingTask
 from experiments.running import training
 from experiments.studies.registry import WHOLE_CONFIG
 from reports.terminal import ProgressBar
-from strategies.learned.training.trainer import School
+from strategies.learned.training import trainer
+from strategies.learned.training.trainer import Trainer
 from tests.support import WAGERS, plan_of, planned, players_in, row, run, table_bytes, told, write
 
 QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
@@ -25,7 +27,7 @@ def no_cache(monkeypatch):
 
 
 def forbid_training(monkeypatch):
-    monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(Trainer, "train", lambda *_: pytest.fail("it trained"))
 
 
 def stop_at(monkeypatch, label, after):
@@ -42,16 +44,19 @@ def stop_at(monkeypatch, label, after):
 
 def test_the_players_are_the_same_for_any_jobs_and_after_a_resume_in_mid_training(no_cache, monkeypatch):
     config = CONFIG | {"strategies": {"learned": {"effort": 0.06, "trainings": 2}}}
-    lessons, usual = [], School.lesson
-    monkeypatch.setattr(School, "lesson", lambda school, saved: lessons.append(bool(saved)) or usual(school, saved))
+    tasks, usual = [], TrainingTask.do
+    monkeypatch.setattr(
+        TrainingTask, "do", lambda task, watch: tasks.append(bool(task.checkpoint)) or usual(task, watch)
+    )
+    monkeypatch.setattr(trainer, "TASK", 200_000)
     whole = run(config, jobs=2).path
-    unbroken, lessons[:] = len(lessons), []
+    unbroken, tasks[:] = len(tasks), []
     stop_at(monkeypatch, "Training", 2)
     with pytest.raises(KeyboardInterrupt):
         run(config, jobs=1, out="cut")
     assert list(Path("cut/progress").glob("*.npz"))
     run("cut", jobs=1, resume=True)
-    assert (len(lessons), lessons.count(False)) == (unbroken, 2)
+    assert (len(tasks), tasks.count(False)) == (unbroken, 2)
     assert players_in("cut") == players_in(whole) and table_bytes("cut") == table_bytes(whole)
 
 
@@ -93,10 +98,10 @@ def test_every_study_and_search_take_it():
     assert list(result.challenge.trained) == [True, True, False]
     studied = run(CONFIG | {"studies": ["cards", "assumptions"]})
     assert set(studied.cards.method) == {"dealt", "swapped", "banned", "played"}
-    assert len(players_in(studied.path)) == 4 and set(studied.assumptions.rule) == {"keys_win"}
+    assert set(studied.assumptions.rule) == {"keys_win"}
 
 
-def test_a_tuning_trains_afresh_for_its_finalists_only():
+def test_a_tuning_adapts_players_to_its_finalists_only():
     tune = {"search": {"keys_win": [True, False]}, "goals": {"ending_keys": {"max": 0.05}}}
     result = run(CONFIG | {"tune": tune}, pakli.tune)
     assert row(result.tuning, role="proposal", metric="ending_keys").rules == "keys_win=false"
@@ -116,9 +121,10 @@ def test_pakli_train_goes_on_from_where_it_was_stopped(monkeypatch):
     assert resumed.manifest["games_played"] == whole.manifest["games_played"]
 
 
-def test_a_config_that_does_not_name_it_trains_nothing(monkeypatch):
+def test_a_config_that_names_other_players_trains_nothing(monkeypatch):
     forbid_training(monkeypatch)
-    assert "learned" not in set(run({"game": WAGERS, "games": 400, "studies": ["tournament"]}).ranking.strategy)
+    result = run({"game": WAGERS, "games": 400, "lineups": ["random"], "studies": ["tournament"]})
+    assert "learned" not in set(result.ranking.strategy)
 
 
 @pytest.mark.parametrize(

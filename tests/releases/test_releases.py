@@ -12,7 +12,7 @@ import pytest
 
 import pakli
 from simulator.script.trials.leaks import look_for_leaks
-from strategies.learned.training.trainer import School
+from strategies.learned.training.trainer import Trainer
 from tests.support import cell, plan_of, row, run, write
 
 MADE = Path(__file__).parent
@@ -69,7 +69,7 @@ def test_the_first_releases_copy_of_deka_plays_the_same_games_as_do_the_built_in
 
 
 def test_stored_players_play_the_same_games(monkeypatch):
-    monkeypatch.setattr(School, "lesson", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(Trainer, "train", lambda *_: pytest.fail("it trained"))
     old = pakli.load(stored("1.4.0"))
     assert old.games(lineup="learned").choices.mean() == pytest.approx(
         row(old.metrics, lineup="learned", metric="choices").value

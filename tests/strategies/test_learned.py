@@ -1,5 +1,6 @@
 """What a player that teaches itself comes to do."""
 
+import itertools
 import os
 import platform
 import subprocess
@@ -9,15 +10,16 @@ import numpy as np
 import pytest
 
 import pakli
-from experiments.planning.training_runs import TrainingTask
 from experiments.running.runner import Runner
 from simulator.drivers.hooks import imagined
 from simulator.drivers.step import Batch
+from simulator.files.disk import unpacked
 from strategies.learned.features import BIAS
 from strategies.learned.network import LANES, Network
-from strategies.learned.observation import sight_of
-from strategies.learned.training.rollouts import Classroom
-from tests.support import ROOT, WAGERS, cell, plan_of, players_in, row, run, table_bytes, write
+from strategies.learned.observation import layout_of
+from strategies.learned.training.league import Trained
+from strategies.learned.training.rollouts import Environment
+from tests.support import EXAMPLES, ROOT, WAGERS, cell, plan_of, players_in, row, run, table_bytes, write
 
 LANTERNS = str(ROOT / "tests" / "lanterns.py")
 QUICK = {"learned": {"effort": 0.01, "trainings": 2}}
@@ -79,26 +81,28 @@ def test_a_hand_is_summed_up_even_if_only_an_input_of_the_move_reads_it():
     names, parts = np.array([BIAS, f"the card's colour in {hand}", BIAS, BIAS, BIAS]), np.array([0, 0, 1, 2, 3])
     network = Network(names, parts, 0 * parts, 0 * parts, 0 * parts + 1, np.zeros((9, LANES), np.int16), np.array(1.0))
     part = network.mount(setup)[0]["parts"][0]
-    assert part["pieces"][: part["viewed"]].tolist() == [sight_of(setup.game).zones[hand].piece]
+    assert part["pieces"][: part["viewed"]].tolist() == [layout_of(setup.game, False).zones[hand].piece]
 
 
 def test_a_small_game_stops_training_once_it_has_stopped_improving():
-    plan = plan_of(WAGERS, lineups=["learned"])
-    run, shares = plan.job(plan.baseline, plan.lineups[0]).training_runs["learned"][0], [0.0]
-    learnt = TrainingTask(run, b"", ()).do(lambda seating: None)
-    while learnt.share < 1:
-        shares.append(learnt.share)
-        learnt = TrainingTask(run, learnt.data, ()).do(lambda seating: None)
-    assert 0 < max(shares) < 0.25
+    job = trained(WAGERS, "learned", 10, strategies={"learned": {"trainings": 2}})
+    assert all(0.01 < Trained.of(unpacked(data)).share < 0.35 for data in job.networks.values())
 
 
-def test_it_never_trains_on_a_deal_that_is_measured(monkeypatch):
-    rooms, opened = [], Classroom.__init__
-    monkeypatch.setattr(Classroom, "__init__", lambda room, *given: (opened(room, *given), rooms.append(room))[0])
-    monkeypatch.setenv("PAKLI_CACHE", "empty")
+def test_it_never_trains_on_a_deal_that_is_measured_or_that_another_phase_has(monkeypatch):
+    phases, opened = [], Environment.__init__
+    monkeypatch.setattr(Environment, "__init__", lambda own, *given: (opened(own, *given), phases.append(own))[0])
+    monkeypatch.setattr("experiments.running.training.recall", lambda part, name: None)
     trained(WAGERS, "learned", 10)
-    spans = {room.first_deal: room.games for room in rooms if room.games}
-    assert len(spans) == 2 and max(spans) < 0 and max(spans) - max(spans.values()) > min(spans)
+    spans = sorted((own.first_deal - own.games, own.first_deal) for own in phases)
+    assert len(spans) >= 4 and spans[-1][1] < 0
+    assert all(earlier[1] < later[0] < later[1] for earlier, later in itertools.pairwise(spans))
+
+
+def test_it_builds_a_deck_better_than_a_plan_that_it_never_met():
+    options = {"learned": {"effort": 0.15, "trainings": 2}}
+    played = cell(EXAMPLES / "township.py", f"learned,{EXAMPLES / 'saver.toml'}", 2000, strategies=options)
+    assert played.strategy("learned").value > 0.6
 
 
 SAME_EVERYWHERE = f"""

@@ -56,6 +56,6 @@ def add_player_tests(plan: Plan, runner: Runner, tables: Tables) -> None:
                     matches[variant, lineup.label, name] = match_jobs(plan, setup, rival, table, games)
     runner = runner.without_diagnostics()
     runner.play([job for jobs in matches.values() for job in jobs], "Testing the players")
-    for (variant, label, rival), jobs in matches.items():
+    for (variant, label, name), jobs in matches.items():
         cell, columns, (low, _) = match_result(runner, jobs, ALPHA / len(matches))
-        tables.add("player_tests", variant, label, cell.games, **columns, rival=rival, beaten=low > MUCH)
+        tables.add("player_tests", variant, label, cell.games, **columns, rival=name, beaten=low > MUCH)

@@ -27,7 +27,7 @@ SLIGHT = 1e-5  # a push that is not worth passing on
 OWN, TREND, BIAS, HEAD, CRITIC = 0.8, 0.55, 1.3, 1.4, 1.4
 
 # `shares` and `ranks` say how common each row is, and how far its bucket lies from its input's mean. `shrink` is the
-# pull of each input towards nothing, `ramp` how much of DECAY has been filled, and `scale` the usual size of an advantage.
+# pull of each input towards nothing, `ramp` RMSProp's bias correction, and `scale` the usual size of an advantage.
 BY_ROW, BY_INPUT = ("weights", "shares", "ranks", "squares"), ("trend_squares", "shrink")
 SCALARS = ("ramp", "scale")
 LEARNER = record(

@@ -21,16 +21,19 @@ from strategies.learned.training.trainer import Measured, Trainer
 
 WORK = 36_000_000  # of a training from nothing at effort 1, unless it settles sooner; a unit is about one real choice
 LEAST_WORK = 100_000  # of a phase, unless it is the only one
-# These are shares of that work.
+LEAST_TRIAL = 1_200_000  # a shorter one could end before a habit has begun to give way
+SMALL_GAME = 4  # trials. A game that was learnt in less is learnt from nothing under other rules too
+# These are shares of the whole work.
 FROM_NOTHING, RELEARNING, FURTHER = (1 / 64, 3 / 64, 3 / 16, 3 / 4), (1 / 8, 1 / 8, 1 / 4), (1 / 8, 1 / 4)
 RACE, CHALLENGE, BEST_RESPONSE = 1 / 32, 1 / 48, 1 / 3
-TRIAL, LIGHT_TRIAL, SMALL_GAME = 1 / 20, 1 / 80, 1 / 8
+TRIAL, LIGHT_TRIAL = 1 / 20, 1 / 80
 HORIZON, LEAST_TURNS = 0.5, 8  # a racer's share of a game's turns; for each seat, in a game that is worth a race
 # These are gains over a fair share, in spans.
 SLIGHT, EXPLOITED, CLEAR = 0.005, 0.01, 0.04
 ONE_MORE = 0.5  # of the last phase
 KEPT = 0.25  # of the weights that were learnt under other rules, once those prove to be no guide
 LATE_SHAPING, MIXED_ENTROPY = (0.15, 0.0), (0.1, 0.06)
+EXPLOITING: dict[str, Any] = {"rate": (0.01, 0.0), "entropy": (0.004, 0.004), "shaping": (0.0, 0.0), "prunings": ()}
 GENTLY = {"rate": (0.003, 0.0), "shaping": LATE_SHAPING}
 
 
@@ -43,9 +46,8 @@ class Trained(NamedTuple):
     typical: Typical
 
     def arrays(self) -> dict[str, Any]:
-        return (
-            self.network.arrays() | self.challenger.arrays(CHALLENGER) | {"share": self.share, "typical": self.typical}
-        )
+        networks = self.network.arrays() | self.challenger.arrays(CHALLENGER)
+        return networks | {"share": self.share, "typical": self.typical}
 
     @classmethod
     def of(cls, arrays: Mapping[str, Any]) -> "Trained":
@@ -71,7 +73,9 @@ class League:
     def _played(self, policy: Policy) -> Network:
         return policy.mixing if self._is_mixed else policy.greedy
 
-    def _gain(self, player: Network, table: Network, typical: Typical, threshold: float, share: float) -> Measured:
+    def _gain(
+        self, player: Network, table: Network, typical: Typical, threshold: float | None, share: float
+    ) -> Measured:
         """It may play as many games as that share of the work has."""
         games = share * self._whole / typical.work
         return self._trainer.gain(player, table, typical.span(self._setup), threshold, games)
@@ -99,8 +103,10 @@ class League:
     def _has_settled(self, old: Network, policy: Policy, share: float, enough: float) -> bool:
         """Whether a phase brought less than `enough`, and left the game's figures where they were."""
         new, typical = self._played(policy), policy.typical
-        if enough < math.inf and sum(self._gain(new, old, typical, enough, share)) >= enough:
-            return False
+        if enough < math.inf:
+            gain = self._gain(new, old, typical, enough, share)
+            if gain.mean + gain.error >= enough:
+                return False
         before, after = self._trainer.tallies([(self._setup, old), (self._setup, new)], self._games(typical, share))
         return not figures_moved(self._setup, before, after, typical)
 
@@ -108,54 +114,69 @@ class League:
         return min(share / 8, TRIAL / 4) * self._whole / typical.work
 
     def _exploit(self, table: Network, policy: Policy, share: float) -> tuple[Network, Measured]:
-        phase = Phase(share * self._whole, (table,), 0, (0.01, 0.0), (0.004, 0.004), (0.0, 0.0), prunings=())
+        phase = Phase(share * self._whole, (table,), **EXPLOITING)
         challenger = self._trainer.train(policy.greedy, phase).greedy
         return challenger, self._gain(challenger, table, policy.typical, EXPLOITED, share)
 
     def _challenge(self, policy: Policy) -> tuple[Trained, Measured]:
         """A policy wins more by keeping to its best moves, unless that can be exploited. Then it goes on mixing."""
         share = min(CHALLENGE, max(self._trainer.work / 8, LEAST_WORK / 4) / self._whole)
-        tried = [(policy.greedy, *self._exploit(policy.greedy, policy, share))]
-        if tried[0][2].low > EXPLOITED and not self._setup.sides.against_game:
-            tried.append((policy.mixing, *self._exploit(policy.mixing, policy, share)))
-        network, challenger, gain = min(tried, key=lambda own: own[2].mean)
-        self._is_mixed = network is policy.mixing
-        return Trained(network, challenger, self._trainer.work / self._whole, policy.typical), gain
+        challenger, gain = self._exploit(policy.greedy, policy, share)
+        self._is_mixed = False
+        if gain.low > EXPLOITED and not self._setup.sides.against_game:
+            other, less = self._exploit(policy.mixing, policy, share)
+            if less.high < gain.low:
+                self._is_mixed, challenger, gain = True, other, less
+        return Trained(self._played(policy), challenger, self._trainer.work / self._whole, policy.typical), gain
 
     def _train(self, start: Network | None, best: Policy | None, shares: Sequence[float], enough: float) -> Trained:
-        """Phases of growing length until one has settled, and one more if the last leaves a player who is beaten."""
+        """Phases of growing length until one has settled, and one more if the last leaves a player who is beaten.
+
+        It goes on from `best`, or else from the network `start`, or else from nothing.
+        """
         shares = [share for share in shares if share * self._whole >= LEAST_WORK] or [sum(shares)]
         self._pool += [best] if best else []
         for number, share in enumerate([*shares, ONE_MORE * shares[-1]]):
-            phase, before = self._phase(share, **({"shaping": LATE_SHAPING} if number > 1 or start else {})), best
+            before, is_last = best, number >= len(shares) - 1
+            phase = self._phase(share, shaping=LATE_SHAPING) if number > 1 or start else self._phase(share)
             policy = self._trainer.train(before.greedy if before else start, phase)
-            if not before and not start:
+            if not (before or start):
                 self._add_racer(policy)
-            best, is_last = self._best(policy, share), number >= len(shares) - 1
-            if before or is_last:
-                trained, gain = self._challenge(best)
-                if gain.low > CLEAR or best is not policy:
-                    if gain.low > CLEAR and not (self._is_mixed or self._setup.sides.against_game):
-                        self._opponents.append(trained.challenger)
-                elif is_last or (before and self._has_settled(self._played(before), policy, share, enough)):
-                    break
+            best = self._best(policy, share)
+            if not (before or is_last):
+                continue
+            trained, gain = self._challenge(best)
+            if gain.low > CLEAR:
+                self._add_opponent(trained)
+            elif best is not policy:
+                continue
+            elif is_last or (before and self._has_settled(self._played(before), policy, share, enough)):
+                break
         return trained
+
+    def _add_opponent(self, beaten: Trained) -> None:
+        """Not against mixed play, where to learn one challenger's ways is to open up to the next."""
+        if not (self._is_mixed or self._setup.sides.against_game):
+            self._opponents.append(beaten.challenger)
 
     def from_nothing(self) -> Trained:
         return self._train(None, None, FROM_NOTHING, SLIGHT / math.sqrt(max(1.0, self._effort)))
 
+    def _trial(self, parent: Trained, is_light: bool) -> float:
+        share = max(min(1.0, parent.share) * TRIAL, LEAST_TRIAL / self._whole)
+        return share * LIGHT_TRIAL / TRIAL if is_light else share
+
     def adapted(self, parent: Trained, home: Setup, is_light: bool) -> Trained:
         """From a player of the rules `home`. A short trial shows whether these ask for other play. A light one keeps
         the parent's inputs, and is for rules that differ only in the copies of their cards."""
-        setup, scale = self._setup, min(1.0, parent.share)
-        if setup.sides != home.sides or (scale <= SMALL_GAME and not is_light):
+        setup, scale, share = self._setup, min(1.0, parent.share), self._trial(parent, is_light)
+        if setup.sides != home.sides or parent.share <= SMALL_GAME * share:
             return self.from_nothing()
         self._is_mixed, start = parent.network.is_mixing, transferred(setup, parent.network)
-        if not is_light and self._is_misled(parent, home, start, scale * TRIAL):
+        if not is_light and self._is_misled(parent, home, start, share):
             return self._train(transferred(setup, start, KEPT), None, [scale * x for x in RELEARNING], math.inf)
-        share, prunings = (scale * LIGHT_TRIAL, ()) if is_light else (scale * TRIAL, PRUNINGS[-1:])
-        policy = self._trainer.train(start, self._phase(share, **GENTLY, prunings=prunings))
-        if self._has_settled(start, policy, max(share, scale * TRIAL / 2), CLEAR):
+        policy = self._trainer.train(start, self._phase(share, **GENTLY, prunings=() if is_light else PRUNINGS[-1:]))
+        if self._has_settled(start, policy, 2 * share if is_light else share, CLEAR):
             if is_light:
                 return Trained(self._played(policy), self._played(policy), share, policy.typical)
             trained, gain = self._challenge(policy)
@@ -169,17 +190,18 @@ class League:
         if [card.name for card in self._setup.cards] != [card.name for card in home.cards]:
             return True
         tables = (home, parent.network), (self._setup, start)
-        return results_moved(home, *self._trainer.tallies(tables, self._games(parent.typical, share)), parent.typical)
+        before, after = self._trainer.tallies(tables, self._games(parent.typical, share))
+        return results_moved(home, before, after, parent.typical)
 
     def restricted(self, parent: Trained) -> Trained:
         """For a trainer with a ban: the parent, until a player that has practised under the ban is clearly better."""
-        best, table, scale = parent.network, parent.network, min(1.0, parent.share)
-        for share in (scale * LIGHT_TRIAL, scale * TRIAL):
+        best = table = parent.network
+        for share in (min(parent.share, self._trial(parent, is_light)) for is_light in (True, False)):
             opponents = (None,) if self._setup.sides.against_game else (table,)
             phase = self._phase(share, opponents=opponents, prunings=(), **GENTLY)
             policy = self._trainer.train(best, phase)
             tried = best, policy.mixing if table.is_mixing else policy.greedy
-            old, new = (self._gain(own, table, policy.typical, math.nan, share / 2) for own in tried)
+            old, new = (self._gain(own, table, policy.typical, None, share / 2) for own in tried)
             if new.mean - old.mean < 2 * math.hypot(new.error, old.error):
                 break
             best = tried[1]

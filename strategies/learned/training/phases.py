@@ -22,12 +22,12 @@ from strategies.learned.training.rollouts import Environment
 
 STEPS, LEAST_PER_STEP, MOST_PER_STEP = 40, 7_000, 250_000  # the rate and the other settings change from step to step
 # A policy is the mean of the weights from here on. Mixed play goes round in circles, so it needs the longer stretch.
-SETTLED, CIRCLING = 0.7, 0.5
-SHARP = 16.0
-UPDATES, BATCHES = 3000, (3500, 14_000)
-SHRINK, CRITIC_SHRINK = 0.006, 0.003
+SETTLED, CIRCLING = 0.65, 0.5
+SHARP = 16.0  # of a greedy network
+UPDATES, BATCHES = 3000, (3500, 14_000)  # the aim for a phase, and the least and the most work between two
+SHRINK, CRITIC_SHRINK = 0.01, 0.003  # the group lasso's
 PRUNINGS = ((0.06, 2.5), (0.2, 1.6), (0.4, 1.0))  # how far into a phase, and to how many budgets
-BUDGET, CRITIC_BUDGET = 48, 70
+BUDGET, CRITIC_BUDGET = 54, 100  # for an average decision, in readings of a field
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,8 @@ class PhaseRun:
         if due := [times for part, times in phase.prunings if max(1, int(part * steps)) == self.steps_done]:
             self._prune(min(due))
         part, learner, work = self.steps_done / steps, self._learner[0], math.ceil(phase.work / steps)
-        learner["rate"], learner["entropy"] = _between(phase.rate, part), _between(phase.entropy, part)
+        learner["rate"] = _between(phase.rate, part) * math.sqrt(phase.batch / BATCHES[0])
+        learner["entropy"] = _between(phase.entropy, part)
         self.environment.learn(self._mounted, self._learner, work, _between(phase.shaping, part), phase.batch)
         self._sums |= {since: own + self._network().rows for since, own in self._sums.items() if part >= since}
         self.steps_done += 1

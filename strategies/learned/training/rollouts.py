@@ -69,7 +69,7 @@ def compile_for(setup: Setup) -> None:
 
 
 class Venue(NamedTuple):
-    """What all games of a training share. The learner keeps to the `ban`. `watch` is shown each seating before it plays."""
+    """What all games of a training share. The learner keeps to the `ban`. `watch` sees each seating before it plays."""
 
     setup: Setup
     seed: int
@@ -129,10 +129,8 @@ class Environment:
         of_view, of_move = (set(range(count)) for count in own.layout.counts)
         for part in own.mounted[0][0]["parts"] if everything else ():
             ask_for(part, of_view, of_view, of_move)
-        if (
-            game.best_score or self._horizon
-        ) and not self.typical.work:  # a centre, lest large scores drown their spread
-            self._play(own, roomy(LEARNER), 1)
+        if (game.best_score or self._horizon) and not self.typical.work:
+            self._play(own, roomy(LEARNER), 1)  # one game finds a centre, lest large scores drown their spread
         trajectory["survey"], trajectory["surveyed"], trajectory["met"] = room.ctypes.data, 0, 0
         self._play(own, roomy(LEARNER), min(work, SURVEY))
         trajectory["survey"] = 0

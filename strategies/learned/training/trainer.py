@@ -80,9 +80,12 @@ class Trainer:
         work_before = self.work
 
         def do(first_deal: int) -> Arrays:
-            opponents = [x and _agent(self.setup, x, "opponent") for x in phase.opponents]
+            opponents = [_agent(self.setup, x, "opponent") if x else None for x in phase.opponents]
             run = PhaseRun(phase, Environment(self._venue, first_deal, opponents, phase.horizon))
-            run.restore(unpacked(self._phase_in_hand)) if self._phase_in_hand else run.begin(start)
+            if self._phase_in_hand:
+                run.restore(unpacked(self._phase_in_hand))
+            else:
+                run.begin(start)
             while run.steps_done < phase.steps:
                 if self._left <= 0:
                     self._phase_in_hand = packed(run.saved())
@@ -100,28 +103,29 @@ class Trainer:
         self._venue.watch(seating := Seating(setup, lineup, rotate=True))
         return play(setup, seating, self._venue.seed, range(last_deal + 1 - deals, last_deal + 1)).blocks
 
-    def gain(self, player: Network, table: Network, span: float, threshold: float, most_games: float) -> Measured:
+    def _gains(self, one: Agent, rest: Agent, last_deal: int, deals: int) -> np.ndarray:
+        """Summed by block."""
+        setup, field = self.setup, "team_paid" if self.setup.game.best_score else "team_wins"
+        if setup.sides.against_game:
+            own, theirs = (self._blocks(setup, [table], last_deal, deals)[field][:, 0] for table in (one, rest))
+            return np.asarray(own - theirs)
+        paid = self._blocks(setup, [one, rest], last_deal, deals)[field]
+        return np.asarray(paid[:, 0] - paid.sum(1) / len(setup.sides))
+
+    def gain(self, player: Network, table: Network, span: float, threshold: float | None, games: float) -> Measured:
         """What one side of `player` gains over its fair share at a table, in spans, or where there are no rivals over
-        that table's own result. It plays until that is clearly on one side of the threshold."""
+        that table's own result. It plays up to so many games, or until it is clearly to one side of a threshold."""
         setup, sides = self.setup, len(self.setup.sides)
-        field = "team_paid" if setup.game.best_score else "team_wins"
 
         def do(first_deal: int) -> Arrays:
             one, rest = replace(_agent(setup, player, "one"), ban=self._venue.ban), _agent(setup, table, "rest")
             sums, done = np.zeros(BLOCKS), 0
             while True:
-                deals = first_deal - done, max(BLOCKS, done)
-                if sides == 1:
-                    sums += (
-                        self._blocks(setup, [one], *deals)[field][:, 0]
-                        - self._blocks(setup, [rest], *deals)[field][:, 0]
-                    )
-                else:
-                    paid = self._blocks(setup, [one, rest], *deals)[field]
-                    sums += paid[:, 0] - paid.sum(1) / sides
-                done += deals[1]
+                sums += self._gains(one, rest, first_deal - done, more := max(BLOCKS, done))
+                done += more
                 found = Measured.of((sums * BLOCKS / (done * sides * span)).tolist())
-                if abs(found.mean - threshold) > 3 * found.error + 2 / done or 2 * done * sides > most_games:
+                is_clear = threshold is not None and abs(found.mean - threshold) > 3 * found.error + 2 / done
+                if is_clear or 2 * done * sides > games:
                     return {"gain": found}
 
         return Measured(*self._journaled(do)["gain"].tolist())

@@ -1,0 +1,52 @@
+"""Seat 1 answers questions. It could know the answers to the first five, and can only guess at the last three."""
+
+from pakli.script import Card, Player, Script, Trait, Zone
+
+
+class Chip(Card):
+    red = Trait(False, "its colour")
+    chipped = False
+
+
+class Guest(Player):
+    hand = Zone(seen_by="owner")
+    bag = Zone(seen_by="nobody")
+    right = 0
+
+
+class Quiz(Script):
+    best_score = "highest"
+    cards = [Chip("red", copies=20, red=True), Chip("white", copies=20)]
+    pot = Zone(seen_by="nobody")
+    shelf = Zone()
+
+    def grade(self, player, question, is_right):
+        player.right += is_right
+        self.count(question, is_right)
+
+    def ask_about(self, player, pips):
+        self.grade(player, "die_passed_on", player.decide("even") == (pips % 2 == 0))
+
+    def play(self):
+        me, host = self.seats[0], self.seats[1]
+        pips = self.roll()
+        self.grade(me, "die", (me.play("size", ["small", "large"]) == "large") == (pips > 3))
+        self.ask_about(me, self.roll())
+        self.pot.deal(1, self.shelf)
+        self.shelf.top.chipped = self.roll() > 3
+        self.grade(me, "mark", me.decide("chipped") == self.shelf.top.chipped)
+        self.pot.deal(3, me.hand)
+        me.hand.move_all(me.bag)
+        me.bag.shuffle()
+        self.grade(me, "own_bag", me.decide("mostly_red") == (sum(chip.red for chip in me.bag) > 1))
+        doors = [host.choose("door", [self.pick(["left", "right"])])]  # no learner sees into a list
+        self.grade(me, "last_answer", me.decide("went_left") == (doors[0] == "left"))
+        self.grade(me, "shuffled", me.decide("pot_red") == self.pot.top.red)
+        self.pot.deal(1, host.hand)
+        self.grade(me, "other_hand", me.decide("host_red") == any(chip.red for chip in host.hand))
+        calls = self.all_choose("call", lambda player: ["odd", "even"])
+        self.grade(host, "at_once", calls[0] == calls[1])
+        me.right += calls[0] != calls[1]
+
+    def score(self, player):
+        return player.right
