@@ -3,6 +3,7 @@
 import gc
 import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -17,10 +18,11 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(autouse=True)
-def untrained_by_default(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def untrained_by_default():
     """Most tests are not about learning. So where one names no line-up, only the game's untrained default plays."""
-    monkeypatch.setattr("experiments.planning.request.default_lineups", lambda command, game: [])
+    with mock.patch("experiments.planning.request.default_lineups", lambda command, game: []):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -1,5 +1,7 @@
 """Plays the other readings of every assumed rule, and ranks the rules by how much they move the results."""
 
+from dataclasses import replace
+
 from experiments.planning.config import AnyLineup, Share
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
@@ -58,7 +60,8 @@ class Assumptions:
         plan, lineup, tables, rows = self.plan, self.lineup, Tables(), []
         if not self.readings:
             return Outcome(tables)
-        jobs = [plan.job(setup, lineup) for setup in (plan.baseline, *(setup for *_, setup in self.readings))]
+        of_deck, jobs = {plan.game.deck_rule(kind) for kind in plan.baseline.copies}, [plan.job(plan.baseline, lineup)]
+        jobs += [replace(plan.job(setup, lineup), is_light=rule in of_deck) for rule, _, setup in self.readings]
         runner.play(jobs, "Assumptions")
         baseline, metrics = runner.cell(jobs[0]), plan.metrics_of(plan.baseline, [lineup])
         watched = list(filter(_is_watched, metrics.values()))

@@ -107,14 +107,14 @@ def whole_commands():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for game in ("deka", "kutyavilag"):
-            (folder / f"{game}.toml").write_text(f"game = {json.dumps(game)}\ngames = 10000\n")
+            (folder / f"{game}.toml").write_text(f"game = {json.dumps(game)}\ngames = 10000\nlineups = ['expert']\n")
             say(f"{game}: small cold run with its report, seconds", command(folder, f"{game}.toml")[0], at_most=30)
             say(f"{game}: small warm run with its report, seconds", command(folder, f"{game}.toml")[0], at_most=4)
         few, many = (command(folder, "deka.toml", "--lineup=random", f"--games={n}")[1] for n in ("10M", "100M"))
         say("deka: peak memory of 100M games over 10M", many / few, at_most=1.1)
         for size in (2, 20):
             sweep = f"[sweep]\ntarget = {list(range(6, 6 + size))}\ndeck.die = {list(range(10))}\n"
-            (folder / f"sweep{size}.toml").write_text(f'game = "deka"\ngames = 10000\n{sweep}')
+            (folder / f"sweep{size}.toml").write_text(f'game = "deka"\ngames = 10000\nlineups = ["expert"]\n{sweep}')
         few, many = (command(folder, f"sweep{size}.toml")[1] for size in (2, 20))
         say("deka: peak memory of a sweep of 200 variants over 20", many / few, at_most=1.25)
 

@@ -12,6 +12,8 @@ from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.cells import Cell
 from experiments.statistics.comparing import comparable, compare, verdict
 from experiments.statistics.intervals import exact_rate
+from experiments.stored.tables import Tables
+from experiments.studies.protocol import Outcome
 from experiments.studies.standard.balance import Balance, widest_margin
 from simulator.engine.tally import BLOCKS, Tally
 from tests.support import cell, plan_of, run, table_bytes, write
@@ -82,7 +84,7 @@ def test_variants_with_no_true_effect_are_seldom_called_higher_or_lower():
 
 
 def test_intervals_cover_after_a_precision_stop(monkeypatch):
-    monkeypatch.setattr(Balance, "_outcome", lambda *_: None)  # its tables would take most of the time
+    monkeypatch.setattr(Balance, "_outcome", lambda *_: Outcome(Tables()))  # its tables would take most of the time
     monkeypatch.setattr(Balance, "_add_absences", lambda *_: None)
     plan, cells = plan_of("deka", lineups=["random"], precision=0.025), []
     for seed in range(RUNS):

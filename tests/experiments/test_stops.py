@@ -75,9 +75,11 @@ def test_a_killed_run_resumes_to_the_same_tables_but_only_as_it_was(unbroken):
     assert table_bytes("cut") == unbroken
 
 
-@pytest.mark.parametrize("again", [("cut", {}), (PLANTED, {"games": 100, "out": "cut"})], ids=["folder", "command"])
+@pytest.mark.parametrize(
+    "again", [("cut", {}), (PLANTED, {"games": 100, "lineups": ["random"], "out": "cut"})], ids=["folder", "command"]
+)
 def test_a_run_that_is_killed_while_its_game_is_first_checked_and_compiled_resumes(again):
-    command = [*PAKLI, "run", PLANTED, "--games=100", "--out=cut"]
+    command = [*PAKLI, "run", PLANTED, "--games=100", "--lineup=random", "--out=cut"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"PAKLI_CACHE": "cold"}) as process:
         assert any(b"Checking" in line for line in process.stderr)
         process.kill()
@@ -278,6 +280,14 @@ def test_only_a_disk_error_blames_the_disk(monkeypatch):
 def test_a_closed_pipe_does_not_stop_a_run():
     reading, writing = os.pipe()
     os.close(reading)
-    command = [*PAKLI, "compare", "deka", "--variant=target=10", "--games=100", "--out=a"]  # its note comes before play
+    command = [
+        *PAKLI,
+        "compare",
+        "deka",
+        "--variant=target=10",
+        "--lineup=expert",
+        "--games=100",
+        "--out=a",
+    ]  # its note comes before play
     assert subprocess.run(command, stdout=writing, stderr=writing).returncode == 0
     assert Path("a/report.html").exists()

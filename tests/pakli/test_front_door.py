@@ -24,7 +24,15 @@ def python(code):
 
 
 def test_a_run_ends_with_its_report_and_the_report_is_redrawn_without_numba():
-    done = cli("compare", "DEKA", "--variant=deck.die=0,target=8", "--set=hand_size=3", "--games=2k", "--out=a")
+    done = cli(
+        "compare",
+        "DEKA",
+        "--variant=deck.die=0,target=8",
+        "--set=hand_size=3",
+        "--games=2k",
+        "--lineup=expert",
+        "--out=a",
+    )
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, f"Report: {Path('a', 'report.html')}")
     first = Path("a/report.html").read_bytes()
     os.remove("a/report.html")

@@ -90,7 +90,7 @@ WORDS_ON_SCREEN = """() => {
   return texts.join(" ").trim().split(/\\s+/).length;
 }"""
 THREE_VARIANTS = [
-    ["run", "deka", "--lineup=expert", "--games=100k", "--no-studies"],
+    ["run", "deka", "--games=100k", "--no-studies"],
     ["compare", "deka", "--variant=deck.die=0", "--variant=card.plus3.draws=2", "--variant=target=14"],
     ["compare", "kutyavilag", "--variant=starter=rotate", "--variant=ties=share", "--variant=deck.cat=0", "--games=5k"],
 ]
@@ -104,7 +104,7 @@ def opened(browser, html, **options):
 
 @pytest.mark.parametrize("command", THREE_VARIANTS, ids=["demo", "deka", "kutyavilag"])
 def test_three_variants_are_told_in_few_words_under_a_picture(browser, command):
-    said = cli(*command, "--out=a").stdout
+    said = cli(*command, "--lineup=expert", "--out=a").stdout
     assert 60 < len(said.split()) <= 130 and said.replace("á", "a").isascii() and "\x1b" not in said
     page = opened(browser, Path("a/report.html").read_text("utf-8"))
     assert 80 < page.evaluate(WORDS_ON_SCREEN) <= 160
@@ -114,7 +114,10 @@ def test_three_variants_are_told_in_few_words_under_a_picture(browser, command):
 
 def test_a_terminal_has_colour_and_bars():
     said = cli(
-        *THREE_VARIANTS[1], "--no-report", env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": "80", "TERM": "xterm"}
+        *THREE_VARIANTS[1],
+        "--lineup=expert",
+        "--no-report",
+        env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": "80", "TERM": "xterm"},
     )
     assert all(part in said.stdout for part in ("\x1b[", "█", "✓", "✗"))
 

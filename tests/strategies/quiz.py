@@ -42,6 +42,7 @@ class Quiz(Script):
         doors = [host.choose("door", [self.pick(["left", "right"])])]  # no learner sees into a list
         self.grade(me, "last_answer", me.decide("went_left") == (doors[0] == "left"))
         self.grade(me, "shuffled", me.decide("pot_red") == self.pot.top.red)
+        self.pot.shuffle()
         self.pot.deal(1, host.hand)
         self.grade(me, "other_hand", me.decide("host_red") == any(chip.red for chip in host.hand))
         calls = self.all_choose("call", lambda player: ["odd", "even"])

@@ -120,7 +120,7 @@ class League:
 
     def _challenge(self, policy: Policy) -> tuple[Trained, Measured]:
         """A policy wins more by keeping to its best moves, unless that can be exploited. Then it goes on mixing."""
-        share = min(CHALLENGE, max(self._trainer.work / 8, LEAST_WORK / 4) / self._whole)
+        share = max(LEAST_WORK / 2, min(CHALLENGE * self._whole, self._trainer.work / 8)) / self._whole
         challenger, gain = self._exploit(policy.greedy, policy, share)
         self._is_mixed = False
         if gain.low > EXPLOITED and not self._setup.sides.against_game:
@@ -134,7 +134,8 @@ class League:
 
         It goes on from `best`, or else from the network `start`, or else from nothing.
         """
-        shares = [share for share in shares if share * self._whole >= LEAST_WORK] or [sum(shares)]
+        first = next((n for n, share in enumerate(shares) if share * self._whole >= LEAST_WORK), len(shares))
+        shares = [sum(shares[: first + 1]), *shares[first + 1 :]]
         self._pool += [best] if best else []
         for number, share in enumerate([*shares, ONE_MORE * shares[-1]]):
             before, is_last = best, number >= len(shares) - 1

@@ -24,7 +24,7 @@ STEPS, LEAST_PER_STEP, MOST_PER_STEP = 40, 7_000, 250_000  # the rate and the ot
 # A policy is the mean of the weights from here on. Mixed play goes round in circles, so it needs the longer stretch.
 SETTLED, CIRCLING = 0.65, 0.5
 SHARP = 16.0  # of a greedy network
-UPDATES, BATCHES = 3000, (3500, 14_000)  # the aim for a phase, and the least and the most work between two
+USUAL_BATCH, MOST_BATCH, UPDATES = 3500, 14_000, (200, 3000)  # a phase has at least the first, and aims at the second
 SHRINK, CRITIC_SHRINK = 0.01, 0.003  # the group lasso's
 PRUNINGS = ((0.06, 2.5), (0.2, 1.6), (0.4, 1.0))  # how far into a phase, and to how many budgets
 BUDGET, CRITIC_BUDGET = 54, 100  # for an average decision, in readings of a field
@@ -53,7 +53,7 @@ class Phase:
     @property
     def batch(self) -> int:
         """The work between two updates."""
-        return int(min(BATCHES[1], max(BATCHES[0], self.work / UPDATES)))
+        return math.ceil(min(MOST_BATCH, self.work / UPDATES[0], max(USUAL_BATCH, self.work / UPDATES[1])))
 
 
 class Policy(NamedTuple):
@@ -117,7 +117,7 @@ class PhaseRun:
         if due := [times for part, times in phase.prunings if max(1, int(part * steps)) == self.steps_done]:
             self._prune(min(due))
         part, learner, work = self.steps_done / steps, self._learner[0], math.ceil(phase.work / steps)
-        learner["rate"] = _between(phase.rate, part) * math.sqrt(phase.batch / BATCHES[0])
+        learner["rate"] = _between(phase.rate, part) * math.sqrt(max(1.0, phase.batch / USUAL_BATCH))
         learner["entropy"] = _between(phase.entropy, part)
         self.environment.learn(self._mounted, self._learner, work, _between(phase.shaping, part), phase.batch)
         self._sums |= {since: own + self._network().rows for since, own in self._sums.items() if part >= since}
