@@ -3,110 +3,128 @@
 import os
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 import pakli
-from experiments.planning.training_runs import TrainingTask
+from experiments.running.runner import Runner
 from experiments.running.training import NetworkStore
 from tests.benchmarks.measuring import job_for, played, race, say
 from tests.support import plan_of, row
 
-PIG, HOLD_AT_20 = (str(Path(__file__).with_name(name)) for name in ("pig.py", "hold-at-20.toml"))
-GAMES = 50_000
+HERE, GAMES = Path(__file__).parent, 50_000
+ROTATING, FREE_LEASH = {"starter": "rotate"}, {"card.leash.free": True}
+VARIANTS = [
+    *({"ties": "share"}, {"deck.cat": 0}, {"target": 6}, {"self_bark": True}, {"starter": "winner"}),
+    *({"unclaimed_reward": "carry"}, {"hand_size": 5}, {"redraw": False}, {"deck.whistle": 2}, {"pair_bonus": 2}),
+]
+COMPARED = ("seat_gap", "turns", "comebacks", "plays_leash", "plays_bark")
 
 
 def run(game, lineup, games=GAMES, **config):
     with tempfile.TemporaryDirectory() as folder:
-        config = {"game": game, "lineups": [lineup], "games": games, **config}
+        config = {"game": str(game), "lineups": [lineup], "games": games, **config}
         return pakli.run(config, out=folder, report=False, progress=False).tables
 
 
-def interval(found):
-    return f"{100 * found.low:.1f} to {100 * found.high:.1f}; {found.games:,} games"
+def interval(found, scale=100):
+    return f"{scale * found.low:.2f} to {scale * found.high:.2f}; {found.games:,} games"
 
 
-def seconds(function, *arguments):
+def seconds(function, *arguments, **options):
     began = time.perf_counter()
-    result = function(*arguments)
-    return time.perf_counter() - began, result
+    function(*arguments, **options)
+    return time.perf_counter() - began
 
 
-def learned_job(game):
-    plan = plan_of(game, lineups=["learned"], games=1280)
-    return plan.job(plan.baseline, plan.lineups[0])
+def named(variants):
+    return {str(number): own for number, own in enumerate(variants)}
 
 
-def train(job, expert):
-    """On one core, with expert games timed between the lessons. Gives the cost in those, and the seconds."""
-    training = playing = games = 0
-    for run in job.training_runs["learned"]:
-        TrainingTask(run, b"", ()).school()
-        progress, share = b"", 0
-        while share < 1:
-            took, (progress, share) = seconds(TrainingTask(run, progress, ()).do, lambda seating: None)
-            training += took
-            took, tally = seconds(expert.play, expert.deals)
-            playing, games = playing + took, games + tally.games
-        NetworkStore().save(run, progress)
-    return training / playing * games, training
+def learned_jobs(game, variants=(), **config):
+    plan = plan_of(game, lineups=["learned"], games=1280, variants=named(variants), **config)
+    return [plan.job(setup, plan.lineups[0]) for setup in plan.variants.values()]
+
+
+def train(jobs):
+    with Runner() as runner:
+        runner.train([own for job in jobs for own in job.training_runs["learned"]])
 
 
 def costs():
-    expert, job = job_for("kutyavilag", "expert", 2560), learned_job("kutyavilag")
-    cost, took = train(job, expert)
-    say("kutyavilag: all trainings, in million expert games", cost / 1e6, f"{took:.0f} s on one core", at_most=6)
-    job = job.with_networks(NetworkStore().__getitem__)
-    job.play(range(1))
-    rates = (lambda own=own: own.play(own.deals).games for own in (job, expert))
-    say("kutyavilag: learned games/s over expert's", *race(*rates), 0.3334)
-    for game in ("deka", PIG):
-        small, took = train(learned_job(game), expert)
-        say(f"{Path(game).stem}: all trainings, as a share of Kutyavilág's", small / cost, f"{took:.0f} s on one core")
+    """On all cores, against expert games that are timed before, between and after."""
+    train(learned_jobs("kutyavilag", strategies={"learned": {"effort": 0.001}}))  # compiles
+    expert, jobs = (
+        job_for("kutyavilag", "expert", 100_000),
+        learned_jobs("kutyavilag", [ROTATING, FREE_LEASH, *VARIANTS[:6]]),
+    )
+    steps = (played, expert), (train, jobs[:1]), (played, expert), (train, jobs), (played, expert)
+    took = [seconds(*step) for step in steps]
+    millions = 0.3 / sum(took[::2])  # of expert games a second
+    say("kutyavilag: all trainings, in million expert games", took[1] * millions, f"{took[1]:.0f} s")
+    whole = took[1] + took[3]
+    say("kutyavilag with eight variants: the same", whole * millions, f"{whole:.0f} s", at_most=16)
+    ready = jobs[0].with_networks(NetworkStore().__getitem__), job_for("kutyavilag", "expert", 2560)
+    say("kutyavilag: learned games/s over expert's", *race(*(lambda x=x: x.play(x.deals).games for x in ready)), 0.3334)
+
+
+def cards_study():
+    """Kutyavilág's nine kinds, and 21 more like them."""
+    models = ["leash", "sniff", "bark", "whistle", "howl", "cat"]
+    config = {"rules": {"card": {f"extra{n}": {"like": models[n % 6], "copies": 1} for n in range(21)}}}
+    plain = seconds(run, "kutyavilag", "learned", **config)
+    study = plain + seconds(run, "kutyavilag", "learned", studies=["cards"], **config)
+    say("a cards study of 30 kinds over a plain run", study / plain, f"{study:.0f} s", at_most=3)
 
 
 def strength():
     for what, game, rival, config, target in (
-        ("kutyavilag, seed 1", "kutyavilag", "expert", {"games": 100_000}, 45),
-        ("kutyavilag, seed 2", "kutyavilag", "expert", {"games": 100_000, "seed": 2}, 45),
-        ("deka", "deka", "expert", {"games": 1_000_000}, 50.5),
-        ("deka, must_play = false", "deka", "expert", {"games": 1_000_000, "rules": {"must_play": False}}, 61),
-        ("pig", PIG, HOLD_AT_20, {"games": 1_000_000}, 49),
+        *((f"kutyavilag, seed {n}", "kutyavilag", "expert", {"games": 100_000, "seed": n}, 48) for n in (1, 2, 3)),
+        ("deka", "deka", "expert", {"games": 1_000_000}, 52),
+        ("deka, must_play = false", "deka", "expert", {"games": 1_000_000, "rules": {"must_play": False}}, 63.8),
+        ("pig", HERE / "pig.py", HERE / "hold-at-20.toml", {"games": 1_000_000}, 51.7),
+        ("harbour", HERE / "harbour.py", HERE / "harbour.toml", {}, 55),
+        ("orchard", HERE / "orchard.py", HERE / "orchard.toml", {}, 55),
     ):
-        found = row(run(game, ["learned", rival], **config)["strategies"], strategy="learned")
+        found = row(run(game, ["learned", str(rival)], **config)["strategies"], strategy="learned")
         say(f"{what}: % that learned wins against {Path(rival).stem}", 100 * found.win_rate, interval(found), target)
-    for game, games in (("kutyavilag", 400_000), ("deka", 4_000_000)):
+
+
+def challengers():
+    for game, games in (("kutyavilag", 100_000), ("deka", 1_000_000)):
         found = row(run(game, "learned", games, studies=["challenge"])["challenge"])
-        say(f"{game}: points that a challenger gains against learned", 100 * found.gain, interval(found), at_most=3)
-
-
-def free_leash():
-    """Whether it takes up a card that a change has made worth playing."""
-    plan = plan_of("kutyavilag", lineups=["learned"], games=20_000, rules={"card.leash.free": True})
-    cell = played(replace(plan.job(plan.baseline, plan.lineups[0]), usage=True))
-    leash = list(cell.copies).index("leash")
-    share = cell.mean(cell["played"][:, leash], cell["drawn"][:, leash])
-    note = "{:.1f} to {:.1f}; ".format(*(100 * end for end in share.interval())) + f"{cell.games:,} games"
-    say("kutyavilag, card.leash.free: % of leashes drawn that learned plays", 100 * share.value, note, 40)
+        say(f"{game}: points that a challenger gains", 100 * found.gain, interval(found), at_most=3)
+    found = row(run(HERE / "leduc.py", "learned", 4_000_000, studies=["challenge"])["challenge"])
+    say("leduc: chips that a challenger gains", found.gain, interval(found, 1), at_most=0.2)
 
 
 def steadiness():
-    first, second, rotating = (
-        row(run("kutyavilag", "learned", **config)["metrics"], metric="seat_gap")
-        for config in ({}, {"seed": 2}, {"rules": {"starter": "rotate"}})
-    )
-    for seed, gap in enumerate((first, second), 1):
-        width = 100 * (gap.high - gap.low)
-        say(f"kutyavilag, seed {seed}: width of the seat gap's interval, points", width, interval(gap), at_most=9)
-    shared = min(first.high, second.high) - max(first.low, second.low)
-    say("kutyavilag: overlap of those two intervals, points", 100 * shared, at_least=0.01)
-    say("kutyavilag, rotating starter: least seat gap, points", 100 * rotating.low, interval(rotating), at_most=2.5)
+    for seed in (1, 2, 3):
+        gap = row(run("kutyavilag", "learned", seed=seed)["metrics"], metric="seat_gap")
+        note = f"{100 * gap.value:.1f}, {interval(gap)}"
+        say(f"kutyavilag, seed {seed}: width of the seat gap's interval", 100 * (gap.high - gap.low), note, at_most=9)
+    metrics = run("kutyavilag", "learned", variants=named([ROTATING, FREE_LEASH]))["metrics"]
+    gap, leashes = row(metrics, variant="0", metric="seat_gap"), row(metrics, variant="1", metric="plays_leash")
+    say("adapted to a rotating starter: seat gap, points", 100 * gap.value, interval(gap), at_most=4)
+    say("adapted to a free leash: leashes played a game", leashes.value, interval(leashes, 1), 15)
+
+
+def agreement():
+    """Adapted players against ones that learnt the same rules from nothing, with other luck."""
+    adapted, agreeing = run("kutyavilag", "learned", 20_000, variants=named(VARIANTS))["metrics"], 0
+    for name, rules in named(VARIANTS).items():
+        fresh = run("kutyavilag", "learned", 20_000, rules=rules, seed=2)["metrics"]
+        pairs = {x: (row(adapted, variant=name, metric=x), row(fresh, metric=x)) for x in COMPARED}
+        apart = [x for x, (one, other) in pairs.items() if one.low > other.high or other.low > one.high]
+        told = ", ".join(
+            f"{x} {one.value:.3g}/{other.value:.3g}{'!' * (x in apart)}" for x, (one, other) in pairs.items()
+        )
+        say(f"{rules}: figures whose intervals lie apart", len(apart), told)
+        agreeing += not apart
+    say("variants that agree in all of them", agreeing, at_least=len(VARIANTS))
 
 
 def main():
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, PAKLI_CACHE=cache):
-        costs()
-        strength()
-        steadiness()
-        free_leash()
+        for part in (costs, strength, challengers, steadiness, agreement, cards_study):
+            part()

@@ -17,7 +17,7 @@ from experiments.statistics.metrics import Metric
 from experiments.statistics.rows import standard_rows
 from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, came_up, grave_symptoms, symptom_row
 from experiments.stored.folder import CHECKS
-from experiments.stored.manifest import Symptom
+from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.absences import still_absent
@@ -26,6 +26,14 @@ from experiments.studies.standard.skill import SkillStudy
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
+MAIN, USUAL, EXTRA = range(3)  # families of comparisons
+
+
+def _family(lineup: Lineup, metric: Metric) -> int:
+    """A few trainings make a strict interval very wide. So who wins, with trained players, is judged among few."""
+    if lineup.trainings and metric.subject in (Subject.SEAT_GAP, Subject.TABLE):
+        return MAIN
+    return EXTRA if metric.is_extra else USUAL
 
 
 def _results(cell: Cell) -> list[Estimate]:
@@ -136,8 +144,10 @@ class Balance:
         comparisons: list[Row] = []
         others = [name for name in plan.variants if name != BASELINE]
         families = Counter(
-            x.is_extra for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
+            _family(lineup, x) for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
         )
+        if families[MAIN]:  # it and the usual family share one chance of a false verdict
+            families.update({family: families[family] for family in (MAIN, USUAL)})
         for lineup in plan.lineups:
             baseline = None
             for name, setup in plan.variants.items():
@@ -157,7 +167,8 @@ class Balance:
                     baseline = cell
                 elif baseline:
                     for metric in self._compared(lineup, name):
-                        if difference := compare(metric, baseline, cell, families[metric.is_extra], plan.tolerance):
+                        size = families[_family(lineup, metric)]
+                        if difference := compare(metric, baseline, cell, size, plan.tolerance):
                             comparisons.append(place | difference)
                     for row in pairing(baseline, cell):
                         tables.add("pairing", **place, **row)
