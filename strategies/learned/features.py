@@ -4,6 +4,7 @@ Nothing here knows what a field means. One without a type is read in every way t
 that do not suit its values, or do not help, are dropped later. Seats count from the mover, so all share what is learnt.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -150,7 +151,10 @@ class Features:
     def _of_view(self) -> Named:
         yield BIAS, self._own("nothing")
         extras, zones, fields = self._extras(False), self._of_zones(), self._of_fields()
-        yield from [*fields, *extras, *zones] if self._layout.typed else [*extras, *zones, *fields]
+        if self._layout.typed:  # there may be too many of either, so they take turns
+            yield from [*fields, *filter(None, itertools.chain(*itertools.zip_longest(extras, zones)))]
+        else:
+            yield from [*extras, *zones, *fields]
 
     def _of_zones(self) -> Named:
         for name in self._lanes:

@@ -137,14 +137,10 @@ class Network:
         memory, inputs, span, typed = roomy(MOUNTED), self.inputs(setup), span_of(setup), bool(self.typed)
         layout = layout_of(setup.game, typed)
         mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], span
-        mounted["pieces"], mounted["low_bits"], mounted["observation_bytes"] = (
-            layout.pieces,
-            span - 1,
-            layout.type.itemsize,
-        )
+        mounted["pieces"], mounted["low_bits"], mounted["typed"] = layout.pieces, span - 1, typed
         mounted["table_at"], mounted["me_at"] = layout.at("table"), layout.at("me")
         mounted["table_bytes"], mounted["me_bytes"] = layout.type["table"].itemsize, layout.type["me"].itemsize
-        mounted["typed"] = typed
+        mounted["observation_bytes"] = layout.type.itemsize
         mounted["codes"][:codes] = MAX_ROWS - 1  # a blank reading finds a row of zeros
         mounted["rows"][: len(self.rows)], mounted["profiles"] = self.rows, features_of(setup, typed).profiles
         mounted["first_rows"][: len(self.first_rows)] = self.first_rows

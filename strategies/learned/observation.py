@@ -111,20 +111,11 @@ class Layout:
 
     def _add_observable(self, observable: Observable, listed: int) -> None:
         name, address, packed, holds, arity, steps, codes = observable
+        code = {"address": address, "word": packed, "steps": steps}
         if holds in (Holds.ZONE, Holds.SECRETS):
-            self._add_zone(name, holds, op=LISTED, address=address, word=packed, offset=listed, steps=steps)
+            self._add_zone(name, holds, op=LISTED, offset=listed, **code)
         else:
-            self._add(
-                name,
-                arity > 1,
-                holds,
-                codes,
-                op=WORD,
-                address=address,
-                word=packed,
-                takes_option=arity == 3,
-                steps=steps,
-            )
+            self._add(name, arity > 1, holds, codes, op=WORD, takes_option=arity == 3, **code)
 
     def _add_untyped(self) -> None:
         game, seats = self.game, self.game.max_players

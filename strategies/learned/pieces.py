@@ -48,11 +48,11 @@ def _whole(value: Any) -> Any:
 
 
 @kernel
-def _place(observation: Any, view: View, piece: Any, steps: int) -> int:
+def _place(obs: Any, view: View, piece: Any, steps: int) -> int:
     """The mover's again, for steps beyond the last player."""
     seat, players = view.table.seat, view.rules.players
     seat = either(steps < players, seat + steps - either(seat + steps >= players, players, 0), seat)
-    return address_of(observation) + piece.offset + piece.stride * seat
+    return address_of(obs) + piece.offset + piece.stride * seat
 
 
 @kernel
@@ -60,9 +60,7 @@ def _number(piece: Any, address: int) -> int:
     if piece.is_real:
         return whole(_single_at(address).number) if piece.bytes == 4 else whole(_double_at(address).number)
     spare = 64 - 8 * piece.bytes
-    number = (
-        _whole_at(address + piece.bytes - 8).number >> spare
-    )  # the observation goes on before it, but perhaps not after
+    number = _whole_at(address + piece.bytes - 8).number >> spare  # the record goes on before it, but perhaps not after
     return whole(number if piece.is_signed or not spare else number & ((1 << (64 - spare)) - 1))
 
 
@@ -91,31 +89,25 @@ def kernels(model: Model, game: Game) -> tuple[Any, Any]:
     is_script = bool(model.script)
 
     @kernel
-    def word(observation: Any, view: View, piece: Any, of_move: bool) -> None:
+    def word(obs: Any, view: View, piece: Any, of_move: bool) -> None:
         """It is asked only what a strategy file could ask it. So a card that is to get an option has its first one."""
-        own, decision, move = facts(view.rules), view.table.decision, anew(observation.move)
+        own, decision, move = facts(view.rules), view.table.decision, anew(obs.move)
         card, option = own.no_card, move
         if of_move and (own.picks_card >> decision) & 1:
-            card, option = (
-                move if move < view.rules.cards else card,
-                max(-1, anew(observation.offered) - view.rules.cards),
-            )
+            card, option = (move if move < view.rules.cards else card, max(-1, anew(obs.offered) - view.rules.cards))
             if piece.takes_option and (own.plays_card >> decision) & 1 and card != own.no_card:
                 choices = options(view, card)
                 option = lowest(choices) if choices else option
         elif (own.is_option >> decision) & 1:
             card = view.me.card + 0
-        _extra_at(address_of(observation) + piece.target).number = whole(read(view, piece, card, option))
+        _extra_at(address_of(obs) + piece.target).number = whole(read(view, piece, card, option))
 
     @kernel
-    def see_view(observation: Any, view: View, piece: Any, profiles: Any) -> None:
-        place, total = _place(observation, view, piece, piece.steps), _read_profile(profiles, WIDE - 1)
-        sums, extra = (
-            _sums_at(address_of(observation) + piece.target).sums,
-            _extra_at(address_of(observation) + piece.target),
-        )
+    def see_view(obs: Any, view: View, piece: Any, profiles: Any) -> None:
+        place, total = _place(obs, view, piece, piece.steps), _read_profile(profiles, WIDE - 1)
+        sums, extra = _sums_at(address_of(obs) + piece.target).sums, _extra_at(address_of(obs) + piece.target)
         if piece.op == WORD:
-            word(observation, view, piece, False)
+            word(obs, view, piece, False)
         elif is_script and piece.op == LISTED:
             pairs = _listed_at(address_of(view.table) + piece.offset).pairs
             for n in range(read(view, piece, 0, 0)):
@@ -137,7 +129,7 @@ def kernels(model: Model, game: Game) -> tuple[Any, Any]:
         else:
             best = -HUGE
             for steps in range(1, view.rules.players):
-                best = max(best, _number(piece, _place(observation, view, piece, steps)))
+                best = max(best, _number(piece, _place(obs, view, piece, steps)))
             extra.number = whole(_number(piece, place) - best)
 
-    return see_view, kernel(lambda observation, view, piece: word(observation, view, piece, True))
+    return see_view, kernel(lambda obs, view, piece: word(obs, view, piece, True))

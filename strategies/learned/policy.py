@@ -44,21 +44,19 @@ _ensemble_at = finder(record({"addresses": (np.int64, BLOCKS)}))
 
 
 @kernel
-def _row(network: Any, observation: Any, number: int) -> int:
+def _row(network: Any, obs: Any, number: int) -> int:
     reading = network.readings[number]
-    found = word_at(observation, (reading >> 8) & 0xFFFFFF) >> (reading & 63)
+    found = word_at(obs, (reading >> 8) & 0xFFFFFF) >> (reading & 63)
     return network.codes[(reading >> 32) + (found & network.low_bits)]
 
 
 @kernel
-def _add_rows(
-    total: Vector, network: Any, observation: Any, first: int, count: int, trajectory: Any, noting: bool
-) -> Vector:
+def _add_rows(total: Vector, network: Any, obs: Any, first: int, count: int, trajectory: Any, noting: bool) -> Vector:
     """Add the rows of `count` readings from `first` on. Whole groups spare the processor many wrong guesses."""
     done = 0
     while True:
         for number in range(GROUP):
-            row = _row(network, observation, first + done + number)
+            row = _row(network, obs, first + done + number)
             total = total + read_row(network.rows, row)
             if noting:
                 trajectory.noted[trajectory.note + done + number] = row
@@ -102,10 +100,10 @@ def _note_score(trajectory: Any, total: Vector, score: int) -> None:
 
 
 @kernel
-def _note_value(network: Any, observation: Any, seat: int, trajectory: Any) -> None:
+def _note_value(network: Any, obs: Any, seat: int, trajectory: Any) -> None:
     critic, head = network.parts[network.critic], read_row(network.rows, network.critic)
     count = critic.middle - critic.first
-    total = _add_rows(head * 0, network, observation, critic.of_view + seat * _padded(count), count, trajectory, True)
+    total = _add_rows(head * 0, network, obs, critic.of_view + seat * _padded(count), count, trajectory, True)
     _note_score(trajectory, total, dot(output(total), head))
 
 
@@ -131,69 +129,57 @@ def player_address(game: Game) -> int:
     def learned(view: View, legal: Mask, stream: Stream, player: Any) -> int:
         if player.parameters[0] > 0 and chance(stream) < player.parameters[0]:
             return pick(stream, legal)
-        network, trajectory = (
-            network_at(_ensemble_at(player.networks).addresses[player.block]),
-            trajectory_at(player.trajectory),
-        )
-        seat, decision, observation, learning = (
-            view.table.seat,
-            view.table.decision,
-            observation_at(player.observation),
-            player.trajectory != 0,
-        )
+        network = network_at(_ensemble_at(player.networks).addresses[player.block])
+        trajectory, learning = trajectory_at(player.trajectory), player.trajectory != 0
+        seat, decision, obs = view.table.seat, view.table.decision, observation_at(player.observation)
         part, head = network.parts[decision], read_row(network.rows, decision)
         if not network.typed:
             show(view)
-        table_bytes, me_bytes = (
-            (network.table_bytes, network.me_bytes) if is_script else (size_of(view.table), size_of(view.me))
-        )
+        table_bytes = network.table_bytes if is_script else size_of(view.table)  # a constant makes a quicker copy
+        me_bytes = network.me_bytes if is_script else size_of(view.me)
         copy_bytes(player.observation + network.table_at, address_of(view.table), table_bytes)
         copy_bytes(player.observation + network.me_at, address_of(view.me), me_bytes)
-        observation.nothing, surveyed = -1, False
+        obs.nothing, surveyed = -1, False
         judged = False
         if learning:
             _open_step(trajectory, view, len(legal))
             follows = trajectory.step > 1 and trajectory.steps[trajectory.step - 2].seat == seat
             judged = not (follows and (facts(view.rules).is_option >> decision) & 1)  # with its card, as one move
         for piece in range(part.judged if judged else part.viewed):
-            see_view(observation, view, network.pieces[0, part.pieces[piece]], network.profiles)
+            see_view(obs, view, network.pieces[0, part.pieces[piece]], network.profiles)
         count = part.middle - part.first
         if learning:
             if judged:
-                _note_value(network, observation, seat, trajectory)
+                _note_value(network, obs, seat, trajectory)
             else:
                 _repeat_value(trajectory)
             trajectory.steps[trajectory.step - 1].seeing = trajectory.note
-            seen = _add_rows(
-                head * 0, network, observation, part.of_view + seat * _padded(count), count, trajectory, True
-            )
+            seen = _add_rows(head * 0, network, obs, part.of_view + seat * _padded(count), count, trajectory, True)
             surveyed = trajectory.survey != 0 and _is_surveyed(
                 trajectory, decision, network.observation_bytes * len(legal)
             )
         else:
-            seen = _add_rows(
-                head * 0, network, observation, part.of_view + seat * _padded(count), count, trajectory, False
-            )
+            seen = _add_rows(head * 0, network, obs, part.of_view + seat * _padded(count), count, trajectory, False)
         best, place, count = -(2**62), 0, part.stop - part.middle
         moves, each, moved, noise = network.moves, _padded(count), part.moved, network.noise
         readings = part.of_move + seat * moves * each
         for move in legal:
             if rarely(move >= moves):
                 raise IndexError("a legal move is beyond the moves that its decision declares")
-            observation.offered, observation.move = move, first_copy(view.table, view.rules, move)
-            first = readings + observation.move * each
+            obs.offered, obs.move = move, first_copy(view.table, view.rules, move)
+            first = readings + obs.move * each
             for piece in range(MAX_PIECES, moved):
-                see_move(observation, view, network.pieces[1, part.pieces[piece]])
+                see_move(obs, view, network.pieces[1, part.pieces[piece]])
             if learning:
-                total = _add_rows(seen, network, observation, first, count, trajectory, True)
+                total = _add_rows(seen, network, obs, first, count, trajectory, True)
             else:
-                total = _add_rows(seen, network, observation, first, count, trajectory, False)
+                total = _add_rows(seen, network, obs, first, count, trajectory, False)
             score = dot(output(total), head)
             best = max(best, (score + noise * _GUMBEL[below(stream, 1024)]) << 20 | place << 10 | move)
             if learning:
                 _note_score(trajectory, total, score)
                 if rarely(surveyed):
-                    observation.place = place
+                    obs.place = place
                     copy_bytes(trajectory.survey + trajectory.surveyed, player.observation, network.observation_bytes)
                     trajectory.surveyed += network.observation_bytes
             place += 1  # noqa: SIM113 - a mask cannot be enumerated

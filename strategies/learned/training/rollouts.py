@@ -100,14 +100,11 @@ class Environment:
         batch: int = SURVEY,
     ) -> None:
         setup, engine, done = self.setup, engine_for(self.setup.game), np.zeros(1, _DONE)
-        player = replace(
-            learned_player(setup.game, own, "learned", trajectory=self._trajectory.ctypes.data), ban=self._ban
-        )
+        player = learned_player(setup.game, own, "learned", trajectory=self._trajectory.ctypes.data)
+        player = replace(player, ban=self._ban)
         seating, *_ = seatings = [Seating(setup, [player, x or player], rotate=bool(x)) for x in self._opponents]
-        most = max(own.rotations for own in seatings)
-        seating.records = np.concatenate(
-            [np.resize(own.records, most) for own in seatings], dtype=seating.records.dtype
-        )
+        records = [np.resize(x.records, max(other.rotations for other in seatings)) for x in seatings]
+        seating.records = np.concatenate(records, dtype=seating.records.dtype)  # so that halting one halts them all
         self._watch(seating)
         states, traces = np.zeros(1, setup.game.state_type), np.zeros(1, trace_type(setup.game))
         memory, is_race = (learner, own.mounted[0], self._trajectory, done), self._horizon > 0
