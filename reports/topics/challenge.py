@@ -16,9 +16,17 @@ IN_DOUBT = 3000  # the weight of saying that the leading players cannot be trust
 
 
 def beaten(run: Run) -> dict[str, Any]:
-    """For each variant under which the leading table failed a test, the worst one."""
-    rows = run.rows("player_tests", lineup=run.leading.label, beaten=True)
-    return {row.variant: row for row in sorted(rows, key=lambda row: row.gain)}
+    """For each variant, the worst test that was failed by a table which findings would rest on. The worst first."""
+    first, labels = run.manifest.lineups[0], {run.leading.label}
+    if not first.mixed:
+        labels.add(max(run.manifest.lineups, key=lambda lineup: lineup.skill).label)
+    if run.manifest.config.get("studies"):
+        labels.add(first.label)
+    failed: dict[str, Any] = {}
+    for row in sorted(run.rows("player_tests", beaten=True), key=lambda row: -row.gain):
+        if row.lineup in labels:
+            failed.setdefault(row.variant, row)
+    return failed
 
 
 def without_beaten_variants(run: Run) -> Run:
@@ -43,13 +51,14 @@ def _failures(run: Run) -> list[Finding]:
     evidence = f"That is a gain of {stake.gain_figure(row, 'gain')}, in {count(row.games)}."
     if BASELINE not in failed:
         names = some([run.quoted(name) for name in failed], 3)
+        told += f", under {run.quoted(row.variant)}" * (len(failed) > 1)
         text = f"No figures are given for {names}, which the learned bots have not mastered: {told}"
         return [Finding(text, weight=ASKED_FOR, notes=[mend], evidence=evidence, alarm=True)]
     rows = run.rows("player_tests", variant=BASELINE, lineup=row.lineup)
     points = [Point.of(_rival(own), own, "gain") for own in rows]
     chart = gain_chart(stake, "tests", points, samples(rows), f"against {row.lineup}")
     text = f"No findings, as the learned bots have not mastered this game: {told}"
-    notes = [f"That is their fault, and says nothing against your rules. {mend}"]
+    notes = [f"That is their fault, and says nothing about your rules. {mend}"]
     return [Finding(text, chart, IN_DOUBT, notes=notes, evidence=evidence, alarm=True)]
 
 

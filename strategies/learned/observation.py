@@ -28,6 +28,7 @@ from strategies.learned.pieces import (
 )
 
 SHORT = 16  # the length up to which every item of an array is looked at
+MAX_UNTYPED_ZONES = 32
 
 
 class Leaf(NamedTuple):
@@ -165,7 +166,7 @@ class Layout:
             self.extras[name] = Extra(*self._new_piece(of_move, 4, **fields), holds, fields.get("steps", 0), codes)
 
     def _add_zone(self, name: str, holds: Holds, **fields: int) -> None:
-        if self.counts[False] < MAX_PIECES:
+        if self.counts[False] < MAX_PIECES and (self.typed or len(self.zones) < MAX_UNTYPED_ZONES):
             self.zones[name] = Extra(*self._new_piece(False, 2 * PROFILE, **fields), holds, fields.get("steps", 0))
 
 

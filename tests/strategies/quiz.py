@@ -1,4 +1,4 @@
-"""Seat 1 answers questions. It could know the answers to the first five, and can only guess at the last three."""
+"""Seat 1 answers questions. It could know the answers to the first five, and can only guess at the last four."""
 
 from pakli.script import Card, Player, Script, Trait, Zone
 
@@ -16,9 +16,15 @@ class Guest(Player):
 
 class Quiz(Script):
     best_score = "highest"
-    cards = [Chip("red", copies=20, red=True), Chip("white", copies=20)]
+    cards = [
+        Chip("red", copies=20, red=True),
+        Chip("white", copies=20),
+        Chip("spare red", red=True),
+        Chip("spare white"),
+    ]
     pot = Zone(seen_by="nobody")
     shelf = Zone()
+    spare = Zone(starts_with=lambda chip: chip.name.startswith("spare"))
 
     def grade(self, player, question, is_right):
         player.right += is_right
@@ -45,6 +51,14 @@ class Quiz(Script):
         self.pot.shuffle()
         self.pot.deal(1, host.hand)
         self.grade(me, "other_hand", me.decide("host_red") == any(chip.red for chip in host.hand))
+        host.hand.move_all(self.pot)
+        for is_red in (True, False):
+            next(chip for chip in self.spare if chip.red == is_red).move(host.hand)
+        kept = host.choose("hide", host.hand)
+        kept.move(host.bag)
+        is_found = me.decide("hid_red") == kept.red
+        self.grade(me, "hidden_choice", is_found)
+        host.right += not is_found
         calls = self.all_choose("call", lambda player: ["odd", "even"])
         self.grade(host, "at_once", calls[0] == calls[1])
         me.right += calls[0] != calls[1]

@@ -98,7 +98,7 @@ def test_it_sees_all_that_is_in_the_open_and_nothing_else():
     right = dict(zip(plan_of(QUIZ).game.events, played["events"][0] / played.games, strict=True))
     assert min(right[name] for name in ("die", "die_passed_on", "mark", "own_bag", "last_answer")) > 0.95, right
     assert max(right[name] for name in ("shuffled", "other_hand")) < 0.57, right  # counting the chips gives 52%
-    assert right["at_once"] < 0.8, right  # to see the first call would be to match every one
+    assert max(right[name] for name in ("hidden_choice", "at_once")) < 0.8, right  # to see them would give 100%
 
 
 def test_with_no_line_up_a_card_that_takes_skill_gets_its_true_worth(real_default):

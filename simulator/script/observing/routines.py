@@ -89,7 +89,9 @@ def note_answer(t: Memory, move: int) -> None:
     """Before it is made. A card is kept as its face, with the seats that saw which it was."""
     at, is_card = t.seat * t.DECISIONS + t.decision, t.offers_cards or t.places
     if is_card and not is_declined(t, move):
-        t.last_answer[at], t.answer_seen[at] = t.face[t.offered[move]], t.placed[t.offered[move]]
+        card = t.offered[move]
+        onlookers = t.blind[2 * t.zone[card] + t.down[card]] & ~(1 << t.seat)
+        t.last_answer[at], t.answer_seen[at] = t.face[card], t.placed[card] & ~onlookers
     else:
         t.last_answer[at], t.answer_seen[at] = move - t.faces * t.follows_cards[t.decision], 0 if is_card else -1
 

@@ -340,4 +340,7 @@ def resample(t: Graph, seat: int) -> None:
         _make_whole(t, seat, lacking)
     _rename_all(t, seat)
     _give_faces(t, seat)
+    for at in range(t.players * t.DECISIONS):  # nobody in it recalls an answer that the seat did not see
+        if t.answered >> at // t.DECISIONS & 1 or not t.answer_seen[at] >> seat & 1:
+            t.last_answer[at] = t.answer_seen[at] = 0
     t.world, t.waiting, t.answered, t.remembers = IMAGINED, t.waiting | t.answered, 0, t.ALWAYS_REMEMBERS
