@@ -78,7 +78,8 @@ def _in_doubt(run: Run) -> Contents:
     """For a run whose leading players were beaten. What they did is no finding about the game."""
     sections = [section for topic in (challenge, skill, method) if (section := topic.section(run))]
     answer = sections[0].findings[0]
-    return Contents(run, answer, [], None, _cautions(run, []), [], [answer], None, sections)
+    picture = Finding("What each rival gains against them", answer.chart)
+    return Contents(run, answer, [picture], None, _cautions(run, []), [], [], None, sections)
 
 
 def _contents(run: Run) -> Contents:

@@ -11,7 +11,7 @@ from simulator.script.trials.playouts import Playout
 from tests.script.fuzz import assert_same, steps_made
 from tests.script.generator import random_script
 from tests.script.support import played, setup_of, text_of
-from tests.support import line_of, run, write
+from tests.support import ROOT, line_of, run, write
 
 RECURSIVE = """
 depth = Rule(0, high=200)
@@ -148,3 +148,7 @@ def test_the_code_of_a_large_function_is_there_once_however_often_it_is_called()
         return sum(len(function.log) for name, function in functions.items() if re.match("run|instance", name))
 
     assert size(20) < 1.2 * size(2)
+
+
+def test_a_game_that_ends_inside_a_call_passes_the_check():
+    assert "leduc" in pakli.check(ROOT / "tests" / "benchmarks" / "leduc.py").lower()

@@ -312,7 +312,8 @@ def _rename_in_frames(t: Graph, seat: int) -> None:
 def _rename_all(t: Graph, seat: int) -> None:
     for card in range(t.tokens):
         t.stand_in[card], t.stands_in[card] = _NOWHERE, False
-    _rename_in_frames(t, seat)
+    if not t.over:  # a game that has ended inside a call leaves frames that nothing will resume
+        _rename_in_frames(t, seat)
     for number in range(t.SHOWN + t.SHOWN_MARKS):
         if t.shown_as[number] == AS_CARD:
             slot = t.shown_slots[number]

@@ -110,6 +110,14 @@ class League:
         before, after = self._trainer.tallies([(self._setup, old), (self._setup, new)], self._games(typical, share))
         return not figures_moved(self._setup, before, after, typical)
 
+    def _is_done(self, before: Policy, policy: Policy, share: float, enough: float) -> bool:
+        """The best moves can stay the same for a while, as the odds behind them still improve."""
+        if not self._has_settled(self._played(before), policy, share, enough):
+            return False
+        if enough == math.inf or self._is_mixed:
+            return True
+        return self._gain(policy.mixing, before.mixing, policy.typical, 2 * enough, share).mean < 2 * enough
+
     def _games(self, typical: Typical, share: float) -> float:
         return min(share / 8, TRIAL / 4) * self._whole / typical.work
 
@@ -125,7 +133,7 @@ class League:
         self._is_mixed = False
         if gain.low > EXPLOITED and not self._setup.sides.against_game:
             other, less = self._exploit(policy.mixing, policy, share)
-            if less.high < gain.low:
+            if less.high < gain.low or (gain.low > CLEAR and less.mean < gain.mean):
                 self._is_mixed, challenger, gain = True, other, less
         return Trained(self._played(policy), challenger, self._trainer.work / self._whole, policy.typical), gain
 
@@ -151,7 +159,7 @@ class League:
                 self._add_opponent(trained)
             elif best is not policy:
                 continue
-            elif is_last or (before and self._has_settled(self._played(before), policy, share, enough)):
+            elif is_last or (before and self._is_done(before, policy, share, enough)):
                 break
         return trained
 
