@@ -15,7 +15,7 @@ from experiments.statistics.intervals import Estimate, Quantile
 from simulator.engine.tally import BLOCKS
 from tests.support import WAGERS, plan_of, row, run
 
-POOL, EACH, PAIRS = 64, 4, 200
+POOL, EACH, PAIRS = 64, 4, 600
 CONFIG = {"rules": {"sort": "pennies"}, "lineups": ["learned"]}
 
 
