@@ -75,14 +75,14 @@ class _Players:
     def ready(self, strategy: Strategy) -> Agent:
         job = self._job(strategy)
         with self.listener() as listener, Runner(listener=listener, networks=self.networks) as runner:
-            runner.train([run for own in job.training_runs.values() for run in own])
+            runner.train(job.all_training_runs)
         return call_interruptibly(job.with_networks(self.networks.__getitem__).players)[strategy.name]
 
     def strongest(self, seated: Sequence[Strategy]) -> Strategy:
         """One that has to be trained first is passed over, if any other is better than chance."""
 
         def is_ready(strategy: Strategy) -> bool:
-            return all(self.networks.find(run) for own in self._job(strategy).training_runs.values() for run in own)
+            return all(self.networks.find(run) for run in self._job(strategy).all_training_runs)
 
         everyone = [*seated, *(self.plan.catalogue[name] for name in self.plan.catalogue.names)]
         ready = [strategy for strategy in everyone if strategy.skill > Skill.RANDOM and is_ready(strategy)]

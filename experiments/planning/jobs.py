@@ -93,8 +93,12 @@ class Job:
             for name, (x, options) in learners.items()
         }
 
+    @property
+    def all_training_runs(self) -> list[TrainingRun]:
+        return [run for own in self.training_runs.values() for run in own]
+
     def with_networks(self, network_of: Callable[[TrainingRun], bytes]) -> "Job":
-        networks = {run.name: network_of(run) for own in self.training_runs.values() for run in own}
+        networks = {run.name: network_of(run) for run in self.all_training_runs}
         return replace(self, networks=networks) if networks else self
 
     @property
@@ -120,8 +124,8 @@ class Job:
         setup, ready = self.setup, {}
         for own in self.strategies:
             networks = tuple(self.networks[run.name] for run in self.training_runs.get(own.name, ()))
-            ensemble = ensemble_of(setup, networks, CHALLENGER * own.is_challenger) if networks else None
-            ready[own.name] = own.player(setup.game, ensemble)
+            prefix = CHALLENGER if own.is_challenger else ""
+            ready[own.name] = own.player(setup.game, ensemble_of(setup, networks, prefix) if networks else None)
         return ready
 
     def seating(self) -> Seating:

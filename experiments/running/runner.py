@@ -186,7 +186,7 @@ class Runner:
                 self._play(own, resumed, label)
 
     def _play(self, remaining: Sequence[tuple[Job, range]], resumed: Mapping[str, Tally], label: str) -> None:
-        self.train([run for job, _ in remaining for own in job.training_runs.values() for run in own])
+        self.train([run for job, _ in remaining for run in job.all_training_runs])
         executor = self._executor_for([job for job, _ in remaining])
         for job, deals in remaining if self._debug else ():
             ready = job.with_networks(self.networks.__getitem__)

@@ -147,7 +147,8 @@ class Balance:
             _family(lineup, x) for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
         )
         if families[MAIN]:  # it and the usual family share one chance of a false verdict
-            families.update({family: families[family] for family in (MAIN, USUAL)})
+            families[MAIN] *= 2
+            families[USUAL] *= 2
         for lineup in plan.lineups:
             baseline = None
             for name, setup in plan.variants.items():
