@@ -97,14 +97,14 @@ def replay(
 
 
 def rules(game: str | Path) -> "pd.DataFrame":
-    """A game's rules: default, range, source and meaning. `attrs["traits"]` has the same for its cards' traits."""
+    """A game's rules: default, range, source and meaning. `attrs` has its cards' "traits", and their "verbs"."""
     import pandas as pd
 
-    from experiments.commands.listings import game_named, rule_rows, trait_rows
+    from experiments.commands.listings import game_named, rule_rows, trait_rows, verb_rows
 
     found = game_named(game)[1]
     frame = pd.DataFrame(rule_rows(found), columns=["rule", "default", "range", "source", "meaning"])
-    frame.attrs["traits"] = trait_rows(found)
+    frame.attrs |= {"traits": trait_rows(found), "verbs": verb_rows(found)}
     return frame
 
 
@@ -133,6 +133,7 @@ def cards(
             write_new(Path(out), cards_page(deck.setup.game.title, deck.faces) if page else deck.sheet(suffix))
     frame = pd.DataFrame(deck.rows, dtype=object)
     frame = frame.assign(**{name: frame[name].infer_objects() for name in frame if frame[name].notna().all()})
+    frame.attrs["in_box"] = sum(deck.setup.copies.values())
     frame.attrs["notes"] = deck.notes + (overfull(deck.faces) if page else [])
     return frame
 
@@ -149,16 +150,20 @@ def strategies(game: str | Path) -> "pd.DataFrame":
 def new(game: str | Path, out: str | Path | None = None, *, code: bool = False, script: bool = False) -> Path:
     """Write a commented starter config. Never overwrites.
 
-    With `script` it is a built-in game as a script, or for any other name an empty game. With `code` it is a built-in
-    game's own source, as one file to edit.
+    With `script` it is a built-in game or an example as a script, with any sheet beside it, or for any other name an
+    empty game. With `code` it is a built-in game's own source, as one file to edit.
     """
-    from experiments.commands.starters import write_script, write_starter
+    from experiments.commands.starters import is_example, write_script, write_starter
 
     if script and code:
         raise PakliError("--script and --code write different files. Choose one.")
     with disk_errors():
         path = Path(out) if out else None
-        return write_script(str(game), path) if script else write_starter(game, path, code)
+        return (
+            write_script(str(game), path)
+            if script or (is_example(str(game)) and not code)
+            else write_starter(game, path, code)
+        )
 
 
 def check(game: str | Path) -> str:

@@ -193,6 +193,8 @@ def rules(game: Game) -> None:
     show_table("Rules", listed.to_dict("records"))
     if listed.attrs["traits"]:
         show_table("Card traits, set as card.NAME.TRAIT. The rule sheet names a whole deck", listed.attrs["traits"])
+    if listed.attrs["verbs"]:
+        show_table("Verbs for effects. An amount is set as card.NAME.EFFECT.VERB", listed.attrs["verbs"])
 
 
 @app.command()
@@ -212,9 +214,9 @@ def cards(
     for note in deck.attrs["notes"]:
         print(f"Note: {note}", file=sys.stderr)
     if out:
-        print(f"Wrote {out}: {deck.copies.sum()} cards.")
+        print(f"Wrote {out}: {deck.attrs['in_box']} cards.")
     else:
-        show_deck(deck.to_dict("records"))
+        show_deck(deck.to_dict("records"), deck.attrs["in_box"])
 
 
 @app.command()
@@ -229,7 +231,13 @@ def strategies(game: Game) -> None:
 
 @app.command()
 def new(
-    game: Annotated[str, Argument(metavar="GAME", help="deka, kutyavilag, a game's .py file, or a new game's name.")],
+    game: Annotated[
+        str,
+        Argument(
+            metavar="GAME",
+            help="deka, kutyavilag, skyport (a deck-builder), hedgewar (a duel), a .py file, or a new name.",
+        ),
+    ],
     out: Annotated[Path | None, Option(metavar="FILE", help="By default my-GAME.toml, or my_GAME.py.")] = None,
     script: Annotated[
         bool, Option("--script", help="Write a built-in game as a script, or start an empty game of a new name.")
@@ -237,8 +245,12 @@ def new(
     code: Annotated[bool, Option("--code", help="Write a built-in game's tuned code, as one file to edit.")] = False,
 ) -> None:
     """Write a commented starter config, or a game to edit."""
+    from experiments.commands.starters import is_example
+
     path = pakli.new(game, out, code=code, script=script)
-    print(f"Wrote {path}. Edit it, then: {command_line('pakli', 'run', path)}")
+    sheet = path.with_suffix(".csv")
+    written = f"{path} and {sheet}. Edit them" if is_example(game) and not code else f"{path}. Edit it"
+    print(f"Wrote {written}, then: {command_line('pakli', 'run', path)}")
 
 
 @app.command()

@@ -43,6 +43,13 @@ def _phrase(manifest: Manifest, key: str, value: str) -> str:
         return words if words[1:2].isupper() else words[0].lower() + words[1:]
     if group == "card" and not rule:
         card, _, trait = rest.rpartition(".")
+        if trait in manifest.game.decks:
+            return f"{value if value != '0' else 'no'} {card.replace('_', ' ')} in {trait}"
+        name, _, effect = card.rpartition(".")
+        if effect in manifest.game.effects:
+            return f"{name.replace('_', ' ')} {effect.replace('_', ' ')}: {trait.replace('_', ' ')} {value}"
+        if trait in manifest.game.effects:
+            return f"{card.replace('_', ' ')} {trait.replace('_', ' ')}: {value}"
         return _card_phrase(card, trait, value)
     if key == "players":
         return count(int(value), "player")

@@ -126,6 +126,10 @@ class Run:
         return Stake(self.manifest.game.best_score, self.manifest.game.standing_unit)
 
     @property
+    def role_word(self) -> str:
+        return "deck" if self.manifest.game.decks[1:] else "role"
+
+    @property
     def against_game(self) -> bool:
         """Whether the baseline is a co-operative game or a solitaire."""
         return len(self.manifest.game.sides.get(BASELINE, ())) == 1

@@ -33,13 +33,17 @@ def show_table(title: str, rows: Sequence[Mapping[str, str]]) -> None:
     Console().print(table, "")
 
 
-def show_deck(cards: Sequence[Mapping[str, Any]]) -> None:
+def show_deck(cards: Sequence[Mapping[str, Any]], in_box: int) -> None:
     """Each card has its name, kind and copies, and then its traits. Those that are off or zero are left out."""
     rows = []
-    for name, kind, copies, *traits in (list(card.items()) for card in cards):
+    for (_, name), (_, kind), (_, copies), *traits in (list(card.items()) for card in cards):
         own = [trait if value is True else f"{trait} {value}" for trait, value in traits if value and value != "none"]
-        rows.append({"card": name[1], "kind": kind[1], "copies": str(copies[1]), "traits": ", ".join(own)})
-    show_table(f"{sum(card['copies'] for card in cards)} cards", rows)
+        listed = ", ".join(x for x in own if x.count(" ") < 2)
+        lines = "\n".join(filter(None, [listed, *(x.replace(" ", ": ", 1) for x in own if x.count(" ") > 1)]))
+        rows.append({"card": name, "kind": kind, "copies": str(copies), "traits": lines})
+    idle = ["kind"] * all(row["kind"] == row["card"].lower() for row in rows)
+    idle += ["copies"] * all(row["copies"] == "0" for row in rows)
+    show_table(f"{in_box} cards", [row | dict.fromkeys(idle, "") for row in rows])
 
 
 class Keyboard:

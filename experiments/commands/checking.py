@@ -66,7 +66,7 @@ class _Checker:
             self._watch_and_talk(setup, seed)
         if thorough:
             self._try("play", self._survey, self.setups[0])
-        if thorough and "play" not in self.faults and self.setups[0].deck:
+        if thorough and "play" not in self.faults and self.setups[0].size:
             self._edit_cards()
         if self.slips:
             self.warnings.append(
@@ -186,7 +186,7 @@ def check_game(origin: GameOrigin) -> str:
     checker = call_interruptibly(lambda: _Checker(setup, thorough=True))
     lines = [f"Warning: {warning}" for warning in checker.warnings]
     notes = [*checker.notes, *(origin.notes if isinstance(origin, Program) else ())]
-    notes += [*game.sheet.table.warnings, *game.sheet.table.notes] if game.sheet else []
+    notes += [note for sheet in game.sheets for note in (*sheet.table.warnings, *sheet.table.notes)]
     lines += [f"Note: {note}" for note in notes]
     if checker.faults:
         faults = [f"Fault in {part}: {fault}" for part, fault in checker.faults.items()]

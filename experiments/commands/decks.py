@@ -36,7 +36,7 @@ class DeckListing:
     def of(cls, config: str | Path | Mapping[str, Any], rules: Mapping[str, Any], variant: str | None) -> "DeckListing":
         plan, name = with_variant(Request("cards", config, rules), variant)
         setup = plan.variants[name]
-        sheets = [sheet.table for sheet in (plan.game.sheet, setup.sheet) if sheet]
+        sheets = [sheet.table for sheet in (*plan.game.sheets, setup.sheet) if sheet]
         return cls(setup, [*plan.notes, *(note for sheet in sheets for note in (*sheet.warnings, *sheet.notes))])
 
     @property
@@ -50,7 +50,7 @@ class DeckListing:
         game = self.setup.game
         return [
             {"name": card.name, "meaning": game.kinds.get(card.kind) or "", "lines": game.words_on(card)}
-            | {"copies": card.copies, "colour": card.traits.get("colour", card.traits.get("color", ""))}
+            | {"copies": self.setup.in_box(card), "colour": card.traits.get("colour", card.traits.get("color", ""))}
             for card in self.setup.in_deck.values()
         ]
 

@@ -85,6 +85,8 @@ def new_manifest(
             edits={key: show(value) for key, value in plan.baseline.given.items() if key not in game.rule},
             best_score=game.best_score,
             roles=dict(game.roles),
+            decks=list(game.decks),
+            effects=list(game.effects),
             sides={
                 name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
                 for name, setup in plan.variants.items()

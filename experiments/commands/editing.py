@@ -54,9 +54,9 @@ def check_models(setup: Setup, models: Iterable[str]) -> None:
     usual, copy = None, unused("copy", [*plain.edited.cards, *game.kinds])
     for key in (key for key in dict.fromkeys(models) if key in plain.in_deck):
         card = plain.in_deck[key]
-        exact = {LIKE: key, COPIES: card.copies, **{trait: card.traits[trait] for trait in game.uninherited}}
+        exact = {LIKE: key, **{trait: value_of(card, trait) for trait in (COPIES, *plain.edited.uninherited)}}
         try:
-            other = plain.changed({f"{CARD}{key}.{COPIES}": 0, f"{CARD}{copy}": exact})
+            other = plain.changed({f"{CARD}{key}": dict.fromkeys(plain.edited.counts, 0), f"{CARD}{copy}": exact})
         except PakliError:  # the game has no room for it
             continue
         usual, found = usual or _played(plain), _played(other)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.planning.inputs import GameOrigin, Inputs, load_game
+from simulator.contract.effects.syntax import Step
 from simulator.contract.game import Game
 from simulator.contract.settings import LIKE_RULE
 from simulator.files.values import show
@@ -29,6 +30,25 @@ def trait_rows(game: Game) -> list[dict[str, str]]:
     return [{"trait": trait.name, "range": trait.range, "meaning": trait.meaning} for trait in traits]
 
 
+def verb_rows(game: Game) -> list[dict[str, str]]:
+    return [
+        {
+            "verb": str(Step(verb, 0, verb.subject.upper())).replace(" 0", " N", 1),
+            "after": "if, per" * verb.is_test,
+            "range": "; ".join(filter(None, [verb.amount.range if verb.amount else "", ", ".join(verb.choices)])),
+            "words": verb.words,
+        }
+        for language in list(game.effects.values())[:1]
+        for verb in language.verbs.values()
+    ]
+
+
+def _folded(name: str, game: Game) -> str:
+    """The words for each effect and verb are listed once."""
+    *start, effect, verb = ["", *name.split(".")]
+    return ".".join([*start[1:], "EFFECT.VERB"]) if f"{effect}.{verb}" in game.amounts else name
+
+
 def strategy_rows(game: Game) -> list[dict[str, str]]:
     catalogue, rows = Catalogue(game, Inputs()), []
     for name in catalogue.names:
@@ -42,7 +62,7 @@ def strategy_rows(game: Game) -> list[dict[str, str]]:
             settings = strategy.learned.model_dump()
         values = ", ".join(f"{key}={value}" for key, value in settings.items())
         rows.append({"kind": "strategy", "name": name, "meaning": strategy.about, "values": values})
-    for name, word in vocabulary(game).items():
+    for name, word in {_folded(name, game): word for name, word in vocabulary(game).items()}.items():
         rows.append({"kind": "word", "name": name, "meaning": word.meaning, "values": ", ".join(word.values)})
     for name in decisions(game):
         meaning = (

@@ -22,6 +22,7 @@ from experiments.running.runner import ProgressListener, Runner
 from experiments.running.training import NetworkStore
 from experiments.stored.tables import BASELINE
 from experiments.studies.standard import logs
+from simulator.contract.decks import Card
 from simulator.contract.settings import read_rules
 from simulator.contract.setup import Setup
 from simulator.engine.narration import say_ending
@@ -105,20 +106,34 @@ class _PlaySession:
         told = self.viewers[step.seat].own_move(step, move)
         return f"Hint from {strategy.name}, which sees what you see: {step.legal.index(move) + 1}) {told}."
 
+    def _face(self, card: Card) -> str:
+        return " ".join(x if x.endswith((".", "!", "?")) else f"{x}." for x in self.story.setup.game.words_on(card))
+
     def _ask(self, step: Step) -> int | None:
         """None if the person stops."""
         viewer, numbered = self.viewers[step.seat], {str(n): move for n, move in enumerate(step.legal, 1)}
         if self.watching != step.seat and not self.screen.hand_over(step.seat + 1):
             return None
-        self.watching = step.seat
-        self._show([*viewer.news(), "", *say_view(self.story.setup, step.before, step.seat)])
+        self.watching, setup = step.seat, self.story.setup
+        self._show([*viewer.news(), "", *say_view(setup, step.before, step.seat)])
         self._show([f"Your move, seat {step.seat + 1}:"])
-        self._show(f"{number:>4}) {viewer.own_move(step, move)}" for number, move in numbered.items())
-        prompt = f"Type 1 to {len(numbered)}, h for a hint or q to quit: "
+        for number, move in numbered.items():
+            card = setup.card_behind(step.before, move) if setup.game.effects else None
+            self._show(
+                [f"{number:>4}) {viewer.own_move(step, move)}", *([f"{'':8}{self._face(card)}"] if card else [])]
+            )
+        cards = {card.name: card for card in setup.in_deck.values()}
+        reads = ", a card's name to read it" * bool(setup.game.effects)
+        prompt = f"Type 1 to {len(numbered)}{reads}, h for a hint or q to quit: "
         while (typed := self.screen.ask(prompt)) is not None and fold(typed) not in QUIT:
             if (number := typed.strip().rstrip(").")) in numbered:
                 return numbered[number]
-            self._show([self._hint(step) if fold(typed) in HINT else f"'{typed.strip()[:40]}' is none of the moves."])
+            if fold(typed) in HINT:
+                self._show([self._hint(step)])
+            elif reads and (name := match(typed, cards)):
+                self._show([f"{name}. {self._face(cards[name])}"])
+            else:
+                self._show([f"'{typed.strip()[:40]}' is none of the moves."])
         return None
 
     def play(self) -> bool:
@@ -142,7 +157,10 @@ class _PlaySession:
 def _log_row(setup: Setup, state: Any, variant: str, minutes: int | None) -> dict[str, Any]:
     winners, table = seats_in(int(winners_of(state.array)), setup.players), state.table
     winner = "+".join(map(str, winners)) or logs.NOBODY
+    roles = list(setup.game.roles)
+    cast = ", ".join(roles[role] for role in table.roles[: setup.players]) if roles else ""
     return {
+        f"{setup.game.role_word}s": cast,
         logs.WINNER: (logs.WON if winners else logs.LOST) if setup.sides.against_game else winner,
         logs.TURNS: table.turns or "",
         logs.ROUNDS: table.rounds or "",

@@ -28,6 +28,7 @@ from simulator.files.names import find, match
 from strategies.catalogue import Catalogue
 
 SCRIPTS = Path(__file__).parents[1] / "bundled" / "scripts"
+EXAMPLES = sorted(path.stem for path in SCRIPTS.glob("*.csv"))
 
 
 def _setting(rule: Rule, value: object) -> str:
@@ -120,15 +121,27 @@ def write_starter(name: str | Path, out: Path | None, code: bool) -> Path:
     return out
 
 
+def is_example(name: str) -> bool:
+    """One that is a script with a sheet."""
+    return bool(match(name, EXAMPLES))
+
+
 def write_script(name: str, out: Path | None) -> Path:
-    """A built-in game as a script, or an empty game under any other name."""
-    own = match(name, GAMES)
+    """A built-in game or an example as a script, or an empty game under any other name."""
+    own = match(name, [*GAMES, *EXAMPLES])
     stem = plain_name(own or name.removesuffix(".py")).replace("-", "_")
     text = (SCRIPTS / f"{own or 'empty'}.py").read_text(encoding="utf-8")
-    title = stem.title().replace("_", "")
+    title, out = stem.title().replace("_", ""), out or Path(f"my_{stem}.py" if own else f"{stem}.py")
     if title.isidentifier() and not re.search(rf"\b{title}\b", text) and not keyword.iskeyword(title):
         text = text.replace("MyGame", title)
-    write_new(out := out or Path(f"my_{stem}.py" if own else f"{stem}.py"), text.encode())
+    if own in EXAMPLES:
+        if out.suffix.lower() != ".py":
+            raise PakliError(f"{own} is a script, with a sheet beside it. End the name after --out with .py.")
+        sheet = out.with_suffix(".csv")
+        text = text.replace(f"{own}.csv", json.dumps(sheet.name, ensure_ascii=False)[1:-1])
+        if not out.exists():
+            write_new(sheet, (SCRIPTS / f"{own}.csv").read_bytes())
+    write_new(out, text.encode())
     return out
 
 

@@ -57,7 +57,7 @@ class Plan:
     @property
     def sheets(self) -> list[Sheet]:
         """Those that have been read so far."""
-        return [*filter(None, [self.game.sheet]), *self.inputs.sheets.values()]
+        return [*self.game.sheets, *self.inputs.sheets.values()]
 
     @property
     def warnings(self) -> list[str]:

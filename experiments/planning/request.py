@@ -50,6 +50,8 @@ def _trains(config: Config) -> bool:
 
 def default_lineups(command: str, game: Game) -> list[str]:
     """Where none is named. A command that gets none here has the game's untrained default."""
+    if game.script and not game.script.has_choices:
+        return []
     beside = [LEARNED, untrained_default(game)]
     return {"run": beside, "compare": beside, "tune": [LEARNED]}.get(command, [])
 
@@ -115,7 +117,7 @@ class Request:
             with within("rules"):
                 rules = read_rules(game, config.rules)
         with within("--set"):
-            rules = merged(rules, read_rules(game, _with_sheet_found(self.rules, game, inputs)))
+            rules = merged(game, rules, read_rules(game, _with_sheet_found(self.rules, game, inputs)))
         variants = {name: _with_sheet_found(own, game, inputs) for name, own in on_top.variants.items()}
         update = {key: getattr(on_top, key) for key in changes}
         update |= {"rules": rules, "variants": config.variants | variants}

@@ -9,12 +9,12 @@ from typing import Any
 
 from experiments.planning.config import MAX_VARIANTS, Config
 from experiments.stored.tables import BASELINE
-from simulator.contract.decks import COPIES, LIKE
+from simulator.contract.decks import LIKE
 from simulator.contract.game import Game
 from simulator.contract.settings import CARD, SHEET, card_key, read_rules, setting
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
-from simulator.files.names import match
+from simulator.files.names import fold, match
 from simulator.files.values import as_list, flatten, show
 
 OVERRIDDEN = "the sheet, or a card.NAME.TRAIT, overrides the game's rules for its deck. Use card.NAME.TRAIT."
@@ -77,14 +77,24 @@ def _small_changes(setup: Setup) -> Iterator[dict[str, Any]]:
 
 
 def _idle_edits(setup: Setup, changes: Mapping[str, Any]) -> list[str]:
-    """A new card may well have no copies yet."""
+    """A new card may well have no copies yet, but where it has none unless told, that is easily forgotten."""
     deck, notes = setup.edited, []
     for key in changes:
-        if (edit := card_key(setup.game, key)) and edit[1] not in (COPIES, LIKE):
+        if (edit := card_key(setup.game, key)) and edit[1] not in (*deck.counts, LIKE):
             cards = deck.named(edit[0])
             if not any(card in setup.in_deck or card in deck.models for card in cards):
                 notes.append(f"{key} changes nothing, since the deck has no such card. Give it copies too.")
+        elif edit and edit[1] == LIKE and deck.lists and fold(edit[0]) not in setup.in_deck:
+            notes.append(f"The new card {edit[0]} is not in play. Give it copies, or a count in a deck.")
     return notes
+
+
+def _confounds(setup: Setup, variant: str) -> list[str]:
+    roles, word = list(setup.game.roles), setup.game.role_word
+    pins = " and ".join(f"seat {seat + 1} always has {roles[role]}" for seat, role in setup.casting.pinned.items())
+    if not (pins and setup.tells_roles_apart) or setup.sides.against_game:
+        return []
+    return [f"In {variant}, {pins}. So a lead may come from the seat or from the {word}."]
 
 
 class Variants:
@@ -95,6 +105,9 @@ class Variants:
         self.setups = {BASELINE: baseline}
         self.changes: dict[str, dict[str, Any]] = {BASELINE: {}}
         self.notes = _idle_edits(baseline, baseline.given)
+        self.notes += _confounds(baseline, "the baseline")
+        if (script := baseline.game.script) and not script.counts_turns:
+            self.notes.append("The script counts no turns, so its games have no length. Call player.begin_turn().")
         for rule in baseline.game.rules:
             if rule.name in baseline.given and baseline.overrides({rule.name: rule.default}):
                 self.notes.append(f"The rule {rule.name} changes no card: {OVERRIDDEN}")
@@ -130,4 +143,5 @@ class Variants:
         elif baseline.overrides(changes):
             self.notes.append(f"The variant '{name}' changes no card: {OVERRIDDEN}")
         self.notes += _idle_edits(setup, changes)
+        self.notes += _confounds(setup, f"the variant '{name}'") if setup.casting != baseline.casting else []
         self.changes[name], self.setups[name] = changes, setup

@@ -25,7 +25,7 @@ class Cell(Sample):
     def __init__(self, tally: Tally, setup: Setup, lineup: Sequence[str]) -> None:
         super().__init__(tally)
         self.game, self.copies, self.players, self.sides = setup.game, setup.copies, setup.players, setup.sides
-        self.cards = setup.cards
+        self.cards, self._dealt_share = setup.cards, setup.dealt_share
         self.lineup, self.strategies = self.sides.filled(lineup), list(dict.fromkeys(lineup))
         self.by_score, self.rotations = bool(self.game.best_score), self.games // max(1, self.deals)
         self._per_point = self.sides.scale if self.by_score else 1  # of a payoff
@@ -152,7 +152,7 @@ class Cell(Sample):
             slope = self._slope_within_roles((dealt, paid), by_role, squared.sum(1), together.sum(1))
         else:
             slope = ratio(games * together - dealt * paid, games * squared - dealt**2).mean(1)
-        values = slope * (1 - self.copies[kind] / max(1, sum(self.copies.values())))
+        values = slope * (1 - self._dealt_share(kind))
         seen = dealt[0].sum() * self.deals / self.games
         if min(seen, self.deals) < FEWEST_DEALT:
             values[1:] = np.nan

@@ -116,10 +116,13 @@ def _strategy_metrics(game: Game, strategies: Sequence[str]) -> Iterator[Metric]
         yield gain_metric(game, f"edge_{name}", Subject.STRATEGY_EDGE, label, bind(edge, name))
 
 
-def _role_metrics(game: Game) -> Iterator[Metric]:
-    yield gain_metric(game, "role_gap", Subject.ROLE_GAP, "the role gap", Cell.role_gap)
-    for number, name in enumerate(game.roles):
-        names = f"role_{name}", f"score_role_{name}"
+def _role_metrics(setup: Setup) -> Iterator[Metric]:
+    game, word = setup.game, setup.game.role_word
+    if setup.ranks_roles:
+        yield gain_metric(game, f"{word}_gap", Subject.ROLE_GAP, f"the {word} gap", Cell.role_gap)
+    for number in setup.possible_roles:
+        name = list(game.roles)[number]
+        names = f"{word}_{name}", f"score_{word}_{name}"
         yield replace(result_metric(game, names, Subject.ROLE, name, bind(Cell.role, role=number)), role=name)
 
 
@@ -182,7 +185,7 @@ def metrics_for(
     of_seats = _table_metrics if not rivals else _side_metrics if setup.sides.names else _seat_metrics
     ours = [
         *of_seats(setup),
-        *(_role_metrics(game) if setup.tells_roles_apart else ()),
+        *(_role_metrics(setup) if setup.tells_roles_apart else ()),
         *(_strategy_metrics(game, strategies) if rivals else ()),
         *_length_metrics("turns"),
         *(_length_metrics("rounds") if game.has_rounds else ()),

@@ -81,6 +81,8 @@ class GameFacts(_Part):
     edits: dict[str, str] = {}  # the baseline's sheet and card traits
     best_score: str | None = None
     roles: dict[str, str] = {}
+    decks: list[str] = []  # that players bring. Several are its roles too
+    effects: list[str] = []
     sides: dict[str, list[list[int]]] = {}  # if it declares any or seats only one: for each variant, with seats from 1
 
 

@@ -56,9 +56,10 @@ def _bans(setup: Setup, kinds: Sequence[str]) -> dict[str, Ban]:
 
 
 def _scaled(setup: Setup, kind: str, factor: int) -> dict[str, int]:
-    """The changes that multiply a kind's copies: by the game's rule for them, unless its cards are set as data."""
+    """The changes that multiply a kind's copies: by the game's rule for them, unless its cards are set as data.
+    The decks that players bring stay as they are."""
     if setup.changes_cards or setup.game.sheet:
-        cards = {key: card for key, card in setup.in_deck.items() if card.kind == kind}
+        cards = {key: card for key, card in setup.in_deck.items() if card.kind == kind and card.copies}
         return {f"{CARD}{key}.{COPIES}": factor * card.copies for key, card in cards.items()}
     return {rule: factor * setup.values[rule]} if (rule := setup.game.deck_rule(kind)) else {}
 

@@ -14,6 +14,7 @@ from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import BASELINE, Tables
 from experiments.studies.protocol import Outcome
+from simulator.contract.casting import ALWAYS
 from simulator.files.documents import Shape
 from simulator.files.errors import PakliError, within
 
@@ -42,7 +43,7 @@ class Matchups:
         self.plan, self.names, players = plan, list(plan.game.roles), plan.baseline.players
         if not self.names:
             raise PakliError(
-                f"{plan.game.title} has no roles. Declare them (see docs/outcomes.md), or drop this study."
+                f"{plan.game.title} has no roles or decks. Declare them (see docs/outcomes.md), or drop this study."
             )
         with within("strategy"):
             strongest = max(
@@ -54,11 +55,20 @@ class Matchups:
             plan.job(plan.baseline, Lineup.of(self.strategy, games=deals)), matchups=True, rotations=players
         )
         self.notes: list[str] = []
-        if not plan.baseline.tells_roles_apart:
-            self.notes.append("The matchups study has nothing to play: every role is at the table. Set fewer players.")
+        baseline, word = plan.baseline, plan.game.role_word
+        self._has_games = baseline.ranks_roles and baseline.casting.mirror != ALWAYS
+        self._has_games &= not (baseline.sides.against_game and players >= len(self.names))
+        if baseline.casting.pinned or baseline.casting.mirror == ALWAYS:
+            self.notes.append(
+                f"The matchups study is left out, as it seats the {word}s itself. Unset seat.N and mirror."
+            )
+        elif not self._has_games:
+            self.notes.append(
+                f"The matchups study has nothing to play: every {word} is at the table. Set fewer players."
+            )
 
     def run(self, runner: Runner) -> Outcome:
-        if not self.plan.baseline.tells_roles_apart:
+        if not self._has_games:
             return Outcome(Tables())
         runner.play([self.job], "Match-ups")
         cell, tables = runner.cell(self.job), Tables()
@@ -71,8 +81,8 @@ class Matchups:
         if (casts := self.job.casts) is None or covers(len(self.names), cell.players, cell.deals):
             return Outcome(tables)
         note = (
-            f"The {len(self.names)} roles have too many match-ups for the study to play them all, so it sampled "
-            f"{different(casts, cell.players):,} of them evenly. The intervals allow for that."
+            f"The {len(self.names)} {self.plan.game.role_word}s have too many match-ups for the study to play them "
+            f"all, so it sampled {different(casts, cell.players):,} of them evenly. The intervals allow for that."
         )
         return Outcome(tables, [note])
 

@@ -136,10 +136,11 @@ def aspects_of(run: Run) -> list[Aspect]:
     draws = "" if run.stake.best else first(Subject.DRAWS)
     often_drawn = any(row.value > MANY_DRAWS for row in run.rows("metrics", lineup=run.leading.label, metric=draws))
     comebacks = "" if run.against_game else "comebacks"
+    role, role_gap = run.role_word, first(Subject.ROLE_GAP)
     found = [
         _strategy(run),
         _result(run, extra),
-        Aspect("Role gap", first(Subject.ROLE_GAP), -1, 1, "less balanced roles", "better balanced roles", extra),
+        Aspect(f"{role.title()} gap", role_gap, -1, 1, f"less balanced {role}s", f"better balanced {role}s", extra),
         Aspect("Draws", draws, -1, 3, "more draws", "fewer draws", "share of games" if often_drawn else ""),
         Aspect("Length", "turns", 0, 5, "longer games", "shorter games", "turns"),
         Aspect("Real choices", "forced_turns", 1, 3, "more real choices", "fewer real choices", "share of turns", True),

@@ -17,7 +17,7 @@ JUDGING = (
 def _terms(run: Run) -> list[tuple[str, str]]:
     noun, holder = run.stake.noun, run.holder
     rivals = "over random play" if run.against_game else "by meeting random players in place of equals"
-    gap = f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for roles."
+    gap = f"{holder.title()} gap", f"The best {holder}'s {noun} less the worst's. Likewise for {run.role_word}s."
     return [
         ("Likely range", "The 95% interval, given the luck of the deals. Small figures and brackets give it too."),
         *([] if run.stake.best else [("Wins in 100", "A difference of win rates: from 25% to 28% is 3 wins in 100.")]),

@@ -1,4 +1,4 @@
-"""How strong each role is, and which beats which."""
+"""How strong each role or deck is, and which beats which."""
 
 from typing import Any
 
@@ -9,26 +9,42 @@ from reports.results.skill import with_skill
 from reports.run import Run, sample, samples
 
 MOST_CIRCLES = 3
-STUDY = 'To see how each role fares with each other one, add "matchups" to the config\'s studies.'
+STUDY = "To see how each {} fares with each other one, add --study matchups."
+
+
+def _results(run: Run) -> list[Any]:
+    """From the run's own games, the leading line-up's best first."""
+    rows = [row for row in run.levels("metrics") if run.subject(row.metric) == Subject.ROLE]
+    return sorted(rows, key=lambda row: (run.lineups.index(row.lineup), -run.stake.merit(row, "value")))
+
+
+def _chart(run: Run, rows: list[Any]) -> Chart:
+    points = [Point.of(run.role(row.metric), row, series=row.lineup) for row in rows]
+    return result_chart(run.stake, "role-results", points, samples(rows))
+
+
+def _pinned(run: Run, rows: list[Any]) -> Finding:
+    text = f"As the {run.role_word}s are seated, {run.role(rows[0].metric)} {run.stake.gets(rows[0], 'value')}"
+    note = f"A {run.role_word} that is pinned to a seat also has that seat's advantage, or its handicap."
+    return Finding(
+        text, _chart(run, rows), 92, notes=[] if run.against_game else [note], evidence=f"{sample(rows[0])}."
+    )
 
 
 def _dealt_at_random(run: Run, gap: Any) -> Finding:
-    """From the run's own games."""
-    stake, rows = run.stake, [row for row in run.levels("metrics") if run.subject(row.metric) == Subject.ROLE]
-    rows.sort(key=lambda row: (run.lineups.index(row.lineup), -stake.merit(row, "value")))
+    stake, rows, word = run.stake, _results(run), run.role_word
     own, is_uneven = [row for row in rows if row.lineup == run.leading.label], gap.low > 0
-    text = f"No role is clearly ahead, but the gap could be up to {stake.most(gap)}"
+    text = f"No {word} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     if is_uneven:
         best, worst = (f"{run.role(row.metric)} {stake.gets(row, 'value')}" for row in (own[0], own[-1]))
-        text = f"The roles are not equal: {best} and {worst}"
-    points = [Point.of(run.role(row.metric), row, series=row.lineup) for row in rows]
+        text = f"The {word}s are not equal: {best} and {worst}"
     return Finding(
         text,
-        result_chart(stake, "role-results", points, samples(rows)),
+        _chart(run, rows),
         (92 if stake.best else 57 + 100 * gap.low) if is_uneven else 54,
-        notes=with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric="role_gap"), stake.gain_unit),
-        evidence=f"The role gap is {stake.gain_figure(gap, signed=False)}; {sample(gap)}.",
-        about="role_gap",
+        notes=with_skill(run, "the gap", run.rows("metrics", variant=BASELINE, metric=gap.metric), stake.gain_unit),
+        evidence=f"The {word} gap is {stake.gain_figure(gap, signed=False)}; {sample(gap)}.",
+        about=gap.metric,
         is_problem=is_uneven,
     )
 
@@ -36,15 +52,16 @@ def _dealt_at_random(run: Run, gap: Any) -> Finding:
 def _strengths(run: Run, roles: list[Any]) -> Finding:
     rows = [row._replace(low=row.strength_low, high=row.strength_high) for row in roles]
     points = [Point.of(row.role, row, "strength") for row in rows]
-    chart = gain_chart(run.stake, "role-strengths", points, samples(roles), "over the average role")
+    word = run.role_word
+    chart = gain_chart(run.stake, "role-strengths", points, samples(roles), f"over the average {word}")
     for top in (row for row in rows if row.dominant):
-        text = f"One role dominates: {top.role} beats every other"
+        text = f"One {word} dominates: {top.role} beats every other"
         if run.against_game:
-            text = f"One role stands out: the game goes better with {top.role} than with any other"
-        return Finding(text, chart, 94, about="role_gap", is_problem=True)
+            text = f"One {word} stands out: the game goes better with {top.role} than with any other"
+        return Finding(text, chart, 94, about=run.first_metric(Subject.ROLE_GAP), is_problem=True)
     for top in (row for row in rows if row.verdict == "strong"):
-        return Finding(f"The role {top.role} is {run.stake.gain(top, 'strength')} better than the average", chart)
-    return Finding("No role is clearly stronger than the average", chart)
+        return Finding(f"The {word} {top.role} is {run.stake.gain(top, 'strength')} better than the average", chart)
+    return Finding(f"No {word} is clearly stronger than the average", chart)
 
 
 def _matrix(run: Run, roles: list[Any], matches: list[Any]) -> Finding:
@@ -53,8 +70,8 @@ def _matrix(run: Run, roles: list[Any], matches: list[Any]) -> Finding:
     mean = sum(getattr(row, stake.column) * row.games for row in matches) / sum(row.games for row in matches)
     points = [Point.of(row.other, row, stake.column, row.role) for row in matches]
     chart = Chart(
-        "role-matrix", points, stake.unit, stake.axis, samples(matches), form="heat", other_axis=meets, row_axis="role",
-        reference=mean,
+        "role-matrix", points, stake.unit, stake.axis, samples(matches), form="heat", other_axis=meets,
+        row_axis=run.role_word, reference=mean,
     )  # fmt: skip
     circles = []
     for number in list(dict.fromkeys(row.circle for row in run.rows("circles")))[:MOST_CIRCLES]:
@@ -62,7 +79,7 @@ def _matrix(run: Run, roles: list[Any], matches: list[Any]) -> Finding:
         circles.append(f"{steps[0].role} beats {', which beats '.join(step.beats for step in steps)}")
     if circles:
         notes = [f"Likewise, {circle}." for circle in circles[1:]]
-        return Finding(f"Roles beat each other in a circle: {circles[0]}", chart, 93, notes=notes)
+        return Finding(f"{run.role_word.title()}s beat each other in a circle: {circles[0]}", chart, 93, notes=notes)
     top = max(matches, key=stake.merit)
     return Finding(f"The best figure is for {top.role} {meets} {top.other}: {stake.short(top)}", chart)
 
@@ -71,21 +88,29 @@ def section(run: Run) -> Section | None:
     meanings, roles = run.manifest.game.roles, run.rows("roles")
     if not (meanings and run.headline("seats")):
         return None
-    result = Section("roles", "Roles")
+    word = run.role_word
+    result = Section("roles", f"{word.title()}s")
     if run.no_results:
-        result.paragraphs.append("Nobody won a game, so the roles cannot be ranked.")
+        result.paragraphs.append(f"Nobody won a game, so the {word}s cannot be ranked.")
         return result
-    if run.against_game and len(run.headline("seats")) >= len(meanings):
-        result.paragraphs.append("Every role is always at the table and shares its result, so none can be told apart.")
-    elif gap := run.metric("role_gap"):
+    settings = {rule.rule: rule.value for rule in run.manifest.game.rules}
+    if gap := run.metric(run.first_metric(Subject.ROLE_GAP)):
         result.findings.append(_dealt_at_random(run, gap))
-        result.paragraphs += [] if roles else [STUDY]
+        result.paragraphs += [] if roles else [STUDY.format(word)]
+    elif any(key.startswith("seat.") and value in meanings for key, value in settings.items()) and _results(run):
+        result.findings.append(_pinned(run, _results(run)))
+    elif settings.get("mirror") == "always":
+        result.paragraphs.append(f"All seats always have the same {word}, so none can be ranked.")
+    elif run.against_game and len(run.headline("seats")) >= len(meanings):
+        result.paragraphs.append(
+            f"Every {word} is always at the table and shares its result, so none can be told apart."
+        )
     else:
-        result.paragraphs.append("Too few games were played for every role to come up.")
+        result.paragraphs.append(f"Too few games were played for every {word} to come up.")
     if roles:
         result.findings.append(_strengths(run, roles))
     if matches := run.rows("matchups"):
         result.findings.append(_matrix(run, roles, matches))
     if any(meanings.values()):
-        result.tables.append(Table("The roles", ["Role", "Meaning"], list(meanings.items())))
+        result.tables.append(Table(f"The {word}s", [word.title(), "Meaning"], list(meanings.items())))
     return result

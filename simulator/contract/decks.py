@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from simulator.contract.effects.language import Language, free_text
 from simulator.contract.rules import Rule
-from simulator.files.errors import PakliError
+from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, fold, match, nearest
 
 COPIES, KIND, LIKE = "copies", "kind", "like"
@@ -27,6 +28,16 @@ class Card:
 
 def value_of(card: Card, trait: str) -> Any:
     return card.copies if trait == COPIES else card.traits[trait]
+
+
+def language_of(trait: Rule | None) -> Language | None:
+    """That of a trait which is an effect."""
+    return trait.parse if trait and isinstance(trait.parse, Language) else None
+
+
+def is_prose(trait: Rule) -> bool:
+    """An effect, or free text."""
+    return bool(language_of(trait)) or trait.parse is free_text
 
 
 def kind_named(name: str) -> str:
@@ -50,10 +61,11 @@ def _by_key(cards: Sequence[Card]) -> dict[str, Card]:
     return keyed
 
 
-class Deck:
+class CardPool:
     """Cards by their key, which is the folded name. `models` gives the key of the game's card behind each new one.
 
-    The game's own cards keep their numbers whatever happens, if need be with no copies.
+    The game's own cards keep their numbers whatever happens, if need be with no copies. `lists` are the traits that
+    count a card's copies in each deck that players bring, and `copies` then counts those that are in none.
     """
 
     def __init__(
@@ -63,8 +75,10 @@ class Deck:
         own: Sequence[Card],
         spare: Sequence[Card] = (),
         uninherited: Collection[str] = (),
+        lists: Collection[str] = (),
     ) -> None:
-        self.traits, self.kinds, self.uninherited = traits, kinds, uninherited
+        self.traits, self.kinds, self.uninherited, self.lists = traits, kinds, [*uninherited, *lists], lists
+        self.counts = [COPIES, *lists]
         self.own = _by_key(own)
         self.spare = {key: replace(card, copies=0) for key, card in _by_key(spare).items() if key not in self.own}
         self.cards, self.models = dict(self.own), dict[str, str]()
@@ -105,7 +119,7 @@ class Deck:
         return PakliError(f"unknown card '{name}'.{hint} {mend}")
 
     def invented(self, name: str, like: str) -> tuple[Card, str]:
-        """One copy of a new card, and the key of the game's card behind it. A kind lends its first card."""
+        """A new card, and the key of the game's card behind it. A kind lends its first card."""
         check_name(name, "card")
         if not 0 < len(name) <= MAX_NAME:
             raise PakliError(f"a card's name has 1 to {MAX_NAME} characters. Choose another.")
@@ -117,23 +131,44 @@ class Deck:
         if key not in known:
             raise self.unknown(like, "A model must be a card that is not new itself.")
         traits = {**known[key].traits, **{trait: self.traits[trait].default for trait in self.uninherited}}
-        return Card(name, kind_named(name), 1, traits), self.models.get(key, key)
+        return Card(name, kind_named(name), self.traits[COPIES].default, traits), self.models.get(key, key)
 
     def edit(self, edits: Mapping[tuple[str, str], Any]) -> None:
-        """`edits` are by name and trait. New cards come first, then kinds, and single cards last."""
+        """`edits` are by name and trait. New cards come first, then kinds, and single cards last. An effect's amounts
+        go after the effect."""
         likes = {name: like for (name, trait), like in edits.items() if trait == LIKE and LIKE not in self.traits}
         for name, (card, model) in {name: self.invented(name, like) for name, like in likes.items()}.items():
             self.cards[fold(name)], self.models[fold(name)] = card, model
         values: dict[str, dict[str, Any]] = {}
         for (name, trait), value in edits.items():
-            if trait in self.traits:
+            if trait in self.traits or self._amount(trait):
                 values.setdefault(name, {})[trait] = value
         for key in (fold(name) for name, own in values.items() if COPIES in own):
             if key in self.spare:
                 self.cards.setdefault(key, self.spare[key])
         for name in sorted(values, key=lambda name: not self.of_kind(name)):
             for key in self.named(name):
-                self.cards[key] = changed(self.cards[key], values[name])
+                for trait in sorted(values[name], key=lambda trait: trait not in self.traits):
+                    with within(f"card.{name}.{trait}"):
+                        self.cards[key] = self._with(self.cards[key], trait, values[name][trait])
+
+    def _amount(self, trait: str) -> tuple[Language, str, str] | None:
+        """For `EFFECT.VERB`: its language, and those two."""
+        effect, _, verb = trait.partition(".")
+        return (language, effect, verb) if verb and (language := language_of(self.traits.get(effect))) else None
+
+    def _with(self, card: Card, trait: str, value: Any) -> Card:
+        if not (amount := self._amount(trait)):
+            return changed(card, {trait: value})
+        language, effect, verb = amount
+        return changed(card, {effect: language.changed(card.traits[effect], verb, value)})
+
+    def value(self, key: str, trait: str) -> Any:
+        """Of a card's trait, or of an amount in one of its effects."""
+        if not (amount := self._amount(trait)):
+            return value_of(self.cards[key], trait)
+        language, effect, verb = amount
+        return language.amount(self.cards[key].traits[effect], verb)
 
     def named(self, name: str) -> list[str]:
         """The card of that name, or else those of the kind."""

@@ -10,15 +10,18 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from simulator.contract.decks import COPIES, MAX_NEW_KINDS, Card, Deck
+from simulator.contract.casting import casting_rules
+from simulator.contract.decks import COPIES, KIND, LIKE, MAX_NEW_KINDS, Card, CardPool, language_of
+from simulator.contract.effects.language import Language, free_text
 from simulator.contract.records import Capacity, record
 from simulator.contract.rules import Rule, settle
 from simulator.contract.scripted import Scripted
 from simulator.contract.sheets.cards import Sheet, lay_out, read_sheet
+from simulator.contract.sheets.decklists import read_list, with_lists
 from simulator.contract.streams import STREAM
 from simulator.files.errors import PakliError
 from simulator.files.modules import explain
-from simulator.files.names import find, fold, match
+from simulator.files.names import find, fold, match, unused
 from simulator.files.programs import Program, running
 from simulator.files.sources import read_data
 from simulator.files.values import as_list, show
@@ -114,8 +117,9 @@ class ScriptWord(NamedTuple):
     teaches: bool
 
 
-def copies_trait(most: int) -> Rule:
-    return Rule(COPIES, 1, "how many the deck holds", low=0, high=max(1, most))
+def copies_trait(most: int, has_decks: bool = False) -> Rule:
+    meaning = "how many there are outside the players' decks" if has_decks else "how many the deck holds"
+    return Rule(COPIES, int(not has_decks), meaning, low=0, high=max(1, most))
 
 
 def about_trait(trait: Rule) -> tuple[str, str]:
@@ -219,6 +223,8 @@ class Game:
     say_position: Callable[..., Sequence[str]] | None = None
     say_result: Callable[..., Sequence[str]] | None = None
     script: Scripted | None = None
+    decks: Mapping[str, Any] = field(default_factory=dict)  # that a script's players bring, each with its list
+    check_deck: Callable[[Sequence[Card], Mapping[str, Any]], str | None] | None = None
     capacity: Capacity = field(default_factory=Capacity)
 
     program: Program | None = field(init=False, default_factory=running.get)  # the user's file that declared it
@@ -226,9 +232,11 @@ class Game:
     sheet: Sheet | None = field(init=False, default=None)  # that its cards come from
 
     def __post_init__(self) -> None:
+        folder = self.program.folder if self.program else Path()
+        settle(self, decks={name: read_list(name, own, folder, self._count) for name, own in self.decks.items()})
         settle(self, uninherited=[find(name, self.trait, "trait") for name in as_list(self.uninherited)])
         if not callable(self.cards):
-            self._take_cards_from(Path(self.cards))
+            self._take_cards_from(folder / self.cards)
         settle(self, **{verb: kernel(getattr(self, verb)) for verb in VERBS if inspect.isfunction(getattr(self, verb))})
         words = [word if isinstance(word, Word | ScriptWord) else Word(word) for word in self.words]
         for word in words:
@@ -257,16 +265,21 @@ class Game:
             settle(self, best_score=find(self.best_score, (HIGHEST, LOWEST), "best_score"))
         roles = self.roles if isinstance(self.roles, Mapping) else dict.fromkeys(as_list(self.roles), "")
         if len(roles) == 1 or len(roles) > MAX_ROLES or len({fold(str(name)) for name in roles}) < len(self.roles):
-            raise PakliError(f"a game with roles has 2 to {MAX_ROLES} of them, each with a name of its own.")
+            raise PakliError(
+                f"a game with {self.role_word}s has 2 to {MAX_ROLES} of them, each with a name of its own."
+            )
         settle(self, roles={str(name): str(meaning or "") for name, meaning in roles.items()})
+        if roles:
+            settle(
+                self, rules=[*self.rules, *casting_rules([*self.roles], self.role_word, self.max_players, self.rules)]
+            )
         cards = self.own_cards({rule.name: rule.default for rule in self.rules}) if self.script else ()
         known = [*self.endings, *(x.name for x in self.decisions), *(x.name for x in cards), *self.kinds]
         settle(self, rare=[find(name, known, "ending, decision or card in rare") for name in as_list(self.rare)])
 
-    def _take_cards_from(self, file: Path) -> None:
+    def _take_cards_from(self, path: Path) -> None:
         """A sheet beside the game's file. Its kinds follow any that are declared."""
-        path, name = self.program.folder / file if self.program else file, file.name
-        settle(self, sheet=self.read_sheet(read_data(path, name), name))
+        settle(self, sheet=self.read_sheet(read_data(path, path.name), path.name))
         kinds = sorted({card.kind for card in self.own_cards({})} - self.kinds.keys())
         settle(self, kinds={**self.kinds, **dict.fromkeys(kinds, "")})
 
@@ -276,22 +289,57 @@ class Game:
     def own_cards(self, rules: Mapping[str, Any]) -> Sequence[Card]:
         """Before a user's sheet or edits."""
         if callable(self.cards):
-            return self.cards(rules)
+            return with_lists(self.cards(rules), self.decks, self._count)
         assert self.sheet
-        deck = Deck(self.trait, self.kinds, [])
+        for name in (name for name, own in self.decks.items() if own is not None and name in self.sheet.table.columns):
+            raise PakliError(f"the deck {name} has a list, and a column in {self.sheet} too. Keep one.")
+        deck = CardPool(self.trait, self.kinds, [], lists=self.decks)
         lay_out(deck, self.sheet, inventing=True)
-        return [replace(deck.cards[key], kind=deck.proper_kind(deck.cards[key].kind)) for key in deck.keys]
+        cards = [replace(deck.cards[key], kind=deck.proper_kind(deck.cards[key].kind)) for key in deck.keys]
+        return with_lists(cards, self.decks, self._count)
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return [sheet for sheet in (self.sheet, *self.decks.values()) if isinstance(sheet, Sheet)]
+
+    @property
+    def _count(self) -> Rule:
+        return copies_trait(self.capacity.largest.cards)
 
     @functools.cached_property
     def trait(self) -> dict[str, Rule]:
         """All that can be set of a card, `copies` first. A bare name stands for any number that its field can hold."""
-        traits = {COPIES: copies_trait(self.capacity.largest.cards)}
+        traits = {COPIES: copies_trait(self.capacity.largest.cards, bool(self.decks))}
         for trait in self.traits:
             own = trait if isinstance(trait, Rule) else Rule(trait, 0, "", low=-(2**15), high=2**15 - 1)
             if not -(2**15) <= (own.low or 0) <= (own.high or 0) < 2**15:
                 raise PakliError(f"the range of trait '{own.name}' is too wide: keep it from -32,768 to 32,767.")
             traits[own.name] = own
+        for name in self.decks:
+            if taken := match(name, [*traits, KIND, LIKE, "name"]):
+                raise PakliError(f"the deck {name} is named like the column {taken} of the cards. Rename the deck.")
+            traits[name] = replace(self._count, name=name, default=0, meaning=f"how many the deck {name} holds")
         return traits
+
+    @functools.cached_property
+    def effects(self) -> dict[str, Language]:
+        return {name: language for name, trait in self.trait.items() if (language := language_of(trait))}
+
+    @functools.cached_property
+    def amounts(self) -> dict[str, Rule]:
+        """`EFFECT.VERB` is a number that each card has too: the sum of that verb's amounts in that effect."""
+        names = [(effect, verb) for effect, language in self.effects.items() for verb in language.verbs]
+        return {f"{x}.{verb}": Rule(f"{x}.{verb}", 0, f"its {verb} in {x}", low=0, high=0) for x, verb in names}
+
+    @functools.cached_property
+    def columns(self) -> dict[str, str]:
+        """The field of the rules for each trait and amount. A script's gives way to any other of its name."""
+        taken = {*self._rule_fields, *self.derived} if self.capacity.of_script else set()
+        fields: dict[str, str] = {}
+        for name in (*self.trait, *self.amounts):
+            fields[name] = unused(name, taken) if self.capacity.of_script else name
+            taken.add(fields[name])
+        return fields
 
     @property
     def has_typed_traits(self) -> bool:
@@ -299,8 +347,9 @@ class Game:
 
     @property
     def most_kinds(self) -> int:
-        """Records have room for new kinds, so that those need no compiling."""
-        return len(self.kinds) + MAX_NEW_KINDS
+        """Records have room for new kinds, so that those need no compiling. Nor do most new rows of a sheet."""
+        most = len(self.kinds) + MAX_NEW_KINDS
+        return -(-most // MAX_NEW_KINDS) * MAX_NEW_KINDS if self.capacity.of_script and self.sheet else most
 
     def _linked(self, rule: Rule) -> Rule:
         """A rule with those that it replaces under their proper names."""
@@ -319,11 +368,22 @@ class Game:
             raise PakliError(explain(error, self.program.name if self.program else self.title)) from error
 
     def words_on(self, card: Card) -> list[str]:
-        """What a printed card says: the game's words for it, or else each trait that it has."""
+        """What a printed card says: the game's words for it, or else its traits, effects and texts."""
         if self.say_card:
             return [str(line) for line in as_list(self.call(self.say_card, card) or ())]
-        own = {name: value for name, value in card.traits.items() if value or self.trait[name].default}
-        return [f"{name}: {show(value)}" for name, value in own.items()]
+        lines = []
+        for name, value in card.traits.items():
+            trait = self.trait[name]
+            if name in self.effects:
+                sentences = self.effects[name].words(value)
+                if sentences and trait.meaning and len(self.effects) > 1:
+                    sentences[0] = f"{trait.meaning[0].upper()}{trait.meaning[1:]}: {sentences[0]}"
+                lines += sentences
+            elif trait.parse is free_text:
+                lines += value.splitlines()
+            elif (value or trait.default) and name not in self.decks and not (trait.choices and value == "none"):
+                lines.append(f"{name}: {show(value)}")
+        return lines
 
     def importable(self) -> contextlib.AbstractContextManager[None]:
         """While the game is compiled, its modules must be found by name."""
@@ -345,6 +405,10 @@ class Game:
     @property
     def max_players(self) -> int:
         return max(self.rule["players"].values) if "players" in self.rule else self.players
+
+    @property
+    def role_word(self) -> str:
+        return "deck" if len(self.decks) > 1 else "role"
 
     @property
     def score_sign(self) -> int:
@@ -406,23 +470,25 @@ class Game:
             hidden if self.script else {},  # its end is seldom in use
         )
 
+    @property
+    def _rule_fields(self) -> list[str]:
+        return ["players", "cards", "deck", KIND, *(rule.field for rule in self.rules if not rule.parse)]
+
     @functools.cached_property
     def rules_type(self) -> np.dtype[Any]:
         """A script's own fields come first, where its code finds them without knowing the game."""
-        settable, width = (
-            [rule for rule in self.rules if not rule.parse and rule.name != "players"],
-            self.capacity.width,
-        )
+        settable, width = [x for x in self.rules if not x.parse and x.name != "players"], self.capacity.width
         sides = {"sides_": int, **dict.fromkeys(("side_of_", "seats_of_", "weight_of_"), (int, self.max_players))}
         kind = np.int16 if self.capacity.of_script else np.int8
         return record(
             {**self.derived, "facts_": FACTS} if self.script else {},
             {"players": int, "cards": int, "deck": self.capacity.pile, "kind": (kind, width)},
             *({rule.field: bool if isinstance(rule.default, bool) else int} for rule in settable),
-            dict.fromkeys(self.trait, (np.int16, width)),
+            dict.fromkeys(self.columns.values(), (np.int16, width)),
             # The engine's own. A new card has its model's `kind`, but is counted under a kind of its own.
             {"kinds_in_all_": int, "own_kind_": (np.int16, width), "kind_tag_": (int, width)},
             sides if self.may_have_sides else {},
+            {"mirror_": int, "pinned_": (int, self.max_players)} if self.may_have_roles else {},
             {} if self.script else self.derived,
         )
 

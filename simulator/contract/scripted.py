@@ -67,6 +67,8 @@ class Scripted(Protocol):
 
     verbs: ScriptVerbs
     digest: str
+    counts_turns: bool
+    has_choices: bool
     words: Sequence[Any]
     unread: Sequence[str]
 
@@ -83,4 +85,4 @@ class Scripted(Protocol):
 
     def faults(self, setup: Any, states: np.ndarray) -> Iterable[tuple[int, str]]: ...
     def without_addresses(self, rules: np.ndarray) -> bytes: ...
-    def trouble(self, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...
+    def trouble(self, setup: Any, state: Any) -> tuple[str | None, tuple[str, int] | None]: ...

@@ -1,5 +1,9 @@
-"""What a user may set: a game's rules, a `sheet`, and `card.NAME.TRAIT`. A game's own rule goes before the others."""
+"""What a user may set: a game's rules, a `sheet`, `card.NAME.TRAIT` and `card.NAME.EFFECT.VERB`.
 
+A game's own rule goes before the others. A deck is a trait, and `deck.DECK.NAME` is another way to write its key.
+"""
+
+import re
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any
@@ -38,6 +42,9 @@ def card_key(game: Game, key: str) -> tuple[str, str] | None:
     for own in game.trait if trait not in game.trait else ():  # a trait's name may hold a dot
         if key.endswith(f".{own}"):
             name, trait = key.removeprefix(CARD).removesuffix(f".{own}"), own
+    owner, _, effect = name.rpartition(".")
+    if owner and match(effect, game.effects):
+        name, trait = owner, f"{effect}.{trait}"
     return (name, trait) if key.startswith(CARD) and key not in game.rule else None
 
 
@@ -48,16 +55,20 @@ def setting(game: Game, typed: str) -> tuple[str, Rule]:
     if fold(typed) == SHEET:
         return SHEET, SHEET_RULE
     head, _, rest = typed.strip().partition(".")
+    if fold(head) in ("deck", "decks") and "." in rest and game.decks:
+        with within(typed):
+            head, rest = "card", f"{rest.partition('.')[2]}.{find(rest.partition('.')[0], game.decks, 'deck')}"
     if fold(head) != "card":
         if fold(head) == "cards" and "." in rest:
             raise PakliError(f"unknown rule '{typed}'. Did you mean 'card.{rest}'?")
         find(typed, [*game.rule, SHEET], "rule")
-    name, trait = card_key(game, CARD + rest) or ("", "")
-    if name[:1] in ("'", '"') and name.endswith(name[0]):
-        name = name[1:-1]
+    name, trait = card_key(game, CARD + re.sub(r"""^(["'])(.*)\1(?=\.)""", r"\2", rest)) or ("", "")
     if not (name := " ".join(name.split())):
         raise PakliError(f"'{typed}' lacks a card or a trait. Write card.NAME.TRAIT, such as card.NAME.copies.")
     with within(typed):
+        if "." in trait and (effect := match(trait.partition(".")[0], game.effects)):
+            amount = game.effects[effect].setting(trait.partition(".")[2])
+            return f"{CARD}{fold(name)}.{effect}.{amount.name}", amount
         trait = find(trait, dict.fromkeys([*game.trait, LIKE]), "trait")
     return (
         (f"{CARD}{fold(name)}.{trait}", game.trait[trait])
@@ -78,7 +89,9 @@ def read_rules(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
     return rules
 
 
-def merged(rules: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Both have proper keys. Only a new card's `like` can be spelt in two ways."""
+def merged(game: Game, rules: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Both have proper keys. Only a new card's `like` can be spelt in two ways. A new effect has its own amounts."""
     likes = {fold(key) for key in changes if key.startswith(CARD) and key.endswith(f".{LIKE}")}
-    return {key: value for key, value in rules.items() if key in changes or fold(key) not in likes} | dict(changes)
+    effects = {key for key in changes if (about := card_key(game, key)) and about[1] in game.effects}
+    replaced = [key for key in rules if fold(key) in likes or key.rpartition(".")[0] in effects]
+    return {key: value for key, value in rules.items() if key in changes or key not in replaced} | dict(changes)

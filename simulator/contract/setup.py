@@ -3,7 +3,8 @@
 import copy
 import functools
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.decks import COPIES, Card, Deck, value_of
+from simulator.contract.casting import ALWAYS, MIRRORS, NEVER, read_casting
+from simulator.contract.decks import COPIES, LIKE, Card, CardPool, value_of
 from simulator.contract.game import MAX_FACES, Decision, Game
 from simulator.contract.records import Fields
-from simulator.contract.settings import SHEET, card_key, merged, read_rules
+from simulator.contract.settings import CARD, SHEET, card_key, merged, read_rules
 from simulator.contract.sheets.cards import Sheet, lay_out
 from simulator.contract.sides import read_sides
 from simulator.files.errors import PakliError, within
@@ -57,8 +59,9 @@ def _data_here(name: str) -> bytes:
 class Setup:
     """`values` holds every rule by name, `cards` the different cards, and `rules` the record that kernels read.
 
-    A script's `game` has room for this deck. `copies` says how many cards of each kind the deck holds, new kinds last.
-    `fetch` reads a sheet by its name.
+    `deck` has the cards of every game, `lists` those of each deck that a seat may bring, and `size` is the most that
+    come to the table. A script's `game` has room for those. `copies` says how many cards of each kind the box holds,
+    new kinds last. `fetch` reads a sheet by its name.
     """
 
     def __init__(
@@ -79,24 +82,58 @@ class Setup:
         with within(game.program.name if game.program else game.title):
             sides = game.call(game.sides, self.values) if callable(game.sides) else game.sides
             self.sides = read_sides(sides, self.players)
+        self.casting = read_casting(game.rules, self.values, list(game.roles), self.players)
         self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
-        self.deck = [number for number, card in enumerate(self.cards) for _ in range(card.copies)]
-        self.copies = {kind: sum(c.copies for c in self.cards if c.kind == kind) for kind in self.edited.all_kinds()}
+        self.deck, self.lists = self._listed(COPIES), [self._listed(name) for name in game.decks]
+        self.size = len(self.deck) + self.players * max(map(len, self.lists), default=0)
+        self.copies = dict.fromkeys(self.edited.all_kinds(), 0)
+        for card in self.cards:
+            self.copies[card.kind] += self.in_box(card)
         self.moves = max(self.first_other_move(d) + len(d.move_names(self.players)) for d in game.decisions)
         self._check_size()
+        self._check_lists()
         if game.script:
             self.moves = game.script.moves(len(self.cards), self.spare_copies, self.moves)
-            self.game = game.script.with_room(len(self.deck), max(self.moves, len(self.cards)))
+            self.game = game.script.with_room(self.size, max(self.moves, len(self.cards)))
         self.record = np.zeros(1, self.game.rules_type)
         self.rules = Fields(self.record[0])
         self._fill()
 
+    def _listed(self, count: str) -> list[int]:
+        return [number for number, card in enumerate(self.cards) for _ in range(value_of(card, count))]
+
+    def in_box(self, card: Card) -> int:
+        """A game's only deck is there once for each seat."""
+        in_decks = sum(card.traits[name] for name in self.game.decks)
+        return int(card.copies + in_decks * (self.players if len(self.game.decks) == 1 else 1))
+
+    @functools.cached_property
+    def _kinds_in_lists(self) -> list[Counter[str]]:
+        return [Counter(self.cards[number].kind for number in own) for own in (self.deck, *self.lists)]
+
+    def dealt_share(self, kind: str) -> float:
+        """Its part of the cards that a hand comes from. Each deck counts by how much the kind varies in its hands."""
+        (common, _), *shares = ((kinds[kind], kinds.total()) for kinds in self._kinds_in_lists)
+        if not any(0 < copies < size for copies, size in shares):
+            return common / max(1, len(self.deck))
+        weights = [copies * (1 - copies / size) for copies, size in shares]
+        return float(np.average([copies / size for copies, size in shares], weights=weights))
+
+    def _check_lists(self) -> None:
+        game = self.game
+        for name, own in zip(game.decks, self.lists, strict=True):
+            if not own:
+                raise PakliError(f"the deck {name} has no cards. Give the sheet a column '{name}' with their counts.")
+            cards = [replace(self.cards[number], copies=own.count(number)) for number in own]
+            if problem := game.call(game.check_deck, cards, self.values):
+                raise PakliError(f"the deck {name}, of {len(own)} cards, is not legal: {str(problem).rstrip('.')}.")
+
     def _check_size(self) -> None:
         largest, is_script = self.game.capacity.largest, self.game.script is not None
         for count, what, most, mend in (
-            (len(self.deck), "cards in all", largest.cards, "Use fewer copies"),
+            (self.size, "cards in all", largest.cards, "Use fewer copies"),
             (len(self.cards), "different cards", min(MAX_FACES, largest.moves), "Leave some out, or merge like ones"),
             (self.moves, "moves in one decision", largest.moves, "Split it into two"),
         ):
@@ -114,13 +151,30 @@ class Setup:
 
     @property
     def spare_copies(self) -> int:
-        """The cards that are not the first of their face."""
-        return len(self.deck) - len(set(self.deck))
+        """The most cards that are not the first of their face."""
+        return self.size - len(set(self.deck))
+
+    def cards_with(self, roles: Sequence[int]) -> list[int]:
+        """All that come to the table when the seats have these roles."""
+        brought = (self.lists[role if self.lists[1:] else 0] for role in roles[: self.players if self.lists else 0])
+        return [*self.deck, *(card for own in brought for card in own)]
+
+    @property
+    def possible_roles(self) -> list[int]:
+        return self.casting.possible(len(self.game.roles), self.players)
 
     @property
     def tells_roles_apart(self) -> bool:
-        """Not if all of them are always at the table and share its result."""
-        return bool(self.game.roles) and not (self.sides.against_game and self.players >= len(self.game.roles))
+        """Not if all of them are always at the table and share its result, or if rivals always have the same one."""
+        roles, mirror = len(self.possible_roles), self.casting.mirror
+        if self.sides.against_game:
+            return roles > 1 and (self.players < roles or (mirror != NEVER and len(self.casting.pinned) < self.players))
+        return roles > 1 and mirror != ALWAYS
+
+    @property
+    def ranks_roles(self) -> bool:
+        """A pinned role's result is also its seat's."""
+        return self.tells_roles_apart and not self.casting.pinned
 
     @property
     def sheet(self) -> Sheet | None:
@@ -129,18 +183,19 @@ class Setup:
     @functools.cached_property
     def in_deck(self) -> dict[str, Card]:
         """The cards that have any copies, by their key."""
-        return {key: card for key, card in zip(self.edited.keys, self.cards, strict=True) if card.copies}
+        return {key: card for key, card in zip(self.edited.keys, self.cards, strict=True) if self.in_box(card)}
 
     @property
     def changes_cards(self) -> bool:
         """Whether it has a sheet, or sets a card's trait."""
         return bool(self.sheet) or any(card_key(self.game, key) for key in self.given)
 
-    def _edited(self) -> Deck:
+    def _edited(self) -> CardPool:
         game = self.game
         edits = {key: value for name, value in self.given.items() if (key := card_key(game, name))}
         spare = [_proper(card, game) for card in game.spare_cards] if self.changes_cards else []
-        deck = Deck(game.trait, game.kinds, [_proper(card, game) for card in self.declared], spare, game.uninherited)
+        own = [_proper(card, game) for card in self.declared]
+        deck = CardPool(game.trait, game.kinds, own, spare, game.uninherited, game.decks)
         if self.sheet:
             game.call(lay_out, deck, self.sheet, bool(game.sheet))
         deck.edit(edits)
@@ -161,13 +216,19 @@ class Setup:
             for side, seats in enumerate(self.sides.seats):
                 rules.seats_of_[side] = sum(1 << seat for seat in seats)
                 rules.weight_of_[side] = self.sides.scale // len(seats)
+        if game.may_have_roles:
+            rules.mirror_ = MIRRORS.index(self.casting.mirror)
+            rules.pinned_ = [self.casting.pinned.get(seat, -1) for seat in range(game.max_players)]
         rules.kind[:] = rules.own_kind_[:] = rules.kind_tag_[:] = -1
         for number, (key, card) in enumerate(zip(deck.keys, self.cards, strict=True)):
             rules.kind[number] = min(kinds.index(self._model(key).kind), np.iinfo(rules.kind.dtype).max)
             rules.own_kind_[number], rules.kind_tag_[number] = kinds.index(card.kind), tag_of(game, card.kind)
             for name, trait in game.trait.items():
                 if isinstance(value := value_of(card, name), int) or not trait.parse:
-                    rules[name][number] = trait.encode(value)
+                    rules[game.columns[name]][number] = trait.encode(value)
+            for effect, language in game.effects.items():
+                for verb, total in language.totals(card.traits[effect]).items():
+                    rules[game.columns[f"{effect}.{verb}"]][number] = max(-(2**15), min(total, 2**15 - 1))
         game.call(game.derive, rules, self.as_declared)
 
     def _model(self, key: str) -> Card:
@@ -197,12 +258,19 @@ class Setup:
         if not (about := card_key(self.game, key)):
             return self.values.get(key, self.sheet)
         deck, (name, trait) = self.edited, about
-        if trait not in deck.traits:
+        if trait == LIKE and LIKE not in deck.traits:
             raise PakliError("a new card's model cannot be searched. Make it under [rules], and search its copies.")
         if trait == COPIES and name in deck.spare.keys() - deck.cards.keys():
             return 0
-        values = [value_of(deck.cards[key], trait) for key in deck.named(name)]
+        values = [deck.value(key, trait) for key in deck.named(name)]
         return values[0] if values.count(values[0]) == len(values) else None
+
+    def source_of(self, number: int, trait: str) -> str:
+        """Where a card has a trait from, for a message."""
+        key, card = self.edited.keys[number], self.cards[number]
+        sheets = [] if f"{CARD}{key}.{trait}" in self.given else filter(None, (self.sheet, self.game.sheet))
+        cells = (sheet.cell_of(card.name, trait) for sheet in sheets)
+        return next(filter(None, cells), f"card '{card.name}': {trait}")
 
     def plays_like(self, other: "Setup") -> bool:
         return self.values == other.values and self.in_deck == other.in_deck
@@ -228,6 +296,7 @@ class Setup:
             "event": game.events,
             "side": self.sides.names,
             "role": game.roles,
+            "deck": game.decks,
         }
         for what, names in named.items():
             for name in names:
@@ -242,4 +311,4 @@ class Setup:
         return self.cards[first] if first < self.first_other_move(self.game.decisions[state.table.decision]) else None
 
     def changed(self, changes: Mapping[str, Any]) -> "Setup":
-        return Setup(self.game, merged(self.given, read_rules(self.game, changes)), self.fetch)
+        return Setup(self.game, merged(self.game, self.given, read_rules(self.game, changes)), self.fetch)

@@ -149,7 +149,7 @@ def _erased_records(game: Game, script: ScriptVerbs) -> dict[str, Any]:
         "hidden": script.state,
     }
     rules = _whole("players", "cards", "kinds_in_all_", "own_kind_", "kind_tag_", "sides_", "side_of_", "seats_of_")
-    rules |= {"weight_of_": ..., "facts_": FACTS, **script.rules}
+    rules |= _whole("weight_of_", "mirror_", "pinned_") | {"facts_": FACTS, **script.rules}
     kept = {"state": state, "rules": rules}
     return {name: erased(dtype, kept.get(name, ...)) for name, dtype in _dtypes(game).items()}
 

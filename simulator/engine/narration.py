@@ -54,8 +54,8 @@ def _say_hands(setup: Setup, state: Any) -> list[str]:
 
 
 def say_roles(setup: Setup, state: Any) -> list[str]:
-    roles = list(setup.game.roles)
-    return [f"Seat {seat + 1} is {roles[state.table.roles[seat]]}." for seat in range(setup.players) if roles]
+    roles, has = list(setup.game.roles), "has the deck" if setup.game.role_word == "deck" else "is"
+    return [f"Seat {seat + 1} {has} {roles[state.table.roles[seat]]}." for seat in range(setup.players) if roles]
 
 
 def minds_viewer(wording: Any) -> bool:
@@ -119,7 +119,7 @@ def _where(setup: Setup, state: Any, trace: Any) -> str:
         position = say_position(setup, Fields(state))
     except (TypeError, PakliError):  # the game's way of telling it is broken too
         position = _say_hands(setup, Fields(state))
-    slipped = setup.game.script and setup.game.script.trouble(state)[0]  # between two choices
+    slipped = setup.game.script and setup.game.script.trouble(setup, state)[0]  # between two choices
     lines = [f"{deal}, after {table['turns']} turns{'' if slipped else f'; {asked}'}."]
     lines += [f"  {line}" for line in position]
     if setup.given:
@@ -158,7 +158,7 @@ def explaining(setup: Setup, seating: Seating, states: np.ndarray, traces: np.nd
         state, trace, line = states[in_hand[0]], traces[in_hand[0]], take_failed_line()
         known = str(error) if isinstance(error, Misdeal | BadNumber) else _FAULTS.get(type(error))
         if setup.game.script and not trace["counts"]["choosing"]:
-            slip, line = setup.game.script.trouble(state)
+            slip, line = setup.game.script.trouble(setup, state)
             known = slip or known
         raised = f"raised {type(error).__name__}: {error}"
         if not trace["counts"]["choosing"]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.contract.casting import ALWAYS, MIRRORS, NEVER
 from simulator.contract.game import MAX_PLAYERS, MAX_ROLES
 from simulator.contract.records import Rules, State, record
 from simulator.contract.streams import begin, below, mix, spare_stream
@@ -13,6 +14,27 @@ from simulator.jit.compiling import kernel
 from simulator.jit.machine import finder, local
 
 CAST = record({"roles": (np.int8, MAX_PLAYERS)})
+_NEVER, _ALWAYS = MIRRORS.index(NEVER), MIRRORS.index(ALWAYS)
+
+
+@kernel
+def _take(pool: Any, size: int, place: int) -> int:
+    role = pool[place] + 0
+    pool[place] = pool[size - 1]
+    return role
+
+
+@kernel
+def _without_pinned(pool: Any, size: int, rules: Rules) -> int:
+    """Take each pinned role out of the pool once, if it is there. Gives the new size."""
+    left = size
+    for seat in range(rules.players):
+        for place in range(left):
+            if pool[place] == rules.pinned_[seat]:
+                _take(pool, left, place)
+                left -= 1
+                break
+    return left
 
 
 def caster(model: Model) -> Any:
@@ -23,7 +45,8 @@ def caster(model: Model) -> Any:
 
     @kernel
     def cast(state: State, rules: Rules, seating: Any, number: int, key: int) -> None:
-        """Give each seat a role: the seating's for this deal, or else a random one from as few sets as will do."""
+        """Give each seat a role: the seating's for this deal, its pinned one, or else a random one. Without mirror
+        matches, those come from as few sets as will do."""
         players, roles = rules.players, facts(rules).roles
         if not roles:
             return
@@ -36,9 +59,19 @@ def caster(model: Model) -> Any:
         begin(luck, mix(key, -2), 0)
         for place in range(size):
             pool[place] = place % roles
+        left, shared = _without_pinned(pool, size, rules), -1
         for seat in range(players):
-            place = below(luck, size - seat)
-            state.table.roles[seat], pool[place] = pool[place], pool[size - seat - 1]
+            shared = max(shared, rules.pinned_[seat])
+        for seat in range(players):
+            if rules.pinned_[seat] >= 0:
+                role = rules.pinned_[seat] + 0
+            elif rules.mirror_ == _NEVER:
+                role = _take(pool, left, below(luck, left))
+                left -= 1
+            else:
+                role = shared if rules.mirror_ == _ALWAYS and shared >= 0 else below(luck, roles)
+            state.table.roles[seat] = role
+            shared = role
 
     return cast
 

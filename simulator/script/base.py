@@ -5,7 +5,7 @@ from typing import Any
 
 from simulator.script.permitted import Written
 from simulator.script.pieces import Player, number_of, seats_of
-from simulator.script.runtime import asking
+from simulator.script.runtime import asking, knowing
 from simulator.script.runtime.memory import ANNOUNCED, DICE, LIMIT, OVERFLOW, ROLLED, Memory, ScriptError
 
 END = "end"
@@ -110,7 +110,7 @@ class Script(Written):
 
     def announce(self, number: int) -> int:
         """Say a number aloud, though it comes from hidden cards."""
-        self._t.announced = (31 * self._t.announced + number) % LIMIT
+        knowing.say_aloud(self._t, number)
         self._t.jot(ANNOUNCED, number)
         return number
 

@@ -1,10 +1,11 @@
-"""What a script declares in its classes, besides zones: rules and traits."""
+"""What a script declares in its classes, besides zones and effects: rules, traits, lasting marks and decks."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from simulator.contract import rules
+from simulator.contract.effects.language import free_text
 from simulator.files.errors import PakliError
 from simulator.script.permitted import Written
 
@@ -18,7 +19,7 @@ def _declaration(default: Any, meaning: str, keywords: dict[str, Any]) -> rules.
     elif type(default) is not bool and not keywords.get("parse") and not keywords.get("choices"):
         raise PakliError(
             f"the default {default!r} is no whole number, True or False. For text, list all its values, as in "
-            'choices=["red", "blue"].'
+            'choices=["red", "blue"]. A text that is only printed on a card is Trait("").'
         )
     return rules.Rule("", default, meaning, **keywords)
 
@@ -34,7 +35,10 @@ class Rule(Written):
 
 
 class Trait(Written):
-    """Something printed on every card. Unless it is `inherited`, a new card does not take it from its model."""
+    """Something printed on every card. Unless it is `inherited`, a new card does not take it from its model.
+
+    With the default "" it is free text, which play cannot read.
+    """
 
     def __init__(
         self,
@@ -47,7 +51,8 @@ class Trait(Written):
         inherited: bool = True,
     ) -> None:
         given = {name: value for name, value in (("low", low), ("high", high)) if value is not None}
-        self._rule = _declaration(default, meaning, {"choices": choices, **given})
+        is_text = {"parse": free_text, "limits": "any text"} if default == "" and not choices else {}
+        self._rule = _declaration(default, meaning, {"choices": choices, **given, **is_text})
         self._inherited = inherited
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -58,3 +63,24 @@ class Trait(Written):
 
     def __set__(self, card: Any, value: Any) -> None:
         raise AttributeError(f"{self._rule.name} is printed on the card, and cannot be changed")
+
+
+class Deck:
+    """One that a player may bring. Without `cards`, it is the sheet's column of its name."""
+
+    def __init__(self, meaning: str = "", *, cards: Any = None) -> None:
+        if not isinstance(meaning, str) or meaning.lower().endswith((".txt", ".csv", ".tsv", ".xlsx")):
+            raise PakliError('a Deck is given its meaning, and then any list, as in Deck("quick", cards="fire.txt").')
+        self._meaning, self._cards = meaning, cards
+
+
+class Lasting:
+    """A mark that stays when its card moves, and is hidden whenever the card's face is."""
+
+    def __init__(self, first: int | str | None) -> None:
+        if not isinstance(first, int | str | None):
+            raise PakliError("Lasting takes the mark's first value: a number, True or False, a text or None.")
+        self._first = first
+
+    def __get__(self, card: Any, owner: type) -> Any:
+        return self if card is None else self._first

@@ -27,12 +27,15 @@ from simulator.script.compiler.driver import CompilationUnit, shared_runtime
 from simulator.script.compiler.emit import Target, emit
 from simulator.script.compiler.ir import Line
 from simulator.script.compiler.lowering.attributes import type_of_rule
+from simulator.script.compiler.lowering.outlining import TOO_DEEP
 from simulator.script.compiler.storage import TOO_LONG
 from simulator.script.compiler.types import TEXT, Type
+from simulator.script.effects.bytecode import say_effect
 from simulator.script.observing.observables import observables_of
 from simulator.script.outline import CARD, GAME, Outline
 from simulator.script.pieces import Card
-from simulator.script.runtime.memory import FAILED, FIELDS, MAX_TWINS, OWN
+from simulator.script.runtime.asking import EFFECT
+from simulator.script.runtime.memory import ENDLESS, FAILED, FIELDS, MAX_DEPTH, MAX_TWINS, OWN
 from simulator.script.telling import Teller
 from simulator.script.words import words_of
 
@@ -53,29 +56,41 @@ def _meanings(given: Any, used: Mapping[str, int], what: str) -> dict[str, str]:
     return {name: meanings.get(name) or usual.get(name, name) for name in used}
 
 
+def _with_effect(setup: Setup, own: Any, problem: str) -> str:
+    if own["step"] and problem == TOO_DEEP:
+        effect = say_effect(setup, own["step"])
+        return f"effects set each other off over {MAX_DEPTH} deep, in {effect}. Change a cell, or let a verb stop it"
+    if own["step"]:
+        return f"in {say_effect(setup, own['step'])}, {problem}"
+    is_blamed = own["last_effect"] and problem == ENDLESS
+    return f"{problem}. It last carried out {say_effect(setup, own['last_effect'])}" if is_blamed else problem
+
+
 class _Source:
     """A script, as far as that is the same for decks of all sizes. `builds` has its code for each capacity."""
 
     def __init__(self, outline: Outline, name: str) -> None:
         self.outline, self.name, self.file = outline, name, programs.running.get()
-        for taken in outline.traits.keys() & {"name", "kind", "copies"}:
-            raise PakliError(f"every card has its {taken} already. Give the trait another name.")
         self.parts: dict[str, Any] = {
             "rules": outline.rules,
             "cards": outline.sheet or outline.cards,
-            "traits": [trait._rule for trait in outline.traits.values()],
-            "uninherited": [name for name, trait in outline.traits.items() if not trait._inherited],
+            "traits": [*(x._rule for x in outline.traits.values()), *outline.effects.values(), *outline.texts.values()],
+            "uninherited": outline.uninherited,
         }
         self.parts |= {name: getattr(verbs, name) for name in ("deal", "legal", "apply", "standing", "resample")}
+        self.parts["decks"] = {name: deck._cards for name, deck in outline.decks.items()}
         bare = Game(name, endings={}, capacity=_LARGEST, **self.parts)
+        self.parts["decks"] = bare.decks
         cards = bare.own_cards({rule.name: rule.default for rule in outline.rules})
         self.parts["kinds"] = dict.fromkeys(bare.kinds or (card.kind for card in cards), "")
         self.unit = CompilationUnit(outline, self._printed([card.name for card in cards]))
-        self.teller, self.words = Teller(self.unit), words_of(self.unit)
+        self.teller, self.words = Teller(self.unit), words_of(self.unit, list(bare.columns))
         self.builds: dict[Capacity, CompiledScript] = {}
         decisions = [choice.decision(outline.seats) for choice in self.unit.choices]
         declared = max(len(cards) * x.picks_card + len(x.move_names(outline.seats)) for x in decisions)
         size = sum(card.copies for card in cards if isinstance(card.copies, int))
+        brought = [sum(x for card in cards if isinstance(x := card.traits.get(name), int)) for name in bare.decks]
+        size += outline.seats * max(brought, default=0)
         moves = max(len(cards), self.moves(len(cards), size - sum(bool(card.copies) for card in cards), declared))
         self.usual = Capacity(_least(_CARDS, size), _least(_MOVES, moves), of_script=True)
 
@@ -111,6 +126,7 @@ class CompiledScript:
         self._source, self.raised, outline = source, threading.local(), source.outline
         self.outline, self.unit, self.teller = outline, source.unit, source.teller
         self.words: Sequence[Any] = source.words
+        self.counts_turns, self.has_choices = self.unit.counts_turns, any(not x.only_counts for x in self.unit.choices)
         self.unread: Sequence[str] = ["twin_count", "twins", "first", "unplaced", "marks", "owners_on_offer", "filled"]
         self.frames = self.unit.frames(layout.longest_list(capacity))
         self.sizes = layout.sizes_of(self.unit, self.frames, capacity)
@@ -126,7 +142,8 @@ class CompiledScript:
         outline, unit, teller = self.outline, self.unit, self.teller
         declared = {"title": re.sub("(?<=[a-z])(?=[A-Z])", " ", outline.classes[GAME].__name__), **outline.declared}
         unasked = {END} & unit.named["ending"].keys()  # the loop in `play` may merely have a cap
-        declared["rare"] = [*as_list(declared.get("rare", ())), *unasked]
+        unasked |= {x.name for x in unit.choices if x.how == EFFECT or x.only_counts}  # no card need use `or`
+        declared["rare"] = [*as_list(declared.get("rare", ())), *sorted(unasked)]
         for what in ("ending", "event"):
             declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), unit.named[what], what)
         checks = inspect.isfunction(outline.own.get("check"))
@@ -143,6 +160,7 @@ class CompiledScript:
             words=[word for word in self.words if word.teaches],
             progress=verbs.progress if "progress" in outline.own else None,
             check=(lambda values: outline.under(values).check()) if checks else None,
+            check_deck=outline.check_deck if inspect.isfunction(outline.own.get("check_deck")) else None,
             derive=self._derive,
             say_move=teller.move,
             say_position=teller.position,
@@ -194,13 +212,14 @@ class CompiledScript:
         problem, line = self.unit.fault(code)
         return problem.format_map(self.sizes) if problem == TOO_LONG else problem, line
 
-    def trouble(self, state: Any) -> tuple[str | None, Line | None]:
+    def trouble(self, setup: Setup, state: Any) -> tuple[str | None, Line | None]:
         """What went wrong if the script failed, and the line of that or else of the choice that it is waiting at."""
         own = state["hidden"][OWN]
         if own["failure"] == UNCOMPILED:
             return self.raised.trouble
         if own["failure"]:
-            return self.fault(int(own["failure"]))
+            problem, line = self.fault(int(own["failure"]))
+            return _with_effect(setup, own, problem), line
         return None, self.unit.sites[own["site"]].line if own["site"] else None
 
 

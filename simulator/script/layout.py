@@ -1,5 +1,6 @@
 """Where a script's memory lies: in a field of the state, a field of the rules, and the engine's own fields."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -14,8 +15,9 @@ from simulator.files.names import fold
 from simulator.jit.masks import WIDE
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.frames import WORD, Frame, stack_bytes
+from simulator.script.effects.bytecode import ROOM_FOR_A_CELL
 from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
-from simulator.script.runtime.asking import PLACE
+from simulator.script.runtime.asking import PLACE, SECRET
 from simulator.script.runtime.memory import FIELDS, MAX_HINTS, MAX_PLACES, MAX_TWINS, Lookups, Position, Sizes
 from simulator.script.runtime.views import PARTS
 
@@ -41,6 +43,12 @@ def shown_name(outline: Outline, member: DeclaredZone | Variable) -> str:
     """In a view, what is shared makes way for what a player has of the same name."""
     shared = outline.members[GAME].get(member.name) is member
     return f"shared_{member.name}" if shared and member.name in outline.members["player"] else member.name
+
+
+def shown_places(unit: CompilationUnit) -> dict[Variable, int]:
+    """Where each variable that play sets begins among a view's values."""
+    counts = (1 if variable.owner == GAME else unit.outline.seats for variable in unit.shown)
+    return dict(zip(unit.shown, itertools.accumulate(counts, initial=0), strict=False))
 
 
 def spellings(unit: CompilationUnit, variable: Variable) -> tuple[str, ...]:
@@ -84,6 +92,11 @@ def sizes_of(unit: CompilationUnit, frames: Mapping[str, Frame], capacity: Capac
         "PILED": max(outline.supplies) + 1 if "piles" in features else 0,
         "VALUES": outline.slots,
         "MARKS": outline.marks,
+        "LASTING": sum(mark.lasts for mark in unit.marks),
+        "SECRETS": len(unit.named[SECRET]) * outline.seats,
+        "DECKS": len(outline.decks),
+        "EFFECTS": len(outline.effects),
+        "STEPS": 1 + len(outline.effects) * capacity.width * ROOM_FOR_A_CELL,
         "SHOWN": shown,
         "SHOWN_MARKS": len(unit.marks),
         "SHOWN_ROOM": shown + len(unit.marks) + 1,

@@ -2,21 +2,25 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from simulator.contract import decks, rules
+from simulator.contract import rules
+from simulator.contract.decks import Card as PrintedCard
+from simulator.contract.effects.language import Language, free_text
 from simulator.contract.game import MAX_PLAYERS
 from simulator.files.errors import PakliError, within
 from simulator.script.base import Script
-from simulator.script.declared import Rule, Trait
+from simulator.script.declared import Deck, Lasting, Rule, Trait
+from simulator.script.effects.declared import MAX_EFFECTS, Effect, is_verb, verbs_of
 from simulator.script.permitted import check_class, own_parts, refusal
 from simulator.script.pieces import Card, Player, PlayingCard, Zone
 
 GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
 FOR_THE_GAME = ("title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit")
+_DECLARED = (*FOR_THE_GAME, "cards")
 MAX_ZONES, MAX_VARIABLES = 16, 64  # of one class
 
 
@@ -38,6 +42,7 @@ class Variable:
     name: str
     slot: int
     first: Any
+    lasts: bool = False
 
 
 def _own_classes(module: ModuleType, base: type) -> list[type]:
@@ -67,7 +72,7 @@ def _attributes(kind: type) -> dict[str, Any]:
 def _check_declarations(kind: type) -> None:
     names: dict[int, str] = {}
     for name, value in _attributes(kind).items():
-        if base := next((base for base in (Zone, Rule, Trait) if isinstance(value, base)), None):
+        if base := next((base for base in (Zone, Rule, Effect, Trait) if isinstance(value, base)), None):
             if type(value) is not base:
                 problem = (
                     f"{name} is a {type(value).__name__}, but play has no class of your own for a {base.__name__}."
@@ -96,7 +101,10 @@ def _is_rules(value: Any) -> bool:
 
 
 class Outline:
-    """`members` has, for each class, what its attributes stand for: a zone, a Variable, a rule, or rules by key."""
+    """`members` has, for each class, what its attributes stand for: a zone, a Variable, a rule, or rules by key.
+
+    `traits` are those that play can read, and `verbs` have their methods.
+    """
 
     def __init__(self, module: ModuleType) -> None:
         self.classes: dict[str, type] = {GAME: _only(module, Script, Script), ZONE: Zone}
@@ -116,11 +124,14 @@ class Outline:
             if not inspect.isfunction(self.own.get(name)):
                 raise PakliError(f"{self.classes[GAME].__name__} needs the method `def {name}({example}):`. Add it.")
         self._for_setting_up = self.subclass(GAME, {"__setattr__": lambda *given: self._set_outside_play(*given)})
+        self.decks = {name: deck for name, deck in self.own.items() if isinstance(deck, Deck)}
+        if len(self.decks) > 1 and "roles" in self.own:
+            raise PakliError("a seat's deck is its role, so a game with several decks has no other. Take out roles.")
         self.sheet = self.own.get("cards") if isinstance(self.own.get("cards"), str | Path) else None
         listed = [] if self.sheet else self._listed({rule.name: rule.default for rule in self.rules})
         if self.classes[CARD] is Card and any(isinstance(card, PlayingCard) for card in listed):
             self.classes[CARD] = PlayingCard
-        self.traits = {name: x for name, x in _attributes(self.classes[CARD]).items() if isinstance(x, Trait)}
+        self._read_columns()
         self.places: list[DeclaredZone] = []
         self.variables: list[Variable] = []
         self.zones = self.slots = self.marks = 0
@@ -131,6 +142,28 @@ class Outline:
         owned = [place for place in self.places if not place.shared]
         self.supplies = {place.number for place in self.places if self._is_supply(place)}
         self.hand = next((place for place in owned if place.name == "hand"), owned[0] if owned else None)
+
+    def _read_columns(self) -> None:
+        columns = {name: x for name, x in _attributes(self.classes[CARD]).items() if isinstance(x, Trait)}
+        self.effects = {name: x._rule for name, x in columns.items() if isinstance(x, Effect)}
+        self.texts = {name: x._rule for name, x in columns.items() if x._rule.parse is free_text}
+        self.traits = {name: x for name, x in columns.items() if not x._rule.parse}
+        self.uninherited = [name for name, trait in columns.items() if not trait._inherited]
+        for taken in columns.keys() & {"name", "kind", "copies"}:
+            raise PakliError(f"every card has its {taken} already. Give the trait another name.")
+        for owner in (GAME, CARD):
+            for name in (name for name, member in _attributes(self.classes[owner]).items() if is_verb(member)):
+                raise refusal(self.classes[owner], name, f"{name} is a verb. Move it to the Player class.")
+        subjects = {name: tuple(x._rule.choices) for name, x in self.traits.items() if x._rule.choices}
+        self.verbs = dict(
+            verbs_of(self.classes[PLAYER], _attributes(self.classes[PLAYER]), {"name": (), "kind": ()} | subjects)
+        )
+        if self.effects and not self.verbs:
+            raise PakliError('effects need verbs. Put @verb("Draw {count}") on methods of the Player class.')
+        if len(self.effects) > MAX_EFFECTS:
+            raise PakliError(f"a card has at most {MAX_EFFECTS} effects. Let one serve two ends, with `if`.")
+        language = Language(list(self.verbs))
+        self.effects = {name: replace(rule, parse=language, limits="steps") for name, rule in self.effects.items()}
 
     @property
     def usual_start(self) -> DeclaredZone | None:
@@ -155,7 +188,7 @@ class Outline:
     def _read_members(self, owner: str) -> None:
         own, count = self.members[owner], self.seats if owner == PLAYER else 1
         for name, value in _attributes(self.classes[owner]).items():
-            home = GAME if isinstance(value, Rule) else CARD if isinstance(value, Trait) else owner
+            home = GAME if isinstance(value, Rule | Deck) else CARD if isinstance(value, Trait | Lasting) else owner
             if home != owner or (isinstance(value, Zone) and owner == CARD):
                 where = "the Card class" if home == CARD != owner else "the Script class"
                 raise PakliError(f"{name} is a {type(value).__name__}. Move it to {where}.")
@@ -165,8 +198,9 @@ class Outline:
                 own[name] = DeclaredZone(name, self.zones, value, owner == GAME)
                 self.places.append(own[name])
                 self.zones += count
-            elif isinstance(value, int | str | None) and not (owner == GAME and name in (*FOR_THE_GAME, "cards")):
-                own[name] = Variable(owner, name, self.marks if owner == CARD else self.slots, value)
+            elif isinstance(value, Lasting | int | str | None) and not (owner == GAME and name in _DECLARED):
+                slot, first = self.marks if owner == CARD else self.slots, getattr(value, "_first", value)
+                own[name] = Variable(owner, name, slot, first, isinstance(value, Lasting))
                 self.variables.append(own[name])
                 self.marks, self.slots = self.marks + (owner == CARD), self.slots + count * (owner != CARD)
         for sort, most, what in ((DeclaredZone, MAX_ZONES, "zones"), (Variable, MAX_VARIABLES, "variables")):
@@ -177,6 +211,7 @@ class Outline:
     def declared(self) -> dict[str, Any]:
         """What it says for `Game`, in the same words."""
         given = {name: self.own[name] for name in FOR_THE_GAME if name in self.own and name not in self.members[GAME]}
+        given |= {"roles": {name: deck._meaning for name, deck in self.decks.items()}} if len(self.decks) > 1 else {}
         return given | ({"sides": lambda values: self.under(values).sides()} if callable(given.get("sides")) else {})
 
     def subclass(self, owner: str, more: Mapping[str, Any]) -> type:
@@ -210,10 +245,14 @@ class Outline:
             _check_card(card, self.classes[CARD])
         return cards
 
-    def cards(self, values: Mapping[str, Any]) -> list[decks.Card]:
-        return [card._declared for card in self._listed(values)]
+    def cards(self, values: Mapping[str, Any]) -> list[PrintedCard]:
+        cards, usual = [card._declared for card in self._listed(values)], int(not self.decks)
+        return [replace(card, copies=usual) if card.copies is None else card for card in cards]
 
-    def described(self, card: decks.Card) -> Any:
+    def check_deck(self, cards: Sequence[PrintedCard], values: Mapping[str, Any]) -> Any:
+        return self.under(values).check_deck(list(map(self.described, cards)))
+
+    def described(self, card: PrintedCard) -> Any:
         """A card outside play, where only what is printed on it can be read."""
         piece: Any = object.__new__(self.classes[CARD])
         piece._declared = card

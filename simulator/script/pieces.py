@@ -10,9 +10,9 @@ from simulator.contract import decks
 from simulator.files.names import find
 from simulator.script.declared import Trait
 from simulator.script.permitted import Written
-from simulator.script.runtime import history, knowing, moving
-from simulator.script.runtime.asking import CHOOSE, PLAY, POINT, TURN
-from simulator.script.runtime.memory import AnyOrder, Memory
+from simulator.script.runtime import asking, history, knowing, moving
+from simulator.script.runtime.asking import BEGIN, CHOOSE, PLAY, POINT, SECRET, TURN
+from simulator.script.runtime.memory import AnyOrder, Memory, ScriptError
 
 SEEN_BY = ("all", "owner", "side", "others", "nobody")
 SUITS = ("clubs", "diamonds", "hearts", "spades")
@@ -49,10 +49,27 @@ def _audience(t: Memory, players: Any) -> int:
     return int((1 << t.players) - 1 if players is Ellipsis else seats_of(t, players))
 
 
+def _several(t: Memory, seat: int, name: str, options: Any, count: int, or_else: str | None, about: Any) -> Any:
+    """Each keeps the reference that it had at the start, so that no made-up world takes two of them for one card."""
+    t.number_of("feature", "several")
+    left = list(options)
+    chosen: list[Any] = []
+    takes_all = or_else is None and count >= len(left)
+    while left and len(chosen) < count:
+        t.picks_left = count - len(chosen)
+        picked = left[0] if takes_all else t.ask(seat, CHOOSE, name, left, or_else, about)
+        if picked is None:
+            break
+        chosen.append(left.pop(left.index(picked)))
+    t.picks_left = 0
+    return chosen
+
+
 class Card(Piece):
     """Made by a script, it stands for all the copies of one card in the deck. In play, each is one piece of card."""
 
-    def __init__(self, name: str, copies: int = 1, *, kind: str = "", **traits: Any) -> None:
+    def __init__(self, name: str, copies: Any = None, *, kind: str = "", **traits: Any) -> None:
+        """Without `copies` it has one, or in a game with decks none but theirs."""
         self._declared = decks.Card(str(name), kind or str(name), copies, traits)
 
     @property
@@ -78,7 +95,7 @@ class Card(Piece):
     @property
     def copies(self) -> int:
         """Outside play only."""
-        return self._declared.copies
+        return 1 if self._declared.copies is None else self._declared.copies
 
     @property
     def face_down(self) -> bool:
@@ -222,6 +239,33 @@ class Player(Piece):
 
     def choose(self, name: str, options: Any, or_else: str | None = None, about: Any = None) -> Any:
         return self._t.ask(self._n, CHOOSE, name, options, or_else, about)
+
+    def choose_several(
+        self, name: str, options: AnyOrder, exactly: int | None = None, up_to: int | None = None, about: Any = None
+    ) -> Any:
+        """A list of them. They are picked one by one, and all are taken if there are no more than `exactly`."""
+        if exactly is None:
+            if up_to is None:
+                raise ScriptError("say how many to choose, with exactly= or up_to=")
+            return _several(self._t, self._n, name, options, up_to, "done", about)
+        if up_to is not None:
+            raise ScriptError("give exactly= or up_to=, and not both")
+        return _several(self._t, self._n, name, options, exactly, None, about)
+
+    def choose_secretly(self, name: str, options: AnyOrder, about: Any = None) -> None:
+        """The answer goes into the variable of that name, which only this player sees until it is revealed or set."""
+        listed = list(options)
+        self._t.set_variable(self, name, self._t.ask(self._n, SECRET, name, listed, None, about))
+        for option in listed:
+            asking.seal(self._t, asking.secret_of(self._t, name, self._n), self._t.stored(option))
+
+    def reveal(self, name: str) -> Any:
+        asking.reveal(self._t, asking.secret_of(self._t, name, self._n))
+        return self._t.variable(self, name)
+
+    def begin_turn(self) -> None:
+        """Count a turn, with nothing to choose."""
+        self._t.ask(self._n, TURN, BEGIN, (BEGIN,), None, None)
 
     def point(self, name: str, cards: Any, or_else: str | None = None, about: Any = None) -> Any:
         """Choose a card by where it lies, seen or not."""

@@ -1,6 +1,6 @@
 """Fills in what a script's compiled code reads of one set of rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,8 +13,9 @@ from simulator.files.errors import PakliError
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.frames import Frame
 from simulator.script.compiler.types import TEXT, Type
-from simulator.script.layout import spellings
-from simulator.script.outline import CARD, GAME, DeclaredZone, Outline, Variable
+from simulator.script.effects import bytecode
+from simulator.script.layout import shown_places, spellings
+from simulator.script.outline import CARD, GAME, PLAYER, DeclaredZone, Outline, Variable
 from simulator.script.runtime import asking, readings
 from simulator.script.runtime.memory import LIMIT, NONE, UNSTAMPED
 from simulator.script.runtime.views import AS_CARD, AS_NUMBER, AS_TEXT
@@ -78,6 +79,22 @@ def _fill_starts(own: Any, outline: Outline, setup: Setup, cards: list[Any]) -> 
     own.odd_cards = len(ranked)
     for n, (rank, token) in enumerate(ranked):
         own.odd_rank[n], own.odd_card[n] = rank, token
+    for deck, faces in enumerate(setup.lists):
+        for face, count in Counter(faces).items():
+            own.deck_counts[deck * own.WIDTH + face] = count
+            own.deck_zone[face] = first = _start_in_deck(outline, cards[face]).number
+            for zone in range(first, first + setup.players):
+                own.zone_pool[zone] = pools.setdefault(zone, len(pools))
+
+
+def _start_in_deck(outline: Outline, card: Any) -> DeclaredZone:
+    """Of a card that a player brings."""
+    owned = [place for place in outline.places if not place.shared]
+    wanting = [place for place in owned if place.zone._starts_with and place.zone._starts_with(card)]
+    hidden = [place for place in owned if place.zone._seen_by == "nobody"]
+    if not (places := wanting or [place for place in owned if place.name == "deck"] or hidden):
+        raise PakliError('the decks start in no zone. Give the Player class one: deck = Zone("nobody").')
+    return places[0]
 
 
 def _slots(outline: Outline, variable: Variable) -> range:
@@ -97,7 +114,10 @@ def _fill_variables(own: Any, unit: CompilationUnit, stored: Callable[[Any], int
         first = own.first_marks if variable.owner == CARD else own.first_values
         first[_slots(unit.outline, variable)] = stored(variable.first)
     for mark in unit.marks:
-        own.mark_bits[mark.slot] = UNSTAMPED if unit.types[mark].kind == CARD else -1
+        own.mark_bits[mark.slot] = UNSTAMPED if unit.types[mark].kind == CARD else 0 if mark.lasts else -1
+    for name, number in unit.named[asking.SECRET].items():
+        first, seats = shown_places(unit)[unit.outline.members[PLAYER][name]], unit.outline.seats
+        own.secret_shown[number * seats :][:seats] = range(first, first + seats)
     shown = [(x, slot) for x in (*unit.shown, *unit.marks) for slot in _slots(unit.outline, x)]
     for n, (variable, slot) in enumerate(shown):
         spelt, start = list(map(stored, spellings(unit, variable))), own.first_spelling[n]
@@ -159,3 +179,4 @@ def fill(own: Any, unit: CompilationUnit, setup: Setup) -> None:
     _fill_starts(own, outline, setup, described)
     _fill_variables(own, unit, stored)
     _fill_decisions(own, unit)
+    bytecode.fill(own, setup, printed, stored)

@@ -10,13 +10,14 @@ import numpy as np
 from simulator.contract.setup import Setup
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.types import BOOL, TEXT
+from simulator.script.effects.bytecode import say_answer
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Variable
 from simulator.script.runtime import asking
 from simulator.script.runtime.history import seen_as_named
 from simulator.script.runtime.memory import NONE, OWN, TOKEN
 from simulator.script.tables import text_numbers
 
-_UNSEEN = "an unseen card"
+_UNSEEN, BEGINS = "an unseen card", "begins a turn"
 MOST_NAMED = 13  # cards in one line. More are only counted
 
 
@@ -43,6 +44,7 @@ class Teller:
 
     def __init__(self, unit: CompilationUnit) -> None:
         self.unit, self.outline = unit, unit.outline
+        self._markets = range(self.outline.shared if self.outline.hand else 0)  # zones that cards are taken from
 
     def zones(self, setup: Setup) -> dict[int, str]:
         return {
@@ -55,16 +57,18 @@ class Teller:
     def lying(own: Any, zone: int) -> list[int]:
         return list(own.cards[zone * len(own.face) :][: own.size[zone]].tolist())
 
-    def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None) -> list[str]:
+    def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None, is_known: bool = False) -> list[str]:
+        """Lasting marks are among them only if the card's face `is_known`."""
         notes = ["face down"] * int(own.down[card])
-        for mark in self.unit.marks:
+        for mark in (mark for mark in self.unit.marks if is_known or not mark.lasts):
             if (value := int(own.marks[mark.slot * len(own.face) + card])) != setup.rules[OWN].first_marks[mark.slot]:
                 is_on = value == 1 and self.unit.types[mark].kind == BOOL
                 notes.append(mark.name if is_on else f"{mark.name}: {self._value(setup, own, mark, value, viewer)}")
         return notes
 
     def _card(self, setup: Setup, own: Any, card: int, viewer: int | None, is_known: bool) -> str:
-        name, notes = setup.cards[own.face[card]].name if is_known else _UNSEEN, self._notes(setup, own, card, viewer)
+        name = setup.cards[own.face[card]].name if is_known else _UNSEEN
+        notes = self._notes(setup, own, card, viewer, is_known)
         return f"{name} ({', '.join(notes)})" if notes else name
 
     def _contents(self, setup: Setup, own: Any, zone: int, viewer: int | None) -> str:
@@ -110,11 +114,14 @@ class Teller:
         return f"seat {value + 1}" if kind == PLAYER else ("no", "yes")[value] if kind == BOOL else f"{value:,}"
 
     def _variables(self, setup: Setup, own: Any, viewer: int | None) -> dict[str, str]:
-        return {
-            x.name if x.owner == GAME else f"seat {seat + 1}'s {x.name}": self._value(setup, own, x, int(value), viewer)
-            for x in self.unit.shown
-            for seat, value in enumerate(own.values[x.slot : x.slot + (1 if x.owner == GAME else setup.players)])
-        }
+        told, secrets = {}, self.unit.named[asking.SECRET]
+        for x in self.unit.shown:
+            for seat, value in enumerate(own.values[x.slot : x.slot + (1 if x.owner == GAME else setup.players)]):
+                name = x.name if x.owner == GAME else f"seat {seat + 1}'s {x.name}"
+                told[name] = self._value(setup, own, x, int(value), viewer)
+                if x.owner == PLAYER and x.name in secrets and own.sealed[secrets[x.name] * self.outline.seats + seat]:
+                    told[name] = f"{told[name]}, in secret" if viewer in (None, seat) else "a secret"
+        return told
 
     def position(self, setup: Setup, state: Any, viewer: int | None = None) -> list[str]:
         own, zones = state.hidden[OWN], self.zones(setup).items()
@@ -136,10 +143,17 @@ class Teller:
         """A card that is chosen by its face is always named: whether a viewer gets to see it shows only afterwards."""
         own, choice = state.hidden[OWN], self.unit.choices[state.table.decision]
         place = move - len(setup.cards) * choice.follows_cards
+        if choice.only_counts:
+            return BEGINS
+        if choice.how == asking.EFFECT:
+            return say_answer(setup, own.step, place)
+        if choice.how == asking.SECRET and viewer not in (None, state.table.seat):
+            return f"chooses in secret ({choice.name})"
         if card := setup.card_behind(state, move):
             what = self._copy(setup, state, move, viewer) if state.table.twin_count else card.name
             if choice.how != asking.CHOOSE:
-                return f"plays {what}"
+                is_shared = own.zone[own.offered[move]] in self._markets
+                return f"takes {what} ({choice.name})" if is_shared else f"plays {what}"
         elif place == choice.options(self.outline.seats):
             what = choice.or_else
         elif choice.of == asking.PLACE:
@@ -153,8 +167,10 @@ class Teller:
 
     def _marked(self, setup: Setup, before: Any, after: Any, viewer: int | None) -> list[str]:
         """The cards whose marks have changed, but for those that merely lost them by moving."""
-        lines = []
-        for card in range(len(setup.deck) if self.unit.marks else 0):
+        lines, lasting = [], [mark.slot * len(after.face) for mark in self.unit.marks if mark.lasts]
+        for card in range(after.tokens if self.unit.marks else 0):
+            if any(before.marks[first + card] != after.marks[first + card] for first in lasting):
+                lines.append(f"for good: {self._card(setup, after, card, viewer, True)}")
             old, new = (self._notes(setup, own, card, None)[own.down[card] :] for own in (before, after))
             if new != old and (new or before.zone[card] == after.zone[card]):
                 told = self._card(setup, after, card, viewer, _has(after.placed[card], viewer))
@@ -176,13 +192,18 @@ class Teller:
 
     def faults(self, setup: Setup, states: np.ndarray) -> Iterator[tuple[int, str]]:
         """Each card must lie in just one zone, and in one that holds such cards."""
-        own, zones, tokens = states["hidden"][OWN], self.outline.zones, np.arange(len(setup.deck))
-        zone, face = (own[name][:, tokens].astype(int) for name in ("zone", "face"))
-        place = own["place"][:, tokens]
+        casts = states["table"]["roles"]
+        for roles in np.unique(casts, axis=0):
+            games, cards = np.flatnonzero((casts == roles).all(1)), sorted(setup.cards_with(roles.tolist()))
+            yield from ((int(games[i]), problem) for i, problem in self._faults(setup, states, games, cards))
+
+    def _faults(self, setup: Setup, states: np.ndarray, games: Any, cards: list[int]) -> Iterator[tuple[int, str]]:
+        own = {name: states["hidden"][OWN][name][games] for name in ("zone", "face", "place", "cards", "size")}
+        zone, face, place = (own[name][:, : len(cards)].astype(int) for name in ("zone", "face", "place"))
         found = np.take_along_axis(own["cards"], zone * setup.rules[OWN].ROOM + place, 1)
         inside = place < np.take_along_axis(own["size"], zone, 1)
-        whole = (own["size"][:, :zones].sum(1) == len(tokens)) & (np.sort(face) == setup.deck).all(1)
-        for i in np.flatnonzero(~(whole & (inside & (found == tokens)).all(1))):
+        whole = (own["size"][:, : self.outline.zones].sum(1) == len(cards)) & (np.sort(face) == cards).all(1)
+        for i in np.flatnonzero(~(whole & (inside & (found == np.arange(len(cards)))).all(1))):
             yield int(i), "cards are not conserved"
         for i, card in np.argwhere(setup.rules[OWN].holds[zone * setup.rules[OWN].WIDTH + face] == 0):
             where = self.zones(setup)[zone[i, card]]

@@ -22,6 +22,7 @@ class Grid:
     warnings: list[str] = field(default_factory=list)
     faults: dict[Address, str] = field(default_factory=dict)  # why a cell cannot be used
     shown: dict[Address, str | None] = field(default_factory=dict)  # by a number format. None if that is not known
+    lines: dict[Address, str] = field(default_factory=dict)  # a cell that has line breaks, with those
     merged: dict[Address, Address] = field(default_factory=dict)  # the first cell of the range that covers another
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
@@ -33,6 +34,7 @@ class Grid:
         if cells and (len(self.rows) >= MAX_ROWS or len(cells) > MAX_COLUMNS):
             self.problem = f"a sheet has at most {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Take out the rest."
         else:
+            self.lines |= {(len(self.rows), n): cell.strip() for n, cell in enumerate(row) if cell.splitlines()[1:]}
             self.rows.append(cells)
             self.widths.append(len(row))
 

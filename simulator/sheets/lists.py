@@ -44,4 +44,5 @@ def as_list(ways: Sequence[Grid]) -> Grid | None:
     if not any(map(readings, lines)):
         return None
     faults = {(row, 0): fault for (row, _), fault in ways[0].faults.items()}
-    return replace(ways[0], rows=[[line] if line else [] for line in lines], faults=faults, merged={}, widths=[])
+    rows = [[line] if line else [] for line in lines]
+    return replace(ways[0], rows=rows, faults=faults, merged={}, widths=[], lines={})

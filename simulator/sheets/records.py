@@ -29,6 +29,7 @@ class SheetCell(NamedTuple):
     shown: str | None
     fault: str = ""  # why it cannot be used
     from_above: bool = False  # it is merged with a cell of an earlier row
+    lines: str = ""  # its text with its line breaks, if it has any
 
 
 class SheetRecord(NamedTuple):
@@ -40,8 +41,11 @@ class SheetRecord(NamedTuple):
     def get(self, column: str) -> SheetCell | None:
         return next((cell for cell in self.cells if cell.column == column), None)
 
+    def place(self, cell: SheetCell) -> str:
+        return f"row {self.row}, column '{cell.heading}'" if cell.heading else f"row {self.row}"
+
     def at(self, cell: SheetCell) -> AbstractContextManager[None]:
-        return within(f"row {self.row}, column '{cell.heading}'" if cell.heading else f"row {self.row}")
+        return within(self.place(cell))
 
     def check(self) -> None:
         """Before its cells are used. A total, say, may have faults that do no harm."""
@@ -96,8 +100,9 @@ def _near(heading: str, missing: Headings) -> str | None:
 class _Body:
     """Goes through a table's rows, which count from 0 here, and gathers what has to be said of them."""
 
-    def __init__(self, table: SheetTable, headings: Headings, loose: bool) -> None:
+    def __init__(self, table: SheetTable, headings: Headings, loose: bool, has_prose: bool) -> None:
         self.table, self.grid, self.headings, self.loose = table, table.grid, headings, loose
+        self.has_prose = has_prose
         self.first_read = min(table.columns)
         self.rows = {n: cells for n, cells in enumerate(self.grid.rows) if cells and n >= table.head.stop}
         self.notes, self.warnings, self.unread = list[str](), list(self.grid.warnings), set[int]()
@@ -111,8 +116,9 @@ class _Body:
             fault = f"it shows the error {typed}. Mend it in the spreadsheet."
         elif typed == '"':
             fault = 'a ditto mark (") cannot be used. Write the value out.'
-        column, heading = self.table.columns[place], self.table.top[place]
-        return SheetCell(column, heading, text, self.grid.shown.get(origin, text), fault, origin[0] < row)
+        column, heading, lines = self.table.columns[place], self.table.top[place], self.grid.lines.get(origin, "")
+        shown = self.grid.shown.get(origin, text)
+        return SheetCell(column, heading, text, shown, fault, origin[0] < row, unescaped(lines))
 
     def _is_filled(self, row: int, place: int) -> bool:
         """A name or a remark that is merged sideways only takes more room. A value holds for each of its columns."""
@@ -176,6 +182,15 @@ class _Body:
         odd = {row for row in rows if self.grid.widths[row] > len(self.rows[row]) and len(full) == len(rows) - 1 > 0}
         return [row + 1 for row in rows if self._is_short(row, padded or row in odd)]
 
+    def _beyond_headings(self, row: int) -> str:
+        """What shows that a cell of a text file was split at a separator, which moved those after it."""
+        grid, table = self.grid, self.table
+        if grid.tab:
+            return ""
+        if any(map(str.isdigit, self.rows[row][len(table.top) :])):
+            return "a number"
+        return "a cell" if self.has_prose and grid.widths and grid.widths[row] > grid.widths[table.head[-1]] else ""
+
     def records(self) -> list[SheetRecord]:
         table, records, skipped, doubtful = self.table, list[SheetRecord](), list[int](), list[int]()
         for row, cells in enumerate(self.grid.rows[: table.head.start]):
@@ -189,9 +204,9 @@ class _Body:
                 (doubtful if record.cells[1:] and any(map(str.isdigit, cells)) else skipped).append(row + 1)
             elif cells == list(table.top) or self._is_summary(cells, record):
                 skipped.append(row + 1)
-            elif not self.grid.tab and any(map(str.isdigit, cells[len(table.top) :])):
+            elif extra := self._beyond_headings(row):
                 raise PakliError(
-                    f"row {row + 1} has a number beyond the last heading. Give that column a heading, or put quotes "
+                    f"row {row + 1} has {extra} beyond the last heading. Give that column a heading, or put quotes "
                     "round a cell that holds the separator."
                 )
             else:
@@ -235,14 +250,20 @@ class _Body:
 
 
 def read_records(
-    data: bytes, name: str, headings: Headings, loose: bool = False, labels: Collection[str] = ()
+    data: bytes,
+    name: str,
+    headings: Headings,
+    loose: bool = False,
+    labels: Collection[str] = (),
+    has_prose: bool = False,
 ) -> Records:
     """In a `loose` table any column or cell may be left out, and a comment needs a space after its #.
 
-    `labels` are columns that are read under their own names, but that alone make no row of headings.
+    `labels` are columns that are read under their own names, but that alone make no row of headings. The cells of
+    one that `has_prose` may well hold the separator.
     """
     table = find_table(data, name, headings, any_heading=loose, labels=labels)
-    body, decoding = _Body(table, headings, loose), table.grid.note
+    body, decoding = _Body(table, headings, loose, has_prose), table.grid.note
     with noting(decoding), within(name):
         records = tuple(body.records())
     found = Records(

@@ -12,7 +12,8 @@ from simulator.drivers.step import Batch
 from simulator.engine.moves import ASK, OUTSIDE, engine_for
 from simulator.engine.seating import Agent, Seating
 from simulator.jit.native import journal
-from simulator.script.runtime.memory import ANNOUNCED, MOVED, OWN, ROLLED, SHOWN
+from simulator.script.effects.bytecode import say_done
+from simulator.script.runtime.memory import ANNOUNCED, CARRIED_OUT, MOVED, OWN, ROLLED, SHOWN
 from simulator.script.trials.lockstep import Lockstep, quietly
 from simulator.stories.happenings import BOX, Happening, Movement, Step
 from simulator.stories.tracking import Tracker
@@ -45,15 +46,14 @@ class _ScriptWatcher:
         self._zones = self._lockstep.script.teller.zones(setup)
         with self._heard():
             self._batch = Batch(self._lockstep.beside_engine(), seed, [deal])
+        self._own = self._batch.states["hidden"][OWN][0]
+        self._faces = self._own["face"][: self._own["tokens"]].tolist()
 
     def _heard(self) -> AbstractContextManager[None]:
         return nullcontext() if self._debug else quietly()
 
     def dealt(self, jotted: Journal, states: np.ndarray) -> list[Happening]:
-        seers, starts = (
-            self.setup.rules[OWN].seers,
-            zip(self.setup.deck, self._batch.states["hidden"][OWN]["back"][0], strict=False),
-        )
+        seers, starts = self.setup.rules[OWN].seers, zip(self._faces, self._own["back"], strict=False)
         unboxed = [Movement(card, BOX, self._zones[zone], int(seers[zone])) for card, zone in starts]
         return [*unboxed, *self._happenings()]
 
@@ -63,13 +63,15 @@ class _ScriptWatcher:
         return list(self._happenings())
 
     def _happenings(self) -> Iterator[Happening]:
-        faces, zones = self.setup.deck, self._zones
+        faces, zones = self._faces, self._zones
         for what, first, *more in self._lockstep.jotted:
             if what == MOVED:
                 source, target, seers, down = more
                 yield Movement(faces[first], zones[source], zones[target], seers, bool(down), first)
             elif what == SHOWN:
                 yield from [Movement(faces[first], zones[more[0]], None, more[1], piece=first)] * (more[1] != 0)
+            elif what == CARRIED_OUT:
+                yield say_done(self.setup, first, *more)
             else:
                 heading = {ROLLED: "Rolled", ANNOUNCED: "Announced"}.get(what)
                 yield f"{heading}: {first:,}." if heading else f"Shuffled: {zones[first]}."

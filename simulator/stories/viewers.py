@@ -5,6 +5,7 @@ from typing import Any
 
 from simulator.engine.narration import minds_viewer, plain_move
 from simulator.script.runtime.memory import OWN
+from simulator.script.telling import BEGINS
 from simulator.stories.happenings import Movement, Step, say_happenings
 from simulator.stories.secrecy import worded_for
 from simulator.stories.story import Story
@@ -64,8 +65,9 @@ class Viewer:
         while last := next((n for n, step in enumerate(self.untold, 1) if not _awaits_answers(step)), 0):
             together, self.untold = self.untold[:last], self.untold[last:]
             for step in together:
-                forced = ", the only move" * (step.seat == self.seat and len(step.legal) == 1)
-                yield f"Seat {step.seat + 1} {self._move(step, together)}{forced}."
+                told = self._move(step, together)
+                is_forced = step.seat == self.seat and len(step.legal) == 1 and told != BEGINS
+                yield f"Seat {step.seat + 1} {told}{', the only move' * is_forced}."
                 result = worded_for(self.seat, self.setup, self.setup.game.say_result, [step.before, step.after])
                 yield from (
                     f"    {line}" for line in (*say_happenings(self.setup, step.happenings, self.seat), *result)

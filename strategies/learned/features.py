@@ -52,14 +52,15 @@ def span_of(setup: Setup) -> int:
 
 
 def _telling_traits(setup: Setup) -> Iterator[tuple[str, np.ndarray]]:
-    """The kind and the traits in which cards differ. Among few kinds, a trait that only groups them adds nothing."""
+    """The kind, traits and amounts in which cards differ. Among few kinds, one that only groups them adds nothing."""
     cards, kinds = len(setup.cards), setup.record["own_kind_"][0].astype(int)
     if (count := len(set(kinds[:cards]))) > 1:
         yield "kind", kinds
-    for name, trait in list(setup.game.trait.items())[1:]:
-        values = setup.record[name][0].astype(int)
+    for name, trait in list((setup.game.trait | setup.game.amounts).items())[1:]:
+        values = setup.record[setup.game.columns[name]][0].astype(int)
         different, by_kind = len(set(values[:cards])), len(set(zip(kinds[:cards], values, strict=False))) == count
-        if different > 1 and not (by_kind and count <= FEW_KINDS and (trait.choices or different == 2)):
+        is_telling = different > 1 and name not in setup.game.decks
+        if is_telling and not (by_kind and count <= FEW_KINDS and (trait.choices or different == 2)):
             yield name, values
 
 
@@ -95,7 +96,9 @@ class Features:
     def _is_summed_up(self, trait: str) -> bool:
         """Whether it is a number that goes with a card's kind, so that its sum and the kinds' counts say it all."""
         cards, kinds = len(self._setup.cards), self._traits.get("kind")
-        if not self._layout.typed or kinds is None or trait == "kind" or self._setup.game.trait[trait].choices:
+        if not self._layout.typed or kinds is None or trait == "kind":
+            return False
+        if trait in self._setup.game.trait and self._setup.game.trait[trait].choices:
             return False
         return len(set(zip(kinds[:cards], self._traits[trait], strict=False))) == len(set(kinds[:cards]))
 

@@ -45,10 +45,10 @@ def assert_same(setup, seed):
     for move in alone.at_random(random.Random(seed)):
         made.append(move)
         assert_imaginable(alone, random.Random(seed))
-    problem, line = both.script.trouble(both.states[0])
+    problem, line = both.script.trouble(both.setup, both.states[0])
     assert made == moves and bool(alone.own["failure"]) == bool(both.own["failure"]), (problem, line)
     if both.own["failure"] == UNCOMPILED:
-        assert "Traceback" in problem and line == both.script.trouble(alone.states[0])[1], (problem, line)
+        assert "Traceback" in problem and line == both.script.trouble(alone.setup, alone.states[0])[1], (problem, line)
     elif both.own["failure"]:
         assert any(limit in problem for limit in LIMITS), (problem, line)
     return len(moves)

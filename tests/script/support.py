@@ -73,6 +73,6 @@ def played(setup, seed=1):
 def paused(body, seed=1, methods=""):
     """At its first choice, with the mover's view filled in."""
     playout = Playout(setup := setup_of(text_of(body, methods)), seed, Lockstep(setup))
-    assert playout.step(), playout.script.trouble(playout.states[0])
+    assert playout.step(), playout.script.trouble(playout.setup, playout.states[0])
     playout.call("show_view")
     return playout

@@ -70,7 +70,7 @@ def test_recursion_goes_to_its_stated_depth_and_no_further():
 
 def test_recursion_that_branches_without_end_is_stopped():
     playout = Playout(setup_of(text_of("self.total = self.ways(90) % 7", RECURSIVE.replace(" + ", " ^ "))), 1)
-    assert not playout.step() and "never ends" in playout.script.trouble(playout.states[0])[0]
+    assert not playout.step() and "never ends" in playout.script.trouble(playout.setup, playout.states[0])[0]
 
 
 def test_more_lists_than_the_stack_holds_are_refused_with_their_count():

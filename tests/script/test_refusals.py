@@ -100,7 +100,7 @@ def test_each_slip_in_play_has_its_line():
     for n, (case, problem) in enumerate(zip(cases, SLIPS.values(), strict=True)):
         playout = Playout(setup.changed({"case": n}), 1)
         assert not playout.step()
-        told, (_, line) = playout.script.trouble(playout.states[0])
+        told, (_, line) = playout.script.trouble(playout.setup, playout.states[0])
         assert problem.replace("'x'", f"'x{n}'") in told
         assert line == line_of(text, f"# here {n};" if "# here" in case else case.splitlines()[-1])
 

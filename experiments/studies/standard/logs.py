@@ -15,7 +15,7 @@ from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.engine.tally import MAX_TURNS
 from simulator.files.errors import PakliError, within
-from simulator.files.names import find, fold, match
+from simulator.files.names import did_you_mean, find, fold, match
 from simulator.files.values import real_number, whole_number
 from simulator.sheets.records import Records, SheetRecord, about_rows, is_dash, read_records
 from simulator.sheets.tables import find_table
@@ -31,6 +31,8 @@ WINNER, TURNS, ROUNDS, MINUTES, ENDING, PLAYERS, VARIANT = HEADINGS = {
     "variant": ("rules", "változat"),
 }
 GAME = ("game", "game name", "game title", "game played", "which game", "name of game", "játék", "játék neve")
+CAST = ("decks", "roles", "paklik", "szerepek")  # those of the seats, in their order
+WINNING_ROLES = "winning roles"
 MAX_RULE_SETS, MAX_MINUTES = 30, 1440
 NOBODY, WON, LOST = "nobody", "won", "lost"
 _NOBODY = (NOBODY, "none", "draw", "tie", "senki", "dontetlen", LOST, "loss", "no", "nem")
@@ -41,11 +43,13 @@ _EVERYBODY = (WON, "win", "yes", "all", "igen")
 class Evenings:
     """The games that were played under one set of rules. Each has the columns that its row fills in.
 
-    A winner is the set of winning sides.
+    A winner is the set of winning sides. In a game with roles, a row may also have the `WINNING_ROLES`, with the
+    seats' roles if the log gives those. `unread` are the rows in which it gives them wrongly.
     """
 
     setup: Setup
     games: list[dict[str, Any]] = field(default_factory=list)
+    unread: list[int] = field(default_factory=list)
 
     def all_of(self, column: str) -> list[Any]:
         return [game[column] for game in self.games if column in game]
@@ -68,7 +72,7 @@ def _game_of(record: SheetRecord, game: Game) -> str:
 
 
 def _figures(record: SheetRecord) -> SheetRecord:
-    cells = (cell for cell in record.cells if cell.column in HEADINGS and cell.text != "?" and not is_dash(cell.text))
+    cells = (cell for cell in record.cells if cell.column not in GAME and cell.text != "?" and not is_dash(cell.text))
     return SheetRecord(record.row, tuple(cells))
 
 
@@ -92,9 +96,13 @@ def _of_one_game(log: Records, game: Game) -> tuple[Sequence[SheetRecord], list[
     return [own for own in log.records if own.row not in others], about_rows(list(others), f"is {why}", f"are {why}")
 
 
+def _labels(game: Game) -> tuple[str, ...]:
+    return (*GAME, *(CAST if game.roles else ()))
+
+
 def read_log(data: bytes, name: str, game: Game) -> Records:
     """The rows of one game, without the cells that say nothing."""
-    log = read_records(data, name, HEADINGS, loose=True, labels=GAME)
+    log = read_records(data, name, HEADINGS, loose=True, labels=_labels(game))
     with within(name):
         records, doubts = _of_one_game(log, game)
         filled = tuple(map(_figures, records))
@@ -109,9 +117,9 @@ def log_entry(data: bytes, name: str, game: Game, entry: Mapping[str, Any], need
         raise PakliError(f"{name}: a row can be added only to a .csv or .tsv file. Name one of those.")
     head = b""
     if not data.strip().removeprefix(codecs.BOM_UTF8).strip():
-        head = file_of([[*HEADINGS, GAME[0]]], suffix)
+        head = file_of([[*HEADINGS, *[f"{game.role_word}s"] * bool(game.roles), GAME[0]]], suffix)
         head = head.removeprefix(codecs.BOM_UTF8) if data else head
-    grid, rows, top, columns, _ = find_table(data + head, name, HEADINGS, any_heading=True, labels=GAME)
+    grid, rows, top, columns, _ = find_table(data + head, name, HEADINGS, any_heading=True, labels=_labels(game))
     for column in set(needed) - set(columns.values()):
         raise PakliError(f"{name}: it has no column '{column}', which this row needs. Add that heading.")
     row = [entry.get(columns.get(place, ""), "") for place in range(len(top))]
@@ -136,10 +144,48 @@ def _winners(setup: Setup, text: str) -> frozenset[int]:
         return frozenset(sides.of_seat[int(seat) - 1] for seat in seats)
     if sides.against_game:
         raise PakliError(f"'{text}' cannot be used. Write {WON} or {LOST}.")
+    if roles := setup.game.roles:
+        hint = did_you_mean(text, roles, f"The {setup.game.role_word}s are: {', '.join(roles)}.")
+        raise PakliError(
+            f"'{text}' is no {setup.game.role_word}, no seat from 1 to {setup.players}, and not {NOBODY}. {hint}"
+        )
     raise PakliError(
         f"'{text}' is no seat. Write the winner's place in the order of play, from 1 to {setup.players}, several as "
         f"1+2, or {NOBODY}."
     )
+
+
+def _roles_in(game: Game, text: str) -> list[int] | None:
+    """None unless it names nothing else."""
+    parts = [text] if match(text, game.roles) else re.split(r"(?i)[+,;&/]|\s(?:and|vs?\.?|against)\s", text)
+    names = [match(part, game.roles) for part in parts]
+    return [list(game.roles).index(name) for name in names if name] if all(names) else None
+
+
+def _result(evenings: Evenings, record: SheetRecord) -> dict[str, Any]:
+    """A winner who is named by role has a seat only where the log says who had which."""
+    setup, winner, listed = evenings.setup, record.get(WINNER), next(filter(None, map(record.get, CAST)), None)
+    cast = _roles_in(setup.game, listed.text) if listed else None
+    if listed and len(cast or ()) != setup.players:
+        evenings.unread.append(record.row)
+        cast = None
+    if not winner:
+        return {}
+    with within(f"column '{winner.heading}'"):
+        try:
+            sides = _winners(setup, winner.text)
+        except PakliError:
+            if not (roles := _roles_in(setup.game, winner.text)):
+                raise
+            if not cast:
+                return {WINNING_ROLES: (frozenset(roles), None)}
+            if any(cast.count(role) != 1 for role in roles):
+                raise PakliError(f"'{winner.text}' is not that of just one seat in this row. Write the seat.") from None
+            sides = frozenset(setup.sides.of_seat[cast.index(role)] for role in roles)
+    if not cast:
+        return {WINNER: sides, **({} if sides else {WINNING_ROLES: (frozenset(), None)})}
+    winning = frozenset(role for seat, role in enumerate(cast) if setup.sides.of_seat[seat] in sides)
+    return {WINNER: sides, WINNING_ROLES: (winning, cast)}
 
 
 def _length(text: str) -> int:
@@ -178,7 +224,6 @@ def _rules(plan: Plan, record: SheetRecord) -> tuple[str, Setup]:
 
 def _cells(setup: Setup, record: SheetRecord) -> Iterator[tuple[str, Any]]:
     readers: Mapping[str, Callable[[str], Any]] = {
-        WINNER: lambda text: _winners(setup, text),
         ENDING: lambda text: find(text, setup.game.ending_names, "ending"),
         MINUTES: _minutes,
         **dict.fromkeys((TURNS, ROUNDS), _length),
@@ -200,7 +245,8 @@ def evenings_in(log: Records, plan: Plan) -> dict[str, Evenings]:
                 alike = (known for known, own in found.items() if own.setup.plays_like(setup))
                 names[typed] = name if name in found else next(alike, name)
                 found.setdefault(names[typed], Evenings(setup))
-            found[names[typed]].games.append(dict(_cells(found[names[typed]].setup, record)))
+            own = found[names[typed]]
+            own.games.append(_result(own, record) | dict(_cells(own.setup, record)))
         if sum(bool(own.games) for own in found.values()) > MAX_RULE_SETS:
             raise PakliError(
                 f"its games have over {MAX_RULE_SETS} different sets of rules. Split it into several logs."

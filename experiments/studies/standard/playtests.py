@@ -14,8 +14,20 @@ from experiments.statistics.intervals import ALPHA, t_factor
 from experiments.statistics.metrics import NUMBER, RATE
 from experiments.stored.tables import Row, Tables
 from experiments.studies.protocol import Outcome
-from experiments.studies.standard.logs import ENDING, MINUTES, ROUNDS, TURNS, WINNER, Evenings, evenings_in, read_log
+from experiments.studies.standard.logs import (
+    ENDING,
+    MINUTES,
+    ROUNDS,
+    TURNS,
+    WINNER,
+    WINNING_ROLES,
+    Evenings,
+    evenings_in,
+    read_log,
+)
+from simulator.contract.game import Game
 from simulator.files.errors import PakliError, noting, within
+from simulator.sheets.records import about_rows
 
 LOGS = 20_000  # that are drawn from the simulated games
 MOST_GAMES = 200_000  # for a set of rules that only the log has
@@ -46,11 +58,31 @@ class Measure:
 
         (low, high), (least, most) = ends(ALPHA), ends(ALPHA / family)
         verdict = "higher" if observed / size > most else "lower" if observed / size < least else "agrees"
-        expected = self.counts @ np.arange(len(self.counts)) / cell.games
+        expected = self.counts @ np.arange(len(self.counts)) / self.counts.sum()
         row = {"metric": self.name, "logged": size, "observed": observed / size, "expected": expected}
         row |= {"low": low, "high": high, "adjusted_low": least, "adjusted_high": most, "verdict": verdict}
         surprise = (observed - sums.mean()) / max(sums.std(), 0.5)
         return row | {"surprise": surprise, "label": self.label, "unit": self.unit}
+
+
+def _role_measures(evenings: Evenings, cell: Cell) -> Iterator[Measure]:
+    """Where the log says who met, a role's chance is that of its games against the same rivals. Where it names only
+    winners, the roles are taken to come up as they do in the simulation."""
+    game, results = evenings.setup.game, evenings.all_of(WINNING_ROLES)
+    met = [(won, cast) for won, cast in results if cast and len(set(cast)) == len(cast)]
+    bare = [won for won, cast in results if not cast]
+    for role, name in enumerate(game.roles if not game.best_score else ()):
+        metric, own = f"{game.role_word}_{name}", [(won, cast) for won, cast in met if role in cast]
+        pairs = [(role, other) for _, cast in own for other in cast if cell["met"][0, role, other] and other != role]
+        if pairs:
+            games = [cell["met"][0][pair] for pair in pairs]
+            chance = np.mean([cell["met_paid"][0][pair] for pair in pairs] / np.array(games))
+            counts = np.array([1 - chance, chance]) * min(games)
+            yield Measure(metric, f"{name}'s win rate", RATE, [int(role in won) for won, _ in own], counts)
+        if any(bare):
+            wins = min(cell["role_paid"][0, role], cell.games)
+            logged, counts = [int(role in won) for won in bare], np.array([cell.games - wins, wins])
+            yield Measure(f"wins_of_{name}", f"the share of games that {name} wins", RATE, logged, counts)
 
 
 def _measures(evenings: Evenings, cell: Cell) -> Iterator[Measure]:
@@ -65,6 +97,7 @@ def _measures(evenings: Evenings, cell: Cell) -> Iterator[Measure]:
             ("win_rate", "the win rate") if sides.against_game else (f"{holder}_{name}", f"{holder} {name}'s win rate")
         )
         yield share(*own, [side in winners for winners in evenings.all_of(WINNER)], blocks["wins"][:, seats[0]])
+    yield from _role_measures(evenings, cell)
     for unit in (TURNS, ROUNDS) if game.has_rounds else (TURNS,):
         yield Measure(unit, f"the length in {unit}", NUMBER, evenings.all_of(unit), cell.tally.histograms(unit).sum(1))
     for number, ending in enumerate(game.ending_names):
@@ -88,6 +121,14 @@ def _pace(played: dict[str, Evenings], cells: dict[str, Cell]) -> Row | None:
     return {"logged": len(used), **figures, "turns_counted": used is counted}
 
 
+def _doubts_of_roles(played: dict[str, Evenings], game: Game) -> Iterator[str]:
+    word, why = game.role_word, f"a {game.role_word} for each seat, so that cell is not used."
+    yield from about_rows([row for own in played.values() for row in own.unread], f"lacks {why}", f"lack {why}")
+    if any(won and not cast for own in played.values() for won, cast in own.all_of(WINNING_ROLES)):
+        taken = "so its winners are not used" if game.best_score else "so they are taken to be drawn at random"
+        yield f"it does not say which {word}s met, {taken}. List them by seat in a column '{word}s'."
+
+
 class Playtests:
     def __init__(self, plan: Plan, options: None = None) -> None:
         name = str(plan.config.playtests)
@@ -101,6 +142,7 @@ class Playtests:
                     for lineup in plan.lineups:
                         lineup.teams_for(own.setup)
         self.notes, self._doubts = list(log.notes), list(log.warnings)
+        self._doubts += [f"{name}: {doubt}" for doubt in _doubts_of_roles(self.played, plan.game)]
         if ROUNDS in log.columns and not plan.game.has_rounds:
             self._doubts.append(f"{name}: its rounds are not used, since {plan.game.title} counts only turns.")
 

@@ -51,7 +51,7 @@ def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) 
     """A goal for one kind of card, or one role, goes before one for all."""
     goals: dict[str, Goal] = {}
     metrics = plan.metrics | card_metrics(plan.game, dict.fromkeys(kind for deck in decks for kind in deck.copies))
-    groups = EVERY_KIND | ({"role_*": Subject.ROLE} if plan.baseline.tells_roles_apart else {})
+    groups = EVERY_KIND | ({f"{plan.game.role_word}_*": Subject.ROLE} if plan.baseline.tells_roles_apart else {})
     if not ranges:
         raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
     for key, given in ranges.items():

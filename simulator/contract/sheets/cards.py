@@ -6,7 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from simulator.contract.decks import COPIES, KIND, LIKE, Card, Deck, changed, kind_named
+from simulator.contract.decks import (
+    COPIES,
+    KIND,
+    LIKE,
+    Card,
+    CardPool,
+    changed,
+    is_prose,
+    kind_named,
+    language_of,
+    value_of,
+)
+from simulator.contract.effects.syntax import NOTHING
 from simulator.contract.rules import Rule
 from simulator.contract.sheets.rows import card_rows, remarks_on
 from simulator.files.disk import digest
@@ -44,6 +56,11 @@ class Sheet(str):
         sheet.table = table
         return sheet
 
+    def cell_of(self, card: str, column: str) -> str:
+        """Its place in words, if it is filled in."""
+        rows = (x for x in self.table.records if (name := x.get("name")) and fold(name.text) == fold(card))
+        return next((f"{self}: {x.place(cell)}" for x in rows if (cell := x.get(column))), "")
+
     def __repr__(self) -> str:
         return f"Sheet({str(self)!r}, {digest(self.table)})"
 
@@ -52,20 +69,20 @@ def name_column(traits: Collection[str]) -> str:
     return next(name for name in ("name", *_NAMES) if not match(name, traits))
 
 
-def read_sheet(data: bytes, name: str, traits: Collection[str], with_kinds: bool) -> Sheet:
+def read_sheet(data: bytes, name: str, traits: Mapping[str, Rule], with_kinds: bool) -> Sheet:
     names = name_column(traits)
     headings: dict[str, tuple[str, ...]] = {names: _NAMES, **{trait: (f"trait {trait}",) for trait in traits}}
     headings |= {COPIES: _COUNTS, LIKE: (), **({KIND: ()} if with_kinds else {})}
-    table = read_records(data, name, headings)
-    return Sheet.of(name, table.saying(name, *remarks_on(table, names)))
+    table = read_records(data, name, headings, has_prose=any(map(is_prose, traits.values())))
+    return Sheet.of(name, table.saying(name, *remarks_on(table, names, bool(traits[COPIES].default))))
 
 
-def _value(trait: Rule, cell: SheetCell) -> Any:
+def cell_value(trait: Rule, cell: SheetCell) -> Any:
     text = cell.text
     if trait.choices:
         return trait.read(match(cell.shown or text, trait.choices) or text)
     if trait.parse:
-        return trait.read(text)
+        return trait.read((cell.lines or cell.shown or text) if is_prose(trait) else text)
     if isinstance(trait.default, bool):
         return trait.read(_TRUTHS.get(fold(text), text))
     text = cell.shown if cell.shown and cell.shown.endswith("%") else text
@@ -80,10 +97,16 @@ def _with_accents(name: str) -> str:
 
 
 class _DeckReader:
-    """With `inventing`, a row with an unknown name needs no model."""
+    """With `inventing`, a row with an unknown name needs no model. `blank` is what an empty cell says where it does not
+    keep the game's value: a deleted effect must be gone."""
 
-    def __init__(self, deck: Deck, sheet: Sheet, inventing: bool) -> None:
+    def __init__(self, deck: CardPool, sheet: Sheet, inventing: bool) -> None:
         self.deck, self.inventing, self.counted = deck, inventing, COPIES in sheet.table.columns
+        self.blank = {
+            name: trait.default
+            for name, trait in deck.traits.items()
+            if name in sheet.table.columns and (is_prose(trait) or name in deck.lists)
+        }
         self.rows: dict[str, list[tuple[SheetRecord, SheetCell]]] = {}
         for record, name in card_rows(sheet.table, name_column(deck.traits), deck):
             kind = deck.of_kind(name.text)
@@ -136,7 +159,7 @@ class _DeckReader:
                 if found[-1] != found[0]:
                     raise PakliError(f"'{like.text}' is not the model in row {likes[0][0].row}. Make them agree.")
         if found or key in deck.cards or key in deck.spare:
-            return found[0] if found else ((deck.spare | deck.cards)[key], "")
+            return found[0] if found else (changed((deck.spare | deck.cards)[key], self.blank), "")
         with rows[0][0].at(rows[0][1]):
             check_name(spelling, "card")
             if kind := deck.of_kind(spelling):
@@ -155,14 +178,15 @@ class _DeckReader:
         return Card(spelling, kind_named(spelling), 1, blank), ""
 
     def _row(self, model: Card, record: SheetRecord, is_own: bool) -> Card:
-        card = replace(model, copies=model.copies if self.counted and is_own else 1)
+        keeps_copies = is_own and (self.counted or self.deck.lists)
+        card = replace(model, copies=model.copies if keeps_copies else self.deck.traits[COPIES].default)
         for cell in record.cells:
             with record.at(cell):
                 if cell.column == KIND:
                     check_name(cell.text, "kind")
                     card = replace(card, kind=self.deck.proper_kind(cell.text))
                 elif cell.column in self.deck.traits and (cell.column, cell.text) != (COPIES, str(card.copies)):
-                    card = changed(card, {cell.column: _value(self.deck.traits[cell.column], cell)})
+                    card = changed(card, {cell.column: cell_value(self.deck.traits[cell.column], cell)})
         return card
 
     def card(self, key: str) -> tuple[Card, str]:
@@ -173,31 +197,32 @@ class _DeckReader:
         for (record, name), card in zip(rows, cards, strict=True):
             with record.at(name):
                 ours, first = ({KIND: x.kind, **x.traits} for x in (card, cards[0]))
-                for trait in (trait for trait in first if first[trait] != ours[trait]):
+                for trait in (trait for trait in first if first[trait] != ours[trait] and trait not in self.deck.lists):
                     raise PakliError(
                         f"'{name.text}' has {trait} {show(ours[trait])} here, and {show(first[trait])} in row "
                         f"{rows[0][0].row}. Make them agree, or give one of them a new name and a model under 'like'."
                     )
-                if len(rows) > 1 and self.counted and not record.get(COPIES):
+                if len(rows) > 1 and self.counted and not any(map(record.get, self.deck.counts)):
                     raise PakliError(f"'{name.text}' has several rows, and this one has no count. Fill it in.")
                 if (total := total + card.copies) > most:
                     raise PakliError(f"that makes {total} copies of '{name.text}', and the limit is {most}. Use fewer.")
-        return replace(cards[0], copies=total), behind
+        added = [name for name in self.deck.counts if name in self.blank or name == COPIES]
+        return changed(cards[0], {name: sum(value_of(card, name) for card in cards) for name in added}), behind
 
 
-def lay_out(deck: Deck, sheet: Sheet, inventing: bool) -> None:
+def lay_out(deck: CardPool, sheet: Sheet, inventing: bool) -> None:
     """Make the sheet the whole deck. Its models are the game's cards, whatever it says of those."""
     with noting(sheet.table.decoding), within(sheet):
         reader = _DeckReader(deck, sheet, inventing)
         found = {key: reader.card(key) for key in reader.rows}
-    deck.cards = {key: replace(card, copies=0) for key, card in deck.cards.items()}
+    deck.cards = {key: changed(card, dict.fromkeys(deck.counts, 0)) for key, card in deck.cards.items()}
     for key, (card, model) in sorted(found.items()):
         deck.cards[key] = card
         deck.models |= {key: model} if model else {}
     deck.listed = set(found)
 
 
-def rows_of(deck: Deck, with_kinds: bool) -> Iterator[Iterable[Any]]:
+def rows_of(deck: CardPool, with_kinds: bool) -> Iterator[Iterable[Any]]:
     """The headings and rows of a sheet that gives this very deck."""
     traits = [trait for trait in deck.traits if trait != COPIES]
     known: Mapping[str, Card] = deck.spare | deck.own
@@ -208,4 +233,7 @@ def rows_of(deck: Deck, with_kinds: bool) -> Iterator[Iterable[Any]]:
         like = known[model].name if model in known and fold(known[model].name) == model else model
         inherited = known.get(key, card).traits  # where a cell is empty
         values = ["none" if card.traits[x] is None and inherited[x] is not None else card.traits[x] for x in traits]
+        for place, trait in enumerate(traits):
+            if language_of(deck.traits[trait]) and values[place] == NOTHING and not model:
+                values[place] = ""
         yield [deck.name_of(key), card.copies, *({LIKE: like, KIND: card.kind}[x] for x in extra), *values]

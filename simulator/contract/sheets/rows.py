@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from simulator.contract.decks import COPIES, KIND, LIKE, Deck
+from simulator.contract.decks import COPIES, KIND, LIKE, CardPool, is_prose
 from simulator.files.errors import PakliError
 from simulator.files.names import fold
 from simulator.sheets.lists import has_times, readings
@@ -27,7 +27,7 @@ def _is_list(table: Records) -> bool:
     )
 
 
-def _split(record: SheetRecord, deck: Deck | None) -> SheetRecord:
+def _split(record: SheetRecord, deck: CardPool | None) -> SheetRecord:
     """A line of a list as a name and a count. A name that the game knows is left whole."""
     (line,) = record.cells
     found = readings(line.text)
@@ -84,7 +84,7 @@ def _titles(table: Records) -> list[int]:
     return [table.records[0].row for line in first if not (line.heading or readings(line.text))]
 
 
-def remarks_on(table: Records, names: str) -> tuple[list[str], list[str]]:
+def remarks_on(table: Records, names: str, needs_copies: bool) -> tuple[list[str], list[str]]:
     """Notes and warnings. They hold whatever deck the sheet is laid on."""
     totals, doubts = _totals(table, names)
     why = "a title or a total, unless the game has a card of that name."
@@ -101,16 +101,16 @@ def remarks_on(table: Records, names: str) -> tuple[list[str], list[str]]:
             else "it has no column of copies, so each row is one card, unless it is a count and a name that the game "
             "knows. For a list of new cards, write '4x Name'."
         )
-    elif COPIES not in table.columns and not _is_list(table):
+    elif needs_copies and COPIES not in table.columns and not _is_list(table):
         doubts.append("it has no column of copies, so each row is one card.")
     return notes, doubts
 
 
-def _is_empty(cell: SheetCell, deck: Deck) -> bool:
+def _is_empty(cell: SheetCell, deck: CardPool) -> bool:
     """A dash is, unless it is one of a trait's own values."""
     if not is_dash(cell.text):
         return False
-    if (trait := deck.traits.get(cell.column)) and (trait.choices or trait.parse):
+    if (trait := deck.traits.get(cell.column)) and (trait.choices or trait.parse) and not is_prose(trait):
         with suppress(PakliError, ValueError):
             trait.read(cell.text)
             return False
@@ -126,14 +126,14 @@ def _as_shown(record: SheetRecord, cell: SheetCell) -> SheetCell:
     return cell._replace(text=cell.shown)
 
 
-def _tidied(record: SheetRecord, names: str, deck: Deck) -> SheetRecord:
+def _tidied(record: SheetRecord, names: str, deck: CardPool) -> SheetRecord:
     record.check()
     words = {names, KIND, LIKE} - deck.traits.keys()
     cells = (cell for cell in record.cells if cell.column == names or not _is_empty(cell, deck))
     return SheetRecord(record.row, tuple(_as_shown(record, cell) if cell.column in words else cell for cell in cells))
 
 
-def card_rows(table: Records, names: str, deck: Deck) -> Iterator[tuple[SheetRecord, SheetCell]]:
+def card_rows(table: Records, names: str, deck: CardPool) -> Iterator[tuple[SheetRecord, SheetCell]]:
     """Each with its name. A game that has cards of its own can tell a count from a name in any line."""
     no_cards, listed = {*_titles(table), *_totals(table, names)[0]}, _is_list(table)
     for record in table.records:

@@ -60,7 +60,8 @@ class Visitor(NamedTuple):
 
 
 class Context:
-    """`named` has the endings, events and features in use. `texts`, `lines` and `faults` give each its number.
+    """`named` has the endings, events, features, effects and secrets in use. It gives each its number, and so do
+    `texts`, `lines` and `faults`.
 
     `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable. `numbered`
     has the sets of texts that get a number each, and `outside` how to read each constant again, and what it was.
@@ -74,7 +75,7 @@ class Context:
         self.facts: dict[Any, Any] = {}
         self.closures: dict[Any, Any] = {}
         self.choices: dict[str, Choice] = {}
-        self.named: dict[str, dict[str, int]] = {"ending": {}, "event": {}, "feature": {}}
+        self.named: dict[str, dict[str, int]] = {x: {} for x in ("ending", "event", "feature", "effect", "secret")}
         self.texts, self._paths = {"": 0}, dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
         self.indexed: set[Operand] = set()

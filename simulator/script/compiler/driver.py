@@ -23,6 +23,7 @@ from simulator.script.runtime.memory import FAILED
 
 MAX_PASSES, MAX_LOCALS = 50, 32
 _VISITOR = Visitor(expressions.value_of, expressions.truth, expressions.branch, statements.run)
+_NO_TURN = asking.Choice(asking.BEGIN, asking.TURN, TEXT, (asking.BEGIN,))  # never asked, but every Game has a turn
 _FOR_EACH_SCRIPT = (moving.lay_out, views.count_hands)  # every game calls these, so they gain by knowing its sizes
 _SHARED = (views.show_view, imagining.resample, swapping.spare_card, swapping.exchange, *readings.READINGS, *ROUTINES)
 
@@ -70,6 +71,8 @@ class CompilationUnit:
             raise self.error(line, problem)
         self.roots, self.exported = [x.__name__ for x in own], [x.__name__ for x in (*own, *_FOR_EACH_SCRIPT)]
         self.functions, self.choices, self.passed = cx.functions, list(cx.choices.values()), cx.passed
+        self.counts_turns = any(choice.how == asking.TURN for choice in self.choices)
+        self.choices += [] if self.counts_turns else [_NO_TURN]
         self.sites = {number: site for function in cx.functions.values() for number, site in function.sites.items()}
         self.types: dict[Variable, Type] = {x: cx.facts[x] for x in outline.variables if x in cx.facts}
         self.shown = [variable for variable in self.types if variable.owner != CARD]
@@ -120,8 +123,15 @@ class CompilationUnit:
                     f"{name}() may only look: it cannot move cards, ask, roll or set a variable. Do that in play()."
                 )
                 yield _line_of(self.outline.own[name]), problem
-        if not any(choice.how == asking.TURN for choice in cx.choices.values()):
-            yield None, "no choice counts as a turn. Ask the main one with player.play(...) or self.all_play(...)."
+        for name in self.outline.effects.keys() - cx.named["effect"].keys():
+            yield None, f"the effect {name} is never carried out. Call card.{name}(player) where it happens."
+        for name in cx.named[asking.SECRET]:
+            if name not in cx.choices or cx.choices[name].how != asking.SECRET:
+                yield None, f"'{name}' is revealed, but nobody chooses it in secret. Use choose_secretly()."
+        ways = {choice.how for choice in cx.choices.values()} - {asking.EFFECT}
+        if ways and asking.TURN not in ways:
+            mend = "Ask the main one with player.play(...) or self.all_play(...), or call player.begin_turn()."
+            yield None, f"no choice counts as a turn. {mend}"
 
     def fault(self, code: int) -> tuple[str, Line | None]:
         """What a failed function's result says."""

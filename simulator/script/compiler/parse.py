@@ -64,5 +64,10 @@ def bindings_of(node: Definition) -> Bindings:
     return Bindings(names, any(isinstance(x, ast.NamedExpr) for x in parts), early)
 
 
+def returns_value(node: Definition) -> bool:
+    results = [x.value for x in _own_parts(node) if isinstance(x, ast.Return) and x.value]
+    return any(not (isinstance(x, ast.Constant) and x.value is None) for x in results)
+
+
 def has_walrus(node: ast.AST) -> bool:
     return any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node))

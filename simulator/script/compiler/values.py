@@ -82,6 +82,15 @@ class Builtin(Value):
     lower: Callable[..., Value]
 
 
+@dataclass(frozen=True)
+class EffectValue(Builtin):
+    """A card's effect. `start` gives a number, which is 0 if it has no steps."""
+
+    called = "an effect, which can only be carried out, as in card.on_play(player), or tested with `if`"
+
+    start: Callable[[], Value]
+
+
 UNTYPED = Scalar(Type(), 0)  # of no type yet, so it can be put anywhere
 NO_VALUE = Constant(None)
 MEMORY = Constant(type("Memory", (), {})())  # what the runtime calls `t`

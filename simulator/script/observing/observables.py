@@ -7,10 +7,10 @@ from simulator.contract.game import ScriptWord
 from simulator.contract.scripted import Holds, Observable
 from simulator.script.compiler.driver import CompilationUnit, shared_runtime
 from simulator.script.compiler.types import TEXT
-from simulator.script.layout import shown_name
+from simulator.script.layout import shown_name, shown_places
 from simulator.script.observing import routines
 from simulator.script.observing.routines import ALL_OWNED, OWNED, SHARED
-from simulator.script.outline import CARD, GAME, PLAYER, ZONE, DeclaredZone
+from simulator.script.outline import CARD, PLAYER, ZONE, DeclaredZone
 from simulator.script.runtime import asking, readings
 
 _HOLDS = {CARD: Holds.CARD, asking.PLACE: Holds.CARD, PLAYER: Holds.SEAT}
@@ -35,8 +35,7 @@ def _of_places(unit: CompilationUnit, place: DeclaredZone, steps: int) -> Iterat
 
 
 def _of_variables(unit: CompilationUnit, steps: int) -> Iterator[Observable]:
-    first = 0
-    for variable in unit.shown:
+    for variable, first in shown_places(unit).items():
         name, holds = shown_name(unit.outline, variable), _HOLDS.get(unit.types[variable].kind, Holds.NUMBER)
         numbers = first, 0, readings.VALUE, steps
         if variable.owner == PLAYER:
@@ -45,7 +44,6 @@ def _of_variables(unit: CompilationUnit, steps: int) -> Iterator[Observable]:
                 yield _observable(f"lead in {name}", routines.lead, *numbers, steps=steps)
         elif steps == 0:
             yield _observable(f"table.{name}", readings.of_table, *numbers, holds=holds)
-        first += 1 if variable.owner == GAME else unit.outline.seats
 
 
 def _of_seat(unit: CompilationUnit, steps: int) -> Iterator[Observable]:
@@ -58,6 +56,8 @@ def _of_seat(unit: CompilationUnit, steps: int) -> Iterator[Observable]:
     for place in [*owned, *(place for place in outline.places if place.shared and not steps)]:
         yield from _of_places(unit, place, steps)
     for number, choice in enumerate(unit.choices):
+        if choice.how == asking.SECRET or choice.only_counts:
+            continue
         holds = _HOLDS.get(choice.of, Holds.NUMBER)
         numbers = number, holds == Holds.CARD, steps
         yield _observable(
@@ -75,6 +75,8 @@ def observables_of(unit: CompilationUnit, words: Sequence[ScriptWord]) -> Iterat
             yield Observable(f"word {word.name}", word.address, word.packed, arity=word.arity)
     if any(choice.of == asking.CARD for choice in unit.choices):
         yield _observable("the card's owner", routines.owner_of_offer, holds=Holds.SEAT, arity=3)
+    if unit.outline.effects:
+        yield _observable("the effect's card", readings.card_at_hand, holds=Holds.CARD)
     for number, (name, sort) in enumerate(unit.locals.items()):
         texts = tuple(unit.texts[text] for text in sorted(sort.names))
         yield _observable(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from simulator.contract.cards import NOBODY
 from simulator.contract.game import Decision
 from simulator.engine.moves import ASK, MAX_DECISIONS
-from simulator.script.runtime.history import look_alike, single_out
-from simulator.script.runtime.knowing import cover, pick
+from simulator.script.runtime.history import are_copies, single_out
+from simulator.script.runtime.knowing import cover, pick, say_aloud
 from simulator.script.runtime.memory import (
     MAX_NUMBER,
     MAX_PLACES,
@@ -22,6 +22,8 @@ from simulator.script.runtime.memory import (
 from simulator.script.runtime.views import count_hands
 
 TURN, PLAY, CHOOSE, POINT = "turn", "play", "choose", "point"
+SECRET, EFFECT = "secret", "effect"  # two more ways to ask. The second is also the name of its choice
+BEGIN = "begin_turn"  # the choice, and its only option, that counts a turn
 CARD, PLACE, PLAYER, NUMBER, TEXT = "card", "place", "player", "int", "text"
 
 
@@ -41,6 +43,11 @@ class Choice:
         """Whether the moves that are no cards are numbered after the cards."""
         return self.how in (TURN, PLAY) or self.of == CARD
 
+    @property
+    def only_counts(self) -> bool:
+        """Whether it is that of `begin_turn`."""
+        return self.names == (BEGIN,)
+
     def options(self, seats: int) -> int:
         """How many moves there are besides the cards. The move for `or_else` is the next."""
         return {PLACE: MAX_PLACES, PLAYER: seats, NUMBER: MAX_NUMBER + 1}.get(self.of, len(self.names))
@@ -52,6 +59,8 @@ class Choice:
         return "card" if self.of == CARD else "option" if self.about_a_card else "other"
 
     def decision(self, seats: int) -> Decision:
+        if self.only_counts:
+            return Decision(self.name, self.sort, 1)
         if self.of == PLAYER and not self.or_else:
             return Decision(self.name, self.sort, 1, per_player=True)
         if self.of in (PLACE, PLAYER, NUMBER):
@@ -118,7 +127,7 @@ def must_offer_again(t: Memory) -> int:
 
 
 def _are_one_option(t: Memory, one: int, other: int) -> bool:
-    return bool(t.face[one] == t.face[other] and t.zone[one] == t.zone[other] and look_alike(t, one, other))
+    return bool(t.zone[one] == t.zone[other] and are_copies(t, one, other))
 
 
 @rare_routine
@@ -230,6 +239,25 @@ def is_declined(t: Memory, move: int) -> bool:
 @routine
 def chosen_card(t: Memory, move: int) -> int:
     return pick(t, t.offered[move], 1 << t.seat)
+
+
+def secret_of(t: Memory, name: str, seat: int) -> int:
+    return t.number_of(SECRET, name) * t.SEATS + seat
+
+
+@routine
+def seal(t: Memory, secret: int, option: int) -> None:
+    """Note one more value that a secret could have."""
+    if t.sealed[secret] > MAX_NUMBER:
+        raise ScriptError("a choice in secret has at most 101 options")
+    t.sealed_options[secret * (MAX_NUMBER + 1) + t.sealed[secret]] = option
+    t.sealed[secret] += 1
+
+
+@routine
+def reveal(t: Memory, secret: int) -> None:
+    t.sealed[secret] = 0
+    say_aloud(t, t.values[t.shown_slots[t.secret_shown[secret]]])
 
 
 @routine

@@ -25,11 +25,27 @@ def is_named(reference: int, stamp: int) -> bool:
 
 
 def look_alike(t: Memory, one: int, other: int) -> bool:
-    """Whether nothing but their faces and places tells two cards apart."""
+    """Whether nothing but their places, faces and lasting marks tells two cards apart."""
     unlike = t.down[one] ^ t.down[other]
     for mark in range(t.MARKS):
         unlike |= (t.marks[mark * t.ROOM + one] ^ t.marks[mark * t.ROOM + other]) & t.mark_bits[mark]
     return not unlike
+
+
+def lasting_marks(t: Memory, card: int) -> int:
+    """A hash of them, which is 0 while they have their first values."""
+    found = 0
+    for mark in range(t.MARKS if t.LASTING else 0):
+        if not t.mark_bits[mark]:
+            found = (found * 1_000_003 + t.marks[mark * t.ROOM + card] - t.first_marks[mark]) % _PRIME
+    return found
+
+
+def are_copies(t: Memory, one: int, other: int) -> bool:
+    """Whether nothing but their places tells two cards apart."""
+    if t.face[one] != t.face[other] or lasting_marks(t, one) != lasting_marks(t, other):
+        return False
+    return look_alike(t, one, other)
 
 
 def _pool_for(t: Memory, seat: int, stop: int) -> int:
@@ -114,9 +130,10 @@ def witness(t: Memory, deed: int, card: int) -> None:
     zone = t.zone[card]
     for mark in range(t.MARKS):  # of one that holds a card, only whether it does
         value = t.marks[mark * t.ROOM + card]
-        deed = (deed * 31 + (value if t.mark_bits[mark] == -1 else value < 0)) % 2**20
+        deed = (deed * 31 + (value if t.mark_bits[mark] == -1 else value & t.mark_bits[mark] < 0)) % 2**20
     for seat in range(t.players):
         place = 0 if t.blind[2 * zone + t.down[card]] >> seat & 1 else t.place[card]
         face = t.face[card] if t.placed[card] >> seat & 1 else t.NO_CARD
         seen = ((deed << TOKEN_BITS | zone) << TOKEN_BITS | place) << TOKEN_BITS | face
+        seen += lasting_marks(t, card) if face != t.NO_CARD else 0
         t.witnessed[seat] = (t.witnessed[seat] * 1_000_003 + seen) % _PRIME

@@ -7,10 +7,11 @@ zone. Gibbs sampling matches one urn at a time afresh, from a random start, so n
 Edges are numbered: each token's before the log begins, then one for each entry, and then one into each token's pool.
 """
 
-from simulator.script.runtime.history import entry_of, is_named, reference_to
+from simulator.script.runtime.history import entry_of, is_named, lasting_marks, reference_to
 from simulator.script.runtime.memory import (
     IMAGINED,
     MAX_HINTS,
+    MAX_NUMBER,
     PICKS,
     STAMPS,
     TOKEN,
@@ -20,7 +21,7 @@ from simulator.script.runtime.memory import (
     ScriptError,
     with_arrays,
 )
-from simulator.script.runtime.views import AS_CARD
+from simulator.script.runtime.views import AS_CARD, is_kept_from
 
 _ANY, _NOWHERE = 1023, -1  # what an edge asks: a face, _ANY, or above that a zone's number and a hint's, from 1
 _IN_ZONE, _HINTED = 2**10, 2**18
@@ -47,6 +48,8 @@ class Graph(Memory):
     next: Array
     stand_in: Array
     stands_in: Array
+    model: Array
+    plain: Array
 
 
 def _boxed(t: Graph) -> int:
@@ -162,6 +165,7 @@ def _list_pools(t: Graph) -> int:
 def _fits(t: Graph, asked: int, face: int) -> bool:
     if asked <= _ANY:
         return asked == face or asked == _ANY
+    face = face if face < t.faces else t.plain[face]
     hint, zone = asked // _HINTED - 1, (asked // _IN_ZONE & 255) - 1
     if hint >= 0 and not t.hint_faces[t.WORDS * hint + (face >> 6)] >> (face & 63) & 1:
         return False
@@ -323,12 +327,48 @@ def _rename_all(t: Graph, seat: int) -> None:
                 t.marks[at] = _renamed(t, t.marks[at], seat)
 
 
+def _split_faces(t: Graph) -> int:
+    """For a while, cards with lasting marks get faces of their own, and so those marks go wherever the faces do.
+
+    Each new face has its `plain` one, and a card that is its `model`. Gives the number of faces.
+    """
+    faces = t.faces
+    for card in range(t.tokens if t.LASTING else 0):
+        if marks := lasting_marks(t, card):
+            alike = [n for n in range(t.faces, faces) if t.plain[n] == t.face[card]]
+            face = next((n for n in alike if lasting_marks(t, t.model[n]) == marks), faces)
+            if face == _ANY:
+                raise ScriptError("over 500 cards differ in their lasting marks")
+            t.plain[face], t.model[face], faces = t.face[card], card, max(faces, face + 1)
+            t.face[card] = face
+    return faces
+
+
+def _join_faces(t: Graph, faces: int) -> None:
+    for mark in range(t.MARKS):
+        if not t.mark_bits[mark]:
+            for face in range(faces):
+                t.free[face] = t.first_marks[mark] if face < t.faces else t.marks[mark * t.ROOM + t.model[face]]
+            for card in range(t.tokens):
+                t.marks[mark * t.ROOM + card] = t.free[t.face[card]]
+    for card in range(t.tokens):
+        t.face[card] = t.face[card] if t.face[card] < t.faces else t.plain[t.face[card]]
+
+
+def _guess_secrets(t: Graph, seat: int) -> None:
+    for secret in range(t.SECRETS):
+        if is_kept_from(t, secret, seat):
+            option = secret * (MAX_NUMBER + 1) + t.below(PICKS, t.sealed[secret])
+            t.values[t.shown_slots[t.secret_shown[secret]]] = t.sealed_options[option]
+
+
 @with_arrays(Graph)
 def resample(t: Graph, seat: int) -> None:
     """Whoever has already answered a choice that all make at once is asked again."""
     if not t.remembers:
         raise ScriptError("a game that has kept no history cannot be imagined")
-    for n in range(max(t.ROOM, t.faces)):
+    faces = _split_faces(t)
+    for n in range(max(t.ROOM, faces)):
         t.head[n] = _NOWHERE
     lacking = 0
     for _ in range(_MOST_STARTS):
@@ -341,6 +381,9 @@ def resample(t: Graph, seat: int) -> None:
         _make_whole(t, seat, lacking)
     _rename_all(t, seat)
     _give_faces(t, seat)
+    if faces > t.faces:
+        _join_faces(t, faces)
+    _guess_secrets(t, seat)
     for at in range(t.players * t.DECISIONS):  # nobody in it recalls an answer that the seat did not see
         if t.answered >> at // t.DECISIONS & 1 or not t.answer_seen[at] >> seat & 1:
             t.last_answer[at] = t.answer_seen[at] = 0

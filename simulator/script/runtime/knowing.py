@@ -6,8 +6,8 @@ but not its place, and `displayed` those blind ones that are being shown one. A 
 `unwatched`: nobody reads a view, so no time is spent on making seats forget.
 """
 
-from simulator.script.runtime.history import look_alike, note_mix, reference_to, single_out, witness
-from simulator.script.runtime.memory import SHOWN, TOKEN, Memory, rare_routine, routine
+from simulator.script.runtime.history import are_copies, note_mix, reference_to, single_out, witness
+from simulator.script.runtime.memory import LIMIT, SHOWN, TOKEN, Memory, rare_routine, routine
 
 CAME, CAME_DOWN, WENT, SEEN, PICKED = range(5)  # deeds that are witnessed
 
@@ -41,7 +41,7 @@ def lose_track(t: Memory, card: int, seers: int) -> None:
         other = t.cards[zone * t.ROOM + place]
         unplaced = t.known[other] & ~t.placed[other]
         lost = unplaced & blind
-        if unplaced & surprised and t.face[other] == t.face[card] and look_alike(t, card, other):
+        if unplaced & surprised and are_copies(t, card, other):
             lost, surprised = lost | unplaced & surprised, surprised & ~unplaced
         t.known[other] &= ~lost
         glimpsed |= unplaced & ~lost
@@ -111,6 +111,17 @@ def show(t: Memory, reference: int, seats: int, turns_up: int) -> None:
     if t.remembers:
         single_out(t, reference)
         note_mix(t, t.zone[reference & TOKEN], False)
+
+
+def publish(t: Memory, reference: int) -> None:
+    """Everyone gets to see a card, unless they all do."""
+    if t.placed[reference & TOKEN] != (1 << t.players) - 1:
+        show(t, reference, (1 << t.players) - 1, False)
+
+
+def say_aloud(t: Memory, number: int) -> None:
+    """The check for leaks then compares only games in which the same was said."""
+    t.announced = (31 * t.announced + number) % LIMIT
 
 
 @routine

@@ -26,7 +26,8 @@ TOKEN, STAMPS = 2**TOKEN_BITS - 1, 2 ** (31 - TOKEN_BITS) - 1
 UNSTAMPED = ~(STAMPS << TOKEN_BITS)  # leaves NONE as it is
 SHUFFLES, DICE, PICKS = range(3)  # streams of luck
 REAL, IMAGINED, SWAPPED = range(3)  # sorts of world
-MOVED, SHOWN, SHUFFLED, ROLLED, ANNOUNCED = range(5)  # what `t.jot` is told, which compiled code leaves out
+END, DO, DO_WITHOUT_AMOUNT, IF, UNLESS, PER, ASK, JUMP = range(8)  # the instructions of an effect
+MOVED, SHOWN, SHUFFLED, ROLLED, ANNOUNCED, CARRIED_OUT = range(6)  # what `t.jot` is told. Compiled code leaves it out
 OVERFLOW, ENDLESS = "a number went beyond two billion", "this loop, or one around it, never ends"
 
 
@@ -45,6 +46,7 @@ BySeat = Annotated[Array, int32, "SEATS"]
 ByDecision = Annotated[Array, int32, "DECISIONS"]
 ByEntry = Annotated[Array, uint16, "MIXED"]
 ByShown = Annotated[Array, int32, "SHOWN_ROOM"]
+ByStep = Annotated[Array, int16, "STEPS"]
 
 
 class Sizes:
@@ -64,6 +66,11 @@ class Sizes:
     PILED: Number  # zones that may be counted by piles
     VALUES: Number
     MARKS: Number
+    LASTING: Number  # marks
+    SECRETS: Number  # variables that may be sealed, for all seats
+    DECKS: Number  # that players bring
+    EFFECTS: Number  # of a card
+    STEPS: Number  # of all effects
     SHOWN: Number  # values that play sets
     SHOWN_MARKS: Number
     SHOWN_ROOM: Number
@@ -89,9 +96,16 @@ class Position:
     """In the state. A game starts with all up to `cards` at zero, and only one that `remembers` reads the log.
 
     Before `last_round` and `last_turn`, random players are answered for, and counted in the trace at `trace_at`.
+    `step` is the instruction of an effect that is being carried out, if any. A variable that was chosen in secret is
+    `sealed` with the number of its options.
     """
 
     site: Number
+    tokens: Number
+    step: Number
+    amount: Number
+    last_effect: Number
+    picks_left: Number
     stack_used: Number
     iterations: Number
     last_round: Number
@@ -120,6 +134,7 @@ class Position:
     displayed: ByZone
     piles: ByZone
     values: Annotated[Array, int32, "VALUES"]
+    sealed: Annotated[Array, int32, "SECRETS"]
     drawn: Annotated[Array, int32, "WIDTH"]
     last_answer: Annotated[Array, int16, "SEATS", "DECISIONS"]
     answer_seen: Annotated[Array, int16, "SEATS", "DECISIONS"]
@@ -138,6 +153,7 @@ class Position:
     pile_top: Annotated[Array, uint16, "PILED", "ROOM"]
     pile_size: Annotated[Array, uint16, "PILED", "ROOM"]
     pile_of: Annotated[Array, uint16, "PILED", "WIDTH"]
+    sealed_options: Annotated[Array, int32, "SECRETS", MAX_NUMBER + 1]
     log_before: Annotated[Array, int32, "MIXED"]
     log_saw: ByEntry
     log_blind: ByEntry
@@ -153,7 +169,8 @@ class Position:
 
 class Lookups:
     """In the rules. `choosy` says that a zone has a `holds`. The odd cards are those that do not go evenly round the
-    players, and `odd_rank` counts them anew for each zone. `saved_from` leads from a site to its frame's cards."""
+    players, and `odd_rank` counts them anew for each zone. `saved_from` leads from a site to its frame's cards.
+    A lasting mark has no `mark_bits`, since it does not show on a card's back."""
 
     odd_cards: Number
     twin_room: Number
@@ -174,6 +191,17 @@ class Lookups:
     first_known: ByCard
     odd_card: ByCard
     odd_rank: ByCard
+    deck_counts: Annotated[Array, int16, "DECKS", "WIDTH"]
+    deck_zone: Annotated[Array, uint8, "WIDTH"]
+    zone_pool: ByZone
+    secret_shown: Annotated[Array, int32, "SECRETS"]
+    effect_at: Annotated[Array, int32, "EFFECTS", "WIDTH"]
+    step_op: ByStep
+    step_verb: ByStep
+    step_amount: ByStep
+    step_jump: ByStep
+    step_card: ByStep
+    step_subject: Annotated[Array, int32, "STEPS"]
     first_values: Annotated[Array, int32, "VALUES"]
     first_marks: ByMark
     mark_bits: ByMark
@@ -214,7 +242,7 @@ class Borrowed:
     unwatched: Annotated[int, uint8, "state.notes.unwatched"]
     players: Annotated[int, int32, "rules.players"]
     faces: Annotated[int, int32, "rules.cards"]
-    tokens: Annotated[int, int64, "rules.deck.size"]
+    deck_size: Annotated[int, int64, "rules.deck.size"]
     deck: Annotated[Array, uint16, "rules.deck.cards"]
     kind_of: Annotated[Array, int16, "rules.own_kind_"]
     trait_values: Annotated[Array, int16, "rules.copies"]
@@ -262,10 +290,14 @@ class Memory(Sizes, Position, Lookups, Borrowed):
     jot: Callable[..., None]
     named: Callable[[int], Any]
     number_of: Callable[[str, str], int]
+    perform: Callable[[int, Any, Any, int, int], int]
     player: Callable[[int], Any]
     players_from: Callable[[int, int], list[Any]]
     role_of: Callable[[int], str]
+    set_variable: Callable[[Any, str, Any], None]
     stop: Callable[[], None]
+    stored: Callable[[Any], int]
+    variable: Callable[[Any, str], Any]
 
 
 class Declaration(NamedTuple):
@@ -310,6 +342,12 @@ def rare_routine(function: F) -> F:
     """One that is kept out of its callers' way, so that those stay small enough to be merged into theirs."""
     function.hint = "noinline cold"  # type: ignore[attr-defined]
     return routine(function)
+
+
+def outlinable(function: F) -> F:
+    """Mark a function that is compiled like a script's own: it may be a real call, and so recur."""
+    function.is_outlinable = True  # type: ignore[attr-defined]
+    return function
 
 
 def with_arrays(memory: type[Memory]) -> Callable[[F], F]:

@@ -1,7 +1,7 @@
 """How tokens move. Like all code that is given `t`, it runs compiled and uncompiled."""
 
 from simulator.script.runtime.history import note_mix, single_out, witness
-from simulator.script.runtime.knowing import CAME, SEEN, WENT, cover, take_in, take_out
+from simulator.script.runtime.knowing import CAME, SEEN, WENT, cover, publish, take_in, take_out
 from simulator.script.runtime.memory import (
     MOVED,
     PICKS,
@@ -39,7 +39,8 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     if source < t.SHARED <= target:
         t.drawn[t.face[card]] += 1
     for mark in range(t.MARKS):
-        t.marks[mark * t.ROOM + card] = t.first_marks[mark]
+        if not t.LASTING or t.mark_bits[mark]:
+            t.marks[mark * t.ROOM + card] = t.first_marks[mark]
 
 
 def _arrive(t: Memory, source: int, zone: int, count: int) -> None:
@@ -173,8 +174,11 @@ def shuffle(t: Memory, zone: int) -> None:
 
 @routine
 def set_mark(t: Memory, reference: int, mark: int, value: int) -> None:
-    """To whoever cannot tell which card gets it, it could be any."""
+    """To whoever cannot tell which card gets it, it could be any. A lasting one is made in the open."""
     card = reference & TOKEN
+    if t.LASTING and not t.mark_bits[mark]:
+        publish(t, reference)
+        forget_piles(t, t.zone[card])
     zone, is_new = t.zone[card], (t.marks[mark * t.ROOM + card] ^ value) & t.mark_bits[mark]
     if is_new:
         take_out(t, card, zone, 0)
@@ -185,6 +189,14 @@ def set_mark(t: Memory, reference: int, mark: int, value: int) -> None:
         note_mix(t, zone, False)
 
 
+def _bring_deck(t: Memory, seat: int) -> None:
+    counts = t.roles[seat] * t.WIDTH if t.DECKS > 1 else 0
+    for face in range(t.faces):
+        for _ in range(t.deck_counts[counts + face]):
+            card, t.tokens = t.tokens, t.tokens + 1
+            t.face[card], t.back[card], t.known[card] = face, t.deck_zone[face] + seat, (1 << t.players) - 1
+
+
 @routine
 def lay_out(t: Memory) -> None:
     """Each card goes to the zone that it starts in. Those that do not go evenly round the players do so at random."""
@@ -192,15 +204,17 @@ def lay_out(t: Memory) -> None:
     t.stack[0] = 0
     for slot in range(t.VALUES):
         t.values[slot] = t.first_values[slot]
+    t.tokens = t.deck_size
     for card in range(t.tokens):
-        t.back[card] = t.first_zone[card]
+        t.face[card], t.back[card], t.known[card] = t.deck[card], t.first_zone[card], t.first_known[card]
+    for seat in range(t.players if t.DECKS else 0):
+        _bring_deck(t, seat)
     for n in range(t.odd_cards):
         if t.odd_rank[n]:
             card, other = t.odd_card[n], t.odd_card[n - t.below(SHUFFLES, t.odd_rank[n] + 1)]
             t.back[card], t.back[other] = t.back[other], t.back[card]
     for card in range(t.tokens):
         zone = t.zone[card] = t.back[card]
-        t.face[card], t.known[card] = t.deck[card], t.first_known[card]
         t.cards[zone * t.ROOM + t.size[zone]] = card
         t.size[zone] += 1
         if zone >= t.SHARED:
@@ -210,6 +224,6 @@ def lay_out(t: Memory) -> None:
             t.marks[mark * t.ROOM + card] = t.first_marks[mark]
     for seat in range(t.players if t.remembers else 0):
         for card in range(t.tokens):
-            t.pool[seat * t.ROOM + card] = t.first_pool[card]
+            t.pool[seat * t.ROOM + card] = t.first_pool[card] if card < t.deck_size else t.zone_pool[t.back[card]]
     for zone in range(t.ZONES):
         shuffle(t, zone)

@@ -7,7 +7,7 @@ A word is one of these and up to four small numbers, which it is given `packed` 
 from collections.abc import Callable
 from typing import Any
 
-from simulator.script.runtime.memory import LIMIT, MAX_PLACES, F, Memory, routine
+from simulator.script.runtime.memory import ASK, JUMP, LIMIT, MAX_PLACES, F, Memory, routine
 from simulator.script.runtime.views import FIRST_ZONE, OFFERS, VALUES, need
 
 VALUE, SIZE, TOTAL, MARK_TOTAL = range(4)  # quantities of the table or of a seat
@@ -128,6 +128,11 @@ def rule(t: Memory, number: int) -> int:
     return t.rule_values[number]
 
 
+@_reading(1)
+def picks_left(t: Memory, unused: int) -> int:
+    return t.picks_left
+
+
 @_reading(2)
 def trait(t: Memory, column: int, card: int) -> int:
     return _trait(t, column, card)
@@ -230,3 +235,24 @@ def offer_is_seen(t: Memory, packed: int, card: int, option: int) -> int:
 def offer_trait(t: Memory, packed: int, card: int, option: int) -> int:
     column, is_text, _, _ = unpack(packed)
     return _trait_or(t, column, _pointed_at(t, option), -is_text)
+
+
+@_reading(3)
+def amount_on_offer(t: Memory, verb: int, card: int, option: int) -> int:
+    total, at = 0, t.step + 1 + option
+    if t.step_op[t.step] == ASK and 0 <= option < t.step_amount[t.step]:
+        at += t.step_jump[at]
+        while t.step_op[at] != JUMP:
+            total += t.step_amount[at] if t.step_verb[at] == verb else 0
+            at += 1
+    return total
+
+
+@_reading(1)
+def amount_at_hand(t: Memory, unused: int) -> int:
+    return 0 if t.step_op[t.step] == ASK else t.amount
+
+
+@_reading(1)
+def card_at_hand(t: Memory, unused: int) -> int:
+    return t.step_card[t.step] if t.step else t.NO_CARD

@@ -24,4 +24,8 @@ def exchange(t: Memory, card: int, kind: int, luck: int) -> int:
     if found:
         other = found[luck * len(found) >> 32]
         t.face[card], t.face[other] = t.face[other], t.face[card]
+        for mark in range(t.MARKS if t.LASTING else 0):
+            if not t.mark_bits[mark]:
+                first = mark * t.ROOM
+                t.marks[first + card], t.marks[first + other] = t.marks[first + other], t.marks[first + card]
     return len(found)

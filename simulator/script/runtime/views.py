@@ -47,9 +47,11 @@ def shown_value(t: Memory, number: int, value: int, seat: int) -> int:
     return -1 if value == NONE else value
 
 
-def _shown_mark(t: Memory, mark: int, card: int, seat: int) -> int:
-    number = t.SHOWN + mark
-    return shown_value(t, number, t.marks[t.shown_slots[number] * t.ROOM + card], seat)
+def _shown_mark(t: Memory, mark: int, card: int, seers: int, seat: int) -> int:
+    """A lasting one shows only to the `seers` of the card's face."""
+    slot = t.shown_slots[t.SHOWN + mark]
+    is_seen = t.mark_bits[slot] != 0 or seers >> seat & 1 != 0
+    return shown_value(t, t.SHOWN + mark, t.marks[slot * t.ROOM + card] if is_seen else t.first_marks[slot], seat)
 
 
 def _goes_before(t: Memory, face: int, place: int, by_face: int) -> bool:
@@ -80,10 +82,11 @@ def _show_cards(t: Memory, zone: int, seat: int) -> None:
     first, size, placed, known = zone * t.PILE, t.size[zone], -1, 0
     for place in range(size):
         card = t.cards[zone * t.ROOM + place]
-        t.shown_cards[first + place] = face_for(t, card, t.placed[card] if t.ordered[zone] else t.known[card], seat)
+        seers = t.placed[card] if t.ordered[zone] else t.known[card]
+        t.shown_cards[first + place] = face_for(t, card, seers, seat)
         placed, known = placed & t.placed[card], known | t.known[card]
         for mark in range(t.SHOWN_MARKS):
-            t.shown_marks[mark * t.ROOM + t.shown_first[zone] + place] = _shown_mark(t, mark, card, seat)
+            t.shown_marks[mark * t.ROOM + t.shown_first[zone] + place] = _shown_mark(t, mark, card, seers, seat)
     for place in range(size, t.shown_sizes[first >> 2]):
         t.shown_cards[first + place] = 0
     t.shown_sizes[first >> 2] = size
@@ -135,14 +138,21 @@ def _show_offers(t: Memory, seat: int) -> None:
         first, number = mark * t.WIDTH, t.SHOWN + mark
         blank = 0 if t.shown_as[number] == AS_NUMBER else shown_value(t, number, NONE, seat)
         for move in range(t.moves):
-            has_card = is_card_move(t, move)
-            t.shown_on_offer[first + move] = _shown_mark(t, mark, t.offered[move], seat) if has_card else blank
-        t.shown_on_offer[first + t.NO_CARD] = _shown_mark(t, mark, t.about, seat) if t.about >= 0 else blank
+            card, has_card = t.offered[move], is_card_move(t, move)
+            t.shown_on_offer[first + move] = _shown_mark(t, mark, card, t.placed[card], seat) if has_card else blank
+        t.shown_on_offer[first + t.NO_CARD] = _shown_mark(t, mark, t.about, -1, seat) if t.about >= 0 else blank
+
+
+def is_kept_from(t: Memory, secret: int, seat: int) -> bool:
+    return t.sealed[secret] > 0 and secret % t.SEATS != seat
 
 
 def _show_values(t: Memory) -> None:
     for number in range(t.SHOWN):
         t.shown_values[number] = shown_value(t, number, t.values[t.shown_slots[number]], t.seat)
+    for secret in range(t.SECRETS):
+        if is_kept_from(t, secret, t.seat):
+            t.shown_values[t.secret_shown[secret]] = -1
 
 
 @rare_routine

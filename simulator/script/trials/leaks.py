@@ -1,5 +1,5 @@
 """Looks for a secret that reaches a player. A game is played again with one hidden thing changed: where two cards were
-dealt, how a shuffle fell, or which card another seat chose. If a seat has seen the same, it must be told the same."""
+dealt, how a shuffle fell, or what another seat chose unseen. If a seat has seen the same, it must be told the same."""
 
 import random
 from collections.abc import Iterator
@@ -13,8 +13,9 @@ from simulator.script.compiler.frames import ITEM, WORD, Frame
 from simulator.script.compiler.ir import Line
 from simulator.script.game import CompiledScript
 from simulator.script.layout import shown_name
+from simulator.script.runtime.asking import SECRET
 from simulator.script.runtime.history import is_named, seen_as_named
-from simulator.script.runtime.memory import OWN, TOKEN
+from simulator.script.runtime.memory import MAX_NUMBER, OWN, TOKEN
 from simulator.script.tables import references
 from simulator.script.telling import with_sizes
 from simulator.script.trials.playouts import Playout
@@ -22,7 +23,7 @@ from simulator.script.trials.playouts import Playout
 STEPS_PER_GAME, MOST_GAMES = 10, 10  # short games are played up to so many times as often, to make up these steps
 _HIDDEN_LUCK = ("pile", "picks")
 _HELD_OUT = ("offers", "marks_on_offer")  # in a random order, for a hand
-_MEND = "Show the cards first, work it out after the choice, or pass it through self.announce() if it is said aloud"
+_MEND = "first, work it out after the choice, or pass it through self.announce() if it is said aloud"
 
 
 class _Snapshot(NamedTuple):
@@ -82,6 +83,8 @@ def _told(playout: Playout) -> Iterator[tuple[str, Line | None, Any]]:
         yield what, None, table["values"][shown_name(unit.outline, variable)].tolist()
     yield "a variable", None, [_named(playout, int(x)) for x in own["values"][references(unit, 0)["values"]]]
     yield "a mark on a card", None, table["marks"].tobytes() if unit.marks else b""
+    sealed = own["sealed_options"].reshape(-1, MAX_NUMBER + 1) if own["sealed"].any() else ()
+    yield "the options of a secret", None, [x[:n].tolist() for x, n in zip(sealed, own["sealed"], strict=False)]
     yield "a name inside announce()", None, own["hint_faces"].tolist()
     in_order = [table[name].tobytes() for name in table.dtype.names if name not in _HELD_OUT]
     yield "the view", None, (in_order, playout.states["seats"][0, table["seat"]].tobytes())
@@ -141,8 +144,8 @@ class _Trial:
     def dealt_otherwise(self) -> str | None:
         """Each of these gives what was changed, if the mover cannot have noticed."""
         self._go_back(0)
-        own, pools = self.other.own, self.setup.rules[OWN].first_pool
-        unseen = [card for card in range(len(self.setup.deck)) if not self._seen[card] >> self.real.table["seat"] & 1]
+        own, pools = self.other.own, self.other.own["pool"]
+        unseen = [card for card in range(own["tokens"]) if not self._seen[card] >> self.real.table["seat"] & 1]
         handled = [card for card in unseen if self.real.own["zone"][card] != own["zone"][card]] or unseen
         for _ in range(20 * bool(unseen)):
             a, b = self.luck.choice(self.luck.choice([handled, unseen])), self.luck.choice(unseen)
@@ -168,13 +171,17 @@ class _Trial:
         return "when a shuffle or a blind draw falls another way" if self._follows(step, other_luck=True) else None
 
     def chosen_otherwise(self) -> str | None:
-        theirs = [n for n, step in enumerate(self.steps[:-1]) if step.place]
+        theirs = [n for n, step in enumerate(self.steps[:-1]) if step.place or (n and self._is_secret(n))]
         if not (theirs := [n for n in theirs[-12:] if self._state(n)["table"]["seat"] != self.real.table["seat"]]):
             return None
         self._go_back(step := self._recent(theirs))
-        seat, moves = self.other.table["seat"] + 1, set(_card_moves(self.other).values()) - {self.steps[step].move}
+        seat, is_secret = self.other.table["seat"] + 1, self._is_secret(step)
+        moves = set(self.other.legal if is_secret else _card_moves(self.other).values()) - {self.steps[step].move}
         follows = moves and self._follows(step, self.luck.choice(sorted(moves)))
-        return f"when seat {seat} chooses another card" if follows else None
+        return f"when seat {seat} chooses {'otherwise in secret' if is_secret else 'another card'}" if follows else None
+
+    def _is_secret(self, step: int) -> bool:
+        return self.real.script.unit.choices[self._state(step)["table"]["decision"]].how == SECRET
 
     def looks_the_same(self) -> bool:
         """A script is not to blame for what Pakli shows of the zones."""
@@ -187,12 +194,19 @@ class _Trial:
         real = self.real
         for (what, line, value), (*_, changed) in zip(_told(real), _told(self.other), strict=True):
             if value != changed:
+                hidden, first = (
+                    ("secret", "Reveal it") if change.endswith("secret") else ("hidden card", "Show the cards")
+                )
                 problem = (
-                    f"{what} gives away a hidden card. It changes {change}, though seat {real.table['seat'] + 1}, who "
-                    f"is to choose, cannot see that. {_MEND}"
+                    f"{what} gives away a {hidden}. It changes {change}, though seat {real.table['seat'] + 1}, who "
+                    f"is to choose, cannot see that. {first} {_MEND}"
                 )
                 raise game_fault(
-                    self.setup, real.states[0], None, problem, line or real.script.trouble(real.states[0])[1]
+                    self.setup,
+                    real.states[0],
+                    None,
+                    problem,
+                    line or real.script.trouble(self.setup, real.states[0])[1],
                 )
 
 

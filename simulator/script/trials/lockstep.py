@@ -21,6 +21,7 @@ from simulator.files.errors import PakliError
 from simulator.files.modules import user_files
 from simulator.jit.native import NATIVE
 from simulator.script.compiler.ir import Line
+from simulator.script.compiler.lowering.outlining import TOO_DEEP
 from simulator.script.game import UNCOMPILED, CompiledScript
 from simulator.script.layout import COMPILED_ONLY
 from simulator.script.runtime import views
@@ -93,11 +94,11 @@ class Lockstep:
         self._games[address].memory.jotted = self.jotted
         twin.view(np.uint8)[:] = state.view(np.uint8)
         result = int(self._native(address, rules, move, 0, 0))
-        endless = result <= FAILED and self.script.fault(result)[0] == ENDLESS
+        endless = result <= FAILED and self.script.fault(result)[0] in (ENDLESS, TOO_DEEP)
         if error := None if endless else self._games[address].step(move):
             self.script.raised.trouble, result = _told(error), UNCOMPILED
         elif result > FAILED and not self._is_same(self._games[address].memory, state, rules):
-            self.script.raised.trouble, result = (_DIFFERENT, self.script.trouble(state[0])[1]), UNCOMPILED
+            self.script.raised.trouble, result = (_DIFFERENT, self.script.trouble(self.setup, state[0])[1]), UNCOMPILED
         if result <= FAILED or state["table"]["over"][0]:
             self.close(address)
         return result

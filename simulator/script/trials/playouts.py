@@ -26,6 +26,8 @@ class Playout:
             self.states["luck"][name] = luck.getrandbits(63), luck.getrandbits(32)
         if roles := len(setup.game.roles):
             self.table["roles"][: setup.players] = luck.sample(list(range(roles)) * setup.players, setup.players)
+            for seat, role in setup.casting.pinned.items():
+                self.table["roles"][seat] = role
         self.states["notes"]["remembers"] = True
         self.call("lay_out")
 
@@ -64,5 +66,5 @@ def compare_with_python(setup: Setup, games: int, seed: int) -> None:
                 pass
             lockstep.close(playout.states.ctypes.data)
             if playout.own["failure"]:
-                problem, line = playout.script.trouble(playout.states[0])
+                problem, line = playout.script.trouble(setup, playout.states[0])
                 raise game_fault(setup, playout.states[0], None, str(problem), line)

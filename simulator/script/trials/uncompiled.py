@@ -13,6 +13,7 @@ from simulator.contract.streams import SCRAMBLE, STEP
 from simulator.script import base
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.types import BOOL, TEXT
+from simulator.script.effects.declared import arguments
 from simulator.script.game import CompiledScript
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, DeclaredZone, Variable
 from simulator.script.pieces import Piece
@@ -42,11 +43,13 @@ def _variable(variable: Variable) -> property:
         return piece._t.pieces[sort.kind][value & TOKEN] if sort.kind in piece._t.pieces else read(value)
 
     def put(piece: Any, value: Any) -> None:
-        stored = value._n if isinstance(value, Piece) else piece._t.stored(value)
+        t = piece._t
         if variable.owner == CARD:
-            moving.set_mark(piece._t, piece._ref, variable.slot, stored)
+            moving.set_mark(t, piece._ref, variable.slot, t.stored(value))
         else:
-            piece._t.values[variable.slot + piece._n] = stored
+            t.values[variable.slot + piece._n] = t.stored(value)
+        if variable.owner == PLAYER and variable.name in t.unit.named[asking.SECRET]:
+            t.sealed[asking.secret_of(t, variable.name, piece._n)] = 0
 
     return property(get, put)
 
@@ -76,9 +79,10 @@ class PythonMemory(Memory):
             items = rest[: len(rest) - len(rest) % field.dtype.itemsize].view(field.dtype).data
             (self._singles if field.is_scalar else vars(self))[name] = items
         vars(self).update(script.sizes)
-        self.stored, self.texts = text_numbers(self.unit, setup)
+        self._stored, self.texts = text_numbers(self.unit, setup)
+        self.variable, self.set_variable = getattr, setattr
         outline, self.pieces = script.outline, dict[str, list[Any]]()
-        for kind, count in ((GAME, 1), (PLAYER, setup.players), (CARD, len(setup.deck)), (ZONE, outline.zones)):
+        for kind, count in ((GAME, 1), (PLAYER, setup.players), (CARD, setup.size), (ZONE, outline.zones)):
             members = outline.members[kind].items()
             own = {name: _variable(x) for name, x in members if isinstance(x, Variable)}
             made = outline.subclass(kind, own | {name: _zone(x) for name, x in members if isinstance(x, DeclaredZone)})
@@ -123,6 +127,14 @@ class PythonMemory(Memory):
 
     def role_of(self, seat: int) -> str:
         return list(self.setup.game.roles)[self.roles[seat]]
+
+    def stored(self, value: Any) -> int:
+        return value._n if isinstance(value, Piece) else self._stored(value)
+
+    def perform(self, verb: int, player: Any, card: Any, amount: int, subject: int) -> int:
+        own, function = list(self.unit.outline.verbs.items())[verb]
+        answer = function(player, **arguments(own, function, card, amount, self.texts[subject]))
+        return int(answer) if own.is_test else 0
 
     def jot(self, *numbers: int) -> None:
         self.jotted.append(numbers)

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
@@ -14,9 +15,10 @@ from simulator.script.compiler.lowering import builtins, inlining, outlining, pr
 from simulator.script.compiler.lowering.variables import Closure
 from simulator.script.compiler.storage import ListValue, fixed_items, number_in_game, place_in_row
 from simulator.script.compiler.types import BOOL, INT, TEXT, CompileError, Type
-from simulator.script.compiler.values import MEMORY, Builtin, Constant, Indexable, Scalar, Value, number
+from simulator.script.compiler.values import MEMORY, NO_VALUE, Builtin, Constant, Indexable, Scalar, Value, number
+from simulator.script.effects.lowering import effect_of
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, DeclaredZone, Variable
-from simulator.script.runtime import hints, moving
+from simulator.script.runtime import asking, hints, moving
 from simulator.script.runtime.memory import SCALARS
 
 THE_GAME, _PIECES = Scalar(Type(GAME), 0), (GAME, PLAYER, CARD, ZONE)
@@ -31,9 +33,26 @@ def type_of_rule(rule: Rule) -> Type:
     return Type(TEXT, names=tuple(rule.choices)) if rule.choices else Type(BOOL if type(rule.default) is bool else INT)
 
 
+def _named(name: Value) -> str:
+    if not (isinstance(name, Constant) and isinstance(name.value, str)):
+        raise CompileError("the variable's name is needed here, in quotes.")
+    return name.value
+
+
+def _set_variable(cx: Context, key: Any, owner: Value, name: Value, value: Value) -> Value:
+    write(cx, owner, _named(name), value)
+    return NO_VALUE
+
+
+_METHODS: dict[str, Callable[..., Value]] = primitives.BY_NAME | {
+    "variable": lambda cx, key, owner, name: read(cx, owner, _named(name), key),
+    "set_variable": _set_variable,
+}
+
+
 def _in_memory(cx: Context, name: str) -> Value:
-    if name in primitives.BY_NAME:
-        return Builtin(name, functools.partial(primitives.BY_NAME[name], cx))
+    if name in _METHODS:
+        return Builtin(name, functools.partial(_METHODS[name], cx))
     return THE_GAME if name == GAME else number(cx.ir.load(name)) if name in SCALARS else _Array(name)
 
 
@@ -88,6 +107,10 @@ def _of_piece(cx: Context, piece: Scalar, name: str, key: Any) -> Value:
     if kind == CARD and name in cx.printed:
         column, face = list(cx.printed).index(name), _load(cx, "face", number_in_game(cx, piece))
         return Scalar(cx.printed[name], ir.load("traits", place_in_row(cx, column, "WIDTH", face)))
+    if kind == CARD and name in cx.outline.effects:
+        return effect_of(cx, piece, name, key)
+    if kind == CARD and name in cx.outline.texts:
+        raise CompileError(f"{name} is free text, which is only printed. To read it in play, give it choices=.")
     if name not in dir(cx.outline.classes[kind]) or name.startswith(("__", "_written_at")):
         hint = did_you_mean(name, known := _own_names(cx, kind), f"It has: {', '.join(known)}.")
         raise CompileError(f"{'the game' if kind == GAME else piece} has no '{name}'. {hint}")
@@ -138,6 +161,11 @@ def write(cx: Context, owner: Value, name: str, value: Value) -> None:
     scalar, holder = cx.scalar(value), f"'{name}'"
     cx.widen(variable, cx.scalar(cx.constant(name, lambda: variable.first)).type.join(scalar.type, holder), holder)
     cx.set_at[variable].add(cx.line[1] if cx.line else 0)
+    if variable.owner == PLAYER and name in cx.choices and cx.choices[name].how == asking.SECRET:
+        secret = place_in_row(cx, cx.number_of(asking.SECRET, name), "SEATS", cx.present(owner).operand)
+        cx.ir.store("sealed", secret, 0)
+    if variable.lasts and scalar.type.kind in (CARD, ZONE):
+        raise CompileError(f"the lasting mark {name} cannot hold {scalar}. Keep a number, a text or a player in it.")
     if variable.owner != CARD:
         return cx.ir.store(*_where(cx, cx.present(owner), variable), scalar.operand)
     cx.assigned[MARKS] += 1

@@ -36,7 +36,7 @@ def closure_of(cx: Context, function: Any, *given: Value) -> Closure:
         by_default = {name: x.default for name, x in parameters.items() if x.default is not x.empty}
         with cx.inside(home):
             defaults = {name: cx.constant(name, functools.partial(by_default.get, name)) for name in by_default}
-        cx.closures[function] = Closure(node, home, defaults)
+        cx.closures[function] = Closure(node, home, defaults, is_outlinable=hasattr(function, "is_outlinable"))
     return replace(cx.closures[function], given=given)
 
 

@@ -10,7 +10,16 @@ from simulator.script.compiler.ir import Operand
 from simulator.script.compiler.lowering import inlining
 from simulator.script.compiler.storage import ListValue, as_tuple, fixed_items, in_any_order, indexable
 from simulator.script.compiler.types import BOOL, INT, NONE_TYPE, NOTHING, TEXT, CompileError, Type
-from simulator.script.compiler.values import Constant, Indexable, Scalar, TupleValue, Value, number, truth_value
+from simulator.script.compiler.values import (
+    Constant,
+    EffectValue,
+    Indexable,
+    Scalar,
+    TupleValue,
+    Value,
+    number,
+    truth_value,
+)
 from simulator.script.outline import CARD, PLAYER, ZONE
 from simulator.script.runtime.memory import LIMIT, NONE, OVERFLOW, UNSTAMPED
 
@@ -62,6 +71,8 @@ def truth(cx: Context, value: Value) -> Operand:
     ir = cx.ir
     if isinstance(value, Constant) and not callable(value.value):
         return int(bool(value.value))
+    if isinstance(value, EffectValue):
+        return ir.emit("ne", cx.whole(value.start()), 0)
     if isinstance(value, TupleValue):
         return int(bool(value.items))
     if isinstance(value, ListValue | Indexable):

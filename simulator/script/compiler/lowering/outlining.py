@@ -262,7 +262,7 @@ def call_closure(
     cx: Context, closure: Closure, key: Any, given: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
     node, bound = closure.node, bind(cx, closure, given, keywords)
-    if closure.home.ours:
+    if closure.home.ours and not closure.is_outlinable:
         return lower_body(cx, closure, key, bound)
     if node in cx.calling:
         cx.note((node, RECURSIVE))

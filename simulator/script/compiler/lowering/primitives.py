@@ -36,12 +36,14 @@ from simulator.script.compiler.values import (
     Value,
     number,
 )
+from simulator.script.effects.lowering import perform
 from simulator.script.outline import ZONE
 from simulator.script.runtime import asking, hints, piles
-from simulator.script.runtime.asking import CARD, NUMBER, PLACE, PLAYER, POINT, Choice
+from simulator.script.runtime.asking import CARD, EFFECT, NUMBER, PLACE, PLAYER, POINT, SECRET, Choice
 from simulator.script.runtime.memory import NONE, SUSPENDED
 
 _HOW = {"turn": "play()", "play": "play(new_turn=False)", "choose": "choose()", "point": "point()"}
+_HOW |= {SECRET: "choose_secretly()", EFFECT: "an effect's `or` or `may`"}
 
 
 def _players_from(cx: Context, key: Any, first: Value, count: Value) -> Value:
@@ -129,6 +131,8 @@ def _offer(cx: Context, name: str, seat: Value, first: Operand, option: Value) -
     of = NUMBER if item.type.kind == BOOL else item.type.kind
     if cx.choices[name].how == POINT and of != CARD:
         raise CompileError(f"point() is for cards, and this offers {item}. Use choose().")
+    if cx.choices[name].how == SECRET and of == CARD:
+        raise CompileError("choose_secretly() is for numbers, texts and players. Lay a card face down instead.")
     if of not in (CARD, PLAYER, NUMBER, TEXT):
         mend = 'For an option to do nothing, add or_else="pass".' if of == NOTHING else "Offer names, and test those."
         raise CompileError(f"a player chooses a card, a player, a number or a text, and this offers {item}. {mend}")
@@ -212,6 +216,8 @@ def _ask(
     if not (isinstance(named, Constant) and isinstance(name := named.value, str)):
         raise CompileError('a choice starts with its name, in quotes, as in player.choose("rival", player.others).')
     name = asking.proper_name(_checked(name, "choice"), how.value, cx.choices.values())
+    if how.value == SECRET and name not in cx.outline.members[PLAYER]:
+        raise CompileError(f"the answer is kept in a variable of its name. Add `{name} = None` to the Player class.")
     if (before := cx.choices.setdefault(name, Choice(name, how.value))).how != how.value:
         raise CompileError(f"'{name}' is asked with {_HOW[before.how]} elsewhere. Give this choice another name.")
     topic = cx.scalar(about, "a card")
@@ -273,8 +279,10 @@ BY_NAME: dict[str, Callable[..., Value]] = {
     "named": lambda cx, key, given: storage.named(cx, cx.whole(given)),
     "nth_bit": lambda cx, key, word, n: number(cx.ir.emit("nth_bit", cx.whole(word), cx.whole(n))),
     "number_of": _number_of,
+    "perform": perform,
     "player": lambda cx, key, seat: Scalar(Type(PLAYER), cx.whole(seat)),
     "players_from": _players_from,
     "role_of": _role_of,
     "stop": _stop,
+    "stored": lambda cx, key, value: number(cx.scalar(value).operand),
 }

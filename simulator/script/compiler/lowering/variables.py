@@ -20,6 +20,7 @@ class Closure(Value):
     home: Scope
     defaults: Mapping[str, Value] = field(default_factory=dict)
     given: tuple[Value, ...] = ()
+    is_outlinable: bool = False  # though it is Pakli's own
 
     @property
     def name(self) -> str:
