@@ -243,7 +243,7 @@ class Game:
             if isinstance(word, Word) and not (isinstance(word.function, Kernel) and 1 <= word.arity <= 3):
                 raise PakliError(f"the word '{word.name}' must be a @kernel of (view), (view, card) or all three.")
         settle(self, words=words, title=self.title or self.name, rules=[self._linked(rule) for rule in self.rules])
-        if not 1 <= self.max_players <= MAX_PLAYERS or min(getattr(self.rule.get("players"), "values", [1])) < 1:
+        if not 1 <= min(self._table_sizes) <= self.max_players <= MAX_PLAYERS:
             raise PakliError(f"a game has 1 to {MAX_PLAYERS} players.")
         self._settle_outcomes()
         if len(self.kinds) > (most := MAX_FACES if self.capacity.of_script else MAX_KINDS):
@@ -403,8 +403,12 @@ class Game:
         return {rule.name: rule for rule in self.rules}
 
     @property
+    def _table_sizes(self) -> Sequence[int]:
+        return next((rule.values for rule in self.rules if rule.name == "players"), [self.players])
+
+    @functools.cached_property
     def max_players(self) -> int:
-        return max(self.rule["players"].values) if "players" in self.rule else self.players
+        return max(self._table_sizes)
 
     @property
     def role_word(self) -> str:

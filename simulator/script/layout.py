@@ -106,7 +106,7 @@ def sizes_of(unit: CompilationUnit, frames: Mapping[str, Frame], capacity: Capac
         "DECISIONS": len(unit.choices),
         "PLACES": MAX_PLACES * any(choice.of == PLACE for choice in unit.choices),
         "HINTS": (MAX_HINTS + 1) * ("hints" in features),
-        "SITES": max(unit.sites) + 2,
+        "SITES": max(unit.sites, default=0) + 2,
         "SAVED": sum(x.holds_cards for frame in frames.values() for own in frame.saved.values() for x in own),
         "LOCALS": len(unit.locals),
         "STACK": _stack_words(unit, frames, capacity),

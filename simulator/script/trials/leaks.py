@@ -219,7 +219,8 @@ def look_for_leaks(setup: Setup, games: int, seed: int) -> int:
         game = _Trial(setup, luck)
         for _ in game.positions():
             steps += 1
-            if luck.random() * len(game.steps) < 7:
+            only_counts = game.real.script.unit.choices[game.real.table["decision"]].only_counts
+            if luck.random() * len(game.steps) < 7 and not only_counts:
                 for part in (game.dealt_otherwise, game.shuffled_otherwise, game.chosen_otherwise):
                     if (change := part()) and game.looks_the_same():
                         game.compare(change)
