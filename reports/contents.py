@@ -46,6 +46,8 @@ class Contents:
         """The title, and the sample behind the answer's pictures."""
         run, game = self.run, self.run.manifest.game.title
         rows = run.rows("metrics", lineup=run.leading.label) or run.rows("tuning") or run.rows("training")
+        if BASELINE in challenge.beaten(run):
+            rows = run.rows("player_tests", variant=BASELINE, lineup=run.leading.label)
         facts = ", ".join(filter(None, ["" if game in self.title else game, samples(rows) if rows else ""]))
         return f"{self.title} ({facts})" if facts else self.title
 

@@ -45,6 +45,8 @@ def _phrase(manifest: Manifest, key: str, value: str) -> str:
         card, _, trait = rest.rpartition(".")
         if trait in manifest.game.decks:
             return f"{value if value != '0' else 'no'} {card.replace('_', ' ')} in {trait}"
+        if trait == "copies" and manifest.game.decks:
+            return f"{value if value != '0' else 'no'} {card.replace('_', ' ')} outside the decks"
         name, _, effect = card.rpartition(".")
         if effect in manifest.game.effects:
             return f"{name.replace('_', ' ')} {effect.replace('_', ' ')}: {trait.replace('_', ' ')} {value}"

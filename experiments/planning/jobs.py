@@ -42,11 +42,11 @@ class Job:
     rotations: int
     seed: int
     deals: range
+    home: Mapping[str, Any]
     usage: bool = False
     swap_rate: float = 0.0
     habits: bool = False
     matchups: bool = False
-    home: Mapping[str, Any] | None = None
     is_light: bool = False
     taught_under: Mapping[str, Any] | None = None
     networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
@@ -84,10 +84,11 @@ class Job:
         learners = {seat.name: (x, x.learned) for seat in self.strategies if (x := seat.learner) and x.learned}
         trainings = min((options.trainings for _, options in learners.values()), default=0)
         rules = self.rules if self.taught_under is None else self.taught_under
-        home = rules if self.home is None else self.home
         return {
             name: [
-                TrainingRun(self.game, rules, home, options.effort, self.seed, number, x.rival, x.ban, self.is_light)
+                TrainingRun(
+                    self.game, rules, self.home, options.effort, self.seed, number, x.rival, x.ban, self.is_light
+                )
                 for number in range(trainings)
             ]
             for name, (x, options) in learners.items()

@@ -85,6 +85,8 @@ class Plan:
     def compared_metrics(self, setup: Setup, lineup: Lineup) -> list[Metric]:
         """Those by which a rule set can be set against the baseline."""
         before, after = (self.metrics_of(own, [lineup]) for own in (self.baseline, setup))
+        if setup.casting != self.baseline.casting:  # the roles meet other rivals, or sit elsewhere
+            after = {name: x for name, x in after.items() if x.subject not in (Subject.ROLE, Subject.ROLE_GAP)}
         across_counts = len(self.baseline.sides) != len(setup.sides)
         return [*comparable(before, after, across_counts), *self.card_metrics(self.baseline, setup).values()]
 

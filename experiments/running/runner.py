@@ -196,9 +196,11 @@ class Runner:
 
     def train(self, runs: Sequence[TrainingRun]) -> None:
         """Finish these training runs, and first any that they build on."""
-        if needed := [earlier for run in runs if not self.networks.find(run) for earlier in run.earlier]:
+        missing = [run for run in {run.name: run for run in runs}.values() if not self.networks.find(run)]
+        if needed := [earlier for run in missing for earlier in run.earlier]:
             self.train(needed)
-        if not (missing := [run for run in {run.name: run for run in runs}.values() if not self.networks.find(run)]):
+            missing = [run for run in missing if not self.networks.find(run)]  # one may have been another's start
+        if not missing:
             return
         if not self._cluster:
             for run in {run.rival and run.rival.name: run for run in missing}.values():  # compiles here, once

@@ -12,6 +12,7 @@ import numpy as np
 
 from experiments.statistics.intervals import Estimate, Sample, figures, ratio
 from experiments.stored.tables import Row
+from simulator.contract.casting import NEVER
 from simulator.contract.setup import Setup
 from simulator.engine.bins import MAX_SCORE, middles
 from simulator.engine.tally import LIMB, Tally
@@ -26,6 +27,7 @@ class Cell(Sample):
         super().__init__(tally)
         self.game, self.copies, self.players, self.sides = setup.game, setup.copies, setup.players, setup.sides
         self.cards, self._dealt_share = setup.cards, setup.dealt_share
+        self._has_mirrors = setup.casting.mirror != NEVER and not setup.sides.against_game
         self.lineup, self.strategies = self.sides.filled(lineup), list(dict.fromkeys(lineup))
         self.by_score, self.rotations = bool(self.game.best_score), self.games // max(1, self.deals)
         self._per_point = self.sides.scale if self.by_score else 1  # of a payoff
@@ -117,8 +119,17 @@ class Cell(Sample):
     def edge(self, result: Estimate) -> Estimate:
         return self.lead(result, self.fair())
 
+    @functools.cached_property
+    def _by_role(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's payoffs, and how many those are. A mirror match says nothing of its strength, and is left out."""
+        if not self._has_mirrors:
+            return self["role_paid"], self["cast"].sum(1)
+        rivals = 1 - np.eye(len(self.game.roles), dtype=int)
+        paid, met = ((self[field] * rivals).sum(2) / (self.players - 1) for field in ("met_paid", "met"))
+        return paid, met
+
     def role(self, role: int) -> Estimate:
-        return self._result(self["role_paid"][:, role], self["cast"][:, :, role].sum(1))
+        return self._result(*(sums[:, role] for sums in self._by_role))
 
     def role_meeting(self, role: int, other: int) -> Estimate:
         """A role's result in the games where it met another."""
@@ -137,8 +148,8 @@ class Cell(Sample):
         return self._gap(ratio(self.paid[:, [seats[0] for seats in self.sides.seats]], self["games"][:, None]))
 
     def role_gap(self) -> Estimate:
-        seats = self["cast"].sum(1)
-        return self._gap(ratio(self["role_paid"], seats), seats[0].min() / max(1, self.rotations))
+        paid, seats = self._by_role
+        return self._gap(ratio(paid, seats), seats[0].min() / max(1, self.rotations))
 
     def card_value(self, kind: str, first_round: bool = False) -> Estimate:
         """The slope of a seat's payoff on how many it was dealt, times the share of the deck that is other cards."""

@@ -20,6 +20,7 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
 from experiments.studies.protocol import Outcome
 from simulator.contract.decks import COPIES
+from simulator.contract.effects.syntax import NOTHING
 from simulator.contract.settings import CARD
 from simulator.contract.setup import Setup
 from simulator.engine.seating import Ban, KindBan, MoveBan
@@ -62,6 +63,10 @@ def _scaled(setup: Setup, kind: str, factor: int) -> dict[str, int]:
         cards = {key: card for key, card in setup.in_deck.items() if card.kind == kind and card.copies}
         return {f"{CARD}{key}.{COPIES}": factor * card.copies for key, card in cards.items()}
     return {rule: factor * setup.values[rule]} if (rule := setup.game.deck_rule(kind)) else {}
+
+
+def _with_effects(setup: Setup) -> set[str]:
+    return {card.kind for card in setup.cards if any(card.traits[x] != NOTHING for x in setup.game.effects)}
 
 
 def _looks_dead(usage: Row) -> bool:
@@ -120,6 +125,7 @@ class Cards:
         self._played(tables, cell)
         strong = self._strongest(runner)
         idle = {row["card"] for row in self._usage(strong[1] if strong else cell) if _looks_dead(row)}
+        idle -= {kind for kind in _with_effects(setup) if not cell.plays(kind).value}  # which act by themselves
         self._use_and_flags(tables, self.lineup, cell, idle)
         if strong and strong[0].trainings:
             self._use_and_flags(tables, *strong, idle)

@@ -33,6 +33,9 @@ def with_variant(run: Run, changes: str) -> str:
 
 
 def without_card(run: Run, kind: str) -> str:
+    """Nothing where players bring decks, since something would have to take its place there."""
+    if run.manifest.game.decks:
+        return ""
     rules = {rule.rule: rule for rule in run.manifest.game.rules}
     by_rule = (own := rules.get(f"deck.{kind}")) and own.range.startswith("0 ") and not run.manifest.game.edits
     quoted = kind if kind.replace(" ", "_").isidentifier() else f'"{kind}"'

@@ -279,8 +279,13 @@ class Game:
 
     def _take_cards_from(self, path: Path) -> None:
         """A sheet beside the game's file. Its kinds follow any that are declared."""
-        settle(self, sheet=self.read_sheet(read_data(path, path.name), path.name))
-        kinds = sorted({card.kind for card in self.own_cards({})} - self.kinds.keys())
+        settle(self, sheet=(sheet := self.read_sheet(read_data(path, path.name), path.name)))
+        cards, columns = self.own_cards({}), sheet.table.columns
+        kinds = sorted({card.kind for card in cards} - self.kinds.keys())
+        doubts = [f"it has no column '{x}', so no card has that effect." for x in self.effects if x not in columns]
+        if len(self.decks) == 1 and COPIES not in columns and not all(x.traits[next(iter(self.decks))] for x in cards):
+            doubts.append("it has no column of copies, so the cards outside the deck stay in the box.")
+        settle(self, sheet=Sheet.of(sheet, sheet.table.saying(sheet, warnings=doubts)))
         settle(self, kinds={**self.kinds, **dict.fromkeys(kinds, "")})
 
     def read_sheet(self, data: bytes, name: str) -> Sheet:

@@ -68,7 +68,11 @@ def _fill_starts(own: Any, outline: Outline, setup: Setup, cards: list[Any]) -> 
     odd, pools = defaultdict[DeclaredZone, list[int]](list), dict[Any, int]()
     for token, face in enumerate(setup.deck):
         if not (place := next((place for place, wants in choosy if wants(cards[face])), usual)):
-            raise PakliError(f'the card {cards[face]} starts in no zone. Give the script one: deck = Zone("nobody").')
+            mend = 'Give the script one: deck = Zone("nobody").'
+            if outline.decks:
+                key = f"deck.{next(iter(outline.decks))}.{setup.edited.keys[face]}"
+                mend = f"Its copies are those outside the decks, which need a shared zone. For a deck, set {key}."
+            raise PakliError(f"the card {cards[face]} starts in no zone. {mend}")
         copy, seats = token - setup.deck.index(face), 1 if place.shared else setup.players
         is_odd = copy >= setup.cards[face].copies // seats * seats
         own.first_zone[token] = zone = place.number + (len(odd[place]) if is_odd else copy) % seats

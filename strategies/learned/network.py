@@ -125,7 +125,7 @@ class Network:
     def of(cls, arrays: Any, prefix: str = "") -> "Network":
         return cls(**{own.name: arrays[prefix + own.name] for own in fields(cls) if prefix + own.name in arrays})
 
-    def inputs(self, setup: Setup) -> list[Input]:
+    def _inputs(self, setup: Setup) -> list[Input]:
         known = features_of(setup, bool(self.typed)).parts
         try:
             return [known[part][name] for part, name in zip(self.parts, self.names.tolist(), strict=True)]
@@ -134,7 +134,7 @@ class Network:
 
     def mount(self, setup: Setup) -> np.ndarray:
         """One MOUNTED record."""
-        memory, inputs, span, typed = roomy(MOUNTED), self.inputs(setup), span_of(setup), bool(self.typed)
+        memory, inputs, span, typed = roomy(MOUNTED), self._inputs(setup), span_of(setup), bool(self.typed)
         layout = layout_of(setup.game, typed)
         mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], span
         mounted["pieces"], mounted["low_bits"], mounted["typed"] = layout.pieces, span - 1, typed

@@ -16,6 +16,7 @@ from pyminion.game import Game
 
 from tests.benchmarks.learning import interval, run
 from tests.benchmarks.measuring import job_for, played, race, say
+from tests.effects.support import HERE
 from tests.script import outside
 from tests.script.support import BUNDLED
 from tests.support import EXAMPLES, row
@@ -29,6 +30,13 @@ def against_tuned():
     for name, count, target in (("kutyavilag", 3000, 0.6), ("deka", 30_000, None)):
         script, tuned = (games(job_for(game, "random", count)) for game in (str(BUNDLED / f"{name}.py"), name))
         say(f"{name}: the script's random games/s over the tuned game's", *race(script, tuned), target)
+
+
+def against_code():
+    sheet, coded = (str(HERE / name) for name in ("parish.py", "parish_coded.py"))
+    for name, player in (("random", "random"), ("written", str(HERE / "parish.toml"))):
+        rivals = (games(job_for(game, player, 2000)) for game in (sheet, coded))
+        say(f"parish, {name}: games/s with effects in a sheet over those in code", *race(*rivals), 0.7)
 
 
 def compare(name, ours, samples, rival):
@@ -117,6 +125,7 @@ def strength():
 
 def main():
     against_tuned()
+    against_code()
     against_openspiel()
     against_pyminion()
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, PAKLI_CACHE=cache):

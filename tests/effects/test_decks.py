@@ -193,6 +193,35 @@ def test_a_log_may_name_the_winner_by_deck(dice):
         playtests(dice, "winner\nbleu\n")
 
 
+def test_a_log_is_set_against_games_that_are_seated_alike(dice):
+    variants = {"nines": {"deck.red.nine": 2, "deck.red.two": 0}}
+    log = "winner,decks,variant\n" + "1,red vs green,nines\n" * 78 + "2,red vs green,nines\n" * 22
+    found = run({"game": dice, "variants": variants}, games=20_000, playtests=write("log.csv", log)).tables["playtests"]
+    assert row(found, metric="seat_1").expected == pytest.approx(chance((4, 9, 9), PIPS["green"]), abs=0.015)
+    assert set(found.verdict) == {"agrees"}
+
+
+def test_draws_count_only_beside_winners_of_their_own_sort(dice):
+    found, _ = playtests(dice, "winner\n" + "red\ngreen\nblue\n" * 10 + "nobody\n")
+    assert "seat_1" not in found.index and found.logged["wins_of_red"] == 31
+    found, _ = playtests(dice, "winner\n" + "red\ngreen\nblue\n1\n2\n" * 10 + "nobody\n")
+    assert (found.logged["seat_1"], found.logged["wins_of_red"]) == (20, 30)
+
+
+def test_mirror_matches_do_not_pass_for_better_balance(dice):
+    config = {"game": dice, "rules": {"deck.red.nine": 2}, "variants": {"mirrors": {"mirror": "sometimes"}}}
+    result = run(config, games=60_000)
+    gaps = [row(result.tables["metrics"], variant=x, metric="deck_gap").value for x in ("baseline", "mirrors")]
+    assert gaps[0] > 0.15 and gaps[1] == pytest.approx(gaps[0], abs=0.025)
+    assert not result.tables["comparisons"].metric.str.startswith("deck_").any()
+
+
+def test_a_card_of_a_deck_is_drawn_when_it_leaves_it(dice):
+    usage = run(dice, games=9000, studies=["cards"]).tables["usage"]
+    assert row(usage, card="nine", measure="drawn").value == pytest.approx(2 / 3 / 3, abs=0.02)
+    assert row(usage, card="nine", measure="played_per_draw").value == 1
+
+
 def test_a_game_by_hand_logs_its_decks(dice):
     lines = Person().play(dice, log=Path("log.csv"), **{"seat.1": "blue", "seat.2": "red"})
     assert "blue, red" in Path("log.csv").read_text("utf-8") and "The game was added to log.csv." in lines

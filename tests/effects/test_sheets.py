@@ -84,6 +84,13 @@ def test_an_emptied_cell_is_no_effect_but_a_missing_column_or_a_model_keeps_it()
     assert cards["dire_wolf"].traits["on_echo"] == "gain 1"
 
 
+def test_an_effect_may_be_headed_by_its_meaning_and_a_missing_one_is_pointed_out():
+    shutil.copy(BENCH, "bench.py")
+    write("bench.csv", "name,copies,When you play it\nAnvil,1,draw 2\n")
+    cards = pakli.cards("bench.py")
+    assert cards.on_play[0] == "draw 2" and "it has no column 'on_echo'" in cards.attrs["notes"][0]
+
+
 def test_free_text_is_printed_as_text():
     shutil.copy(BENCH, "bench.py")
     write("bench.csv", 'name,copies,on play,lore\nAnvil,2,draw 2,"<b>Old</b> & cold\nBy Ödön"\n')

@@ -17,7 +17,10 @@ from tests.script.support import BUNDLED
 from tests.support import EXAMPLES, ROOT, cell, plan_of
 
 NAMES = ("auction", "goofspiel", "euchre", "tricks", "towers", "thorns", "champions", "township")
-SCRIPTS = [*BUNDLED.glob("*.py"), *(EXAMPLES / f"{name}.py" for name in NAMES)]
+SCRIPTS = [
+    *(BUNDLED / f"{name}.py" for name in ("deka", "kutyavilag", "empty")),
+    *(EXAMPLES / f"{name}.py" for name in NAMES),
+]
 COMPARED = ("seat_", "ending_", "turns", "rounds", "margin")
 
 

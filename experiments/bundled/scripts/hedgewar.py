@@ -102,7 +102,7 @@ class Hedgewar(Script):
     def play(self):
         for player in self.seats:
             player.burrow = self.burrow
-            player.draw(3 + player.seat)
+            player.draw(4)
         self.seats[1].acorns = self.second_bonus
         for day in range(1, 21):
             for player in self.seats:

@@ -11,6 +11,7 @@ from experiments.planning.config import parse_changes
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
 from experiments.stored.tables import BASELINE
+from simulator.contract.casting import ALWAYS, MIRROR, NEVER
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
 from simulator.engine.tally import MAX_TURNS
@@ -32,8 +33,8 @@ WINNER, TURNS, ROUNDS, MINUTES, ENDING, PLAYERS, VARIANT = HEADINGS = {
 }
 GAME = ("game", "game name", "game title", "game played", "which game", "name of game", "játék", "játék neve")
 CAST = ("decks", "roles", "paklik", "szerepek")  # those of the seats, in their order
-WINNING_ROLES = "winning roles"
-MAX_RULE_SETS, MAX_MINUTES = 30, 1440
+WINNING_ROLES, SEATED = "winning roles", "seated"
+MAX_RULE_SETS, MAX_CASTS, MAX_MINUTES = 30, 200, 1440
 NOBODY, WON, LOST = "nobody", "won", "lost"
 _NOBODY = (NOBODY, "none", "draw", "tie", "senki", "dontetlen", LOST, "loss", "no", "nem")
 _EVERYBODY = (WON, "win", "yes", "all", "igen")
@@ -43,8 +44,8 @@ _EVERYBODY = (WON, "win", "yes", "all", "igen")
 class Evenings:
     """The games that were played under one set of rules. Each has the columns that its row fills in.
 
-    A winner is the set of winning sides. In a game with roles, a row may also have the `WINNING_ROLES`, with the
-    seats' roles if the log gives those. `unread` are the rows in which it gives them wrongly.
+    A winner is the set of winning sides. In a game with roles, a row may have the `WINNING_ROLES`, and those that
+    were `SEATED`. `unread` are the rows that give the seats' roles wrongly.
     """
 
     setup: Setup
@@ -53,6 +54,18 @@ class Evenings:
 
     def all_of(self, column: str) -> list[Any]:
         return [game[column] for game in self.games if column in game]
+
+    def by_cast(self) -> dict[tuple[int, ...], "Evenings"]:
+        """The games with the same roles in the same seats, under rules that pin those. The cast () is unknown."""
+        found: dict[tuple[int, ...], Evenings] = {}
+        names, may_mirror = list(self.setup.game.roles), self.setup.casting.mirror != ALWAYS
+        for game in self.games:
+            if (cast := game.get(SEATED, ())) not in found:
+                pins = {f"seat.{seat}": names[role] for seat, role in enumerate(cast, 1)}
+                setup = self.setup.changed(pins | ({} if may_mirror else {MIRROR: NEVER})) if cast else self.setup
+                found[cast] = Evenings(setup)
+            found[cast].games.append(game)
+        return found
 
 
 def _is_serial(text: str) -> bool:
@@ -169,8 +182,9 @@ def _result(evenings: Evenings, record: SheetRecord) -> dict[str, Any]:
     if listed and len(cast or ()) != setup.players:
         evenings.unread.append(record.row)
         cast = None
+    seated = {SEATED: tuple(cast)} if cast else {}
     if not winner:
-        return {}
+        return seated
     with within(f"column '{winner.heading}'"):
         try:
             sides = _winners(setup, winner.text)
@@ -178,14 +192,12 @@ def _result(evenings: Evenings, record: SheetRecord) -> dict[str, Any]:
             if not (roles := _roles_in(setup.game, winner.text)):
                 raise
             if not cast:
-                return {WINNING_ROLES: (frozenset(roles), None)}
+                return {WINNING_ROLES: frozenset(roles)}
             if any(cast.count(role) != 1 for role in roles):
                 raise PakliError(f"'{winner.text}' is not that of just one seat in this row. Write the seat.") from None
             sides = frozenset(setup.sides.of_seat[cast.index(role)] for role in roles)
-    if not cast:
-        return {WINNER: sides, **({} if sides else {WINNING_ROLES: (frozenset(), None)})}
-    winning = frozenset(role for seat, role in enumerate(cast) if setup.sides.of_seat[seat] in sides)
-    return {WINNER: sides, WINNING_ROLES: (winning, cast)}
+    winning = frozenset(role for seat, role in enumerate(cast or ()) if setup.sides.of_seat[seat] in sides)
+    return seated | {WINNER: sides} | ({WINNING_ROLES: winning} if cast or not sides else {})
 
 
 def _length(text: str) -> int:
@@ -251,4 +263,6 @@ def evenings_in(log: Records, plan: Plan) -> dict[str, Evenings]:
             raise PakliError(
                 f"its games have over {MAX_RULE_SETS} different sets of rules. Split it into several logs."
             )
+    if sum(len(set(own.all_of(SEATED))) for own in found.values()) > MAX_CASTS:
+        raise PakliError(f"its games have over {MAX_CASTS} different match-ups. Split it into several logs.")
     return {name: own for name, own in found.items() if own.games}

@@ -1,7 +1,7 @@
 """Checks the simulation against a log of real games. docs/playing.md gives the method."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from experiments.studies.standard.logs import (
     ENDING,
     MINUTES,
     ROUNDS,
+    SEATED,
     TURNS,
     WINNER,
     WINNING_ROLES,
@@ -25,6 +26,7 @@ from experiments.studies.standard.logs import (
     evenings_in,
     read_log,
 )
+from simulator.contract.casting import ALWAYS, NEVER, SOMETIMES
 from simulator.contract.game import Game
 from simulator.files.errors import PakliError, noting, within
 from simulator.sheets.records import about_rows
@@ -65,44 +67,55 @@ class Measure:
         return row | {"surprise": surprise, "label": self.label, "unit": self.unit}
 
 
-def _role_measures(evenings: Evenings, cell: Cell) -> Iterator[Measure]:
-    """Where the log says who met, a role's chance is that of its games against the same rivals. Where it names only
-    winners, the roles are taken to come up as they do in the simulation."""
-    game, results = evenings.setup.game, evenings.all_of(WINNING_ROLES)
-    met = [(won, cast) for won, cast in results if cast and len(set(cast)) == len(cast)]
-    bare = [won for won, cast in results if not cast]
-    for role, name in enumerate(game.roles if not game.best_score else ()):
-        metric, own = f"{game.role_word}_{name}", [(won, cast) for won, cast in met if role in cast]
-        pairs = [(role, other) for _, cast in own for other in cast if cell["met"][0, role, other] and other != role]
-        if pairs:
-            games = [cell["met"][0][pair] for pair in pairs]
-            chance = np.mean([cell["met_paid"][0][pair] for pair in pairs] / np.array(games))
-            counts = np.array([1 - chance, chance]) * min(games)
-            yield Measure(metric, f"{name}'s win rate", RATE, [int(role in won) for won, _ in own], counts)
-        if any(bare):
-            wins = min(cell["role_paid"][0, role], cell.games)
-            logged, counts = [int(role in won) for won in bare], np.array([cell.games - wins, wins])
-            yield Measure(f"wins_of_{name}", f"the share of games that {name} wins", RATE, logged, counts)
+def _share(name: str, label: str, logged: Iterable[bool], hits: int, among: int) -> Measure:
+    return Measure(name, label, RATE, list(map(int, logged)), np.array([max(0, among - hits), hits]))
 
 
-def _measures(evenings: Evenings, cell: Cell) -> Iterator[Measure]:
-    game, sides, blocks = evenings.setup.game, evenings.setup.sides, cell.tally.blocks
-
-    def share(name: str, label: str, logged: list[bool], hits: np.ndarray) -> Measure:
-        return Measure(name, label, RATE, list(map(int, logged)), np.array([cell.games - hits.sum(), hits.sum()]))
-
-    for side, seats in enumerate(sides.seats):
+def _wins(evenings: Evenings, cell: Cell, cast: tuple[int, ...]) -> Iterator[Measure]:
+    """Where some winners are known only by seat and others only by role, games without one fit neither, and go."""
+    game, sides = evenings.setup.game, evenings.setup.sides
+    by_seat, by_role = (evenings.all_of(column) for column in (WINNER, WINNING_ROLES))
+    among = cell.games
+    if not cast and any(by_role) and any(by_seat):
+        by_seat, by_role, among = [*filter(None, by_seat)], [*filter(None, by_role)], cell["won"][0]
+    for side, seats in enumerate(sides.seats if cast or any(by_seat) or not any(by_role) else ()):
         holder, name = ("side", sides.names[side]) if sides.names else ("seat", str(side + 1))
         own = (
             ("win_rate", "the win rate") if sides.against_game else (f"{holder}_{name}", f"{holder} {name}'s win rate")
         )
-        yield share(*own, [side in winners for winners in evenings.all_of(WINNER)], blocks["wins"][:, seats[0]])
-    yield from _role_measures(evenings, cell)
+        yield _share(*own, (side in winners for winners in by_seat), cell["wins"][0, seats[0]], among)
+    for role, name in enumerate(game.roles):
+        logged = [role in winners for winners in by_role]
+        if cast.count(role) == 1:
+            wins = cell["wins"][0, cast.index(role)]
+            yield _share(f"{game.role_word}_{name}", f"{name}'s win rate", logged, wins, among)
+        elif not cast and any(by_role) and not game.best_score:
+            wins = cell["role_paid"][0, role]
+            yield _share(f"wins_of_{name}", f"the share of games that {name} wins", logged, wins, among)
+
+
+def _measures(evenings: Evenings, cell: Cell, cast: tuple[int, ...]) -> Iterator[Measure]:
+    game = evenings.setup.game
+    yield from _wins(evenings, cell, cast)
     for unit in (TURNS, ROUNDS) if game.has_rounds else (TURNS,):
         yield Measure(unit, f"the length in {unit}", NUMBER, evenings.all_of(unit), cell.tally.histograms(unit).sum(1))
     for number, ending in enumerate(game.ending_names):
-        logged = [own == ending for own in evenings.all_of(ENDING)]
-        yield share(f"ending_{ending}", f"the share of '{ending}' endings", logged, blocks["endings"][:, number])
+        logged, hits = (own == ending for own in evenings.all_of(ENDING)), cell["endings"][0, number]
+        yield _share(f"ending_{ending}", f"the share of '{ending}' endings", logged, hits, cell.games)
+
+
+def _pooled(parts: Iterable[Measure]) -> Iterator[Measure]:
+    """One of each name. The simulated games of each match-up count by its share of the log."""
+    by_name: dict[str, list[Measure]] = {}
+    for part in (part for part in parts if part.logged and part.counts.any()):
+        by_name.setdefault(part.name, []).append(part)
+    for own in by_name.values():
+        logged, counts = [value for part in own for value in part.logged], np.zeros(max(len(x.counts) for x in own))
+        weights = [len(part.logged) / len(logged) / part.counts.sum() for part in own]  # of one simulated game
+        for weight, part in zip(weights, own, strict=True):
+            counts[: len(part.counts)] += weight * part.counts
+        games = 1 / sum(weight**2 * part.counts.sum() for weight, part in zip(weights, own, strict=True))
+        yield replace(own[0], logged=logged, counts=counts * games) if own[1:] else own[0]
 
 
 def _pace(played: dict[str, Evenings], cells: dict[str, Cell]) -> Row | None:
@@ -124,7 +137,7 @@ def _pace(played: dict[str, Evenings], cells: dict[str, Cell]) -> Row | None:
 def _doubts_of_roles(played: dict[str, Evenings], game: Game) -> Iterator[str]:
     word, why = game.role_word, f"a {game.role_word} for each seat, so that cell is not used."
     yield from about_rows([row for own in played.values() for row in own.unread], f"lacks {why}", f"lack {why}")
-    if any(won and not cast for own in played.values() for won, cast in own.all_of(WINNING_ROLES)):
+    if any(x.get(WINNING_ROLES) and SEATED not in x for own in played.values() for x in own.games):
         taken = "so its winners are not used" if game.best_score else "so they are taken to be drawn at random"
         yield f"it does not say which {word}s met, {taken}. List them by seat in a column '{word}s'."
 
@@ -154,11 +167,25 @@ class Playtests:
         runner.play(list(jobs.values()), "The rules of the playtests")
         return {name: runner.cell(job) for name, job in jobs.items()}
 
+    def _of_casts(self, runner: Runner, lineup: Lineup, evenings: Evenings, usual: Cell) -> Iterator[Measure]:
+        """Each logged match-up is played as it was seated, by the usual players if they have met it."""
+        home, groups, jobs = evenings.setup, evenings.by_cast(), {}
+        lineup = replace(lineup, games=math.ceil(min(lineup.games, MOST_GAMES) / len(groups)))
+        for number, cast in enumerate(filter(None, groups)):
+            mirror = ALWAYS if len(set(cast)) < min(len(cast), len(home.game.roles)) else NEVER
+            is_known = not home.casting.pinned and home.casting.mirror in (SOMETIMES, mirror)
+            job = self.plan.job(groups[cast].setup, lineup, number * lineup.games)
+            jobs[cast] = replace(job, taught_under=home.given) if is_known else job
+        runner.play(list(jobs.values()), "The match-ups of the playtests")
+        for cast, own in groups.items():
+            yield from _measures(own, runner.cell(jobs[cast]) if cast else usual, cast)
+
     def run(self, runner: Runner) -> Outcome:
         tables = Tables()
         for lineup in self.plan.lineups:
             cells = self._cells(runner, lineup)
-            found = [(name, x) for name, own in self.played.items() for x in _measures(own, cells[name]) if x.logged]
+            parts = {name: self._of_casts(runner, lineup, own, cells[name]) for name, own in self.played.items()}
+            found = [(name, measure) for name, own in parts.items() for measure in _pooled(own)]
             for name, measure in found:
                 tables.add("playtests", name, lineup.label, cells[name].games, **measure.row(cells[name], len(found)))
             if pace := _pace(self.played, cells):

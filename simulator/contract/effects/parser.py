@@ -29,7 +29,7 @@ from simulator.files.names import check_name, did_you_mean, find, fold, match
 
 MAX_LENGTH = 1000
 AMOUNT, SUBJECT, END, LINE = "{amount}", "{subject}", "{end}", "\n"  # no word of a cell has braces round it
-_TOKEN = re.compile(r'"[^"\n]*"|(?<!\w)-?\d+(?:[.,]\d+)?|\d+|(?:[^\W\d_]|[\u0300-\u036f])+(?:\(s\))?|\n|[^\s_+-]')
+_TOKEN = re.compile(r'"[^"\n]*"|(?<!\w)-?\d+(?:[.,]\d+)?|\d+|(?:[^\W\d_]|[\u0300-\u036f])+(?:\(s\))?|\n|[^\s_+]')
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2212\u2013\u2014\r", '"""\'\'---\n')
 _STOPS = (END, ";", ".", LINE)
 _BOUNDARIES = (*_STOPS, ",", ":", "&", "and", "then", "or", "per", "for", "if", "unless", "may")
@@ -44,7 +44,7 @@ class _Token(NamedTuple):
 
 
 def _tokens(text: str) -> list[_Token]:
-    found = _TOKEN.finditer(text)
+    found = _TOKEN.finditer(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", text))  # a hyphen only joins words
     return [_Token(x[0] if x[0] == LINE or x[0][0] == "-" else fold(x[0]), *x.span()) for x in found]
 
 
@@ -86,7 +86,7 @@ class Parser:
         if len(text) > MAX_LENGTH:
             raise PakliError(f"an effect has at most {MAX_LENGTH:,} characters. Make a verb of some of its steps.")
         self.verbs, self.at = verbs, 0
-        self.text = re.sub(r"(?m)^ *(?:[\u2022*]|- )", "", text.translate(_TYPOGRAPHY))  # the bullets of a list
+        self.text = re.sub(r"(?m)^ *(?:[\u2022*]|- (?! *\d))", "", text.translate(_TYPOGRAPHY))  # the bullets of a list
         self.tokens = [*_tokens(self.text), _Token(END, len(self.text), len(self.text))]
 
     def _word(self, place: int) -> str:
@@ -183,15 +183,15 @@ class Parser:
         return replace(step, per=self._step(True)) if self._take("per", "for each", "for every") else step
 
     def _ways(self) -> tuple[list[list[Step]], bool]:
-        """And whether a bare comma joins any steps."""
+        """And whether a comma or a `then` joins any steps."""
         ways, has_comma = [[self._counted_step()]], False
         while True:
             if self._take(f"{LINE} or {LINE}", f"{LINE} or", f"or {LINE}", ", or", "or"):
                 ways.append([])
-            elif not self._take(", and then", "and then", ", and", ", then", "and", "then", "&"):
-                if not self._take(","):
-                    return ways, has_comma
+            elif self._take(", and then", "and then", ", and", ", then", "then", ","):
                 has_comma = True
+            elif not self._take("and", "&"):
+                return ways, has_comma
             ways[-1].append(self._counted_step())
 
     def _sentence(self) -> Sentence:
@@ -204,8 +204,8 @@ class Parser:
         sentence = Sentence(tuple(map(tuple, ways)), is_optional, test, is_negated)
         if has_comma and sentence.asks:
             raise PakliError(
-                "a comma beside 'or' or 'may' can be read two ways. Write ';' between steps that stand apart, 'and' "
-                "between those that go together, or 'or' between all to choose from."
+                "a comma or 'then' beside 'or' or 'may' can be read two ways. Write ';' between steps that stand "
+                "apart, 'and' between those that go together, or 'or' between all to choose from."
             )
         if len(ways) > MAX_WAYS:
             raise PakliError(f"'or' joins at most {MAX_WAYS} ways. For more, write a verb that asks.")

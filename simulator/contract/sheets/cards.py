@@ -72,6 +72,9 @@ def name_column(traits: Collection[str]) -> str:
 def read_sheet(data: bytes, name: str, traits: Mapping[str, Rule], with_kinds: bool) -> Sheet:
     names = name_column(traits)
     headings: dict[str, tuple[str, ...]] = {names: _NAMES, **{trait: (f"trait {trait}",) for trait in traits}}
+    headings |= {
+        name: (f"trait {name}", own.meaning) for name, own in traits.items() if language_of(own) and own.meaning
+    }
     headings |= {COPIES: _COUNTS, LIKE: (), **({KIND: ()} if with_kinds else {})}
     table = read_records(data, name, headings, has_prose=any(map(is_prose, traits.values())))
     return Sheet.of(name, table.saying(name, *remarks_on(table, names, bool(traits[COPIES].default))))

@@ -24,6 +24,11 @@ def close_gap(t: Memory, zone: int, gap: int) -> None:
         t.cards[zone * t.ROOM + place], t.place[card] = card, place
 
 
+def _is_brought(t: Memory, card: int) -> bool:
+    """One of several decks' cards. It counts as drawn when it leaves its deck."""
+    return t.DECKS > 1 and card >= t.deck_size
+
+
 @routine
 def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     """The card has been taken out of `source`."""
@@ -36,7 +41,7 @@ def put(t: Memory, card: int, source: int, target: int, down: int) -> None:
     t.known[card] |= placed
     t.jot(MOVED, card, source, target, placed, down)
     t.in_play[t.face[card]] = 1
-    if source < t.SHARED <= target:
+    if source < t.SHARED <= target or (_is_brought(t, card) and t.back[card] == source != target):
         t.drawn[t.face[card]] += 1
     for mark in range(t.MARKS):
         if not t.LASTING or t.mark_bits[mark]:
@@ -218,7 +223,7 @@ def lay_out(t: Memory) -> None:
         t.cards[zone * t.ROOM + t.size[zone]] = card
         t.size[zone] += 1
         if zone >= t.SHARED:
-            t.drawn[t.face[card]] += 1
+            t.drawn[t.face[card]] += not _is_brought(t, card)
             t.in_play[t.face[card]] = 1
         for mark in range(t.MARKS):
             t.marks[mark * t.ROOM + card] = t.first_marks[mark]
