@@ -24,6 +24,7 @@ def changes_of(manifest: Manifest, variant: str) -> dict[str, str]:
 def is_typed(manifest: Manifest, variant: str) -> bool:
     """Whether its name is only its changes."""
     keys = {fold(key.replace('"', "")) for key, _ in _CHANGE.findall(variant)}
+    keys = {re.sub(r"^decks?\.([^.]+)\.(.+)", r"card.\2.\1", key) for key in keys} if manifest.game.decks else keys
     return bool(keys) and keys == set(map(fold, changes_of(manifest, variant)))
 
 

@@ -1,5 +1,6 @@
 """A config's deck as a list, as a sheet, and as the faces of cards to print."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from experiments.planning.request import Request
 from experiments.stored.tables import BASELINE, Row
 from experiments.studies.registry import WHOLE_CONFIG
 from simulator.contract.decks import COPIES, KIND
+from simulator.contract.effects.language import free_text
 from simulator.contract.setup import Setup
 from simulator.contract.sheets.cards import name_column, rows_of
 from simulator.files.names import find, unused
@@ -46,13 +48,19 @@ class DeckListing:
 
     @property
     def faces(self) -> list[Row]:
-        """Each with its `name`, its kind's name in the game's language, its `lines`, `copies` and any `colour`."""
-        game = self.setup.game
-        return [
-            {"name": card.name, "meaning": game.kinds.get(card.kind) or "", "lines": game.words_on(card)}
-            | {"copies": self.setup.in_box(card), "colour": card.traits.get("colour", card.traits.get("color", ""))}
-            for card in self.setup.in_deck.values()
-        ]
+        """Each with its `name`, its kind's name in the game's language or its deck's, its `lines`, `copies` and any
+        `colour`. `asides` are the lines that are free text."""
+        game, faces = self.setup.game, []
+        each = self.setup.players if len(game.decks) == 1 else 1
+        texts = [name for name, trait in game.trait.items() if trait.parse is free_text]
+        for deck, card in itertools.product([*game.decks, COPIES], self.setup.in_deck.values()):
+            meaning, copies = (
+                (game.kinds.get(card.kind), card.copies) if deck == COPIES else (deck, each * card.traits[deck])
+            )
+            face = {"name": card.name, "meaning": meaning or "", "lines": game.words_on(card), "copies": copies}
+            face["asides"] = [line for name in texts for line in card.traits[name].splitlines()]
+            faces += [face | {"colour": card.traits.get("colour", card.traits.get("color", ""))}] * bool(copies)
+        return faces
 
     def sheet(self, suffix: str) -> bytes:
         return file_of(map(list, rows_of(self.setup.edited, with_kinds=bool(self.setup.game.sheet))), suffix)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.planning.inputs import GameOrigin, Inputs, load_game
-from simulator.contract.effects.syntax import Step
+from simulator.contract.effects.parser import usage
 from simulator.contract.game import Game
 from simulator.contract.settings import LIKE_RULE
 from simulator.files.values import show
@@ -33,7 +33,7 @@ def trait_rows(game: Game) -> list[dict[str, str]]:
 def verb_rows(game: Game) -> list[dict[str, str]]:
     return [
         {
-            "verb": str(Step(verb, 0, verb.subject.upper())).replace(" 0", " N", 1),
+            "verb": usage(verb),
             "after": "if, per" * verb.is_test,
             "range": "; ".join(filter(None, [verb.amount.range if verb.amount else "", ", ".join(verb.choices)])),
             "words": verb.words,

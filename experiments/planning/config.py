@@ -94,7 +94,7 @@ def _value(key: str, text: str) -> Any:
     try:
         if text.startswith("{") and fold(key).startswith(CARD):
             return parse_changes(text[1:].removesuffix("}"))
-        return json.loads(text) if text.startswith("[") else text.strip("\"'")
+        return json.loads(text) if text.startswith("[") else text.strip("\"'") if text[0] in "\"'" else text
     except (ValueError, RecursionError):
         raise PakliError(f"cannot read the list in '{key}={text}'. Check its brackets and commas.") from None
 

@@ -1,5 +1,6 @@
 """How strong each role or deck is, and which beats which."""
 
+from dataclasses import replace
 from typing import Any
 
 from experiments.stored.manifest import Subject
@@ -8,7 +9,7 @@ from reports.parts import Chart, Finding, Point, Section, Table, gain_chart, res
 from reports.results.skill import with_skill
 from reports.run import Run, sample, samples
 
-MOST_CIRCLES = 3
+MOST_CIRCLES, MOST_AT_AN_END = 3, 3
 STUDY = "To see how each {} fares with each other one, add --study matchups."
 
 
@@ -35,6 +36,8 @@ def _dealt_at_random(run: Run, gap: Any) -> Finding:
     stake, rows, word = run.stake, _results(run), run.role_word
     own, is_uneven = [row for row in rows if row.lineup == run.leading.label], gap.low > 0
     text = f"No {word} is clearly ahead, but the gap could be up to {stake.most(gap)}"
+    if run.leading.mixed:
+        text = f"Between these unequal players, no {word} is clearly ahead. To weigh the {word}s, seat equal ones"
     if is_uneven:
         best, worst = (f"{run.role(row.metric)} {stake.gets(row, 'value')}" for row in (own[0], own[-1]))
         text = f"The {word}s are not equal: {best} and {worst}"
@@ -107,6 +110,9 @@ def section(run: Run) -> Section | None:
         )
     else:
         result.paragraphs.append(f"Too few games were played for every {word} to come up.")
+    if run.manifest.game.decks and (own := [row for row in _results(run) if row.lineup == run.leading.label]):
+        shown = own if len(own) <= 2 * MOST_AT_AN_END else own[:MOST_AT_AN_END] + own[-MOST_AT_AN_END:]
+        result.health = Finding(f"Which {word} wins", replace(_chart(run, shown), name="role-ends"))
     if roles:
         result.findings.append(_strengths(run, roles))
     if matches := run.rows("matchups"):

@@ -86,9 +86,9 @@ def _pace(run: Run, row: Any) -> Finding:
     return Finding(f"Your table takes {seconds} seconds a turn", weight=DETAIL + 1, notes=notes, evidence=evidence)
 
 
-def _interest(row: Any) -> tuple[bool, bool, float]:
+def _interest(row: Any) -> tuple[bool, bool, bool, float]:
     """Few games say more of a length than of a share."""
-    return row.verdict != "agrees", row.unit == "number", abs(row.surprise)
+    return row.verdict != "agrees", row.logged > 1, row.unit == "number", abs(row.surprise)
 
 
 def _picture(run: Run, number: int, rows: list[Any]) -> Finding:

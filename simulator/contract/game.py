@@ -376,7 +376,7 @@ class Game:
         """What a printed card says: the game's words for it, or else its traits, effects and texts."""
         if self.say_card:
             return [str(line) for line in as_list(self.call(self.say_card, card) or ())]
-        lines = []
+        traits, lines = [], []
         for name, value in card.traits.items():
             trait = self.trait[name]
             if name in self.effects:
@@ -387,8 +387,8 @@ class Game:
             elif trait.parse is free_text:
                 lines += value.splitlines()
             elif (value or trait.default) and name not in self.decks and not (trait.choices and value == "none"):
-                lines.append(f"{name}: {show(value)}")
-        return lines
+                traits.append(name if value is True and self.effects else f"{name}: {show(value)}")
+        return [*([", ".join(traits)] if self.effects and traits else traits), *lines]
 
     def importable(self) -> contextlib.AbstractContextManager[None]:
         """While the game is compiled, its modules must be found by name."""

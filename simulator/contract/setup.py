@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from simulator.contract.casting import ALWAYS, MIRRORS, NEVER, read_casting
-from simulator.contract.decks import COPIES, LIKE, Card, CardPool, value_of
+from simulator.contract.decks import COPIES, LIKE, Card, CardPool, changed, value_of
 from simulator.contract.game import MAX_FACES, Decision, Game
 from simulator.contract.records import Fields
 from simulator.contract.settings import CARD, SHEET, card_key, merged, read_rules
@@ -85,6 +85,7 @@ class Setup:
         self.casting = read_casting(game.rules, self.values, list(game.roles), self.players)
         self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
+        self._spell_effects()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
         self.deck, self.lists = self._listed(COPIES), [self._listed(name) for name in game.decks]
         self.size = len(self.deck) + self.players * max(map(len, self.lists), default=0)
@@ -201,6 +202,17 @@ class Setup:
         deck.edit(edits)
         return deck
 
+    def _spell_effects(self) -> None:
+        """A cell can name the cards that a script knows, and so a new card only by its model."""
+        pool = self.edited
+        models = [pool.own.get(pool.models.get(key, key), card) for key, card in pool.cards.items()]
+        known = {what: {getattr(card, what): None for card in models} for what in ("name", "kind")}
+        for effect, language in self.game.effects.items():
+            for key, card in pool.cards.items():
+                if any(step.subject for step in language.steps(card.traits[effect])):
+                    with within(self.source_of(key, effect)):
+                        pool.cards[key] = changed(card, {effect: language.with_names(card.traits[effect], known)})
+
     def _fill(self) -> None:
         game, rules, deck, kinds = self.game, self.rules, self.edited, list(self.copies)
         for rule in game.rules:
@@ -265,9 +277,9 @@ class Setup:
         values = [deck.value(key, trait) for key in deck.named(name)]
         return values[0] if values.count(values[0]) == len(values) else None
 
-    def source_of(self, number: int, trait: str) -> str:
+    def source_of(self, key: str, trait: str) -> str:
         """Where a card has a trait from, for a message."""
-        key, card = self.edited.keys[number], self.cards[number]
+        card = self.edited.cards[key]
         sheets = [] if f"{CARD}{key}.{trait}" in self.given else filter(None, (self.sheet, self.game.sheet))
         cells = (sheet.cell_of(card.name, trait) for sheet in sheets)
         return next(filter(None, cells), f"card '{card.name}': {trait}")

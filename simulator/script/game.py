@@ -83,8 +83,8 @@ class _Source:
         self.parts["decks"] = bare.decks
         cards = bare.own_cards({rule.name: rule.default for rule in outline.rules})
         self.parts["kinds"] = dict.fromkeys(bare.kinds or (card.kind for card in cards), "")
-        self.unit = CompilationUnit(outline, self._printed([card.name for card in cards]))
-        self.teller, self.words = Teller(self.unit), words_of(self.unit, list(bare.columns))
+        self.unit = CompilationUnit(outline, self._printed([card.name for card in cards]), list(bare.columns))
+        self.teller, self.words = Teller(self.unit), words_of(self.unit)
         self.builds: dict[Capacity, CompiledScript] = {}
         decisions = [choice.decision(outline.seats) for choice in self.unit.choices]
         declared = max(len(cards) * x.picks_card + len(x.move_names(outline.seats)) for x in decisions)

@@ -163,7 +163,8 @@ class Outline:
         if len(self.effects) > MAX_EFFECTS:
             raise PakliError(f"a card has at most {MAX_EFFECTS} effects. Let one serve two ends, with `if`.")
         language = Language(list(self.verbs))
-        self.effects = {name: replace(rule, parse=language, limits="steps") for name, rule in self.effects.items()}
+        for name, rule in self.effects.items():
+            self.effects[name] = columns[name]._rule = replace(rule, parse=language, limits="steps")
 
     @property
     def usual_start(self) -> DeclaredZone | None:

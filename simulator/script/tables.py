@@ -183,4 +183,4 @@ def fill(own: Any, unit: CompilationUnit, setup: Setup) -> None:
     _fill_starts(own, outline, setup, described)
     _fill_variables(own, unit, stored)
     _fill_decisions(own, unit)
-    bytecode.fill(own, setup, printed, stored)
+    bytecode.fill(own, setup, unit.named["acting"], stored)

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.contract.setup import Setup
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.types import BOOL, TEXT
-from simulator.script.effects.bytecode import say_answer
+from simulator.script.effects.bytecode import say_answer, say_cell
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, Variable
 from simulator.script.runtime import asking
 from simulator.script.runtime.history import seen_as_named
@@ -127,7 +127,8 @@ class Teller:
         own, zones = state.hidden[OWN], self.zones(setup).items()
         lines = [f"{name}: {self._contents(setup, own, n, viewer)}" for n, name in zones if own.size[n]]
         variables = "; ".join(f"{name}: {value}" for name, value in self._variables(setup, own, viewer).items())
-        return [_sentence(line) for line in (*lines, variables) if line]
+        effect = [f"Under way: {say_cell(setup, own.step)}"] if own.step and not state.table.over else []
+        return [_sentence(line) for line in (*lines, variables) if line] + effect
 
     def _copy(self, setup: Setup, state: Any, move: int, viewer: int | None) -> str:
         """With what tells it from any other copies that are on offer."""

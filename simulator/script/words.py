@@ -32,10 +32,10 @@ class _Quantity(NamedTuple):
 
 
 class _Vocabulary:
-    def __init__(self, unit: CompilationUnit, columns: Sequence[str]) -> None:
+    def __init__(self, unit: CompilationUnit) -> None:
         self.unit, self.outline = unit, unit.outline
         amounts = [f"{effect}.{verb.name}" for effect in self.outline.effects for verb in self.outline.verbs]
-        self.amounts = {columns.index(name): name for name in amounts}
+        self.amounts = {unit.columns.index(name): name for name in amounts}
         self.traits = {column: trait._rule for column, trait in enumerate(self.outline.traits.values(), 1)}
         plain = [(n, x) for n, x in enumerate(unit.marks) if unit.types[x].kind not in (CARD, ZONE)]
         self.marks = [(n, x.name, spellings(unit, x)) for n, x in plain]
@@ -151,8 +151,7 @@ class _Vocabulary:
             yield _word(*about_trait(trait), readings.trait, column, values=trait.choices)
 
 
-def words_of(unit: CompilationUnit, columns: Sequence[str]) -> list[ScriptWord]:
-    """`columns` are the cards' traits and amounts, as they lie in the rules."""
-    own = _Vocabulary(unit, columns)
+def words_of(unit: CompilationUnit) -> list[ScriptWord]:
+    own = _Vocabulary(unit)
     parts = (own.of_seats, own.of_table, own.of_cards, own.of_places, own.of_options, own.of_marks, own.of_effects)
     return list({word.name: word for part in (*parts, own.of_traits) for word in part()}.values())

@@ -33,7 +33,7 @@ class Smith(Player):
     def ring_bell(self):
         self.note(4, 1)
 
-    @verb("Fetch {count} {name}")
+    @verb("Fetch {count} {name}(s)")
     def fetch(self, count, name):
         self.note(5, count * sum(card.name == name for card in self.game.shelf))
 
@@ -41,11 +41,20 @@ class Smith(Player):
     def echo(self, card):
         card.on_echo(self)
 
+    @verb("Pay {count}")
+    def pay(self, count):
+        self.note(6, count)
+        return count < 6
+
+    @verb("Hire a {name}")
+    def hire(self, name):
+        self.fetch(1, name)
+
     @verb("it is red")
     def red(self, card):
         return card.colour == "red"
 
-    @verb("{colour} card on the shelf")
+    @verb("the shelf has {colour}", each="{colour} card on the shelf")
     def shelved(self, colour):
         return sum(card.colour == colour for card in self.game.shelf)
 

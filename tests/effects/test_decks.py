@@ -78,6 +78,8 @@ def test_a_count_in_a_deck_is_a_setting_and_a_goal_holds_for_every_deck(dice):
     variants = {"nines": {"deck.red.nine": 2, "card.Two.RED": 0}}
     metrics = run({"game": dice, "variants": variants}, games=40_000).tables["metrics"]
     exact = (chance((4, 9, 9), PIPS["green"]) + chance((4, 9, 9), PIPS["blue"])) / 2
+    typed = run(dice, variants=["deck.red.nine=2,deck.red.two=0"], games=100)._contents.run
+    assert typed.name("deck.red.nine=2,deck.red.two=0") == "2 nine in red, no two in red"
     assert row(metrics, variant="nines", metric="deck_red").value == pytest.approx(exact, abs=0.015)
     tune = {"search": {"deck.red.nine": [1, 2]}, "goals": {"deck_*": {"max": 0.53}}}
     changes = run({"game": dice, "rules": {"deck.red.nine": 2}, "tune": tune}, pakli.tune, games=20_000).tables[

@@ -27,6 +27,13 @@ SEEDED = settings(max_examples=200, deadline=None, derandomize=True, database=No
         ("hit 2 for each Sky Blue card on the shelf", "hit 2 per shelved sky blue"),
         ("fetch Dire Wolf 2", "fetch 2 Dire Wolf"),
         ("fetch 1 \u201cSalt and Pepper\u201d", 'fetch 1 "Salt and Pepper"'),
+        ("If red and not multiple 2: gain 1.\nOtherwise, draw 1", "if red and not multiple 2: gain 1; else: draw 1"),
+        (
+            "if red: gain 1, else if multiple 2: hit 1; else draw",
+            "if red: gain 1; else: if multiple 2: hit 1; else: draw 1",
+        ),
+        ("You may pay 2 to draw 2 cards and hit 1 damage", "may pay 2 to draw 2 and hit 1"),
+        ("Choose one: pay 1 or hire an Anvil", "pay 1 or hire Anvil"),
         (["gain 1", "draw 2"], "gain 1; draw 2"),
         (" None ", "none"),
     ],
@@ -42,24 +49,28 @@ def test_a_cell_is_read_as_people_type_it(typed, meant):
         ("if rad: gain 1", "unknown test in 'rad'. Did you mean 'red'?"),
         ("draw 10", "'draw 10': 10 is out of range. Use a value from 0 to 9."),
         ("gain 2.5", "'2.5' is not a whole number"),
-        ("gain", "'gain' cannot be read. Write it as 'gain 2'."),
-        ("gain X", "Write it as 'gain 2'."),
-        ("ring bell 2", "ring_bell takes no amount"),
+        ("gain", "'gain' cannot be read. gain is written as 'gain N', or in its own words"),
+        ("gain X", "'gain N'"),
+        ("ring bell 2", "is written as 'ring_bell'"),
         ("gain 2 draw 1", "'gain 2 draw 1' cannot be read"),
-        ("red", "red is a test"),
+        ("red", "card 'Anvil': on_play: red is a test that only looks"),
         ("if gain 1: draw 1", "gain gives no answer"),
         ("if red:\ngain 1\ndraw 1", "Add one on the same line"),
-        ("if red and multiple 2: gain 1", "with one test to an 'if'"),
+        ("if red or multiple 2: gain 1", "'if TEST and TEST: STEP'"),
+        ("gain 1; else: draw 1", "right after a condition's steps"),
+        ("gain 1 to draw 1", "cannot be a price"),
+        ("hire Salt and Pepper", "Put a name in double quotes"),
+        ("gain 1 if red", "A condition comes first"),
         ("gain 1, draw 1 or hit 1", "can be read two ways"),
         ("may gain 1, draw 1", "can be read two ways"),
         ("gain 2 or hit 3, then draw 1", "can be read two ways"),
-        ("gain - 2", "Write it as 'gain 2'"),
-        ("gain-2", "Write it as 'gain 2'"),
-        ("gain 1, if red: draw 1", "Put a ; before it"),
+        ("gain - 2", "'gain N'"),
+        ("gain-2", "'gain N'"),
+        ("gain 1, if red: draw 1", "A condition comes first"),
         ("hit 1 per shelved rde", "unknown colour 'rde'. Did you mean 'red'?"),
         (" or ".join(["gain 1"] * 5), "at most 4 ways"),
         ("gain 1;" * 17, "at most 16 verbs"),
-        ("fetch 1 Dire Wolves", "card 'Anvil': on_play: unknown card 'Dire Wolves'. Did you mean 'Dire Wolf'?"),
+        ("fetch 1 Dire Wolves", "card 'Anvil': on_play: unknown card 'Dire Wolves'. Did you mean Dire Wolf?"),
     ],
 )
 def test_a_wrong_cell_is_refused_with_its_mend(typed, told):
@@ -78,12 +89,21 @@ def test_a_card_says_its_effects_in_the_verbs_own_words():
     ]
 
 
+def test_a_name_is_printed_as_its_card_has_it():
+    setup = bench("fetch 2 ANVILS; hire anvil; if shelved red: pay 1 to hire dire-wolf; else: draw 1")
+    assert setup.game.words_on(setup.cards[0])[1:4] == [
+        *("When you play it: Fetch 2 Anvils.", "Hire an Anvil."),
+        "If the shelf has red, pay 1 to hire a Dire Wolf. Otherwise, draw 1 card.",
+    ]
+
+
 @SEEDED
 @given(effects())
 def test_an_effect_reads_back_from_its_text_and_from_its_printed_words(effect):
     text = text_of(effect)
     assert language().parse(text) == effect
-    assert language()("\n".join(language().words(text))) == text
+    known = {"name": ["Anvil", "Dire Wolf"]}
+    assert language().with_names("\n".join(language().words(text)), known) == text
 
 
 @settings(SEEDED, max_examples=1000)

@@ -14,11 +14,11 @@ from simulator.contract.setup import Setup
 from simulator.script.trials.lockstep import Lockstep
 from simulator.script.trials.playouts import Playout
 from tests.effects.support import BENCH, HERE, bench, effects, game_in
-from tests.script.support import setup_of
+from tests.script.support import played, setup_of
 from tests.support import cell, line_of, run, write
 from tests.table.support import Person
 
-NUMBERS = {"gain": 1, "hit": 2, "draw": 3, "ring_bell": 4, "fetch": 5}
+NUMBERS = {"gain": 1, "hit": 2, "draw": 3, "ring_bell": 4, "fetch": 5, "hire": 5, "pay": 6}
 SHELF = {"Anvil": 1, "Dire Wolf": 0, "red": 1, "green": 1, "blue": 0, "sky blue": 0}
 
 
@@ -28,25 +28,33 @@ class Reader:
     def __init__(self, echo, luck):
         self.echo, self.luck, self.trail, self.moves = echo, luck, 0, []
 
-    def answer(self, test):
-        return {"red": 1, "shelved": SHELF.get(test.subject), "multiple": self.trail % test.amount == 0}[test.verb.name]
+    def note(self, step, times=1):
+        amount = step.amount * times * SHELF.get(step.subject, 1)
+        self.trail = (self.trail * 1009 + NUMBERS[step.verb.name] * 211 + amount) % 1_000_003
 
-    def step(self, step):
-        times = self.answer(step.per) if step.per else 1
-        if times and step.verb.name == "echo":
-            self.carry_out(self.echo)
-        elif times:
-            amount = step.amount * times * SHELF.get(step.subject, 1)
-            self.trail = (self.trail * 1009 + NUMBERS[step.verb.name] * 211 + amount) % 1_000_003
+    def answer(self, test):
+        if test.verb.name == "pay":
+            self.note(test)
+            return test.amount < 6
+        return self.trail % test.amount == 0 if test.verb.name == "multiple" else SHELF.get(test.subject, 1)
+
+    def take(self, steps):
+        for step in steps:
+            if step.is_price:
+                if not self.answer(step):
+                    return
+            elif times := self.answer(step.per) if step.per else 1:
+                self.carry_out(self.echo) if step.verb.name == "echo" else self.note(step, times)
 
     def carry_out(self, effect):
         for sentence in effect:
-            if not sentence.test or bool(self.answer(sentence.test)) != sentence.is_negated:
+            if all(bool(self.answer(test)) != test.is_negated for test in sentence.tests):
                 way = self.luck.randrange(len(sentence.ways) + sentence.is_optional)
                 legal = [*range(len(sentence.ways)), *[4] * sentence.is_optional]
                 self.moves += [(legal, legal[way])] * (len(legal) > 1)
-                for step in [*sentence.ways, ()][way]:
-                    self.step(step)
+                self.take([*sentence.ways, ()][way])
+            elif sentence.otherwise:
+                self.carry_out([sentence.otherwise])
 
 
 def trail_of(setup, moves=()):
@@ -109,9 +117,10 @@ def test_a_replay_and_a_person_are_told_effects_in_words():
     result = run(BENCH, rules={"card.anvil.on_play": "draw 1 or draw 1; gain 2 per shelved green"}, games=5)
     told = pakli.replay(result, 0)
     assert "chooses to draw 1 card (Anvil)" in told and "Anvil, for seat 1: Gain 2 coins." in told
+    assert "Anvil, for seat 1: for each green card on the shelf: 1." in told
     lines = "\n".join(Person().play(str(BENCH), **CHOICE))
     assert "chooses to gain 1 coin and deal 5 damage to a rival, or to a wall (Anvil)" in lines
-    assert "chooses not to gain 1 coin" in lines
+    assert "chooses not to gain 1 coin" in lines and "Under way: Anvil. You may gain 1 coin" in lines
 
 
 GAME = """\
@@ -164,6 +173,12 @@ def test_a_slip_in_declaring_effects_is_refused_with_its_line(old, new, at, told
     with pytest.raises(pakli.PakliError) as refusal:
         setup_of(text)
     assert f"line {line_of(text, at)}" in str(refusal.value) and told in str(refusal.value)
+
+
+def test_a_script_can_read_a_verbs_amount():
+    setup = setup_of(GAME.replace("card.on_play(self.seats[0])", "card.on_play(self.seats[card.on_play.heal // 5])"))
+    playout, _ = played(setup.changed({"card.balm.on_play": "heal 2; heal 3"}))
+    assert playout.own["values"].tolist() == [0, 5]
 
 
 def test_a_trait_may_be_named_like_a_field_or_a_rule():

@@ -65,6 +65,7 @@ def test_steps_may_stand_on_lines_of_their_own(content):
             "name,on play\nAnvil,gain 1\nDire Wolf,drow 1\n",
             "row 3, column 'on play': unknown verb in 'drow 1'. Did you",
         ),
+        ("name,on play\nAnvil,gain\nDire Wolf,drow 1\n", "coin(s)'.\nrow 3, column 'on play': unknown verb"),
         ("name,on play\nAnvil,fetch 1 wolf\n", "deck.csv: row 2, column 'on play': unknown card 'wolf'"),
         ("name,on play,on echo\nAnvil,gain 1, draw 1,\n", "row 2 has a cell beyond the last heading"),
     ],

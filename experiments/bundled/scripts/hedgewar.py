@@ -64,7 +64,7 @@ class General(Player):
     def gain(self, count):
         self.acorns += count
 
-    @verb("creature in your field")
+    @verb("you have a creature", each="creature in your field")
     def friend(self):
         return len(self.field)
 

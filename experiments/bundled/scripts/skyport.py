@@ -58,7 +58,7 @@ class Captain(Player):
     def ally(self, card):
         return any(ship != card and ship.faction == card.faction for ship in self.sky)
 
-    @verb("ship of the {faction} in your sky")
+    @verb("the {faction} are in your sky", each="ship of the {faction} in your sky")
     def ship(self, faction):
         return sum(ship.faction == faction for ship in self.sky)
 

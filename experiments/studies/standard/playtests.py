@@ -137,9 +137,12 @@ def _pace(played: dict[str, Evenings], cells: dict[str, Cell]) -> Row | None:
 def _doubts_of_roles(played: dict[str, Evenings], game: Game) -> Iterator[str]:
     word, why = game.role_word, f"a {game.role_word} for each seat, so that cell is not used."
     yield from about_rows([row for own in played.values() for row in own.unread], f"lacks {why}", f"lack {why}")
-    if any(x.get(WINNING_ROLES) and SEATED not in x for own in played.values() for x in own.games):
-        taken = "so its winners are not used" if game.best_score else "so they are taken to be drawn at random"
-        yield f"it does not say which {word}s met, {taken}. List them by seat in a column '{word}s'."
+    if bare := sum(bool(x.get(WINNING_ROLES)) and SEATED not in x for own in played.values() for x in own.games):
+        taken = "so those winners are not used" if game.best_score else "so they are taken to be drawn at random"
+        yield (
+            f"for {bare:,} of its games it does not say which {word}s met, {taken}. "
+            f"List them by seat in a column '{word}s'."
+        )
 
 
 class Playtests:

@@ -3,15 +3,15 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from simulator.contract.effects.parser import Parser
-from simulator.contract.effects.syntax import Sentence, Sentences, Step, Verb, steps_of, text_of, with_amount
+from simulator.contract.effects.syntax import Sentence, Sentences, Step, Verb, joined, mapped, quoted, steps_of, text_of
 from simulator.contract.rules import Rule
 from simulator.files.errors import PakliError
-from simulator.files.names import find, match
+from simulator.files.names import find, fold, match, nearest
 from simulator.files.values import show
 
 
@@ -24,23 +24,40 @@ def _lowered(words: str) -> str:
     return words if words[1:2].isupper() else words[:1].lower() + words[1:]
 
 
-def say_step(step: Step) -> str:
+def say_step(step: Step, is_counted: bool = False) -> str:
     verb = step.verb
-    words = verb.words.rstrip(". ").replace("(s)", "" if step.amount == 1 else "s")
+    words = ((is_counted and verb.each) or verb.words).rstrip(". ").replace("(s)", "" if step.amount == 1 else "s")
+    if fold(step.subject).startswith(tuple("aeiou")):
+        words = re.sub(rf"\b([Aa]) (?=\{{{verb.subject}\}})", r"\1n ", words)
     words = re.sub(r"\{(\w+)\}", lambda own: step.subject if own[1] == verb.subject else str(step.amount), words)
-    return f"{words} for each {_lowered(say_step(step.per))}" if step.per else words
+    return f"{words} for each {_lowered(say_step(step.per, True))}" if step.per else words
 
 
 def say_way(way: Sequence[Step]) -> str:
-    return " and ".join(_lowered(say_step(step)) for step in way)
+    return joined(way, lambda step: _lowered(say_step(step)))
 
 
-def say_sentence(sentence: Sentence) -> str:
+def say_sentence(sentence: Sentence, start: str = "") -> str:
     joint = ", or " if any(way[1:] or way[0].per for way in sentence.ways) else " or "
     text = "you may " * sentence.is_optional + joint.join(map(say_way, sentence.ways))
-    if sentence.test:
-        text = f"{'unless' if sentence.is_negated else 'if'} {_lowered(say_step(sentence.test))}, {text}"
-    return f"{text[0].upper()}{text[1:]}."
+    tests = [f"{'unless' if test.is_negated else 'if'} {_lowered(say_step(test))}" for test in sentence.tests]
+    text = ", ".join(filter(None, (start, " and ".join(tests), text)))
+    rest = f" {say_sentence(sentence.otherwise, 'otherwise')}" if sentence.otherwise else ""
+    return f"{text[0].upper()}{text[1:]}.{rest}"
+
+
+def _proper(subject: str, names: Collection[str], what: str) -> str:
+    """It may be in the plural."""
+    forms = (subject, re.sub("(?i)s$", "", subject), re.sub("(?i)es$", "", subject))
+    if found := next(filter(None, (match(form, names) for form in forms)), None):
+        return found
+    near = nearest(subject, names)
+    hint = (
+        f"Did you mean {quoted(near)}{', in those quotes' * (near != quoted(near))}?"
+        if near
+        else "Name one of the game's."
+    )
+    raise PakliError(f"unknown {what} '{subject}'. {hint}")
 
 
 class Language:
@@ -71,6 +88,17 @@ class Language:
     def words(self, text: str) -> list[str]:
         return list(map(say_sentence, self.parse(text)))
 
+    def with_names(self, text: str, known: Mapping[str, Collection[str]]) -> str:
+        """With each card's name or kind as it is spelt among those that are `known`."""
+
+        def spelt(step: Step) -> Step:
+            what = step.verb.subject
+            if not what or step.verb.choices:
+                return step
+            return replace(step, subject=_proper(step.subject, known[what], "card" if what == "name" else what))
+
+        return text_of(mapped(self.parse(text), spelt))
+
     def _use(self, key: str) -> tuple[Verb, int]:
         """`damage` is the first use of that verb in a cell, and `damage_2` the second."""
         numbered = re.fullmatch(r"(.+)[_ -]([1-9][0-9]?)", key) if not match(key, self.verbs) else None
@@ -96,7 +124,7 @@ class Language:
         """A plain verb that the effect lacks is added at its end."""
         (verb, nth), effect = self._use(key), self.parse(text)
         if step := self._step(text, key):
-            return text_of(with_amount(effect, step, amount))
+            return text_of(mapped(effect, lambda own: replace(own, amount=amount) if own is step else own))
         if verb.is_test or verb.subject or nth > 1:
             raise PakliError(f"'{text}' has no {key}. Set the whole effect instead.")
         return self(text_of((*effect, Sentence(((Step(verb, amount),),))))) if amount else text

@@ -1,11 +1,13 @@
 """Reads an effect as people type it. A step is written with its verb's name, or in the verb's own words.
 
-effect   = sentence {(";" | "." | line break) sentence}
-sentence = [("if" ["not"] | "unless") test (":" | "," | "then")] [["you"] "may"] way {"or" way}
-way      = step {("and" | "then" | ",") step}
-step     = verb [amount] [subject] [("per" | "for each") test]
+effect    = sentence {(";" | "." | line break) sentence}
+sentence  = [condition (":" | "," | "then")] ["may"] way {"or" way} [";" "else" [":"] sentence]
+condition = "if" ["not"] step {"and" ["not"] step}
+way       = step ["per" step] {("and" | "," | "then" | "to") step ["per" step]}
+step      = verb [amount] [subject]
 """
 
+import difflib
 import functools
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +15,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from simulator.contract.effects.syntax import (
+    JOINTS,
     KEYWORDS,
     MAX_STEPS,
     MAX_WAYS,
@@ -22,17 +25,29 @@ from simulator.contract.effects.syntax import (
     Sentences,
     Step,
     Verb,
+    joined,
     steps_of,
 )
 from simulator.files.errors import PakliError, within
-from simulator.files.names import check_name, did_you_mean, find, fold, match
+from simulator.files.names import check_name, find, fold, match
 
 MAX_LENGTH = 1000
 AMOUNT, SUBJECT, END, LINE = "{amount}", "{subject}", "{end}", "\n"  # no word of a cell has braces round it
 _TOKEN = re.compile(r'"[^"\n]*"|(?<!\w)-?\d+(?:[.,]\d+)?|\d+|(?:[^\W\d_]|[\u0300-\u036f])+(?:\(s\))?|\n|[^\s_+]')
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2212\u2013\u2014\r", '"""\'\'---\n')
 _STOPS = (END, ";", ".", LINE)
-_BOUNDARIES = (*_STOPS, ",", ":", "&", "and", "then", "or", "per", "for", "if", "unless", "may")
+_BOUNDARIES = (*_STOPS, ",", ":", "&", *JOINTS)
+_ELSE = [
+    f"{stop}{word}"
+    for word in ("else", "otherwise")
+    for stop in (f"; {LINE} ", f". {LINE} ", f"{LINE} ", "; ", ". ", ", ", "")
+]
+_ON_ONE_LINE, _IN_QUOTES = "Add one on the same line", " Put a name in double quotes if it has more than plain words."
+_MISPLACED = {
+    **dict.fromkeys(("if", "unless"), "A condition comes first, after any ';', as in 'if TEST and TEST: STEP'"),
+    **dict.fromkeys(("else", "otherwise"), "It belongs right after a condition's steps: 'if TEST: STEP; else: STEP'"),
+    "may": "Start a step with it, after a ';'. For a price, write 'may PRICE to STEP'",
+}
 
 
 class _Token(NamedTuple):
@@ -52,27 +67,41 @@ def words_in(text: str) -> list[str]:
     return [token.word for token in _tokens(text.translate(_TYPOGRAPHY))]
 
 
-@functools.lru_cache(1024)
-def _patterns(verb: Verb) -> tuple[list[list[str]], list[str]]:
-    """Those with its name, and that of its own words."""
-    name, amount, subject = words_in(verb.name), [AMOUNT] * bool(verb.amount), [SUBJECT] * bool(verb.subject)
-    named = [[*name, *amount, *subject], [*amount, *name, *subject], [*name, *subject, *amount]]
-    parts = re.split(r"\{(\w+)\}", verb.words.rstrip(". "))
-    own = [
-        word
-        for n, part in enumerate(parts)
-        for word in (words_in(part) if n % 2 == 0 else [SUBJECT if part == verb.subject else AMOUNT])
+def _own_pattern(verb: Verb, words: str) -> list[str]:
+    texts = re.split(r"\{(\w+)\}(?:\(s\))?", words.rstrip(". "))
+    return [
+        x
+        for n, text in enumerate(texts)
+        for x in ([(AMOUNT, SUBJECT)[text == verb.subject]] if n % 2 else words_in(text))
     ]
-    return named + [[*name, *subject]] * (not verb.needs_amount), own
+
+
+@functools.lru_cache(1024)
+def _patterns(verb: Verb) -> list[tuple[bool, list[str]]]:
+    """Each after whether it has the verb's name. What the amount counts may follow it, as in `draw 2 cards`."""
+    name, amount, subject = words_in(verb.name), [AMOUNT] * bool(verb.amount), [SUBJECT] * bool(verb.subject)
+    own = [_own_pattern(verb, words) for words in (verb.words, verb.each) if words]
+    unit = own[0][own[0].index(AMOUNT) + 1 :][:1] if amount and not subject else []
+    named = [
+        [*name, *amount, *subject],
+        [*amount, *name, *subject],
+        [*name, *subject, *amount],
+        [*name, *amount, *unit],
+    ]
+    named = named[: 3 + bool(unit)] + [[*name, *subject]] * (not verb.needs_amount)
+    return [(True, pattern) for pattern in named] + [(False, pattern) for pattern in own]
+
+
+def _fits(word: str, wanted: str) -> bool:
+    return word in (wanted, wanted.replace("(s)", ""), wanted.replace("(s)", "s")) or {word, wanted} == {"a", "an"}
 
 
 def _is_number(word: str) -> bool:
     return word.lstrip("-")[:1].isdecimal()
 
 
-def _example(verb: Verb) -> str:
-    subject = verb.choices[-1] if verb.choices else verb.subject.upper()
-    return str(Step(verb, max(verb.amount.low or 0, min(2, verb.amount.high or 0)) if verb.amount else 1, subject))
+def usage(verb: Verb) -> str:
+    return " ".join(filter(None, (verb.name, "N" * bool(verb.amount), verb.subject.upper())))
 
 
 class _Match(NamedTuple):
@@ -85,7 +114,7 @@ class Parser:
     def __init__(self, verbs: Sequence[Verb], text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise PakliError(f"an effect has at most {MAX_LENGTH:,} characters. Make a verb of some of its steps.")
-        self.verbs, self.at = verbs, 0
+        self.verbs, self.at, self._has_named = verbs, 0, False
         self.text = re.sub(r"(?m)^ *(?:[\u2022*]|- (?! *\d))", "", text.translate(_TYPOGRAPHY))  # the bullets of a list
         self.tokens = [*_tokens(self.text), _Token(END, len(self.text), len(self.text))]
 
@@ -125,34 +154,34 @@ class Parser:
             if _is_number(word) or word in SMALL_NUMBERS:
                 amount = str(SMALL_NUMBERS.get(word, word))
                 yield from (x._replace(amount=amount) for x in self._matches(verb, pattern[1:], at + 1))
-        elif word in (pattern[0], pattern[0].replace("(s)", ""), pattern[0].replace("(s)", "s")):
+        elif _fits(word, pattern[0]):
             yield from self._matches(verb, pattern[1:], at + 1)
 
     def _unreadable(self, is_test: bool) -> PakliError:
         stop = next(n for n in range(self.at, len(self.tokens)) if self._word(n) in _BOUNDARIES)
-        what, names = "test" if is_test else "verb", [verb.name for verb in self.verbs if verb.is_test == is_test]
+        what, names = "test" if is_test else "verb", [verb.name for verb in self.verbs if verb.is_test or not is_test]
         if stop == self.at:
             where = f"before '{self._typed(stop, stop)}'" if self._word(stop) not in _STOPS else "at the end of a step"
-            mend = "Put a ; before it" if self._word(stop) in ("if", "unless", "may") else "Add one on the same line"
-            return PakliError(f"a {what} is missing {where}. {mend}.")
-        words = [token.word for token in self.tokens[self.at : stop] if not _is_number(token.word)]
+            return PakliError(f"a {what} is missing {where}. {_MISPLACED.get(self._word(stop), _ON_ONE_LINE)}.")
+        typed, words = (
+            self._typed(self.at, stop),
+            [x.word for x in self.tokens[self.at : stop] if not _is_number(x.word)],
+        )
         for verb in sorted(self.verbs, key=lambda verb: -len(verb.name)):
             if words[: len(words_in(verb.name))] == words_in(verb.name):
-                why = "" if verb.amount else f"{verb.name} takes no amount. "
-                return PakliError(
-                    f"'{self._typed(self.at, stop)}' cannot be read. {why}Write it as '{_example(verb)}'."
-                )
-        hint = did_you_mean(" ".join(words), names) or did_you_mean(words[0] if words else "", names)
+                form = f"{verb.name} is written as '{usage(verb)}', or in its own words: '{verb.words}'"
+                return PakliError(f"'{typed}' cannot be read. {form}.{_IN_QUOTES * bool(verb.subject)}")
+        near = [x for text in ("_".join(words), *words[:1]) for x in difflib.get_close_matches(text, names, 1, 0.65)]
+        hint = f" Did you mean '{near[0]}'?" if near else _IN_QUOTES * self._has_named
         listed = f"The {what}s are: {', '.join(names)}." if names else f"The game has no {what}s."
-        return PakliError(" ".join(filter(None, [f"unknown {what} in '{self._typed(self.at, stop)}'.", hint, listed])))
+        return PakliError(f"unknown {what} in '{typed}'.{hint} {listed}")
 
     def _longest(self, is_test: bool) -> tuple[Verb, _Match]:
-        """Of two that are as long, one of the wanted sort goes first, and then one that is written by name."""
+        """Of two that are as long, one of the wanted sort goes first, then a shorter subject, then a verb's name."""
         found = [
-            ((own.stop, verb.is_test == is_test, not own.subject, by_name), verb, own)
+            ((own.stop, verb.is_test == is_test, -len(own.subject), by_name), verb, own)
             for verb in self.verbs
-            for by_name, patterns in ((True, _patterns(verb)[0]), (False, [_patterns(verb)[1]]))
-            for pattern in patterns
+            for by_name, pattern in _patterns(verb)
             for own in self._matches(verb, pattern, self.at)
         ]
         if not found:
@@ -160,48 +189,59 @@ class Parser:
         rank, verb, own = max(found, key=lambda entry: entry[0])
         for other in (other for same, other, _ in found if same == rank and other is not verb):
             typed = self._typed(self.at, own.stop)
-            raise PakliError(f"'{typed}' could be {verb.name} or {other.name}. Write it as '{_example(verb)}'.")
+            raise PakliError(f"'{typed}' could be '{usage(verb)}' or '{usage(other)}'. Write one of those.")
         return verb, own
 
     def _step(self, is_test: bool) -> Step:
         verb, found = self._longest(is_test)
-        if verb.is_test and not is_test:
-            raise PakliError(f"{verb.name} is a test, since it gives an answer. Write it after 'if' or 'per'.")
-        if is_test and not verb.is_test:
-            raise PakliError(f"{verb.name} gives no answer, so it cannot follow 'if' or 'per'. Use a test.")
+        if (is_test or self._word(found.stop) == "to") and not verb.is_test:
+            where = "follow 'if' or 'per'" if is_test else "be a price, before 'to'"
+            raise PakliError(f"{verb.name} gives no answer, so it cannot {where}. Use a test, or let it return one.")
         with within(f"'{self._typed(self.at, found.stop)}'"):
             amount = verb.amount.read(found.amount or verb.amount.default) if verb.amount else 1
             subject = find(found.subject, verb.choices, verb.subject) if verb.choices else found.subject
             check_name(subject, verb.subject)
             if verb.subject and not subject:
-                raise PakliError(f"the {verb.subject} is blank. Write it as '{_example(verb)}'.")
-        self.at = found.stop
+                raise PakliError(f"the {verb.subject} is blank. Fill it in.")
+        self.at, self._has_named = found.stop, bool(subject) and not verb.choices
         return Step(verb, amount, subject)
-
-    def _counted_step(self) -> Step:
-        step = self._step(False)
-        return replace(step, per=self._step(True)) if self._take("per", "for each", "for every") else step
 
     def _ways(self) -> tuple[list[list[Step]], bool]:
         """And whether a comma or a `then` joins any steps."""
-        ways, has_comma = [[self._counted_step()]], False
+        ways, has_comma = [list[Step]()], False
         while True:
+            step = self._step(False)
+            if self._take("to"):
+                ways[-1].append(replace(step, is_price=True))
+                continue
+            ways[-1].append(replace(step, per=self._step(True)) if self._take("per", "for each", "for every") else step)
             if self._take(f"{LINE} or {LINE}", f"{LINE} or", f"or {LINE}", ", or", "or"):
                 ways.append([])
+            elif self._word(self.at + 1) in ("else", "otherwise"):
+                return ways, has_comma
             elif self._take(", and then", "and then", ", and", ", then", "then", ","):
                 has_comma = True
             elif not self._take("and", "&"):
                 return ways, has_comma
-            ways[-1].append(self._counted_step())
+
+    def _condition(self) -> tuple[Step, ...]:
+        tests: list[Step] = []
+        while True:
+            is_negated = self._take(*(("and not", "and if not", "and unless") if tests else ("if not", "unless")))
+            if not (is_negated or self._take(*(("and if", "and") if tests else ("if",)))):
+                break
+            tests.append(replace(self._step(True), is_negated=is_negated))
+        if tests and not self._take(", then", ":", ",", "then") and self._word(self.at) != "may":
+            raise PakliError(
+                f"'if {joined(tests)}' lacks its steps. Write 'if TEST: STEP', or 'if TEST and TEST: STEP'."
+            )
+        return tuple(tests)
 
     def _sentence(self) -> Sentence:
-        is_negated = self._take("if not", "unless")
-        test = self._step(True) if is_negated or self._take("if") else None
-        if test and not self._take(", then", ":", ",", "then") and self._word(self.at) != "may":
-            raise PakliError(f"'if {test}' lacks its steps. Write 'if {test}: STEP', with one test to an 'if'.")
-        is_optional = self._take("you may", "may")
+        tests = self._condition()
+        is_optional, _ = self._take("you may", "may"), self._take("choose one :")
         ways, has_comma = self._ways()
-        sentence = Sentence(tuple(map(tuple, ways)), is_optional, test, is_negated)
+        sentence = Sentence(tuple(map(tuple, ways)), is_optional, tests)
         if has_comma and sentence.asks:
             raise PakliError(
                 "a comma or 'then' beside 'or' or 'may' can be read two ways. Write ';' between steps that stand "
@@ -209,8 +249,12 @@ class Parser:
             )
         if len(ways) > MAX_WAYS:
             raise PakliError(f"'or' joins at most {MAX_WAYS} ways. For more, write a verb that asks.")
-        if self._word(self.at) not in _STOPS:
-            raise PakliError(f"'{self._typed(self.at, self.at)}' cannot follow '{sentence}'. Put a ; between steps.")
+        if tests and self._take(*_ELSE):
+            self._take(":", ",")
+            return replace(sentence, otherwise=self._sentence())
+        if (word := self._word(self.at)) not in _STOPS:
+            mend = _MISPLACED.get(word, "Put a ; between steps")
+            raise PakliError(f"'{self._typed(self.at, self.at)}' cannot follow '{sentence}'. {mend}.")
         return sentence
 
     def effect(self) -> Sentences:

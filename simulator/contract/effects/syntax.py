@@ -1,7 +1,7 @@
 """An effect as a tree, and as the text that is stored: `gain 2; if ally: damage 4 or heal 1 per ship`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from simulator.contract.rules import Rule
@@ -9,19 +9,22 @@ from simulator.files.names import fold
 
 NOTHING = "none"  # the text of an effect without steps
 MAX_STEPS, MAX_WAYS = 16, 4  # verbs in one cell, and sides of one `or`
-KEYWORDS = ("if", "unless", "not", "you", "may", "or", "and", "then", "per", "for", "each", NOTHING)
+JOINTS = ("if", "unless", "else", "otherwise", "may", "or", "and", "then", "to", "per", "for")  # each ends a step
+KEYWORDS = (*JOINTS, "not", "you", NOTHING)
 SMALL_NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 
 
 @dataclass(frozen=True)
 class Verb:
-    """`words` have a {placeholder} for its `amount`, which is named so, and for its `subject`.
+    """Its `words` have a {placeholder} for its `amount`, which is named so, and one for its `subject`.
 
-    A subject is one of `choices`, or without those a card's name or kind. A test gives an answer, for `if` and `per`.
+    A subject is one of `choices`, or without those a card's name or kind. A test gives an answer, and may have other
+    words after "for `each`".
     """
 
     name: str
     words: str
+    each: str = ""
     is_test: bool = False
     amount: Rule | None = None
     needs_amount: bool = False
@@ -29,35 +32,44 @@ class Verb:
     choices: tuple[str, ...] = ()
 
 
+def quoted(subject: str) -> str:
+    """As a cell must have it."""
+    is_word = {*KEYWORDS, *SMALL_NUMBERS}.intersection(fold(subject).split("_"))
+    return subject if re.fullmatch(r"([^\W\d_]+( [^\W\d_]+)*)?", subject) and not is_word else f'"{subject}"'
+
+
 @dataclass(frozen=True)
 class Step:
-    """A verb without an amount has the amount 1."""
+    """A verb without an amount has the amount 1. One that `is_price` is a test that the rest of its way hangs on."""
 
     verb: Verb
     amount: int = 1
     subject: str = ""
     per: "Step | None" = None
+    is_negated: bool = False
+    is_price: bool = False
 
     def __str__(self) -> str:
-        words = fold(self.subject).split("_")
-        is_plain = re.fullmatch(r"[^\W\d_]+( [^\W\d_]+)*", self.subject) and not {*KEYWORDS, *SMALL_NUMBERS} & {*words}
-        subject = self.subject if is_plain or not self.subject else f'"{self.subject}"'
         amount, per = str(self.amount) if self.verb.amount else "", f"per {self.per}" if self.per else ""
-        return " ".join(filter(None, (self.verb.name, amount, subject, per)))
+        return " ".join(filter(None, ("not" * self.is_negated, self.verb.name, amount, quoted(self.subject), per)))
+
+
+def joined(way: Sequence[Step], say: Callable[[Step], str] = str) -> str:
+    return "".join(say(step) + (" to " if step.is_price else " and ") for step in way[:-1]) + say(way[-1])
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """The player picks one of the `ways`, or none if it `is_optional`, and all its steps are carried out."""
+    """If all `tests` hold, the player picks one of the `ways`, or none if it `is_optional`, and takes its steps."""
 
     ways: tuple[tuple[Step, ...], ...]
     is_optional: bool = False
-    test: Step | None = None
-    is_negated: bool = False
+    tests: tuple[Step, ...] = ()
+    otherwise: "Sentence | None" = None
 
     def __str__(self) -> str:
-        condition = f"if {'not ' * self.is_negated}{self.test}: " if self.test else ""
-        return condition + "may " * self.is_optional + " or ".join(" and ".join(map(str, way)) for way in self.ways)
+        condition, rest = f"if {joined(self.tests)}: " if self.tests else "", f"; else: {self.otherwise}"
+        return condition + "may " * self.is_optional + " or ".join(map(joined, self.ways)) + rest * bool(self.otherwise)
 
     @property
     def asks(self) -> bool:
@@ -74,17 +86,19 @@ def text_of(effect: Sentences) -> str:
 def steps_of(effect: Sentences) -> Iterator[Step]:
     """Every use of a verb, in the order in which they are written."""
     for sentence in effect:
-        for step in (sentence.test, *(step for way in sentence.ways for step in way)):
-            yield from filter(None, (step, step and step.per))
+        for step in (*sentence.tests, *(step for way in sentence.ways for step in way)):
+            yield from filter(None, (step, step.per))
+        yield from steps_of((sentence.otherwise,) if sentence.otherwise else ())
 
 
-def with_amount(effect: Sentences, old: Step, amount: int) -> Sentences:
-    """`old` is one of its very steps."""
+def mapped(effect: Sentences, change: Callable[[Step], Step]) -> Sentences:
+    """With each of those changed."""
 
-    def changed(step: Step) -> Step:
-        return replace(step, amount=amount if step is old else step.amount, per=step.per and changed(step.per))
+    def steps(own: Sequence[Step]) -> tuple[Step, ...]:
+        return tuple(replace(change(step), per=step.per and change(step.per)) for step in own)
 
-    return tuple(
-        replace(own, test=own.test and changed(own.test), ways=tuple(tuple(map(changed, way)) for way in own.ways))
-        for own in effect
-    )
+    def sentence(own: Sentence) -> Sentence:
+        otherwise = own.otherwise and sentence(own.otherwise)
+        return Sentence(tuple(map(steps, own.ways)), own.is_optional, steps(own.tests), otherwise)
+
+    return tuple(map(sentence, effect))

@@ -27,6 +27,7 @@ from simulator.files.names import check_name, fold, match
 from simulator.files.values import show
 from simulator.sheets.records import Records, SheetCell, SheetRecord, read_records
 
+MOST_FAULTS = 12
 _NAMES = ("card name", "card", "név", "kártya neve", "lap neve", "kártyanév", "megnevezés", "elnevezés", "kártya",
           "lap", "title", "cím", "cardname", "names", "cards")  # fmt: skip
 _COUNTS = ("count", "quantity", "qty", "amount", "number of copies", "card count", "how many", "pcs", "darab", "db",
@@ -212,12 +213,27 @@ class _DeckReader:
         added = [name for name in self.deck.counts if name in self.blank or name == COPIES]
         return changed(cards[0], {name: sum(value_of(card, name) for card in cards) for name in added}), behind
 
+    def cards(self) -> dict[str, tuple[Card, str]]:
+        """Raises the faults of all cards at once."""
+        found, faults = {}, []
+        for key in self.rows:
+            try:
+                found[key] = self.card(key)
+            except PakliError as error:
+                if error.__cause__:  # the game's own code failed
+                    raise
+                faults.append(str(error))
+        if faults:
+            more = [f"And {len(faults) - MOST_FAULTS} more rows."] * (len(faults) > MOST_FAULTS)
+            raise PakliError("\n".join(faults[:MOST_FAULTS] + more))
+        return found
+
 
 def lay_out(deck: CardPool, sheet: Sheet, inventing: bool) -> None:
     """Make the sheet the whole deck. Its models are the game's cards, whatever it says of those."""
     with noting(sheet.table.decoding), within(sheet):
         reader = _DeckReader(deck, sheet, inventing)
-        found = {key: reader.card(key) for key in reader.rows}
+        found = reader.cards()
     deck.cards = {key: changed(card, dict.fromkeys(deck.counts, 0)) for key, card in deck.cards.items()}
     for key, (card, model) in sorted(found.items()):
         deck.cards[key] = card

@@ -33,7 +33,7 @@ def read_list(name: str, given: Any, folder: Path, count: Rule) -> DeckList:
 
 def _key(pool: CardPool, name: str) -> str:
     if fold(name) not in pool.cards:
-        hint = did_you_mean(name, map(pool.name_of, pool.cards), "Add it to the game's cards.")
+        hint = did_you_mean(name, map(pool.name_of, pool.cards), "Add it to the game's cards, or put # before it.")
         raise PakliError(f"unknown card '{name}'. {hint}")
     return fold(name)
 

@@ -60,22 +60,25 @@ class Visitor(NamedTuple):
 
 
 class Context:
-    """`named` has the endings, events, features, effects and secrets in use. It gives each its number, and so do
-    `texts`, `lines` and `faults`.
+    """`named` has the endings, events, features, effects, acting tests and secrets in use. It gives each its number,
+    and so do `texts`, `lines` and `faults`.
 
     `indexed` has the zones whose cards are taken by place, and `set_at` the lines that set each variable. `numbered`
     has the sets of texts that get a number each, and `outside` how to read each constant again, and what it was.
     """
 
-    outline: Outline  # the runtime is lowered without these two
+    outline: Outline  # the runtime is lowered without these three
     printed: dict[str, Type]
+    columns: Sequence[str]
 
     def __init__(self, visitor: Visitor, faults: Mapping[str, int]) -> None:
         self.visit, self.faults = visitor, dict(faults)
         self.facts: dict[Any, Any] = {}
         self.closures: dict[Any, Any] = {}
         self.choices: dict[str, Choice] = {}
-        self.named: dict[str, dict[str, int]] = {x: {} for x in ("ending", "event", "feature", "effect", "secret")}
+        self.named: dict[str, dict[str, int]] = {
+            x: {} for x in ("ending", "event", "feature", "effect", "acting", "secret")
+        }
         self.texts, self._paths = {"": 0}, dict[Any, int]()
         self.lines: dict[Line | None, int] = {None: 0}
         self.indexed: set[Operand] = set()

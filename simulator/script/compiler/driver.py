@@ -59,12 +59,13 @@ def _line_of(function: Any) -> Line:
 class CompilationUnit:
     """A script as IR, with all that was found out about it on the way. None of that hangs on the size of its deck.
 
-    `types` are those of the variables that play ever sets: the `marks` on cards, and the `shown` others.
+    `types` are those of the variables that play ever sets: the `marks` on cards, and the `shown` others. `columns`
+    are the cards' traits and amounts, as they lie in the rules.
     """
 
-    def __init__(self, outline: Outline, printed: dict[str, Type]) -> None:
+    def __init__(self, outline: Outline, printed: dict[str, Type], columns: Sequence[str]) -> None:
         cx = self._cx = Context(_VISITOR, shared_runtime().faults)
-        cx.outline, cx.printed = self.outline, self.printed = outline, printed
+        cx.outline, cx.printed, cx.columns = self.outline, self.printed, self.columns = outline, printed, columns
         own = [base.run, base.score, *([base.progress] if "progress" in outline.own else [])]
         _lower(cx, own, _FOR_EACH_SCRIPT)
         for line, problem in self._problems():

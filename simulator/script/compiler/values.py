@@ -84,11 +84,12 @@ class Builtin(Value):
 
 @dataclass(frozen=True)
 class EffectValue(Builtin):
-    """A card's effect. `start` gives a number, which is 0 if it has no steps."""
+    """A card's effect. `start` gives a number, which is 0 if it has no steps, and `amount` a verb's total."""
 
-    called = "an effect, which can only be carried out, as in card.on_play(player), or tested with `if`"
+    called = "an effect, as in card.on_play(player), `if card.on_play:` or card.on_play.VERB"
 
     start: Callable[[], Value]
+    amount: Callable[[str], Value]
 
 
 UNTYPED = Scalar(Type(), 0)  # of no type yet, so it can be put anywhere

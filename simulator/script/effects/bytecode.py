@@ -1,16 +1,14 @@
 """Compiles each card's cells to the interpreter's instructions, and writes those into the rules."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from simulator.contract.decks import Card
 from simulator.contract.effects.language import say_step, say_way
 from simulator.contract.effects.syntax import Sentence, Step
 from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
-from simulator.files.errors import PakliError, within
-from simulator.files.names import find
+from simulator.files.errors import PakliError
 from simulator.script.runtime.memory import ASK, DO, DO_WITHOUT_AMOUNT, END, IF, JUMP, PER, UNLESS
 
 ROOM_FOR_A_CELL = 24  # instructions, on average over all the cells that the records have room for
@@ -27,11 +25,12 @@ class Op(NamedTuple):
     effect: str = ""
 
 
-def _way(steps: Sequence[Step]) -> Iterator[Op]:
-    for step in steps:
-        if step.per:
-            yield Op(PER, step.per, 2)
-        yield Op(DO if step.verb.amount else DO_WITHOUT_AMOUNT, step)
+def _way(steps: Sequence[Step]) -> list[Op]:
+    body: list[Op] = []
+    for step in reversed(steps):
+        own = Op(IF, step, 1 + len(body)) if step.is_price else Op(DO if step.verb.amount else DO_WITHOUT_AMOUNT, step)
+        body = [*([Op(PER, step.per, 2)] if step.per else []), own, *body]
+    return body
 
 
 def _choice(sentence: Sentence) -> list[Op]:
@@ -44,8 +43,12 @@ def _choice(sentence: Sentence) -> list[Op]:
 
 
 def _sentence(sentence: Sentence) -> list[Op]:
-    body = _choice(sentence) if sentence.asks else list(_way(sentence.ways[0]))
-    return [Op(UNLESS if sentence.is_negated else IF, sentence.test, 1 + len(body)), *body] if sentence.test else body
+    body = _choice(sentence) if sentence.asks else _way(sentence.ways[0])
+    rest = _sentence(sentence.otherwise) if sentence.otherwise else []
+    body += [Op(JUMP, jump=1 + len(rest))] * bool(rest)
+    for test in reversed(sentence.tests):
+        body = [Op(UNLESS if test.is_negated else IF, test, 1 + len(body)), *body]
+    return body + rest
 
 
 @kept_with_first
@@ -59,14 +62,8 @@ def listing(setup: Setup) -> list[Op]:
     return found
 
 
-def _subject(step: Step, printed: Sequence[Card]) -> str:
-    if not step.subject or step.verb.choices:
-        return step.subject
-    what = "card" if step.verb.subject == "name" else "kind"
-    return find(step.subject, dict.fromkeys(getattr(card, step.verb.subject) for card in printed), what)
-
-
-def fill(own: Any, setup: Setup, printed: Sequence[Card], stored: Callable[[str], int]) -> None:
+def fill(own: Any, setup: Setup, acting: Collection[str], stored: Callable[[str], int]) -> None:
+    """`acting` are the tests that also change the game."""
     code, effects = listing(setup), list(setup.game.effects)
     if len(code) > own.STEPS:
         raise PakliError("the effects are too long in all. Make a verb of steps that many of them share.")
@@ -78,9 +75,10 @@ def fill(own: Any, setup: Setup, printed: Sequence[Card], stored: Callable[[str]
             own.step_amount[at], own.step_subject[at] = len(op.sentence.ways), op.sentence.is_optional
         elif op.step:
             own.step_verb[at] = list(setup.game.effects[op.effect].verbs).index(op.step.verb.name)
-            own.step_amount[at] = op.step.amount
-            with within(setup.source_of(op.face, op.effect) if op.step.subject else ""):
-                own.step_subject[at] = stored(_subject(op.step, printed))
+            own.step_amount[at], own.step_subject[at] = op.step.amount, stored(op.step.subject)
+            if op.code < IF and op.step.verb.is_test and op.step.verb.name not in acting:
+                problem = f"{op.step.verb.name} is a test that only looks. Write it after 'if' or 'per'."
+                raise PakliError(f"{setup.source_of(setup.edited.keys[op.face], op.effect)}: {problem}")
 
 
 def say_effect(setup: Setup, at: int) -> str:
@@ -88,10 +86,23 @@ def say_effect(setup: Setup, at: int) -> str:
     return f"the effect {op.effect} of {setup.cards[op.face].name}"
 
 
-def say_done(setup: Setup, at: int, amount: int, seat: int) -> str:
+def say_cell(setup: Setup, at: int) -> str:
+    op = listing(setup)[at]
+    card = setup.cards[op.face]
+    return f"{card.name}. {' '.join(setup.game.effects[op.effect].words(card.traits[op.effect]))}"
+
+
+def say_done(setup: Setup, at: int, number: int, seat: int) -> str:
+    """`number` is a step's whole amount, or a test's answer."""
     op = listing(setup)[at]
     assert op.step
-    return f"{setup.cards[op.face].name}, for seat {seat + 1}: {say_step(replace(op.step, amount=amount, per=None))}."
+    if op.code < IF:
+        told = f"{say_step(replace(op.step, amount=number, per=None))}."
+    elif op.code == PER:
+        told = f"for each {say_step(op.step, True)}: {number:,}."
+    else:
+        told = f"{say_step(op.step)}? {'Yes' if number > 0 else 'No'}."
+    return f"{setup.cards[op.face].name}, for seat {seat + 1}: {told}"
 
 
 def say_answer(setup: Setup, at: int, way: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from simulator.contract import rules
+from simulator.contract.decks import language_of
 from simulator.contract.effects.parser import check_verb_name
 from simulator.contract.effects.syntax import NOTHING, Verb
 from simulator.files.errors import PakliError
@@ -20,22 +21,26 @@ MAX_EFFECTS, MAX_VERBS = 8, 64
 OWN_CARD = "card"  # the parameter of a verb that gets the card whose effect it is
 
 
-class _Cell(NamedTuple):
-    """One card's effect."""
+class _Cell:
+    """One card's effect. Each verb's total is an attribute."""
 
-    card: Any
-    name: str
-    text: str
+    def __init__(self, card: Any, rule: rules.Rule, text: str) -> None:
+        self._card, self._name, self._language, self._text = card, rule.name, language_of(rule), text
 
     def __bool__(self) -> bool:
-        return self.text != NOTHING
+        return self._text not in (NOTHING, "")
 
     def __repr__(self) -> str:
-        return self.text
+        return self._text
+
+    def __getattr__(self, name: str) -> int:
+        if not (self._language and name in self._language.verbs):
+            raise AttributeError(f"{self._name} has no amount '{name}'")
+        return self._language.totals(self._text)[name]
 
     def __call__(self, player: Any) -> None:
-        t = self.card._t
-        interpreter.carry_out(t, list(t.unit.outline.effects).index(self.name), self.card, player)
+        t = self._card._t
+        interpreter.carry_out(t, list(t.unit.outline.effects).index(self._name), self._card, player)
 
 
 class Effect(Trait):
@@ -45,18 +50,22 @@ class Effect(Trait):
         self._rule, self._inherited = rules.Rule("", NOTHING, meaning, parse=str), True
 
     def __get__(self, card: Any, owner: type) -> Any:
-        return self if card is None else _Cell(card, self._rule.name, super().__get__(card, owner))
+        return self if card is None else _Cell(card, self._rule, super().__get__(card, owner))
 
 
 class _Wording(NamedTuple):
     words: str
+    each: str
     name: str
     low: int
     high: int
 
 
-def verb(words: str, *, name: str = "", low: int = 0, high: int = USUAL_HIGH) -> Callable[[F], F]:
-    """Lets cells call a player's method, by its own name or by `name`. `low` and `high` bound its amount."""
+def verb(words: str, *, each: str = "", name: str = "", low: int = 0, high: int = USUAL_HIGH) -> Callable[[F], F]:
+    """Lets cells call a player's method, by its own name or by `name`. `low` and `high` bound its amount.
+
+    `each` are a test's words after "for each", where those after "if" would not do.
+    """
     if not isinstance(words, str) or not words.strip(". "):
         raise PakliError('@verb needs the words for printed cards, as in @verb("Draw {count}").')
     caller: Any = inspect.currentframe()
@@ -67,7 +76,7 @@ def verb(words: str, *, name: str = "", low: int = 0, high: int = USUAL_HIGH) ->
             raise PakliError("@verb goes on a plain method. Take its other decorator away.")
         if (own := function.__name__) in beside:
             raise PakliError(f'the class has a {own} already. Rename this method, and give its @verb name="{own}".')
-        function.wording = _Wording(words, name or own, low, high)  # type: ignore[attr-defined]
+        function.wording = _Wording(words, str(each), name or own, low, high)  # type: ignore[attr-defined]
         return function
 
     return mark
@@ -78,7 +87,7 @@ def is_verb(member: Any) -> bool:
 
 
 def _read(function: Any, subjects: Mapping[str, tuple[str, ...]]) -> Verb:
-    words, name, low, high = function.wording
+    words, each, name, low, high = function.wording
     check_verb_name(name)
     given = [x for x in list(inspect.signature(function).parameters.values())[1:] if x.name != OWN_CARD]
     subject, amounts = [x.name for x in given if x.name in subjects], [x for x in given if x.name not in subjects]
@@ -87,7 +96,7 @@ def _read(function: Any, subjects: Mapping[str, tuple[str, ...]]) -> Verb:
             f"a verb takes {OWN_CARD}, one amount, and one of {', '.join(subjects)}, each only if it needs it. "
             f"Split {name} into two."
         )
-    if set(re.findall(r"\{(.*?)\}", words)) != {x.name for x in given}:
+    if any(set(re.findall(r"\{(.*?)\}", own)) != {x.name for x in given} for own in (words, each or words)):
         wanted = " and ".join(f"{{{x.name}}}" for x in given) or "nothing"
         raise PakliError(f"the words of {name} must have {wanted} in braces, to match its parameters.")
     amount, needs_amount = None, any(x.default is x.empty for x in amounts)
@@ -97,7 +106,7 @@ def _read(function: Any, subjects: Mapping[str, tuple[str, ...]]) -> Verb:
         default = low if needs_amount else parameter.default
         amount = rules.Rule(parameter.name, default, words, low=low, high=high)
     is_test, about = returns_value(definition_of(function)), "".join(subject)
-    return Verb(name, words, is_test, amount, needs_amount, about, subjects.get(about, ()))
+    return Verb(name, words, each, is_test, amount, needs_amount, about, subjects.get(about, ()))
 
 
 def verbs_of(

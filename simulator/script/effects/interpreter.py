@@ -31,11 +31,6 @@ Player = Any  # the compiler checks an argument of this name
 WAYS, SKIP = ("first", "second", "third", "fourth"), "skip"
 
 
-def start_of(t: Memory, effect: int, card: Any) -> int:
-    """0 for an empty cell."""
-    return t.effect_at[effect * t.WIDTH + t.face[card._n]]
-
-
 def _chosen_way(t: Memory, seat: int, count: int, is_optional: int) -> int:
     way = t.ask(seat, EFFECT, EFFECT, WAYS[:count], SKIP if is_optional else None, None)
     return count if way is None else WAYS.index(way)
@@ -60,6 +55,7 @@ def run_steps(t: Memory, card: Any, player: Any, at: int) -> None:
             answer = t.perform(t.step_verb[at], player, card, t.amount, t.step_subject[at])
             if op >= IF:
                 knowing.say_aloud(t, answer)
+                t.jot(CARRIED_OUT, at, answer, player._n)
             if op == DO_WITHOUT_AMOUNT and times > 1:
                 times, t.iterations = times - 1, t.iterations + 1
                 if t.iterations > MAX_ITERATIONS:
@@ -74,5 +70,5 @@ def run_steps(t: Memory, card: Any, player: Any, at: int) -> None:
 
 
 def carry_out(t: Memory, effect: int, card: Any, player: Player) -> None:
-    if at := start_of(t, effect, card):
+    if at := t.effect_at[effect * t.WIDTH + t.face[card._n]]:
         run_steps(t, card, player, at)

@@ -15,7 +15,17 @@ from simulator.script.compiler.lowering import builtins, inlining, outlining, pr
 from simulator.script.compiler.lowering.variables import Closure
 from simulator.script.compiler.storage import ListValue, fixed_items, number_in_game, place_in_row
 from simulator.script.compiler.types import BOOL, INT, TEXT, CompileError, Type
-from simulator.script.compiler.values import MEMORY, NO_VALUE, Builtin, Constant, Indexable, Scalar, Value, number
+from simulator.script.compiler.values import (
+    MEMORY,
+    NO_VALUE,
+    Builtin,
+    Constant,
+    EffectValue,
+    Indexable,
+    Scalar,
+    Value,
+    number,
+)
 from simulator.script.effects.lowering import effect_of
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE, DeclaredZone, Variable
 from simulator.script.runtime import asking, hints, moving
@@ -108,7 +118,7 @@ def _of_piece(cx: Context, piece: Scalar, name: str, key: Any) -> Value:
         column, face = list(cx.printed).index(name), _load(cx, "face", number_in_game(cx, piece))
         return Scalar(cx.printed[name], ir.load("traits", place_in_row(cx, column, "WIDTH", face)))
     if kind == CARD and name in cx.outline.effects:
-        return effect_of(cx, piece, name, key)
+        return effect_of(cx, piece, name, lambda: _load(cx, "face", number_in_game(cx, piece)))
     if kind == CARD and name in cx.outline.texts:
         raise CompileError(f"{name} is free text, which is only printed. To read it in play, give it choices=.")
     if name not in dir(cx.outline.classes[kind]) or name.startswith(("__", "_written_at")):
@@ -131,6 +141,8 @@ def read(cx: Context, owner: Value, name: str, key: Any) -> Value:
         return _in_memory(cx, name)
     if isinstance(owner, Scalar) and owner.type.kind in _PIECES:
         return _of_piece(cx, cx.present(owner), name, key)
+    if isinstance(owner, EffectValue):
+        return owner.amount(name)
     if isinstance(owner, Constant) and isinstance(owner.value, ModuleType | type) and hasattr(owner.value, name):
         return cx.constant(name, lambda: getattr(owner.value, name))
     if isinstance(owner, ListValue | Indexable) or fixed_items(owner) is not None:

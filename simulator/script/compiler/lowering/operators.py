@@ -44,6 +44,8 @@ def arithmetic(cx: Context, sign: ast.operator, left: Value, right: Value, key: 
         return inlining.ours(cx, "joined", key, left, right)
     if isinstance(sign, ast.Mult) and (_has_items(left) or _has_items(right)):
         return inlining.ours(cx, "repeated", key, *((left, right) if _has_items(left) else (right, left)))
+    if isinstance(sign, ast.Add) and "a zone" in (str(left), str(right)) and "a number" not in (str(left), str(right)):
+        raise CompileError("zones cannot be added. For the cards of both, write [*one, *other].")
     if isinstance(sign, ast.Pow):
         return inlining.ours(cx, "power", key, left, right)
     if type(sign) not in _ARITHMETIC:
