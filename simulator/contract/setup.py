@@ -47,7 +47,7 @@ def _proper(card: Card, game: Game) -> Card:
                 traits[name] = _whole(value, -(2**15), 2**15 - 1, f"the trait '{name}'")
             else:
                 with within(name):
-                    traits[name] = game.call(game.trait[name].read, value)
+                    traits[name] = game.trait[name].read(value)
         copies = _whole(card.copies, 0, game.capacity.largest.cards, "the number of copies")
         return Card(str(card.name), find(card.kind, game.kinds, "kind of card"), copies, traits)
 
@@ -194,8 +194,8 @@ class Setup:
     def _edited(self) -> CardPool:
         game = self.game
         edits = {key: value for name, value in self.given.items() if (key := card_key(game, name))}
-        spare = [_proper(card, game) for card in game.spare_cards] if self.changes_cards else []
-        own = [_proper(card, game) for card in self.declared]
+        spare = game.call(lambda: [_proper(card, game) for card in game.spare_cards]) if self.changes_cards else []
+        own = game.call(lambda: [_proper(card, game) for card in self.declared])
         deck = CardPool(game.trait, game.kinds, own, spare, game.uninherited, game.decks)
         if self.sheet:
             game.call(lay_out, deck, self.sheet, bool(game.sheet))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from experiments.planning.inputs import load_game
-from simulator.contract.effects.syntax import MAX_STEPS, Sentence, Step, steps_of
+from simulator.contract.effects.syntax import MAX_STEPS, Sentence, VerbCall, steps_of
 from simulator.contract.setup import Setup
 from simulator.files.programs import Program
 from tests.support import ROOT
@@ -36,7 +36,7 @@ def steps(draw, is_test, without=()):
     verb = draw(st.sampled_from(wanted))
     amount = draw(st.integers(verb.amount.low, min(verb.amount.high, 12))) if verb.amount else 1
     subject = draw(st.sampled_from(verb.choices or ["Anvil", "Dire Wolf"])) if verb.subject else ""
-    return Step(verb, amount, subject, None if is_test else draw(st.none() | steps(True)))
+    return VerbCall(verb, amount, subject, None if is_test else draw(st.none() | steps(True)))
 
 
 @st.composite

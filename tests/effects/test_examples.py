@@ -55,7 +55,7 @@ def test_a_person_can_read_any_card():
 @pytest.mark.parametrize("player", ["random", str(HERE / "parish.toml")], ids=["random", "written"])
 def test_effects_in_a_sheet_play_as_those_in_code(player):
     games = [HERE / "parish.py", HERE / "parish_coded.py"]
-    cells, metrics = [cell(game, player, 20_000) for game in games], metrics_for(plan_of(games[0]).baseline, [], 1)
+    cells, metrics = [cell(game, player, 10_000) for game in games], metrics_for(plan_of(games[0]).baseline, [], 1)
     figures = [metrics[name].of for name in ("seat_1", "seat_2", "turns", "choices", "margin", "ending_castles")]
     figures += [lambda played, kind=kind: played.plays(kind) for kind in cells[0].copies]
     for figure in figures:

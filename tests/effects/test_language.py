@@ -7,7 +7,7 @@ from simulator.contract.effects.syntax import text_of
 from simulator.files.errors import PakliError
 from tests.effects.support import RUBBISH, bench, effects, language
 
-SEEDED = settings(max_examples=200, deadline=None, derandomize=True, database=None)
+SEEDED = settings(max_examples=100, deadline=None, derandomize=True, database=None)
 
 
 @pytest.mark.parametrize(

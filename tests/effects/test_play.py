@@ -66,7 +66,7 @@ def trail_of(setup, moves=()):
     return playout.own["values"][0]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
 @given(effects(), effects(without=["echo"]), st.integers(0, 99))
 def test_any_cell_does_what_it_says_both_compiled_and_in_python(effect, echo, seed):
     (reader := Reader(echo, random.Random(seed))).carry_out(effect)

@@ -139,7 +139,13 @@ def test_a_co_operative_game_with_roles_and_with_no_cards_or_rules():
     result = run(write("dice.py", DICE), games=40_000)
     won = row(result.metrics, metric="win_rate")
     assert won.low - 0.002 < 1 / 12 < won.high + 0.002
-    assert cli("rules", "dice.py").stdout.strip() == "Rules: none."
+    assert list(pakli.rules("dice.py").rule) == ["mirror", "seat.1", "seat.2"]
+    assert (
+        cli(
+            "rules", write("plain.py", DICE.replace("roles =", "names =").replace(".role", ".game.names[0]"))
+        ).stdout.strip()
+        == "Rules: none."
+    )
 
 
 PEEK = """\

@@ -50,7 +50,7 @@ def test_every_player_chooses_among_500_different_cards_of_2000():
     assert row(result.strategies, strategy=greedy).win_rate == 1
     low, high = cell(game, games=20_000).score(0).interval()
     assert low - 2 < 499 < high + 2
-    assert "plays relic 499" in pakli.replay(result, 0)
+    assert "takes relic 499" in pakli.replay(result, 0)
     for name, games in (("search", 20), ("learned", 400)):
         assert cell(game, [name, "random"], games, strategies=QUICK).strategy_wins(name).value > 0.7
 

@@ -8,7 +8,17 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.contract.effects.parser import Parser
-from simulator.contract.effects.syntax import Sentence, Sentences, Step, Verb, joined, mapped, quoted, steps_of, text_of
+from simulator.contract.effects.syntax import (
+    Sentence,
+    Sentences,
+    Verb,
+    VerbCall,
+    joined,
+    mapped,
+    quoted,
+    steps_of,
+    text_of,
+)
 from simulator.contract.rules import Rule
 from simulator.files.errors import PakliError
 from simulator.files.names import find, fold, match, nearest
@@ -24,7 +34,7 @@ def _lowered(words: str) -> str:
     return words if words[1:2].isupper() else words[:1].lower() + words[1:]
 
 
-def say_step(step: Step, is_counted: bool = False) -> str:
+def say_step(step: VerbCall, is_counted: bool = False) -> str:
     verb = step.verb
     words = ((is_counted and verb.each) or verb.words).rstrip(". ").replace("(s)", "" if step.amount == 1 else "s")
     if fold(step.subject).startswith(tuple("aeiou")):
@@ -33,7 +43,7 @@ def say_step(step: Step, is_counted: bool = False) -> str:
     return f"{words} for each {_lowered(say_step(step.per, True))}" if step.per else words
 
 
-def say_way(way: Sequence[Step]) -> str:
+def say_way(way: Sequence[VerbCall]) -> str:
     return joined(way, lambda step: _lowered(say_step(step)))
 
 
@@ -75,7 +85,7 @@ class Language:
         lines = value if isinstance(value, list | tuple) else [value]
         return text_of(self.parse("\n".join(map(show, lines))))
 
-    def steps(self, text: str) -> Iterator[Step]:
+    def steps(self, text: str) -> Iterator[VerbCall]:
         return steps_of(self.parse(text))
 
     def totals(self, text: str) -> Counter[str]:
@@ -91,7 +101,7 @@ class Language:
     def with_names(self, text: str, known: Mapping[str, Collection[str]]) -> str:
         """With each card's name or kind as it is spelt among those that are `known`."""
 
-        def spelt(step: Step) -> Step:
+        def spelt(step: VerbCall) -> VerbCall:
             what = step.verb.subject
             if not what or step.verb.choices:
                 return step
@@ -113,7 +123,7 @@ class Language:
         assert verb.amount
         return replace(verb.amount, name=verb.name if nth == 1 else f"{verb.name}_{nth}")
 
-    def _step(self, text: str, key: str) -> Step | None:
+    def _step(self, text: str, key: str) -> VerbCall | None:
         verb, nth = self._use(key)
         return next(iter([step for step in self.steps(text) if step.verb is verb][nth - 1 :]), None)
 
@@ -127,4 +137,4 @@ class Language:
             return text_of(mapped(effect, lambda own: replace(own, amount=amount) if own is step else own))
         if verb.is_test or verb.subject or nth > 1:
             raise PakliError(f"'{text}' has no {key}. Set the whole effect instead.")
-        return self(text_of((*effect, Sentence(((Step(verb, amount),),))))) if amount else text
+        return self(text_of((*effect, Sentence(((VerbCall(verb, amount),),))))) if amount else text

@@ -23,8 +23,8 @@ from simulator.contract.effects.syntax import (
     SMALL_NUMBERS,
     Sentence,
     Sentences,
-    Step,
     Verb,
+    VerbCall,
     joined,
     steps_of,
 )
@@ -192,7 +192,7 @@ class Parser:
             raise PakliError(f"'{typed}' could be '{usage(verb)}' or '{usage(other)}'. Write one of those.")
         return verb, own
 
-    def _step(self, is_test: bool) -> Step:
+    def _step(self, is_test: bool) -> VerbCall:
         verb, found = self._longest(is_test)
         if (is_test or self._word(found.stop) == "to") and not verb.is_test:
             where = "follow 'if' or 'per'" if is_test else "be a price, before 'to'"
@@ -204,11 +204,11 @@ class Parser:
             if verb.subject and not subject:
                 raise PakliError(f"the {verb.subject} is blank. Fill it in.")
         self.at, self._has_named = found.stop, bool(subject) and not verb.choices
-        return Step(verb, amount, subject)
+        return VerbCall(verb, amount, subject)
 
-    def _ways(self) -> tuple[list[list[Step]], bool]:
+    def _ways(self) -> tuple[list[list[VerbCall]], bool]:
         """And whether a comma or a `then` joins any steps."""
-        ways, has_comma = [list[Step]()], False
+        ways, has_comma = [list[VerbCall]()], False
         while True:
             step = self._step(False)
             if self._take("to"):
@@ -224,8 +224,8 @@ class Parser:
             elif not self._take("and", "&"):
                 return ways, has_comma
 
-    def _condition(self) -> tuple[Step, ...]:
-        tests: list[Step] = []
+    def _condition(self) -> tuple[VerbCall, ...]:
+        tests: list[VerbCall] = []
         while True:
             is_negated = self._take(*(("and not", "and if not", "and unless") if tests else ("if not", "unless")))
             if not (is_negated or self._take(*(("and if", "and") if tests else ("if",)))):

@@ -39,13 +39,13 @@ def quoted(subject: str) -> str:
 
 
 @dataclass(frozen=True)
-class Step:
+class VerbCall:
     """A verb without an amount has the amount 1. One that `is_price` is a test that the rest of its way hangs on."""
 
     verb: Verb
     amount: int = 1
     subject: str = ""
-    per: "Step | None" = None
+    per: "VerbCall | None" = None
     is_negated: bool = False
     is_price: bool = False
 
@@ -54,7 +54,7 @@ class Step:
         return " ".join(filter(None, ("not" * self.is_negated, self.verb.name, amount, quoted(self.subject), per)))
 
 
-def joined(way: Sequence[Step], say: Callable[[Step], str] = str) -> str:
+def joined(way: Sequence[VerbCall], say: Callable[[VerbCall], str] = str) -> str:
     return "".join(say(step) + (" to " if step.is_price else " and ") for step in way[:-1]) + say(way[-1])
 
 
@@ -62,9 +62,9 @@ def joined(way: Sequence[Step], say: Callable[[Step], str] = str) -> str:
 class Sentence:
     """If all `tests` hold, the player picks one of the `ways`, or none if it `is_optional`, and takes its steps."""
 
-    ways: tuple[tuple[Step, ...], ...]
+    ways: tuple[tuple[VerbCall, ...], ...]
     is_optional: bool = False
-    tests: tuple[Step, ...] = ()
+    tests: tuple[VerbCall, ...] = ()
     otherwise: "Sentence | None" = None
 
     def __str__(self) -> str:
@@ -83,7 +83,7 @@ def text_of(effect: Sentences) -> str:
     return "; ".join(map(str, effect)) or NOTHING
 
 
-def steps_of(effect: Sentences) -> Iterator[Step]:
+def steps_of(effect: Sentences) -> Iterator[VerbCall]:
     """Every use of a verb, in the order in which they are written."""
     for sentence in effect:
         for step in (*sentence.tests, *(step for way in sentence.ways for step in way)):
@@ -91,10 +91,10 @@ def steps_of(effect: Sentences) -> Iterator[Step]:
         yield from steps_of((sentence.otherwise,) if sentence.otherwise else ())
 
 
-def mapped(effect: Sentences, change: Callable[[Step], Step]) -> Sentences:
+def mapped(effect: Sentences, change: Callable[[VerbCall], VerbCall]) -> Sentences:
     """With each of those changed."""
 
-    def steps(own: Sequence[Step]) -> tuple[Step, ...]:
+    def steps(own: Sequence[VerbCall]) -> tuple[VerbCall, ...]:
         return tuple(replace(change(step), per=step.per and change(step.per)) for step in own)
 
     def sentence(own: Sentence) -> Sentence:

@@ -1,9 +1,12 @@
 """Runs the compiler's stages: on a script, and on the part of the runtime that all scripts share."""
 
 import functools
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from simulator.files.cache import recall, remember
+from simulator.files.disk import program_digest
 from simulator.files.errors import PakliError
 from simulator.files.modules import quote_line
 from simulator.files.names import did_you_mean
@@ -43,13 +46,21 @@ class SharedRuntime(NamedTuple):
     faults: Mapping[str, int]
 
 
-@functools.cache
-def shared_runtime() -> SharedRuntime:
-    cx, names = Context(_VISITOR, {}), [routine.__name__ for routine in _SHARED]
-    _lower(cx, (), _SHARED)
+def _lowered_runtime(names: Sequence[str]) -> bytes:
+    _lower(cx := Context(_VISITOR, {}), (), _SHARED)
     assert not cx.errors, cx.errors
     frames = {name: Frame(function, 0) for name, function in cx.functions.items()}
-    return SharedRuntime(addresses(emit(frames, names, Target()), names), cx.faults)
+    return json.dumps([emit(frames, names, Target()), cx.faults]).encode()
+
+
+@functools.cache
+def shared_runtime() -> SharedRuntime:
+    """Its LLVM text is cached too, since every command on a script would wait half a second for that."""
+    names, key = [routine.__name__ for routine in _SHARED], f"runtime_{program_digest('simulator')}"
+    if not (stored := recall("compiled", key)):
+        remember("compiled", key, stored := _lowered_runtime(names))
+    text, faults = json.loads(stored)
+    return SharedRuntime(addresses(text, names), faults)
 
 
 def _line_of(function: Any) -> Line:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from simulator.contract.effects.language import say_step, say_way
-from simulator.contract.effects.syntax import Sentence, Step
+from simulator.contract.effects.syntax import Sentence, VerbCall
 from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
@@ -18,14 +18,14 @@ class Op(NamedTuple):
     """A jump counts from its own place. An ASK has its `sentence`."""
 
     code: int
-    step: Step | None = None
+    step: VerbCall | None = None
     jump: int = 0
     sentence: Sentence | None = None
     face: int = 0
     effect: str = ""
 
 
-def _way(steps: Sequence[Step]) -> list[Op]:
+def _way(steps: Sequence[VerbCall]) -> list[Op]:
     body: list[Op] = []
     for step in reversed(steps):
         own = Op(IF, step, 1 + len(body)) if step.is_price else Op(DO if step.verb.amount else DO_WITHOUT_AMOUNT, step)
