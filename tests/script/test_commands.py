@@ -140,12 +140,8 @@ def test_a_co_operative_game_with_roles_and_with_no_cards_or_rules():
     won = row(result.metrics, metric="win_rate")
     assert won.low - 0.002 < 1 / 12 < won.high + 0.002
     assert list(pakli.rules("dice.py").rule) == ["mirror", "seat.1", "seat.2"]
-    assert (
-        cli(
-            "rules", write("plain.py", DICE.replace("roles =", "names =").replace(".role", ".game.names[0]"))
-        ).stdout.strip()
-        == "Rules: none."
-    )
+    plain = DICE.replace('roles, sides = ["lucky", "plain"],', "sides =").replace('hero.role == "lucky"', "1")
+    assert cli("rules", write("plain.py", plain)).stdout.strip() == "Rules: none."
 
 
 PEEK = """\

@@ -108,6 +108,8 @@ def test_a_planted_leak_is_noticed(monkeypatch, module, name, leaky):
     afresh = functools.cache(driver.shared_runtime.__wrapped__)
     monkeypatch.setattr(leaky, "__module__", module.__name__)
     monkeypatch.setattr(module, name, leaky)
+    for unused in ("recall", "remember"):
+        monkeypatch.setattr(driver, unused, lambda *entry: None)
     for user in (driver, script_game, words):  # the runtime that all scripts share is compiled anew too
         monkeypatch.setattr(user, "shared_runtime", afresh)
     assert list(misses(CLASSICS, 1200))
