@@ -170,7 +170,7 @@ class Parser:
         for verb in sorted(self.verbs, key=lambda verb: -len(verb.name)):
             if words[: len(words_in(verb.name))] == words_in(verb.name):
                 form = f"{verb.name} is written as '{usage(verb)}', or in its own words: '{verb.words}'"
-                return PakliError(f"'{typed}' cannot be read. {form}.{_IN_QUOTES * bool(verb.subject)}")
+                return PakliError(f"'{typed}' cannot be read. {form}.{_IN_QUOTES * verb.takes_name}")
         near = [x for text in ("_".join(words), *words[:1]) for x in difflib.get_close_matches(text, names, 1, 0.65)]
         hint = f" Did you mean '{near[0]}'?" if near else _IN_QUOTES * self._has_named
         listed = f"The {what}s are: {', '.join(names)}." if names else f"The game has no {what}s."
@@ -203,7 +203,7 @@ class Parser:
             check_name(subject, verb.subject)
             if verb.subject and not subject:
                 raise PakliError(f"the {verb.subject} is blank. Fill it in.")
-        self.at, self._has_named = found.stop, bool(subject) and not verb.choices
+        self.at, self._has_named = found.stop, bool(subject) and verb.takes_name
         return VerbCall(verb, amount, subject)
 
     def _ways(self) -> tuple[list[list[VerbCall]], bool]:

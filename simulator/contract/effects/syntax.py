@@ -31,6 +31,10 @@ class Verb:
     subject: str = ""
     choices: tuple[str, ...] = ()
 
+    @property
+    def takes_name(self) -> bool:
+        return bool(self.subject) and not self.choices
+
 
 def quoted(subject: str) -> str:
     """As a cell must have it."""
