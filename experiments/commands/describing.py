@@ -68,7 +68,7 @@ def new_manifest(
         command=command,
         seed=config.seed,
         games_played=0,
-        seconds_per_turn=config.seconds_per_turn,
+        seconds_per_turn=plan.seconds_per_turn,
         config=config.saved() | {"variants": {k: v for k, v in config.variants.items() if k in plan.variants}},
         inputs=copies.names,
         programs=copies.programs,

@@ -68,7 +68,7 @@ class Config(Shape):
     games: Games = 100_000
     seed: Whole = Field(default=1, ge=0, lt=2**63)
     precision: Real | None = Field(default=None, gt=0, lt=0.5)
-    seconds_per_turn: Real = Field(default=6.0, gt=0)
+    seconds_per_turn: Real | None = Field(default=None, gt=0)
     lineups: Annotated[list[AnyLineup], reading(as_list)] = Field(default=[], max_length=MAX_LINEUPS)
     studies: Names = Field(default=[])
     playtests: Annotated[str, reading(show)] | None = None

@@ -55,6 +55,10 @@ class Plan:
         return self.baseline.game
 
     @property
+    def seconds_per_turn(self) -> float:
+        return self.config.seconds_per_turn or self.game.seconds_per_turn
+
+    @property
     def sheets(self) -> list[Sheet]:
         """Those that have been read so far."""
         return [*self.game.sheets, *self.inputs.sheets.values()]
@@ -80,7 +84,7 @@ class Plan:
         return Job(self.origin, setup.given, teams, rotations, self.config.seed, deals, home=self.baseline.given)
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
-        return metrics_for(setup, _rivals(lineups), self.config.seconds_per_turn, self._reserved)
+        return metrics_for(setup, _rivals(lineups), self.seconds_per_turn, self._reserved)
 
     def compared_metrics(self, setup: Setup, lineup: Lineup) -> list[Metric]:
         """Those by which a rule set can be set against the baseline."""
@@ -109,7 +113,7 @@ class Plan:
     @functools.cached_property
     def _reserved(self) -> set[str]:
         """So that one name means one thing in all of a run's tables."""
-        every = (metrics_for(setup, _rivals(self.lineups), self.config.seconds_per_turn) for setup in self._tables)
+        every = (metrics_for(setup, _rivals(self.lineups), self.seconds_per_turn) for setup in self._tables)
         return {name for own in every for name, metric in own.items() if metric.subject != Subject.EVENT}
 
 

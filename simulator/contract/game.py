@@ -174,6 +174,7 @@ def _same_move(table: Any, rules: Any, move: int) -> int:
 
 
 VERBS = ("deal", "legal", "apply", "standing", "options", "resample", "progress", "swapped")
+MAX_TURN_SECONDS = 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,6 +201,7 @@ class Game:
     open_hands: bool = False
     has_rounds: bool = False
     standing_unit: str = "points"
+    seconds_per_turn: float = 6.0
     traits: Sequence[Rule | str] = ()
     uninherited: Sequence[str] = ()
     spare_cards: Sequence[Card] = ()
@@ -256,6 +258,8 @@ class Game:
             )
         if not any(decision.sort == "turn" for decision in self.decisions):
             raise PakliError("one of the decisions must be of the sort 'turn'.")
+        if type(self.seconds_per_turn) not in (int, float) or not 0 < self.seconds_per_turn <= MAX_TURN_SECONDS:
+            raise PakliError(f"seconds_per_turn must be a number above 0 and up to {MAX_TURN_SECONDS:,}, such as 20.")
         if "unfinished" in self.endings:
             raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
         _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game

@@ -19,7 +19,10 @@ from simulator.script.permitted import check_class, own_parts, refusal
 from simulator.script.pieces import Card, Player, PlayingCard, Zone
 
 GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
-FOR_THE_GAME = ("title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit")
+FOR_THE_GAME = (
+    "title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit",
+    "seconds_per_turn",
+)  # fmt: skip
 _DECLARED = (*FOR_THE_GAME, "cards")
 MAX_ZONES, MAX_VARIABLES = 16, 64  # of one class
 

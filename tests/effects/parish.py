@@ -91,6 +91,7 @@ class Squire(Player):
 
 class Parish(Script):
     cards = "parish.csv"
+    seconds_per_turn = 20
     starter = Deck()
     market, ruins = Zone(ordered=False), Zone()
     sold_out, is_settled = 0, False

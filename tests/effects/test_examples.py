@@ -30,6 +30,12 @@ def test_the_examples_are_as_large_as_the_manual_says():
     assert (len(set(skyport.deck)), len(hedgewar.cards), len(hedgewar.lists)) == (32, 42, 4)
 
 
+@pytest.mark.parametrize("keys, pace", [({}, 20), ({"seconds_per_turn": 12}, 12)])
+def test_minutes_follow_the_games_own_pace_unless_the_config_has_one(keys, pace):
+    metrics, played = plan_of(HERE / "parish.py", **keys).metrics, cell(HERE / "parish.py", games=200)
+    assert metrics["minutes"].of(played).value == pytest.approx(metrics["turns"].of(played).value * pace / 60)
+
+
 def test_a_starter_never_overwrites_a_sheet():
     write("my_skyport.csv", "mine")
     with pytest.raises(pakli.PakliError, match=r"my_skyport\.csv already exists"):

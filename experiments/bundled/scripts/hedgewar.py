@@ -94,6 +94,7 @@ class Hedgewar(Script):
     toadstools = Deck("thrives on what has fallen")
     endings = {"fallen": "a burrow fell", "winter": "winter came, and the stronger burrow won"}
     standing_unit = "burrow"
+    seconds_per_turn = 30  # a guess, until games are timed
 
     def check_deck(self, cards):
         if len(cards) < 20 or any(card.copies > 3 for card in cards):

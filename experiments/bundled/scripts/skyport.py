@@ -88,6 +88,7 @@ class Skyport(Script):
     scrapyard = Zone()
     endings = {"breached": "a port's walls fell"}
     standing_unit = "walls"
+    seconds_per_turn = 30  # a guess, until games are timed
 
     def play(self):
         self.restock()
