@@ -87,6 +87,7 @@ def new_manifest(
             roles=dict(game.roles),
             decks=list(game.decks),
             effects=list(game.effects),
+            played=game.played,
             sides={
                 name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
                 for name, setup in plan.variants.items()

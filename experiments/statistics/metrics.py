@@ -226,6 +226,6 @@ def card_metrics(game: Game, kinds: Iterable[str]) -> dict[str, Metric]:
     for kind in kinds:
         label, of = f"the value of {kind}", bind(Cell.card_value, kind=kind)
         values.append(replace(gain_metric(game, named(f"value_{kind}"), Subject.CARD_VALUE, label, of), kind=kind))
-        label, of = f"the number of times that {kind} is played", bind(Cell.plays, kind=kind)
+        label, of = f"the number of times that {kind} is {game.played}", bind(Cell.plays, kind=kind)
         plays.append(Metric(named(f"plays_{kind}"), Subject.CARD_PLAYS, label, NUMBER, of, kind=kind))
     return {metric.name: metric for metric in values + plays}

@@ -83,6 +83,7 @@ class GameFacts(_Part):
     roles: dict[str, str] = {}
     decks: list[str] = []  # that players bring. Several are its roles too
     effects: list[str] = []
+    played: str = "played"
     sides: dict[str, list[list[int]]] = {}  # if it declares any or seats only one: for each variant, with seats from 1
 
 

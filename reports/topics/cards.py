@@ -108,7 +108,9 @@ def _health(run: Run) -> Finding | None:
         return None
     rows = _ends(sorted(_plays(run), key=lambda row: -row.value), IN_BRIEF)
     points = [Point.of(run.card(run.kind(row.metric)), row) for row in rows]
-    return Finding("Most and least played cards", Chart("", points, "number", "Plays in a game", sample(rows[0])))
+    played = run.manifest.game.played
+    chart = Chart("", points, "number", f"Times {played} in a game", sample(rows[0]))
+    return Finding(f"Cards most and least {played}", chart)
 
 
 def table(run: Run) -> Scorecard | None:
@@ -117,7 +119,7 @@ def table(run: Run) -> Scorecard | None:
     found = [(Column(x.format("it"), gain, stake.gain_unit, True), _values(run, name)) for name, x in METHODS.items()]
     found += [
         (Column("In round 1", "extra round wins in 100", "points", True), _values(run, "dealt_round")),
-        (Column("Played", "times a game", "number"), _plays(run)),
+        (Column(capital(game.played), "times a game", "number"), _plays(run)),
         (Column("Drawn", "times a game", "number"), _watched(run, "usage", measure="drawn")),
         (Column("No effect", "of its plays", "rate"), _watched(run, "usage", measure="no_effect")),
     ]

@@ -30,7 +30,8 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
         with_skill(run, "the effect", run.compared(variant, row.metric), row.unit, "difference") if moved(row) else []
     )
     if (plays := _by_kind(run, "comparisons", Subject.CARD_PLAYS, variant).get(kind)) and moved(plays):
-        notes.append("It is played {1} times a game, where it was {0}.".format(*before_and_after(plays)))
+        old, new = before_and_after(plays)
+        notes.append(f"It is {run.manifest.game.played} {new} times a game, where it was {old}.")
     stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
     return movement(row) if moved(row) else f"{row.label} {stays}", notes
 

@@ -420,6 +420,13 @@ class Game:
         return max(self._table_sizes)
 
     @property
+    def played(self) -> str:
+        """The word for a counted play. Where cards have effects, a choice such as "buy" need not set them off."""
+        names = [x.name for x in self.decisions if x.plays_card and x.moves != 1]  # without `begin_turn`
+        is_plain = not (self.effects and names) or "play" in names or "card" in names
+        return "played" if is_plain else f"chosen for “{' or '.join(names)}”"
+
+    @property
     def role_word(self) -> str:
         return "deck" if len(self.decks) > 1 else "role"
 

@@ -36,6 +36,12 @@ def test_minutes_follow_the_games_own_pace_unless_the_config_has_one(keys, pace)
     assert metrics["minutes"].of(played).value == pytest.approx(metrics["turns"].of(played).value * pace / 60)
 
 
+def test_a_purchase_is_not_called_a_play():
+    skyport, hedgewar = (plan_of(BUNDLED / f"{name}.py").metrics for name in ("skyport", "hedgewar"))
+    assert skyport["plays_sloop"].label.endswith("sloop is chosen for “buy”")
+    assert hedgewar["plays_midge"].label.endswith("midge is played")
+
+
 def test_a_starter_never_overwrites_a_sheet():
     write("my_skyport.csv", "mine")
     with pytest.raises(pakli.PakliError, match=r"my_skyport\.csv already exists"):
