@@ -100,10 +100,14 @@ def _stages(run: Run) -> list[Finding]:
 
 
 def _health(run: Run) -> Finding | None:
-    for method in (method for method in METHODS if _values(run, method)):
+    """By the method that values the most kinds, since few of a deck-builder's cards are ever dealt."""
+    kinds = {kind for kind, copies in run.manifest.game.copies.items() if copies}
+    valued = {method: len(kinds & {row.card for row in _values(run, method)}) for method in METHODS}
+    for method in sorted((x for x in METHODS if _values(run, x)), key=lambda x: -valued[x]):
         is_clear = any(row.verdict != UNRESOLVED for row in _values(run, method))
         title = "Strongest and weakest cards" if is_clear else "No card clearly stands out"
-        return Finding(title, _value_chart(run, method, IN_BRIEF))
+        part = f" ({valued[method]:,} of {len(kinds):,} measured)" * (0 < valued[method] < len(kinds))
+        return Finding(title + part, _value_chart(run, method, IN_BRIEF))
     if not any(row.value for row in _plays(run)):
         return None
     rows = _ends(sorted(_plays(run), key=lambda row: -row.value), IN_BRIEF)

@@ -11,7 +11,7 @@ from simulator.script.trials.leaks import look_for_leaks
 from simulator.script.trials.playouts import compare_with_python
 from tests.effects.support import HERE
 from tests.script.support import BUNDLED
-from tests.support import EXAMPLES, cell, plan_of, write
+from tests.support import EXAMPLES, cell, plan_of, run, told, write
 from tests.table.support import Person
 
 
@@ -40,6 +40,10 @@ def test_a_purchase_is_not_called_a_play():
     skyport, hedgewar = (plan_of(BUNDLED / f"{name}.py").metrics for name in ("skyport", "hedgewar"))
     assert skyport["plays_sloop"].label.endswith("sloop is chosen for “buy”")
     assert hedgewar["plays_midge"].label.endswith("midge is played")
+
+
+def test_the_first_screen_says_how_few_cards_were_valued():
+    assert re.search(r"\(2 of \d\d measured\)", told(run(str(HERE / "parish.py"), games=2000)))
 
 
 def test_a_starter_never_overwrites_a_sheet():
