@@ -168,3 +168,8 @@ class Section:
     health: Finding | None = None
     paragraphs: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+
+
+def both_ends(rows: list[Any], most: int) -> list[Any]:
+    """The first and the last of ranked rows, if a chart has no room for all."""
+    return rows if len(rows) <= most else rows[: most // 2] + rows[-most // 2 :]

@@ -51,15 +51,14 @@ class DeckListing:
         """Each with its `name`, its kind's name in the game's language or its deck's, its `lines`, `copies` and any
         `colour`. `asides` are the lines that are free text."""
         game, faces = self.setup.game, []
-        each = self.setup.players if len(game.decks) == 1 else 1
         texts = [name for name, trait in game.trait.items() if trait.parse is free_text]
         for deck, card in itertools.product([*game.decks, COPIES], self.setup.in_deck.values()):
-            meaning, copies = (
-                (game.kinds.get(card.kind), card.copies) if deck == COPIES else (deck, each * card.traits[deck])
-            )
+            if not (copies := card.copies if deck == COPIES else self.setup.in_box_for(deck, card)):
+                continue
+            meaning = game.kinds.get(card.kind) if deck == COPIES else deck
             face = {"name": card.name, "meaning": meaning or "", "lines": game.words_on(card), "copies": copies}
             face["asides"] = [line for name in texts for line in card.traits[name].splitlines()]
-            faces += [face | {"colour": card.traits.get("colour", card.traits.get("color", ""))}] * bool(copies)
+            faces.append(face | {"colour": card.traits.get("colour", card.traits.get("color", ""))})
         return faces
 
     def sheet(self, suffix: str) -> bytes:

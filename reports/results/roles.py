@@ -5,11 +5,11 @@ from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
-from reports.parts import Chart, Finding, Point, Section, Table, gain_chart, result_chart
+from reports.parts import Chart, Finding, Point, Section, Table, both_ends, gain_chart, result_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample, samples
 
-MOST_CIRCLES, MOST_AT_AN_END = 3, 3
+MOST_CIRCLES, IN_BRIEF = 3, 6
 STUDY = "To see how each {} fares with each other one, add --study matchups."
 
 
@@ -32,8 +32,8 @@ def _pinned(run: Run, rows: list[Any]) -> Finding:
     )
 
 
-def _dealt_at_random(run: Run, gap: Any) -> Finding:
-    stake, rows, word = run.stake, _results(run), run.role_word
+def _dealt_at_random(run: Run, gap: Any, rows: list[Any]) -> Finding:
+    stake, word = run.stake, run.role_word
     own, is_uneven = [row for row in rows if row.lineup == run.leading.label], gap.low > 0
     text = f"No {word} is clearly ahead, but the gap could be up to {stake.most(gap)}"
     if run.leading.mixed:
@@ -96,12 +96,12 @@ def section(run: Run) -> Section | None:
     if run.no_results:
         result.paragraphs.append(f"Nobody won a game, so the {word}s cannot be ranked.")
         return result
-    settings = {rule.rule: rule.value for rule in run.manifest.game.rules}
+    settings, results = {rule.rule: rule.value for rule in run.manifest.game.rules}, _results(run)
     if gap := run.metric(run.first_metric(Subject.ROLE_GAP)):
-        result.findings.append(_dealt_at_random(run, gap))
+        result.findings.append(_dealt_at_random(run, gap, results))
         result.paragraphs += [] if roles else [STUDY.format(word)]
-    elif any(key.startswith("seat.") and value in meanings for key, value in settings.items()) and _results(run):
-        result.findings.append(_pinned(run, _results(run)))
+    elif any(key.startswith("seat.") and value in meanings for key, value in settings.items()) and results:
+        result.findings.append(_pinned(run, results))
     elif settings.get("mirror") == "always":
         result.paragraphs.append(f"All seats always have the same {word}, so none can be ranked.")
     elif run.against_game and len(run.headline("seats")) >= len(meanings):
@@ -110,9 +110,8 @@ def section(run: Run) -> Section | None:
         )
     else:
         result.paragraphs.append(f"Too few games were played for every {word} to come up.")
-    if run.manifest.game.decks and (own := [row for row in _results(run) if row.lineup == run.leading.label]):
-        shown = own if len(own) <= 2 * MOST_AT_AN_END else own[:MOST_AT_AN_END] + own[-MOST_AT_AN_END:]
-        result.health = Finding(f"Which {word} wins", replace(_chart(run, shown), name="role-ends"))
+    if run.manifest.game.decks and (own := [row for row in results if row.lineup == run.leading.label]):
+        result.health = Finding(f"Which {word} wins", replace(_chart(run, both_ends(own, IN_BRIEF)), name="role-ends"))
     if roles:
         result.findings.append(_strengths(run, roles))
     if matches := run.rows("matchups"):

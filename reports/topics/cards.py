@@ -6,7 +6,19 @@ from typing import Any
 from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE
 from reports.answers.mends import without_card
-from reports.parts import CARDS, Chart, Column, Finding, Point, Row, Scorecard, ScorecardCell, Section, gain_chart
+from reports.parts import (
+    CARDS,
+    Chart,
+    Column,
+    Finding,
+    Point,
+    Row,
+    Scorecard,
+    ScorecardCell,
+    Section,
+    both_ends,
+    gain_chart,
+)
 from reports.results.skill import with_skill
 from reports.run import Run, sample
 from reports.topics.variants import change_table
@@ -35,10 +47,6 @@ def _plays(run: Run) -> list[Any]:
     return [row for row in run.headline("metrics") if run.subject(row.metric) == Subject.CARD_PLAYS]
 
 
-def _ends(rows: list[Any], most: int) -> list[Any]:
-    return rows if len(rows) <= most else rows[: most // 2] + rows[-most // 2 :]
-
-
 def _ranked(run: Run, method: str) -> list[Any]:
     """For telling the best and the worst. Of many cards those are partly the luckiest, so their intervals widen."""
     rows, z = _values(run, method), NormalDist().inv_cdf
@@ -48,7 +56,7 @@ def _ranked(run: Run, method: str) -> list[Any]:
 
 def _value_chart(run: Run, method: str, most: int) -> Chart:
     rows, of = _ranked(run, method), f"from {METHODS[method].format('it').lower()}"
-    points = [Point.of(run.card(row.card), row) for row in _ends(rows, most)]
+    points = [Point.of(run.card(row.card), row) for row in both_ends(rows, most)]
     picked = f"; intervals allow for picking among {len(rows):,} cards" if len(rows) > MOST_DRAWN else ""
     return gain_chart(run.stake, f"cards-{method}", points, sample(rows[0]) + picked, of)
 
@@ -102,15 +110,16 @@ def _stages(run: Run) -> list[Finding]:
 def _health(run: Run) -> Finding | None:
     """By the method that values the most kinds, since few of a deck-builder's cards are ever dealt."""
     kinds = {kind for kind, copies in run.manifest.game.copies.items() if copies}
-    valued = {method: len(kinds & {row.card for row in _values(run, method)}) for method in METHODS}
-    for method in sorted((x for x in METHODS if _values(run, x)), key=lambda x: -valued[x]):
-        is_clear = any(row.verdict != UNRESOLVED for row in _values(run, method))
+    if values := {method: rows for method in METHODS if (rows := _values(run, method))}:
+        valued = {method: len(kinds & {row.card for row in rows}) for method, rows in values.items()}
+        method = max(valued, key=valued.__getitem__)
+        is_clear = any(row.verdict != UNRESOLVED for row in values[method])
         title = "Strongest and weakest cards" if is_clear else "No card clearly stands out"
         part = f" ({valued[method]:,} of {len(kinds):,} measured)" * (0 < valued[method] < len(kinds))
         return Finding(title + part, _value_chart(run, method, IN_BRIEF))
     if not any(row.value for row in _plays(run)):
         return None
-    rows = _ends(sorted(_plays(run), key=lambda row: -row.value), IN_BRIEF)
+    rows = both_ends(sorted(_plays(run), key=lambda row: -row.value), IN_BRIEF)
     points = [Point.of(run.card(run.kind(row.metric)), row) for row in rows]
     played = run.manifest.game.played
     chart = Chart("", points, "number", f"Times {played} in a game", sample(rows[0]))

@@ -85,7 +85,8 @@ class Setup:
         self.casting = read_casting(game.rules, self.values, list(game.roles), self.players)
         self.declared: list[Card] = game.call(lambda: list(game.own_cards(self.values)))
         self.edited = self._edited()
-        self._spell_effects()
+        if game.effects:
+            self._spell_effects()
         self.cards = [self.edited.cards[key] for key in self.edited.keys]
         self.deck, self.lists = self._listed(COPIES), [self._listed(name) for name in game.decks]
         self.size = len(self.deck) + self.players * max(map(len, self.lists), default=0)
@@ -106,9 +107,11 @@ class Setup:
         return [number for number, card in enumerate(self.cards) for _ in range(value_of(card, count))]
 
     def in_box(self, card: Card) -> int:
+        return card.copies + sum(self.in_box_for(deck, card) for deck in self.game.decks)
+
+    def in_box_for(self, deck: str, card: Card) -> int:
         """A game's only deck is there once for each seat."""
-        in_decks = sum(card.traits[name] for name in self.game.decks)
-        return int(card.copies + in_decks * (self.players if len(self.game.decks) == 1 else 1))
+        return int(card.traits[deck] * (self.players if len(self.game.decks) == 1 else 1))
 
     @functools.cached_property
     def _kinds_in_lists(self) -> list[Counter[str]]:
