@@ -122,6 +122,7 @@ class Strategy:
             settings |= {"rollouts": self.search.rollouts, "horizon": self.search.horizon}
             address, arrays = search_address(engine_for(game)), {**inner.arrays, **SEARCH_ARRAYS}
             player = replace(inner, name=self.name, address=address, settings=settings, arrays=arrays)
+            player = replace(player, needs_history=True)
         elif self.file:
             parameters = (self.file.mistakes, *self.file.parameters.values())
             watched_from = self.inherited if self.written_in else len(self.file.prefer)

@@ -31,7 +31,8 @@ class Job:
     """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
     `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and it is they that rotate.
 
-    Its learners are adapted to its `rules` from those of the run's `home` rules, unless it is `taught_under` others.
+    Its learners are adapted to its `rules` from those of the run's `home` rules, unless it is `taught_under` others,
+    and tested by the run's `written` strategies.
     It `is_light` where its rules change only the copies of cards. It can be played once it has the `networks` of its
     training runs, by their names. With `debug`, a script's games are played in Python too.
     """
@@ -43,6 +44,7 @@ class Job:
     seed: int
     deals: range
     home: Mapping[str, Any]
+    written: tuple[Strategy, ...] = ()
     usage: bool = False
     swap_rate: float = 0.0
     habits: bool = False
@@ -74,7 +76,7 @@ class Job:
     def key(self) -> str:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
-        taught = (self.home, self.is_light, self.taught_under) if self.training_runs else None
+        taught = (self.home, self.written, self.is_light, self.taught_under) if self.training_runs else None
         counted = (self.usage, self.swap_rate, self.habits, self.matchups)
         return digest(self.game, rules, self.teams, self.rotations, self.seed, self.deals, counted, taught)
 
@@ -84,13 +86,9 @@ class Job:
         learners = {seat.name: (x, x.learned) for seat in self.strategies if (x := seat.learner) and x.learned}
         trainings = min((options.trainings for _, options in learners.values()), default=0)
         rules = self.rules if self.taught_under is None else self.taught_under
+        run = functools.partial(TrainingRun, self.game, rules, self.home, is_light=self.is_light, written=self.written)
         return {
-            name: [
-                TrainingRun(
-                    self.game, rules, self.home, options.effort, self.seed, number, x.rival, x.ban, self.is_light
-                )
-                for number in range(trainings)
-            ]
+            name: [run(options.effort, self.seed, number, x.rival, x.ban) for number in range(trainings)]
             for name, (x, options) in learners.items()
         }
 

@@ -21,7 +21,7 @@ from simulator.contract.setup import Setup
 from simulator.contract.sheets.cards import Sheet
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
-from strategies.catalogue import Catalogue
+from strategies.catalogue import Catalogue, Skill, Strategy
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
 MENDABLE = (
@@ -68,6 +68,12 @@ class Plan:
         """What had to be assumed in reading the files."""
         return [*self.inputs.notes, *(note for sheet in self.sheets for note in sheet.table.warnings)]
 
+    @functools.cached_property
+    def written(self) -> tuple[Strategy, ...]:
+        """The line-ups' strategy files and compiled plug-ins, which learners must hold their own against."""
+        seated = {own.name: own for lineup in self.lineups for own in lineup.strategies}
+        return tuple(own for own in seated.values() if own.skill == Skill.WRITTEN and own.compiled)
+
     def lineup(self, given: LineupConfig) -> Lineup:
         teams = (read_team(name, self.catalogue) for name in given.seats)
         return Lineup.of(*teams, games=given.games or self.config.games, rotate=given.rotate)
@@ -81,7 +87,9 @@ class Plan:
         teams = lineup.teams_for(setup)
         rotations = len(setup.sides.rotations(names_in(teams))) if lineup.rotate else 1
         deals = range(first_deal, first_deal + math.ceil(lineup.games / rotations))
-        return Job(self.origin, setup.given, teams, rotations, self.config.seed, deals, home=self.baseline.given)
+        return Job(
+            self.origin, setup.given, teams, rotations, self.config.seed, deals, self.baseline.given, self.written
+        )
 
     def metrics_of(self, setup: Setup, lineups: Sequence[Lineup]) -> dict[str, Metric]:
         return metrics_for(setup, _rivals(lineups), self.seconds_per_turn, self._reserved)

@@ -53,6 +53,8 @@ class TrainingRun:
     player of its number from there, and `is_light` if only the copies of cards differ.
 
     With a `ban` or a `rival`, it goes on from the player of its own rules: to do without something, or as a challenger.
+    Otherwise it ends by meeting the run's `written` strategies. From nothing, what comes before that `is_draft`: a run
+    of its own, which the cache can lend to configs with other line-ups.
     """
 
     game: GameOrigin
@@ -64,6 +66,8 @@ class TrainingRun:
     rival: Strategy | None = None
     ban: Ban | None = None
     is_light: bool = False
+    written: tuple[Strategy, ...] = ()
+    is_draft: bool = False
 
     @property
     def setup(self) -> Setup:
@@ -77,17 +81,30 @@ class TrainingRun:
     def name(self) -> str:
         """Its name within a run folder. That must stay the same in later releases, which may have more rules."""
         own = (self._changes(self.rules), self.effort, self.seed, self.rival and self.rival.name)
-        return f"{digest(*own, *filter(None, [self.ban, self.is_light]))}-{self.number + 1}"
+        return f"{digest(*own, *filter(None, [self.ban, self.is_light, self.is_draft and 'draft']))}-{self.number + 1}"
+
+    @property
+    def others(self) -> tuple[Strategy, ...]:
+        """The strategies that it meets."""
+        return (self.rival,) if self.rival else () if self.ban or self.is_light else self.written
+
+    @property
+    def is_only_a_test(self) -> bool:
+        return bool(self.written) and not (self.rival or self.ban) and self._is_at_home
+
+    @property
+    def _is_at_home(self) -> bool:
+        return self._changes(self.rules) == self._changes(self.home)
 
     @functools.cached_property
     def cache_key(self) -> str | None:
         """Names all that the training depends on. None if some of the code cannot be hashed."""
-        setup, plug_in = self.setup, self.rival and self.rival.plug_in
-        code = [setup.game.key, *([plug_in_key(*plug_in)] if plug_in else [])]
+        setup, name = self.setup, replace(self, is_draft=False).name
+        code = [setup.game.key, *(plug_in_key(*other.plug_in) for other in self.others if other.plug_in)]
         if any(part.nonce for part in code):
             return None
         ours, earlier = program_digest("simulator", "strategies"), [run.cache_key for run in self.earlier]
-        return digest(self.name, ours, code, setup.cards, setup.contents, self.rival, earlier)
+        return digest(name, ours, code, setup.cards, setup.contents, self.others, earlier)
 
     @functools.cached_property
     def earlier(self) -> list["TrainingRun"]:
@@ -95,8 +112,8 @@ class TrainingRun:
         if self.rival or self.ban:
             efforts = [self.effort, *([self.rival.learned.effort] if self.rival and self.rival.learned else [])]
             return [replace(self, effort=effort, rival=None, ban=None) for effort in efforts]
-        if self._changes(self.rules) == self._changes(self.home):
-            return []
+        if self._is_at_home:
+            return [replace(self, written=(), is_draft=True, is_light=False)] if self.written else []
         return [replace(self, rules=self.home, is_light=False)]
 
     @property
@@ -104,7 +121,7 @@ class TrainingRun:
         """About how long it takes, as a share of one from nothing."""
         if self.rival or not self.earlier:
             return league.BEST_RESPONSE if self.rival else 1.0
-        return 2 * league.LIGHT_TRIAL if self.ban or self.is_light else league.FURTHER[-1]
+        return 2 * league.LIGHT_TRIAL if self.ban or self.is_light or self.is_only_a_test else league.FURTHER[-1]
 
 
 class Progress(NamedTuple):
@@ -124,25 +141,25 @@ class TrainingTask:
 
     @property
     def programs(self) -> list[Program]:
-        return programs_of(self.run.game, filter(None, [self.run.rival]))
+        return programs_of(self.run.game, self.run.others)
 
-    def _rival(self) -> Agent | None:
-        if not (rival := self.run.rival):
-            return None
-        setup = self.run.setup
-        return rival.player(setup.game, ensemble_of(setup, self.earlier[1:]) if rival.learned else None)
+    def _others(self) -> list[Agent]:
+        setup, networks = self.run.setup, self.earlier[1:]
+        return [x.player(setup.game, ensemble_of(setup, networks) if x.learned else None) for x in self.run.others]
 
     def compile(self) -> None:
         compile_for(self.run.setup)
-        self._rival()
+        self._others()
 
     def _train(self, own: League) -> Trained:
         if not self.earlier:
             return own.from_nothing()
-        run, parent = self.run, Trained.of(unpacked(self.earlier[0]))
-        if rival := self._rival():
-            return own.best_response(parent, rival)
-        return own.restricted(parent) if run.ban else own.adapted(parent, run.earlier[0].setup, run.is_light)
+        run, parent, others = self.run, Trained.of(unpacked(self.earlier[0])), self._others()
+        if run.rival or run.ban:
+            return own.best_response(parent, others[0]) if run.rival else own.restricted(parent)
+        if not run.is_only_a_test:
+            parent = own.adapted(parent, run.earlier[0].setup, run.is_light)
+        return own.tested(parent, others)
 
     def do(self, watch: Watch) -> Progress:
         run = self.run

@@ -205,8 +205,9 @@ class Runner:
         if not self._cluster:
             for run in {run.rival and run.rival.name: run for run in missing}.values():  # compiles here, once
                 call_interruptibly(next_training_task(run, self.networks, self.checkpoints.blobs).compile)
-        verb = "Adapting" if missing[0].earlier and not missing[0].rival else "Training"
-        who = "challengers" if missing[0].rival else "players"
+        first = missing[0]
+        verb = "Testing" if first.is_only_a_test else "Adapting" if first.earlier and not first.rival else "Training"
+        who = "challengers" if first.rival else "players"
         self.listener.stage(f"{verb} {len(missing)} {who}", sum(run.usual_share for run in missing), of_games=False)
         executor = self._cluster or self._local_executor(ThreadExecutor)
         for work in run_training(missing, executor, self.networks, self.checkpoints.blobs, self._before_saving):

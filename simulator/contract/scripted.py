@@ -50,7 +50,8 @@ class Holds(Enum):
 
 class Observable(NamedTuple):
     """Something of a position, which `read` works out like a word. It is about the seat that is `steps` after the
-    mover. With `codes` it is a text, and its value is one of those."""
+    mover. With `codes` it is a text, and its value is one of those. One that `needs_history` is right only in
+    a game that remembers its mixes."""
 
     name: str
     address: int
@@ -59,6 +60,7 @@ class Observable(NamedTuple):
     arity: int = 1
     steps: int = 0
     codes: tuple[int, ...] = ()
+    needs_history: bool = False
 
 
 class Scripted(Protocol):

@@ -60,6 +60,7 @@ class Agent:
     trainings: int = 1
     memory: object = None
     arrays: Mapping[str, Callable[[Game], np.ndarray]] = field(default_factory=dict)
+    needs_history: bool = False  # of a script's mixes
 
 
 class Seating:
@@ -89,7 +90,7 @@ class Seating:
         self.records["usage"] = usage  # also count how each kind of card is used, at some cost
         self.records["random"] = is_random = all(p.address == RANDOM and not p.ban for p in self.players)
         self.is_plain = is_random and setup.moves <= 64 and not usage
-        self.records["imagines"] = any("worlds" in player.arrays for player in self.players)
+        self.records["imagines"] = any(player.needs_history for player in self.players)
         self.records["unwatched"] = all(player.address == RANDOM for player in self.players)
         if casts is not None:
             self.records["casts"], self.records["cast_count"] = casts.ctypes.data, len(casts)

@@ -1,7 +1,7 @@
 """Fills in what a script's compiled code reads of one set of rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +12,10 @@ from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
 from simulator.script.compiler.driver import CompilationUnit
 from simulator.script.compiler.frames import Frame
-from simulator.script.compiler.types import TEXT, Type
+from simulator.script.compiler.types import TEXT
 from simulator.script.effects import bytecode
 from simulator.script.layout import shown_places, spellings
+from simulator.script.observing.locals import Local, local_of
 from simulator.script.outline import CARD, GAME, PLAYER, DeclaredZone, Outline, Variable
 from simulator.script.runtime import asking, readings
 from simulator.script.runtime.memory import LIMIT, NONE, UNSTAMPED
@@ -137,9 +138,9 @@ def _fill_decisions(own: Any, unit: CompilationUnit) -> None:
         own.declining[n] = choice.options(unit.outline.seats) if choice.or_else else -1
 
 
-def fill_sites(own: Any, frames: Mapping[str, Frame], observed: Mapping[str, Type]) -> None:
+def fill_sites(own: Any, frames: Mapping[str, Frame], observed: Iterable[Local]) -> None:
     """Where the frames hold cards, which a made-up world must name anew, and the locals that a learner observes."""
-    numbers = {(name, sort.kind): n for n, (name, sort) in enumerate(observed.items())}
+    numbers = {local: n for n, local in enumerate(observed)}
     sites, count = {site: frame for frame in frames.values() for site in frame.saved}, 0
     for site in range(own.SITES - 1):
         if frame := sites.get(site):
@@ -147,9 +148,8 @@ def fill_sites(own: Any, frames: Mapping[str, Frame], observed: Mapping[str, Typ
             for saved in (saved for saved in frame.saved[site] if saved.holds_cards):
                 own.saved_at[count], own.saved_size_at[count], count = saved.offset, saved.size_offset, count + 1
             for saved in frame.saved[site]:
-                label = frame.function.labels.get(saved.name)
-                if label and (label.name, label.type.kind) in numbers:
-                    own.local_at[site * own.LOCALS + numbers[label.name, label.type.kind]] = saved.offset
+                if (local := local_of(frame.function, saved)) and local[0] in numbers:
+                    own.local_at[site * own.LOCALS + numbers[local[0]]] = saved.offset
         own.saved_from[site + 1] = count
 
 

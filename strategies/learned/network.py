@@ -28,6 +28,7 @@ LANES = 32
 GROUP = 4  # readings come in groups, filled up with blank ones
 _STAGGER = 32  # between two inputs' codes, or the few that are in use would compete for the same places in the cache
 ONE = 512  # in a row
+SHARP = 16.0  # of a greedy network
 LIMIT = 8 * ONE - 1  # of a weight and of a lane's output, so that a score fits 32 bits
 MAX_ROWS, MAX_INPUTS, MAX_READINGS, MAX_CODES = 2**16, 2**12, 2**21, 2**23
 
@@ -88,6 +89,10 @@ class Network:
         return replace(self, sharpness=np.array(1.0))
 
     @property
+    def greedy(self) -> "Network":
+        return replace(self, sharpness=np.array(SHARP))
+
+    @property
     def is_mixing(self) -> bool:
         return bool(self.sharpness == 1)
 
@@ -125,7 +130,7 @@ class Network:
     def of(cls, arrays: Any, prefix: str = "") -> "Network":
         return cls(**{own.name: arrays[prefix + own.name] for own in fields(cls) if prefix + own.name in arrays})
 
-    def _inputs(self, setup: Setup) -> list[Input]:
+    def inputs(self, setup: Setup) -> list[Input]:
         known = features_of(setup, bool(self.typed)).parts
         try:
             return [known[part][name] for part, name in zip(self.parts, self.names.tolist(), strict=True)]
@@ -134,7 +139,7 @@ class Network:
 
     def mount(self, setup: Setup) -> np.ndarray:
         """One MOUNTED record."""
-        memory, inputs, span, typed = roomy(MOUNTED), self._inputs(setup), span_of(setup), bool(self.typed)
+        memory, inputs, span, typed = roomy(MOUNTED), self.inputs(setup), span_of(setup), bool(self.typed)
         layout = layout_of(setup.game, typed)
         mounted, seats, readings, codes = memory[0], np.arange(setup.players)[:, None], [], span
         mounted["pieces"], mounted["low_bits"], mounted["typed"] = layout.pieces, span - 1, typed
@@ -173,4 +178,5 @@ class Ensemble:
     def __init__(self, setup: Setup, networks: Sequence[Network]) -> None:
         self.layout = layout_of(setup.game, bool(networks[0].typed))
         self.mounted = [network.mount(setup) for network in networks]
+        self.needs_history = any(x.extra in self.layout.historic for own in networks for x in own.inputs(setup))
         self.addresses = np.resize([memory.ctypes.data for memory in self.mounted], BLOCKS).astype(np.int64)

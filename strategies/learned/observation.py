@@ -101,6 +101,7 @@ class Layout:
         ]
         self.zones: dict[str, Extra] = {}
         self.extras: dict[str, Extra] = {}
+        self.historic: set[Extra] = set()  # those that need the game to remember its mixes
         self.pieces, self.counts = np.zeros((2, MAX_PIECES), PIECE), [0, 0]  # of the view, and of the move
         if typed and game.script:
             self.fields = [field for field in self.fields if "hand_sizes" not in field.code]
@@ -111,12 +112,14 @@ class Layout:
         self.type = record(copied, {"pieces": (np.int64, (self._size - self.type.itemsize) // 8 + 2)})
 
     def _add_observable(self, observable: Observable, listed: int) -> None:
-        name, address, packed, holds, arity, steps, codes = observable
+        name, address, packed, holds, arity, steps, codes, needs_history = observable
         code = {"address": address, "word": packed, "steps": steps}
         if holds in (Holds.ZONE, Holds.SECRETS):
             self._add_zone(name, holds, op=LISTED, offset=listed, **code)
         else:
             self._add(name, arity > 1, holds, codes, op=WORD, takes_option=arity == 3, **code)
+        if needs_history and name in self.extras:
+            self.historic.add(self.extras[name])
 
     def _add_untyped(self) -> None:
         game, seats = self.game, self.game.max_players

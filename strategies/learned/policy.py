@@ -194,4 +194,5 @@ def learned_player(game: Game, ensemble: Ensemble, name: str, mistakes: float = 
     """With the address of a trajectory, it writes into that."""
     settings = {"networks": ensemble.addresses.ctypes.data, "trajectory": trajectory, "reads_words": True}
     player = Agent(name, player_address(game), (mistakes,), settings, trainings=len(ensemble.mounted), memory=ensemble)
-    return replace(player, arrays={"observation": lambda game: roomy(ensemble.layout.type)})
+    arrays = {"observation": lambda game: roomy(ensemble.layout.type)}
+    return replace(player, arrays=arrays, needs_history=ensemble.needs_history)

@@ -1,4 +1,4 @@
-"""Seat 1 answers questions. It could know the answers to the first five, and can only guess at the last four."""
+"""Seat 1 answers questions. It could know the answers to the first seven, and can only guess at the last four."""
 
 from pakli.script import Card, Player, Script, Trait, Zone
 
@@ -33,6 +33,9 @@ class Quiz(Script):
     def ask_about(self, player, pips):
         self.grade(player, "die_passed_on", player.decide("even") == (pips % 2 == 0))
 
+    def spot(self, player, chip):
+        return player.decide("picked_red") == chip.red
+
     def play(self):
         me, host = self.seats[0], self.seats[1]
         pips = self.roll()
@@ -45,8 +48,11 @@ class Quiz(Script):
         me.hand.move_all(me.bag)
         me.bag.shuffle()
         self.grade(me, "own_bag", me.decide("mostly_red") == (sum(chip.red for chip in me.bag) > 1))
-        doors = [host.choose("door", [self.pick(["left", "right"])])]  # no learner sees into a list
-        self.grade(me, "last_answer", me.decide("went_left") == (doors[0] == "left"))
+        doors = [(host.choose("door", [self.pick(["left", "right"])]), 0)]  # no learner sees into a list of tuples
+        self.grade(me, "last_answer", me.decide("went_left") == (doors[0][0] == "left"))
+        dice = [self.roll() for _ in range(3)]
+        self.grade(me, "dice", me.decide("last_is_low") == (dice[2] < 4))
+        self.grade(me, "named_card", self.spot(me, self.pick(list(self.spare))))
         self.grade(me, "shuffled", me.decide("pot_red") == self.pot.top.red)
         self.pot.shuffle()
         self.pot.deal(1, host.hand)
@@ -56,6 +62,9 @@ class Quiz(Script):
             next(chip for chip in self.spare if chip.red == is_red).move(host.hand)
         kept = host.choose("hide", host.hand)
         kept.move(host.bag)
+        host.hand.move_all(host.bag)
+        host.bag.shuffle()
+        host.bag.show()  # both are seen again, but not which of them was kept
         is_found = me.decide("hid_red") == kept.red
         self.grade(me, "hidden_choice", is_found)
         host.right += not is_found

@@ -24,6 +24,7 @@ class Flier(Player):
 class Rockets(Script):
     wind = Rule(False, "a die says which way to aim")
     lock = Rule(False, "whoever dials the number wins")
+    bolt = Rule(False, "three points keep a dialler out")
     cards = [Card("rocket", 5), Card("kite", 15)]
     deck = Zone(seen_by="nobody")
     ground = Zone()
@@ -43,7 +44,9 @@ class Rockets(Script):
                     self.count("true", is_true)
                     player.height += 10 if is_true else -6
         for player in self.seats if self.lock else self.seats[:0]:
-            if sum(player.choose("dial", range(100)) == 73 for _ in range(6)) == 6:
+            is_bolted = self.bolt and player.left.decide("bolt")
+            player.left.height -= 3 * is_bolted
+            if sum(player.choose("dial", range(100)) == 73 for _ in range(6)) == 6 and not is_bolted:
                 self.finish("dialled", player)
 
     def score(self, player):
@@ -96,7 +99,8 @@ def rockets(**config):
 def test_it_sees_all_that_is_in_the_open_and_nothing_else():
     played = cell(QUIZ, "learned", 6000, strategies={"learned": {"effort": 0.06, "trainings": 2}})
     right = dict(zip(plan_of(QUIZ).game.events, played["events"][0] / played.games, strict=True))
-    assert min(right[name] for name in ("die", "die_passed_on", "mark", "own_bag", "last_answer")) > 0.95, right
+    seen = ("die", "die_passed_on", "mark", "own_bag", "last_answer", "dice", "named_card")
+    assert min(right[name] for name in seen) > 0.95, right
     assert max(right[name] for name in ("shuffled", "other_hand")) < 0.57, right  # counting the chips gives 52%
     assert max(right[name] for name in ("hidden_choice", "at_once")) < 0.8, right  # to see them would give 100%
 
@@ -160,6 +164,12 @@ def test_players_who_are_beaten_give_no_findings_and_blame_no_rule():
     assert row(result.player_tests, rival="burglar.toml").beaten
     assert "No findings, as the learned bots have not mastered this game: burglar.toml wins 100%" in repr(result)
     assert "seat" not in told(result).lower() and "have not mastered" in pakli.report(result).read_text()
+
+
+def test_players_who_lose_to_a_written_strategy_train_on_until_they_hold():
+    config = rockets(rules={"lock": True, "bolt": True}, strategies={"learned": {"effort": 0.1, "trainings": 2}})
+    result = run(config, lineups=["learned", write("burglar.toml", BURGLAR)])
+    assert row(result.player_tests, rival="burglar.toml").gain < 0.05
 
 
 def test_a_variant_whose_players_are_beaten_is_left_out_of_the_answer():

@@ -76,7 +76,7 @@ class Balance:
                 jobs = {key: job for key, job in whole.items() if key[0] == lineup.label}
                 self._play_to_precision(runner, lineup, jobs, plan.config.precision)
         outcome = self._outcome(runner.cell)
-        add_player_tests(plan, runner, outcome.tables)
+        add_player_tests(plan, runner, outcome.tables, plan.variants)
         self._add_absences(runner, outcome)
         if len(plan.variants) > 1:
             played = {row["lineup"]: row["games"] for row in outcome.tables["seats"]}

@@ -1,6 +1,6 @@
 """Tests each table of learned players, under each variant: by its own challengers, and by the run's other players."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from experiments.planning.jobs import Job
@@ -46,12 +46,12 @@ def _rivals(plan: Plan, table: Strategy) -> Iterator[tuple[str, Strategy]]:
     yield from ((name, x) for name, x in seated.items() if x.compiled and not (x.search or x.learned))
 
 
-def add_player_tests(plan: Plan, runner: Runner, tables: Tables) -> None:
+def add_player_tests(plan: Plan, runner: Runner, tables: Tables, variants: Mapping[str, Setup]) -> None:
     matches: dict[tuple[str, str, str], list[Job]] = {}
     for lineup in plan.lineups:
         if not lineup.mixed and (table := lineup.strategies[0]).learned and not table.learned.mistakes:
             games = max(FEWEST_GAMES, min(lineup.games // SHARE, MOST_GAMES))
-            for variant, setup in plan.variants.items():
+            for variant, setup in variants.items():
                 for name, rival in _rivals(plan, table):
                     matches[variant, lineup.label, name] = match_jobs(plan, setup, rival, table, games)
     runner = runner.without_diagnostics()

@@ -14,13 +14,14 @@ from simulator.jit.native import addresses
 from simulator.script import base
 from simulator.script.compiler.context import Context, Visitor
 from simulator.script.compiler.emit import Target, emit
-from simulator.script.compiler.frames import Frame, Liveness
+from simulator.script.compiler.frames import Frame
 from simulator.script.compiler.ir import Line
 from simulator.script.compiler.lowering import expressions, statements
 from simulator.script.compiler.lowering.inlining import lower_routine
-from simulator.script.compiler.types import BOOL, INT, TEXT, Type
+from simulator.script.compiler.types import TEXT, Type
+from simulator.script.observing.locals import Local, local_of
 from simulator.script.observing.routines import ROUTINES
-from simulator.script.outline import CARD, PLAYER, Outline, Variable
+from simulator.script.outline import CARD, Outline, Variable
 from simulator.script.runtime import asking, imagining, moving, readings, swapping, views
 from simulator.script.runtime.memory import FAILED
 
@@ -99,15 +100,13 @@ class CompilationUnit:
         return {name: Frame(function, list_length) for name, function in self.functions.items()}
 
     @functools.cached_property
-    def locals(self) -> dict[str, Type]:
-        """The script's own that outlive a choice, by name. Not lists, nor cards, which may since have been mixed."""
-        found: dict[str, Type] = {}
-        for function in (function for function in self.functions.values() if function.sites):
-            liveness = Liveness(function)
-            lasting = {x for site in function.sites.values() if site.after.reached for x in liveness.at(site.after)}
-            for name, _, own in (label for variable, label in function.labels.items() if variable in lasting):
-                if own.kind in (BOOL, INT, TEXT, PLAYER) and found.setdefault(name, own).kind == own.kind:
-                    found[name] = found[name].join(own, name)
+    def locals(self) -> dict[Local, Type]:
+        """The script's own that outlive a choice."""
+        found: dict[Local, Type] = {}
+        for function, frame in ((x.function, x) for x in self.frames(0).values()):
+            for saved in (saved for own in frame.saved.values() for saved in own):
+                if local := local_of(function, saved):
+                    found[local[0]] = found.get(local[0], Type()).join(local[1], local[0].name)
         return dict(list(found.items())[:MAX_LOCALS])
 
     def error(self, line: Line | None, problem: str) -> PakliError:

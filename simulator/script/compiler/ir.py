@@ -43,11 +43,12 @@ class Block:
 
 
 class Label(NamedTuple):
-    """What a script calls a variable, where it first sets it, and its type."""
+    """What a script calls a variable, where it first sets it, and its type. A list's stands for its size."""
 
     name: str
     line: Line | None
     type: Type
+    items: Type | None = None
 
 
 class Site(NamedTuple):

@@ -146,9 +146,9 @@ class Slot:
             else:
                 self._part(n).write(item)
 
-    def _label(self, variable: str) -> None:
+    def _label(self, variable: str, items: Type | None = None) -> None:
         if self.scope and not self.scope.ours:
-            self.cx.ir.labels.setdefault(variable, Label(self.holder, self.cx.line, self.type))
+            self.cx.ir.labels.setdefault(variable, Label(self.holder, self.cx.line, self.type, items))
 
     def _copy(self, value: Value) -> None:
         """Python would share the list and not copy it. That comes to the same only if neither is ever altered."""
@@ -170,7 +170,7 @@ class Slot:
         cx.assigned[self.key] += 1
         own.empty()
         each(cx, source, own.append, (self.key, "copy"))
-        self._label(own.size)
+        self._label(own.size, own.type)
 
 
 def steady(cx: Context, value: Value) -> Value:

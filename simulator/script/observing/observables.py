@@ -6,13 +6,15 @@ from typing import Any
 from simulator.contract.game import ScriptWord
 from simulator.contract.scripted import Holds, Observable
 from simulator.script.compiler.driver import CompilationUnit, shared_runtime
-from simulator.script.compiler.types import TEXT
+from simulator.script.compiler.types import BOOL, INT, LIST, TEXT
 from simulator.script.layout import shown_name, shown_places
 from simulator.script.observing import routines
+from simulator.script.observing.locals import Local
 from simulator.script.observing.routines import ALL_OWNED, OWNED, SHARED
 from simulator.script.outline import CARD, PLAYER, ZONE, DeclaredZone
 from simulator.script.runtime import asking, readings
 
+FIRST_ITEMS = 6  # of a list
 _HOLDS = {CARD: Holds.CARD, asking.PLACE: Holds.CARD, PLAYER: Holds.SEAT}
 
 
@@ -68,6 +70,22 @@ def _of_seat(unit: CompilationUnit, steps: int) -> Iterator[Observable]:
         yield _observable(f"seat+{steps}.true cards", routines.list_cards, *peek, holds=Holds.SECRETS, steps=steps)
 
 
+def _of_locals(unit: CompilationUnit) -> Iterator[Observable]:
+    numbers = {local: number for number, local in enumerate(unit.locals)}
+    for local, sort in unit.locals.items():
+        name, number = f"local {local.name}", numbers[local]
+        read = {"holds": _HOLDS.get(sort.kind, Holds.NUMBER), "codes": tuple(unit.texts[x] for x in sorted(sort.names))}
+        if local.is_items and (size := numbers.get(Local(local.name, LIST))) is not None:
+            if sort.kind in (BOOL, INT):
+                yield _observable(f"sum of {name}", routines.local_sum, number, size)
+            for index in range(FIRST_ITEMS):
+                yield _observable(f"{name}[{index}]", routines.local_item, number, size, 0, index, **read)
+        elif sort.kind == CARD:
+            yield _observable(f"card in {name}", routines.local_card, number, holds=Holds.CARD, needs_history=True)
+        elif not local.is_items:
+            yield _observable(f"length of {name}" if local.kind == LIST else name, routines.local, number, **read)
+
+
 def observables_of(unit: CompilationUnit, words: Sequence[ScriptWord]) -> Iterator[Observable]:
     slow = tuple(f"beats.{place.name}." for place in unit.outline.places if place.number in unit.outline.supplies)
     for word in words:
@@ -77,10 +95,6 @@ def observables_of(unit: CompilationUnit, words: Sequence[ScriptWord]) -> Iterat
         yield _observable("the card's owner", routines.owner_of_offer, holds=Holds.SEAT, arity=3)
     if unit.outline.effects:
         yield _observable("the effect's card", readings.card_at_hand, holds=Holds.CARD)
-    for number, (name, sort) in enumerate(unit.locals.items()):
-        texts = tuple(unit.texts[text] for text in sorted(sort.names))
-        yield _observable(
-            f"local {name}", routines.local, number, holds=_HOLDS.get(sort.kind, Holds.NUMBER), codes=texts
-        )
+    yield from _of_locals(unit)
     for steps in range(unit.outline.seats):
         yield from _of_seat(unit, steps)

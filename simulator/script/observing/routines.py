@@ -4,7 +4,8 @@ A seat is given by its steps after the mover.
 """
 
 from simulator.script.runtime.asking import is_declined
-from simulator.script.runtime.memory import NONE, Memory, routine
+from simulator.script.runtime.history import seen_as_named
+from simulator.script.runtime.memory import NONE, TOKEN, Memory, routine
 from simulator.script.runtime.readings import move_of, of_mine, of_rival, quantity, unpack
 from simulator.script.runtime.views import face_for
 
@@ -71,17 +72,44 @@ def list_cards(t: Memory, packed: int) -> int:
     return count
 
 
-@routine
-def local(t: Memory, number: int) -> int:
-    """That of the innermost waiting call which still needs one of its name, or -1."""
-    start, found = 0, NONE
+def _place_of(t: Memory, number: int) -> int:
+    """In the stack, in bytes: that of the innermost waiting call which still needs such a local, or 0."""
+    start = found = 0
     while True:
         site = t.stack[start >> 3]
         if offset := t.local_at[site * t.LOCALS + number]:
-            found = t.stack[(start + offset) >> 3]
+            found = start + offset
         if not t.callee_at[site]:
-            return -1 if found == NONE else found
+            return found
         start += t.callee_at[site]
+
+
+@routine
+def local(t: Memory, number: int) -> int:
+    place = _place_of(t, number)
+    return t.stack[place >> 3] if place and t.stack[place >> 3] != NONE else -1
+
+
+@routine
+def local_card(t: Memory, number: int) -> int:
+    reference = local(t, number)
+    return t.face[reference & TOKEN] if reference >= 0 and seen_as_named(t, reference, t.seat) else t.NO_CARD
+
+
+@routine
+def local_item(t: Memory, packed: int) -> int:
+    items, size, _, index = unpack(packed)
+    item = t.stack_items[(_place_of(t, items) >> 2) + index] if index < local(t, size) else NONE
+    return -1 if item == NONE else item
+
+
+@routine
+def local_sum(t: Memory, packed: int) -> int:
+    items, size, _, _ = unpack(packed)
+    total, first = 0, _place_of(t, items) >> 2
+    for index in range(local(t, size)):
+        total += 0 if t.stack_items[first + index] == NONE else t.stack_items[first + index]
+    return total
 
 
 @routine
@@ -107,4 +135,5 @@ def last_answer(t: Memory, packed: int) -> int:
     return t.NO_CARD if is_card else -1
 
 
-ROUTINES = (of_seat, lead, top_card, owner_of_offer, list_cards, local, note_answer, last_answer)
+_OF_LOCALS = (local, local_card, local_item, local_sum)
+ROUTINES = (of_seat, lead, top_card, owner_of_offer, list_cards, note_answer, last_answer, *_OF_LOCALS)

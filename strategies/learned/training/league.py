@@ -62,19 +62,21 @@ class League:
         self._trainer, self._setup, self._effort, self._whole = trainer, trainer.setup, effort, WORK * effort
         self._pool: list[Policy] = []
         self._opponents: list[Network] = []
+        self._sparring: Sequence[Agent] = ()
         self._is_mixed = False
 
     def _phase(self, share: float, **changes: Any) -> Phase:
         """Half of its games are self-play. A greater effort may look at more."""
-        selves = [None] * max(1, len(self._opponents))
-        phase = Phase(share * self._whole, (*selves, *self._opponents), breadth=math.sqrt(max(1, self._effort)))
+        others: list[Network | Agent] = [*self._opponents, *self._sparring]
+        selves = [None] * max(1, len(others))
+        phase = Phase(share * self._whole, (*selves, *others), breadth=math.sqrt(max(1, self._effort)))
         return replace(replace(phase, entropy=MIXED_ENTROPY) if self._is_mixed else phase, **changes)
 
     def _played(self, policy: Policy) -> Network:
         return policy.mixing if self._is_mixed else policy.greedy
 
     def _gain(
-        self, player: Network, table: Network, typical: Typical, threshold: float | None, share: float
+        self, player: Network | Agent, table: Network, typical: Typical, threshold: float | None, share: float
     ) -> Measured:
         """It may play as many games as that share of the work has."""
         games = share * self._whole / typical.work
@@ -201,6 +203,22 @@ class League:
         tables = (home, parent.network), (self._setup, start)
         before, after = self._trainer.tallies(tables, self._games(parent.typical, share))
         return results_moved(home, before, after, parent.typical)
+
+    def tested(self, trained: Trained, written: Sequence[Agent]) -> Trained:
+        """The same player, unless written strategies beat it by much and it does better once it has trained on."""
+
+        def gains(table: Trained, rivals: Sequence[Agent]) -> list[Measured]:
+            return [self._gain(rival, table.network, trained.typical, CLEAR, CHALLENGE) for rival in rivals]
+
+        before = gains(trained, written)
+        if not (winners := [rival for rival, gain in zip(written, before, strict=True) if gain.low > CLEAR]):
+            return trained
+        self._is_mixed, self._pool = trained.network.is_mixing, []
+        self._opponents, self._sparring = [], [] if self._setup.sides.against_game else winners
+        start = Policy(trained.network.greedy, trained.network.mixing, trained.typical)
+        further = self._train(None, start, FURTHER, SLIGHT)._replace(share=trained.share)
+        is_better = max(gain.high for gain in gains(further, written)) < max(gain.mean for gain in before)
+        return further if is_better else trained
 
     def restricted(self, parent: Trained) -> Trained:
         """For a trainer with a ban: the parent, until a player that has practised under the ban is clearly better."""

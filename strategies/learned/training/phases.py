@@ -23,7 +23,6 @@ from strategies.learned.training.rollouts import Environment
 STEPS, LEAST_PER_STEP, MOST_PER_STEP = 40, 7_000, 250_000  # the rate and the other settings change from step to step
 # A policy is the mean of the weights from here on. Mixed play goes round in circles, so it needs the longer stretch.
 SETTLED, CIRCLING = 0.65, 0.5
-SHARP = 16.0  # of a greedy network
 USUAL_BATCH, MOST_BATCH, UPDATES = 3500, 14_000, (200, 3000)  # a phase has at least the first, and aims at the second
 SHRINK, CRITIC_SHRINK = 0.01, 0.003  # the group lasso's
 PRUNINGS = ((0.06, 2.5), (0.2, 1.6), (0.4, 1.0))  # how far into a phase, and to how many budgets
@@ -129,8 +128,7 @@ class PhaseRun:
         return replace(self._layout, rows=(self._sums[since] // steps).astype(np.int16))
 
     def result(self) -> Policy:
-        greedy = replace(self._averaged(SETTLED), sharpness=np.array(SHARP))
-        return Policy(greedy, self._averaged(CIRCLING), self.environment.typical)
+        return Policy(self._averaged(SETTLED).greedy, self._averaged(CIRCLING), self.environment.typical)
 
     def saved(self) -> dict[str, Any]:
         learner, network, environment = self._learner[0], self._network(), self.environment

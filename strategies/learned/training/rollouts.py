@@ -126,6 +126,7 @@ class Environment:
         of_view, of_move = (set(range(count)) for count in own.layout.counts)
         for part in own.mounted[0][0]["parts"] if everything else ():
             ask_for(part, of_view, of_view, of_move)
+            own.needs_history = bool(own.layout.historic)
         if (game.best_score or self._horizon) and not self.typical.work:
             self._play(own, roomy(LEARNER), 1)  # one game finds a centre, lest large scores drown their spread
         trajectory["survey"], trajectory["surveyed"], trajectory["met"] = room.ctypes.data, 0, 0

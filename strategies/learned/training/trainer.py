@@ -112,7 +112,9 @@ class Trainer:
         paid = self._blocks(setup, [one, rest], last_deal, deals)[field]
         return np.asarray(paid[:, 0] - paid.sum(1) / len(setup.sides))
 
-    def gain(self, player: Network, table: Network, span: float, threshold: float | None, games: float) -> Measured:
+    def gain(
+        self, player: Network | Agent, table: Network, span: float, threshold: float | None, games: float
+    ) -> Measured:
         """What one side of `player` gains over its fair share at a table, in spans, or where there are no rivals over
         that table's own result. It plays up to so many games, or until it is clearly to one side of a threshold."""
         setup, sides = self.setup, len(self.setup.sides)
