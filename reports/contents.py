@@ -8,15 +8,16 @@ from experiments.stored.tables import BASELINE
 from reports.answers import advice, guesses, method
 from reports.answers.causes import with_cause
 from reports.answers.scorecard import scorecard_of
+from reports.markets import combos, prices
 from reports.parts import ASKED_FOR, MARKS, WORTH_TELLING, Finding, Scorecard, Section
-from reports.results import difficulty, fairness, roles, scores, skill, symptoms
+from reports.results import difficulty, fairness, metagame, roles, scores, skill, symptoms
 from reports.run import Run, samples
 from reports.topics import cards, challenge, edits, feel, leaders, length, playtests, training, tuning, variants
 
 MOST_FINDINGS, BEST_ROWS = 6, 5  # besides those that were asked for; with that of the game as it is
 TOPICS = (
-    *(symptoms, training, advice, playtests, difficulty, fairness, roles, length, leaders, scores, feel, cards),
-    *(skill, challenge, edits, variants, guesses, method),
+    *(symptoms, training, advice, playtests, difficulty, fairness, roles, length, leaders, scores, feel),
+    *(prices, combos, metagame, cards, skill, challenge, edits, variants, guesses, method),
 )
 TUNING_TOPICS = (tuning, guesses, method)
 NOTHING = Finding("Too little was played for any finding")
@@ -85,10 +86,11 @@ def _in_doubt(run: Run) -> Contents:
 
 
 def _contents(run: Run) -> Contents:
-    if BASELINE in challenge.beaten(run):
-        return _in_doubt(run)
-    run = challenge.without_beaten_variants(run)
     topics = TUNING_TOPICS if run.manifest.kind == "tune" else TOPICS
+    if topics is TOPICS:  # a tuning tests the players of its proposal, and says so itself
+        if BASELINE in challenge.beaten(run):
+            return _in_doubt(run)
+        run = challenge.without_beaten_variants(run)
     sections = [section for topic in topics if (section := topic.section(run))]
     sections = [replace(own, findings=[with_cause(run, x) for x in own.findings]) for own in sections]
     is_broken = run.grave(BASELINE) or (run.headline("seats") and run.no_results)  # then the rest means little

@@ -20,6 +20,7 @@ class Point:
     low: float
     high: float
     series: str = ""
+    across: float = 0  # in a scatter
 
     @classmethod
     def of(cls, label: object, row: Any, column: str = "value", series: str = "") -> "Point":
@@ -34,7 +35,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Chart:
-    """`form` is bars, lines, histogram or heat. In a heat map a point's `series` is its row, and its label its column.
+    """`form` is bars, lines, histogram, heat or scatter. In a heat map a point's `series` is its row, and its label its
+    column. A scatter names the points that have a `series`, and has a dashed `line` between two places.
 
     A dashed line is drawn at `reference` and a tint over `band`. `key` says what either means.
     """
@@ -50,6 +52,7 @@ class Chart:
     row_axis: str = ""
     reference: float | None = None
     band: tuple[float, float] | None = None
+    line: Sequence[tuple[float, float]] = ()
     key: str = ""
     signed: bool = False
     whole: bool = False  # whether rates are drawn out of 100%
@@ -57,6 +60,11 @@ class Chart:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(point.label for point in self.points))
+
+    @property
+    def told(self) -> list[Point]:
+        """The points to list where there is no picture."""
+        return [point for point in self.points if point.series or self.form != "scatter"]
 
     def square(self, point: Point) -> str:
         return ("~" if self.unit == "rate" and point.high - point.low > ROUGH else "") + point.text(self.unit)

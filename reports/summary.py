@@ -69,13 +69,13 @@ class _Renderer:
         self.console.print(grid)
 
     def tile(self, tile: Finding) -> None:
-        if not (chart := tile.chart):
+        if not ((chart := tile.chart) and chart.told):
             return self.say(tile.text, "bold")
         self.console.print(self.text(tile.text, "bold"), self.text(chart.axis, "dim"), sep=". ")
         grid, scale = Grid.grid(padding=(0, 2)), markup.Scale.of(chart.points, chart.unit, 0, float(chart.whole))
         for width in (28, 7, 22, *([] if self.is_plain else [16])):
             grid.add_column(width=width, overflow="fold")
-        for point in chart.points:
+        for point in chart.told:
             figures = self.text(point.text(chart.unit, chart.signed)), self.text(point.interval(chart.unit), "dim")
             grid.add_row(self.text(f"  {_label(chart, point)}"), *figures, *self.bar(point, scale, "blue"))
         self.console.print(grid)
@@ -125,9 +125,9 @@ def _escaped(words: str) -> str:
 
 
 def _in_words(chart: Chart | None) -> str:
-    if not chart or chart.form != "bars":
+    if not chart or chart.form not in ("bars", "scatter"):
         return ""
-    told = [f"{_label(chart, x)} {x.text(chart.unit, chart.signed)} ({x.interval(chart.unit)}); " for x in chart.points]
+    told = [f"{_label(chart, x)} {x.text(chart.unit, chart.signed)} ({x.interval(chart.unit)}); " for x in chart.told]
     return f"{chart.axis}: {''.join(told)}{chart.sample}."
 
 

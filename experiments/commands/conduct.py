@@ -26,6 +26,8 @@ from experiments.stored.tables import Tables
 from experiments.studies.protocol import Outcome
 from experiments.studies.registry import COMMANDS, WHOLE_CONFIG, idle_precision, idle_tables, studies_for
 from experiments.studies.standard.balance import Balance
+from experiments.studies.tuning.pointers import pointed_changes
+from experiments.studies.tuning.tuning import with_learners
 from simulator.files.errors import Interrupted, PakliError, Stopped, disk_errors, within
 from simulator.jit.compiling import on_compile
 from simulator.script.trials.lockstep import compilation_of
@@ -60,9 +62,19 @@ def _earlier_manifest(path: Path) -> Manifest | None:
         raise
 
 
+def _pointed_changes(plan: Plan, options: RunOptions, listener: ProgressListener) -> list[dict[str, int]]:
+    """These come from play, before there is a folder. A resumed run finds the same again, with the cache's players."""
+    with Runner(jobs=options.jobs, listener=listener, check=Checks(plan.origin, listener).require) as runner:
+        return pointed_changes(plan, runner)
+
+
 def conduct(request: Request, options: RunOptions, listener: ProgressListener, report: Reporter) -> Path:
     """Returns the run folder, or raises Stopped after Ctrl-C."""
     plan = request.plan(WHOLE_CONFIG, options.resume, options.debug)
+    if request.kind == "tune":
+        plan = with_learners(plan)
+    elif plan.config.mend and not options.debug and (pointed := _pointed_changes(plan, options, listener)):
+        plan = plan.with_variants(pointed)
     run, path = _ActiveRun(plan, request.kind, listener), Path(options.out) if options.out else None
     if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
         listener.say(f"Nothing was saved in {path}, so the run starts from the beginning.")
@@ -178,8 +190,9 @@ class _ActiveRun:
                     contextlib.chdir(Path.cwd()),  # a player that is left behind may be in its own folder
                     runner,
                 ):
-                    for study in filter(None, [self.balance, *self.studies]):
-                        outcomes.append(study.run(runner))
+                    outcomes += [self.balance.run(runner)] if self.balance else []
+                    for outcome in (outcome for study in self.studies for outcome in study.run(runner)):
+                        outcomes.append(outcome)
             except KeyboardInterrupt:
                 if self.balance and not outcomes:
                     outcomes.append(self.balance.so_far(runner, SECONDS_FOR_TABLES))

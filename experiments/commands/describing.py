@@ -88,6 +88,7 @@ def new_manifest(
             decks=list(game.decks),
             effects=list(game.effects),
             played=game.played,
+            price=game.price_trait,
             sides={
                 name: [[seat + 1 for seat in seats] for seats in setup.sides.seats]
                 for name, setup in plan.variants.items()

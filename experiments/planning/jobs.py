@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,11 +12,10 @@ from experiments.planning.casts import schedule
 from experiments.planning.inputs import GameOrigin, load_game
 from experiments.planning.lineups import Team, name_of
 from experiments.planning.training_runs import TrainingRun, TrainingTask, ensemble_of, programs_of, setup_of
+from simulator.contract.game import MAX_PLAYERS
 from simulator.contract.setup import Setup
-from simulator.drivers.habits import play_habits
 from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
-from simulator.drivers.swaps import play_swaps
 from simulator.engine.seating import Agent, Seating
 from simulator.engine.tally import Tally
 from simulator.files.disk import digest
@@ -26,10 +25,16 @@ from strategies.catalogue import Strategy
 from strategies.learned.network import CHALLENGER
 
 
+class Probe(Protocol):
+    """A study's own way to play and count some deals, with compiled players. Its repr names what it does."""
+
+    def play(self, setup: Setup, seating: Seating, seed: int, deals: range) -> Tally: ...
+
+
 @dataclass(frozen=True)
 class Job:
-    """With `usage` it also counts how cards are used. With a `swap_rate` it plays paired futures instead, and with
-    `habits` it counts only what its players choose. With `matchups` the roles meet evenly, and it is they that rotate.
+    """With `usage` it also counts how cards are used. With `matchups` the roles meet evenly, and rotate.
+    With `meetings`, those casts do so in turn.
 
     Its learners are adapted to its `rules` from those of the run's `home` rules, unless it is `taught_under` others,
     and tested by the run's `written` strategies.
@@ -46,9 +51,9 @@ class Job:
     home: Mapping[str, Any]
     written: tuple[Strategy, ...] = ()
     usage: bool = False
-    swap_rate: float = 0.0
-    habits: bool = False
+    probe: Probe | None = None
     matchups: bool = False
+    meetings: tuple[tuple[int, ...], ...] = ()
     is_light: bool = False
     taught_under: Mapping[str, Any] | None = None
     networks: Mapping[str, bytes] = field(default_factory=dict, repr=False)
@@ -70,6 +75,8 @@ class Job:
     @property
     def casts(self) -> np.ndarray | None:
         setup = self.setup
+        if self.meetings:
+            return np.pad(np.array(self.meetings, np.int8), ((0, 0), (0, MAX_PLAYERS - setup.players)))
         return schedule(len(setup.game.roles), setup.players, self.deals.stop, self.seed) if self.matchups else None
 
     @functools.cached_property
@@ -77,7 +84,7 @@ class Job:
         """The same for two jobs that play the same games."""
         rules = {name: rule.default for name, rule in load_game(self.game).rule.items()} | dict(self.rules)
         taught = (self.home, self.written, self.is_light, self.taught_under) if self.training_runs else None
-        counted = (self.usage, self.swap_rate, self.habits, self.matchups)
+        counted = (self.usage, self.probe, self.matchups, self.meetings)
         return digest(self.game, rules, self.teams, self.rotations, self.seed, self.deals, counted, taught)
 
     @functools.cached_property
@@ -111,10 +118,8 @@ class Job:
     def play(self, deals: range, rows: np.ndarray | None = None, seating: Seating | None = None) -> Tally:
         """A caller that may want to halt the games gives the seating."""
         seating = seating or self.seating()
-        if self.habits:
-            return play_habits(self.setup, seating, self.seed, deals)
-        if self.swap_rate:
-            return play_swaps(self.setup, seating, self.seed, deals, self.swap_rate)
+        if self.probe:
+            return self.probe.play(self.setup, seating, self.seed, deals)
         with nullcontext() if self.debug else telling_how_to_debug(self.setup, self.seed):
             return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
 

@@ -1,4 +1,4 @@
-"""A config, checked against its game: the variants to play and who plays them. Nothing here compiles."""
+"""A config, checked against its game: the variants to play and who plays them. Making one compiles nothing."""
 
 import functools
 import math
@@ -11,9 +11,9 @@ from experiments.planning.config import Config, LineupConfig
 from experiments.planning.inputs import BUNDLED, GameOrigin, Inputs, load_game
 from experiments.planning.jobs import Job
 from experiments.planning.lineups import Lineup, names_in, read_team
-from experiments.planning.variants import Variants
+from experiments.planning.variants import Variants, label_of
 from experiments.statistics.comparing import comparable
-from experiments.statistics.metrics import Metric, card_metrics, metrics_for
+from experiments.statistics.metrics import Metric, card_metrics, market_metrics, metrics_for
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
 from simulator.contract.game import Game
@@ -21,6 +21,7 @@ from simulator.contract.setup import Setup
 from simulator.contract.sheets.cards import Sheet
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find
+from simulator.script.probes.markets import market_of
 from strategies.catalogue import Catalogue, Skill, Strategy
 
 FRESH_DEALS = 2**40  # no search ever sees a deal from here on
@@ -74,6 +75,28 @@ class Plan:
         seated = {own.name: own for lineup in self.lineups for own in lineup.strategies}
         return tuple(own for own in seated.values() if own.skill == Skill.WRITTEN and own.compiled)
 
+    @property
+    def studies(self) -> list[str]:
+        """A config that names none gets those of a market, which have nothing to do in a game without one."""
+        if "studies" in self.config.model_fields_set:
+            return list(dict.fromkeys(name.partition(".")[0] for name in self.config.studies))
+        is_question = self.config.variants or self.config.mend or self.sweep.keys() - {"players"}
+        return [] if not self.game.script else ["market"] if is_question else ["market", "combos"]
+
+    def parts(self, study: str, every: Sequence[str]) -> list[str]:
+        """Those that are asked for. A comparison that names no study is spared all but the first."""
+        if "studies" not in self.config.model_fields_set:
+            return list(every if "combos" in self.studies else every[:1])
+        return [part for part in every if {study, f"{study}.{part}"} & set(self.config.studies)]
+
+    def options(self, study: str) -> Any:
+        return getattr(self.config, study)
+
+    def with_variants(self, changes: Iterable[Mapping[str, Any]]) -> "Plan":
+        """These come first, named as they are typed."""
+        variants = {label_of(own): dict(own) for own in changes} | self.config.variants
+        return make_plan(self.config.model_copy(update={"variants": variants}), self.inputs, self.name)
+
     def lineup(self, given: LineupConfig) -> Lineup:
         teams = (read_team(name, self.catalogue) for name in given.seats)
         return Lineup.of(*teams, games=given.games or self.config.games, rotate=given.rotate)
@@ -103,9 +126,12 @@ class Plan:
         return [*comparable(before, after, across_counts), *self.card_metrics(self.baseline, setup).values()]
 
     def card_metrics(self, *setups: Setup) -> dict[str, Metric]:
-        """Those of the kinds that all these decks hold."""
+        """Those of the kinds that all these decks hold, and of their markets' cards."""
         kinds = [kind for kind in setups[0].copies if all(setup.copies.get(kind) for setup in setups)]
-        return card_metrics(self.game, kinds)
+        own = card_metrics(self.game, kinds)
+        if "market" in self.studies and all(map(market_of, setups)):
+            own |= market_metrics(self.game, sorted(set.intersection(*(set(x.card_labels) for x in setups))))
+        return own
 
     @functools.cached_property
     def metrics(self) -> dict[str, Metric]:

@@ -129,6 +129,8 @@ class Request:
                 update["sweep"] = {"players": counts}
         if not (update.get("lineups") or config.lineups or inputs.stored or debug):  # a run folder keeps its players
             update["lineups"] = [LineupConfig(seats=[name]) for name in default_lineups(self.kind, game)]
+        if debug and "studies" not in update:
+            update["studies"] = config.studies
         quick = name in BUNDLED and "games" in changes and on_top.games < FULL_TRAINING_GAMES
         if quick and _trains(config) and _trains(config.model_copy(update=update)):
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}

@@ -217,7 +217,7 @@ class Runner:
         if self._cluster:
             self._discover_files(jobs)
             return self._cluster
-        sorts = {(job.swap_rate, job.habits, *(strategy.name for strategy in job.strategies)): job for job in jobs}
+        sorts = {(job.probe, *(strategy.name for strategy in job.strategies)): job for job in jobs}
         for job in sorts.values():  # compiles here, once, before any worker needs it
             call_interruptibly(functools.partial(job.with_networks(self.networks.__getitem__).play, range(0)))
         threads_suffice = self._workers == 1 or all(job.compiled for job in jobs)

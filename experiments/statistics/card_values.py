@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import Estimate, figures
+from experiments.statistics.market import market_in
 
 AGAINST = {
     "dealt": "an average card in the opening hand",
@@ -26,6 +30,17 @@ def value_rows(cell: Cell, method: str, estimates: Mapping[str, Estimate], stage
         described = {"verdict": verdict, "causal": method != "played", "against": against[method]}
         rows.append({"card": card, "method": method, "stage": stage, **figures(estimate), **described})
     return rows
+
+
+def card_swing(cell: Cell) -> Estimate:
+    """Without its sign: the largest value of a kind that is dealt, or edge of a card in the market."""
+    values = [
+        *(cell.card_value(kind) for kind, copies in cell.copies.items() if copies),
+        *market_in(cell).edges.values(),
+    ]
+    known = [value for value in values if not math.isnan(value.value)] or values[:1]
+    both_ways = np.hstack([sign * value.replicates for value in known for sign in (1, -1)])
+    return replace(min(known, key=lambda value: value.deals), replicates=both_ways, bounds=(0, values[0].bounds[1]))
 
 
 def dealt_rows(cell: Cell, method: str) -> list[dict[str, Any]]:

@@ -26,7 +26,7 @@ class Cell(Sample):
     def __init__(self, tally: Tally, setup: Setup, lineup: Sequence[str]) -> None:
         super().__init__(tally)
         self.game, self.copies, self.players, self.sides = setup.game, setup.copies, setup.players, setup.sides
-        self.cards, self._dealt_share = setup.cards, setup.dealt_share
+        self.cards, self.card_labels, self._dealt_share = setup.cards, setup.card_labels, setup.dealt_share
         self._has_mirrors = setup.casting.mirror != NEVER and not setup.sides.against_game
         self.lineup, self.strategies = self.sides.filled(lineup), list(dict.fromkeys(lineup))
         self.by_score, self.rotations = bool(self.game.best_score), self.games // max(1, self.deals)
@@ -170,13 +170,6 @@ class Cell(Sample):
         if self.by_score and not first_round:
             return self.gain(values, seen)
         return self.estimate(np.clip(values, -1, 1), (-1, 1), among=seen)
-
-    def card_swing(self) -> Estimate:
-        """The value of the kind that helps or hurts most, without its sign."""
-        values = [self.card_value(kind) for kind, copies in self.copies.items() if copies]
-        known = [value for value in values if not math.isnan(value.value)] or values[:1]
-        both_ways = np.hstack([sign * value.replicates for value in known for sign in (1, -1)])
-        return replace(min(known, key=lambda value: value.deals), replicates=both_ways, bounds=(0, known[0].bounds[1]))
 
     @functools.cached_property
     def _seat_and_role_fit(self) -> np.ndarray:

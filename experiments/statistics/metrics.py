@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from experiments.statistics.card_values import card_swing
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import Estimate
 from experiments.statistics.leaders import runaway, settled
+from experiments.statistics.market import edge_of
 from experiments.stored.manifest import Subject
 from simulator.contract.game import Game
 from simulator.contract.setup import Setup
@@ -164,7 +166,7 @@ def _extra_metrics(setup: Setup) -> Iterator[Metric]:
         yield Metric("settled", Subject.SETTLED, "the share of a game that is a formality", RATE, settled)
         yield Metric("draws", Subject.DRAWS, "the share of drawn games", RATE, Cell.drawn)
     if any(setup.copies.values()):
-        yield gain_metric(setup.game, "card_swing", Subject.CARD_SWING, "the largest card value", Cell.card_swing)
+        yield gain_metric(setup.game, "card_swing", Subject.CARD_SWING, "the largest card value", card_swing)
 
 
 def metrics_for(
@@ -214,6 +216,15 @@ def metrics_for(
 def main_metric(metrics: Iterable[Metric]) -> Metric:
     """The gap between the seats or sides, or against the game itself the table's result."""
     return next(metric for metric in metrics if metric.subject in (Subject.SEAT_GAP, Subject.TABLE))
+
+
+def market_metrics(game: Game, cards: Iterable[str]) -> dict[str, Metric]:
+    """They have a figure only where the games had the market's trials. An event of the game's keeps its name."""
+    metrics = {}
+    for card in cards:
+        name, label = unused(f"worth_{card}", game.events), f"the worth of {card} over the usual at its price"
+        metrics[name] = replace(gain_metric(game, name, Subject.CARD_WORTH, label, bind(edge_of, card)), kind=card)
+    return metrics
 
 
 def card_metrics(game: Game, kinds: Iterable[str]) -> dict[str, Metric]:

@@ -9,6 +9,7 @@ from experiments.statistics.card_values import dealt_rows
 from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import figures
 from experiments.statistics.leaders import leader_rows
+from experiments.statistics.market import market_in
 from experiments.statistics.metrics import Metric
 from experiments.stored.tables import Row
 from simulator.engine.bins import MAX_SCORE, middles
@@ -74,6 +75,8 @@ def standard_rows(cell: Cell, metrics: Mapping[str, Metric]) -> Iterator[tuple[s
             yield ("length_counts", {"unit": unit, "length": int(length), "times": int(counts[length])})
     for row in dealt_rows(cell, "dealt"):
         yield "cards", row
+    for row in market_in(cell).rows():
+        yield "market", row
     for metric in metrics.values():
         if not math.isnan((estimate := metric.of(cell)).value):
             yield "metrics", {"metric": metric.name, **figures(estimate), "label": metric.label, "unit": metric.unit}

@@ -33,6 +33,7 @@ class Subject(StrEnum):
     EVENT = "event"
     CARD_SWING = "card_swing"
     CARD_VALUE = "card_value"
+    CARD_WORTH = "card_worth"
     CARD_PLAYS = "card_plays"
 
 
@@ -84,6 +85,7 @@ class GameFacts(_Part):
     decks: list[str] = []  # that players bring. Several are its roles too
     effects: list[str] = []
     played: str = "played"
+    price: str = ""  # the trait
     sides: dict[str, list[list[int]]] = {}  # if it declares any or seats only one: for each variant, with seats from 1
 
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 BASELINE = "baseline"
 UNFINISHED_METRIC = "ending_unfinished"
 MOST_UNFINISHED = 0.01  # from this share of unfinished games on, a rule set's other figures flatter it
+UNDERPRICED, OVERPRICED, FAIR, COMBO = "underpriced", "overpriced", "fair", "combo"  # verdicts
+CARRIES, DEAD_WEIGHT, UNPLAYED = "carries", "dead weight", "unplayed"
 
 Row = dict[str, Any]
 OPTIONAL = ("trainings_to_settle", "win_rate", "score")  # written only if some row has a value
@@ -23,6 +25,15 @@ def _figure(name: str) -> dict[str, type]:
     return {name: float, "low": float, "high": float}
 
 
+def _further(name: str) -> dict[str, type]:
+    """A row's second figure."""
+    return {name: float, f"{name}_low": float, f"{name}_high": float}
+
+
+_MARKET: dict[str, type] = {
+    "card": str, "price": float, **_further("taken"), **_further("turn"), "trials": int, **_figure("value"),
+    "usual": float, **_further("edge"), "tolerance": float, "verdict": str,
+}  # fmt: skip
 _RESULT: dict[str, type] = {"win_rate": float, **_figure("score")}  # one or the other
 _COMPARISON: dict[str, type] = {
     "metric": str, "baseline": float, "value": float, **_figure("difference"), "verdict": str, "adjusted_low": float,
@@ -58,6 +69,12 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
     "usage": {"card": str, "measure": str, **_figure("value")},
     "card_flags": {"card": str, **_figure("value"), "flag": str, "basis": str},
     "deck_changes": {"card": str, "change": str, **_COMPARISON},
+    "market": _MARKET,
+    "prices": {**_MARKET, "before": float},
+    "combos": {
+        "card": str, "other": str, "how": str, "trials": int, **_figure("value"), "verdict": str, "deal": int,
+        "rotation": int,
+    },
     "tournament": {"strategy": str, "field": str, **_RESULT, "fair": float, "verdict": str},
     "ladder": {"weaker": str, "stronger": str, "alone": str, **_RESULT, "fair": float},
     "cycles": {"first": str, "second": str, "third": str},
@@ -69,10 +86,13 @@ _OWN_COLUMNS: dict[str, dict[str, type]] = {
     "partners": {"strategy": str, "partner": str, **_figure("cost"), "verdict": str},
     "matchups": {"role": str, "other": str, **_RESULT, "verdict": str},
     "roles": {
-        "role": str, "rank": int, **_RESULT, "fair": float, "strength": float, "strength_low": float,
-        "strength_high": float, "verdict": str, "dominant": bool,
+        "role": str, "rank": int, **_RESULT, "fair": float, **_further("strength"), "verdict": str, "dominant": bool,
     },
     "circles": {"circle": int, "role": str, "beats": str},
+    "metagame": {"role": str, **_figure("share"), "verdict": str},
+    "deck_cards": {"deck": str, "card": str, "copies": int, **_figure("value"), "verdict": str},
+    "deck_search": {"start": str, "replaces": str, **_RESULT, "fair": float, "verdict": str},
+    "best_deck": {"card": str, "copies": int, "before": int},
     "assumptions": {**_COMPARISON, "rule": str, "reading": str, "impact": float, "same_games": bool, "rank": int},
     "challenge": {
         "strategy": str, **_figure("gain"), "win_rate": float, "score": float, "fair": float, "verdict": str,

@@ -1,5 +1,6 @@
 """Plays the other readings of every assumed rule, and ranks the rules by how much they move the results."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from experiments.planning.config import AnyLineup, Share
@@ -56,10 +57,10 @@ class Assumptions:
         if not self.readings:
             self.notes.append("The assumptions study has nothing to play: no assumed rule has another reading.")
 
-    def run(self, runner: Runner) -> Outcome:
+    def run(self, runner: Runner) -> Iterator[Outcome]:
         plan, lineup, tables, rows = self.plan, self.lineup, Tables(), []
         if not self.readings:
-            return Outcome(tables)
+            return
         of_deck, jobs = {plan.game.deck_rule(kind) for kind in plan.baseline.copies}, [plan.job(plan.baseline, lineup)]
         jobs += [replace(plan.job(setup, lineup), is_light=rule in of_deck) for rule, _, setup in self.readings]
         runner.play(jobs, "Assumptions")
@@ -80,4 +81,4 @@ class Assumptions:
         ranks = {rule: 1 + sum(other > own for other in impacts.values()) for rule, own in impacts.items()}
         for row in sorted(rows, key=lambda row: ranks[row["rule"]]):
             tables.add("assumptions", lineup=lineup.label, rank=ranks[row["rule"]], **row)
-        return Outcome(tables)
+        yield Outcome(tables)

@@ -20,20 +20,21 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, MOST_UNFINISHED, Row, Tables
 from experiments.studies.protocol import Outcome
 from simulator.contract.decks import COPIES
-from simulator.contract.effects.syntax import NOTHING
 from simulator.contract.settings import CARD
 from simulator.contract.setup import Setup
+from simulator.drivers.swaps import Swaps
 from simulator.engine.seating import Ban, KindBan, MoveBan
 from simulator.engine.tally import STAGES
 from simulator.files.documents import Shape
 from simulator.files.errors import PakliError
 from simulator.files.names import unused
+from simulator.script.probes.markets import market_of
 
 # The study's games are divided by these for its dearer parts.
 SWAP_SHARE, BAN_SHARE, DECK_SHARE = 8, 5, 10
 SWAPS_PER_GAME = 2
 DOMINANT_VALUE, DOMINANT_LEAD = 0.03, 1.5
-DEAD_PLAYED, DEAD_WASTED = 0.05, 0.5
+DEAD_PLAYED, DEAD_WASTED, ALWAYS_PLAYED = 0.05, 0.5, 0.9
 
 
 class CardsOptions(Shape):
@@ -65,17 +66,27 @@ def _scaled(setup: Setup, kind: str, factor: int) -> dict[str, int]:
     return {rule: factor * setup.values[rule]} if (rule := setup.game.deck_rule(kind)) else {}
 
 
-def _with_effects(setup: Setup) -> set[str]:
-    return {card.kind for card in setup.cards if any(card.traits[x] != NOTHING for x in setup.game.effects)}
-
-
 def _looks_dead(usage: Row) -> bool:
     if usage["measure"] == "played_per_draw":
         return bool(usage["high"] < DEAD_PLAYED)
     return bool(usage["measure"] == "no_effect" and usage["low"] > DEAD_WASTED)
 
 
+def _dominant(values: list[Row], span: float) -> Iterator[Row]:
+    for row in values:
+        rivals = max((other["high"] for other in values if other is not row), default=math.inf)
+        if row["verdict"] == "helps" and row["low"] >= max(DOMINANT_VALUE * span, DOMINANT_LEAD * rivals):
+            yield row
+
+
+def _add_flag(tables: Tables, lineup: Lineup, cell: Cell, row: Row, flag: str, basis: str) -> None:
+    columns = {key: row[key] for key in ("card", "value", "low", "high")}
+    tables.add("card_flags", BASELINE, lineup.label, cell.games, **columns, flag=flag, basis=basis)
+
+
 class Cards:
+    PARTS = ("usage", "swapped", "banned", "decks")
+
     def __init__(self, plan: Plan, options: CardsOptions) -> None:
         self.plan = plan
         self.notes: list[str] = []
@@ -101,35 +112,45 @@ class Cards:
     def _share(self, lineup: Lineup, divisor: int) -> Lineup:
         return replace(lineup, games=math.ceil(self.lineup.games / divisor))
 
-    def run(self, runner: Runner) -> Outcome:
-        tables = Tables()
-        if self.kinds:
-            self._measure_cards(runner, tables)
-        elif self.bans:
-            self._banned(runner, tables)
-        return Outcome(tables)
+    def run(self, runner: Runner) -> Iterator[Outcome]:
+        parts = {"usage": self._in_use, "swapped": self._swapped, "banned": self._banned, "decks": self._deck_changes}
+        is_possible = {"banned": bool(self.bans), "swapped": self.can_swap and bool(self.kinds)}
+        for part in self.plan.parts("cards", self.PARTS):
+            if is_possible.get(part, bool(self.kinds)):
+                parts[part](runner, tables := Tables())
+                yield Outcome(tables)
 
-    def _measure_cards(self, runner: Runner, tables: Tables) -> None:
-        plan, setup = self.plan, self.plan.baseline
-        job = replace(plan.job(setup, self.lineup), usage=True)
-        runner.play([job], "Cards in use")
-        cell = runner.cell(job)
-        rows = dealt_rows(cell, "dealt")
+    def _watched(self, runner: Runner) -> Cell:
+        runner.play([job := replace(self.plan.job(self.plan.baseline, self.lineup), usage=True)], "Cards in use")
+        return runner.cell(job)
+
+    def _in_use(self, runner: Runner, tables: Tables) -> None:
+        plan, cell = self.plan, self._watched(runner)
         if self.lineup.label not in [lineup.label for lineup in plan.lineups]:
-            self._add(tables, self.lineup, cell, rows)
+            self._add(tables, self.lineup, cell, dealt_rows(cell, "dealt"))
         if plan.game.has_rounds:
             self._add(tables, self.lineup, cell, dealt_rows(cell, "dealt_round"))
-        if self.can_swap:
-            self._swapped(runner, tables, cell)
-        self._banned(runner, tables)
         self._played(tables, cell)
         strong = self._strongest(runner)
-        idle = {row["card"] for row in self._usage(strong[1] if strong else cell) if _looks_dead(row)}
-        idle -= {kind for kind in _with_effects(setup) if not cell.plays(kind).value}  # which act by themselves
+        idle = {(row["card"], row["measure"]) for row in self._usage(strong[1] if strong else cell) if _looks_dead(row)}
+        if unplayed := {(kind, measure) for kind, measure in idle if measure == "played_per_draw"}:
+            chosen = self._ever_a_choice(runner)
+            idle -= {(kind, measure) for kind, measure in unplayed if kind not in chosen}
         self._use_and_flags(tables, self.lineup, cell, idle)
         if strong and strong[0].trainings:
             self._use_and_flags(tables, *strong, idle)
-        self._deck_changes(runner, tables)
+
+    def _ever_a_choice(self, runner: Runner) -> set[str]:
+        """The kinds that a player can choose to play. The others do their work by themselves, if they have any.
+
+        Where purchases are counted among the plays, there is no telling.
+        """
+        plan = self.plan
+        if market_of(plan.baseline) & plan.game.facts.plays_card:
+            return set()
+        lineup = Lineup.of(plan.catalogue["random"], games=self._share(self.lineup, DECK_SHARE).games)
+        cell = runner.cell(plan.job(plan.baseline, lineup))
+        return {kind for kind in self.kinds if cell.plays(kind).value}
 
     def _strongest(self, runner: Runner) -> tuple[Lineup, Cell] | None:
         """The run's strongest table and how it uses the cards, if that is stronger than the study's."""
@@ -148,9 +169,9 @@ class Cards:
     def _numbered(self) -> list[tuple[int, str]]:
         return [(number, kind) for number, kind in enumerate(self.plan.baseline.copies) if kind in self.kinds]
 
-    def _swapped(self, runner: Runner, tables: Tables, usual: Cell) -> None:
-        job = self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
-        job = replace(job, swap_rate=SWAPS_PER_GAME / max(usual["turns"][0] / usual.games, SWAPS_PER_GAME))
+    def _swapped(self, runner: Runner, tables: Tables) -> None:
+        usual, job = self._watched(runner), self.plan.job(self.plan.baseline, self._share(self.lineup, SWAP_SHARE))
+        job = replace(job, probe=Swaps(SWAPS_PER_GAME / max(float(usual["turns"][0]) / usual.games, SWAPS_PER_GAME)))
         runner.play([job], "Swapping cards")
         cell = runner.cell(job)
         parts = {"all": slice(None)} | {
@@ -159,7 +180,9 @@ class Cards:
         for stage, part in parts.items():
             gain, swaps = cell["swap_gain"][:, part].sum(1), cell["swaps"][:, part].sum(1)
             values = {k: usual.gain(ratio(gain[:, n], swaps[:, n]), swaps[0, n], cell) for n, k in self._numbered()}
-            self._add(tables, self.lineup, cell, value_rows(cell, "swapped", values, stage))
+            self._add(tables, self.lineup, cell, rows := value_rows(cell, "swapped", values, stage))
+            for row in _dominant(rows, usual.span) if stage == "all" else ():
+                _add_flag(tables, self.lineup, cell, row, "dominant", "swapped")
 
     def _banned(self, runner: Runner, tables: Tables) -> None:
         plan, free = self.plan, self.lineup.strategies[0]
@@ -195,33 +218,18 @@ class Cards:
                 if not math.isnan(estimate.value):
                     yield {"card": kind, "measure": measure, **figures(estimate)}
 
-    def _use_and_flags(self, tables: Tables, lineup: Lineup, cell: Cell, idle: set[str]) -> None:
-        """Only a card that is `idle` at the strongest table can be dead."""
-
-        def flag(row: Row, name: str, basis: str) -> None:
-            columns = {key: row[key] for key in ("card", "value", "low", "high")}
-            tables.add(
-                "card_flags", BASELINE, lineup.label, row.get("games", cell.games), **columns, flag=name, basis=basis
-            )
-
-        dealt = dealt_rows(cell, "dealt")
-        swapped = [
-            row
-            for row in tables["cards"]
-            if (row["method"], row["stage"], row["lineup"]) == ("swapped", "all", lineup.label)
-        ]
-        for values in (dealt, swapped):
-            for row in values:
-                rivals = max((other["high"] for other in values if other is not row), default=math.inf)
-                if row["verdict"] == "helps" and row["low"] >= max(DOMINANT_VALUE * cell.span, DOMINANT_LEAD * rivals):
-                    flag(row, "dominant", row["method"])
-        for row in dealt:
-            if row["verdict"] == "hurts":
-                flag(row, "worse than average", "dealt")
-        for row in self._usage(cell):
+    def _use_and_flags(self, tables: Tables, lineup: Lineup, cell: Cell, idle: set[tuple[str, str]]) -> None:
+        """Only a card that is `idle` by some measure at the strongest table can be dead."""
+        dealt, usage = dealt_rows(cell, "dealt"), list(self._usage(cell))
+        flags = [(row, "dominant", "dealt") for row in _dominant(dealt, cell.span)]
+        flags += [(row, "worse than average", "dealt") for row in dealt if row["verdict"] == "hurts"]
+        always = {row["card"] for row in usage if row["measure"] == "played_per_draw" and row["high"] > ALWAYS_PLAYED}
+        for row in usage:
             tables.add("usage", BASELINE, lineup.label, cell.games, **row)
-            if _looks_dead(row) and row["card"] in idle:
-                flag(row, "dead", row["measure"])
+            if _looks_dead(row) and (row["card"], row["measure"]) in idle:
+                flags.append((row, "often wasted" if row["card"] in always else "dead", row["measure"]))
+        for flag in flags:
+            _add_flag(tables, lineup, cell, *flag)
 
     def _deck_job(self, setup: Setup, lineup: Lineup) -> Job:
         return replace(self.plan.job(setup, lineup), is_light=setup is not self.plan.baseline)

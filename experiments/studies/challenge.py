@@ -15,6 +15,7 @@ from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.cards import move_labels
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.player_tests import match_jobs, match_result
+from simulator.drivers.habits import Habits
 from simulator.engine.tally import named_moves
 from simulator.files.documents import Shape
 from simulator.files.names import unused
@@ -49,12 +50,12 @@ class Challenge:
         if not self.matches:
             self.notes.append("The challenge study has nothing to play: it needs a line-up of one strategy.")
 
-    def run(self, runner: Runner) -> Outcome:
+    def run(self, runner: Runner) -> Iterator[Outcome]:
         plan, tables = self.plan, Tables()
         jobs = {label: match_jobs(plan, plan.baseline, *match) for label, match in self.matches.items()}
         watched = {
             label: [
-                replace(job, deals=job.deals[: math.ceil(len(job.deals) / HABIT_SHARE)], habits=True) for job in own
+                replace(job, deals=job.deals[: math.ceil(len(job.deals) / HABIT_SHARE)], probe=Habits()) for job in own
             ]
             for label, own in jobs.items()
             if all(job.compiled for job in own)
@@ -71,7 +72,7 @@ class Challenge:
             cells = [runner.cell(job) for job in own]
             for row in self._habits(cells):
                 tables.add("habits", BASELINE, label, cells[0].games, **row)
-        return Outcome(tables)
+        yield Outcome(tables)
 
     def _habits(self, cells: list[Cell]) -> Iterator[Row]:
         """The challenger's and the table's uses of a choice per side and game, and the mean turn on which they come."""

@@ -1,6 +1,6 @@
-"""What a study is. It changes nothing that it is given: all that it finds, it returns."""
+"""What a study is. It changes nothing that it is given: all that it finds, it yields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -32,4 +32,6 @@ class Study(Protocol):
     def notes(self) -> Sequence[str]:
         """What it will have to leave out, to be said before play."""
 
-    def run(self, runner: Runner) -> Outcome: ...
+    def run(self, runner: Runner) -> Iterator[Outcome]:
+        """One for each part as it is finished, so that a stopped run has those. A class lists any that can be chosen
+        singly as `PARTS`."""

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 
 from pydantic import Field
 
@@ -57,12 +58,12 @@ class Tournament:
         pair = [one] if sides == 1 else sorted((one, field)) if sides == 2 else (one, field)  # a duel serves both
         return plan.job(plan.baseline, Lineup.of(*(self.strategies[name] for name in pair), games=games))
 
-    def run(self, runner: Runner) -> Outcome:
+    def run(self, runner: Runner) -> Iterator[Outcome]:
         tables = Tables()
         (self._against_game if self.plan.baseline.sides.against_game else self._against_rivals)(runner, tables)
         if self.plan.baseline.sides.scale > 1:
             self._partners(runner, tables)
-        return Outcome(tables)
+        yield Outcome(tables)
 
     def _against_game(self, runner: Runner, tables: Tables) -> None:
         """Each strategy is a whole table, on the same deals."""

@@ -1,7 +1,7 @@
 """Fits a strategy file's parameters to a field and a set of rules with CMA-ES, and checks the gain on fresh deals."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -93,7 +93,7 @@ class Training:
         better = [asked[n].params for n in np.argsort(rates, kind="stable")[size // 2 :]]
         return {name: float(f"{np.mean([params[name] for params in better]):.3g}") for name in space}
 
-    def run(self, runner: Runner) -> Outcome:
+    def run(self, runner: Runner) -> Iterator[Outcome]:
         plan, parameters, tables = self.plan, self._search(runner), Tables()
         players = {"before": self._player({}), "after": self._player(parameters)}
         has_expert = "expert" in plan.catalogue.names and not plan.baseline.sides.against_game
@@ -119,4 +119,4 @@ class Training:
         rivals = "the game" if plan.baseline.sides.against_game else ",".join(s.name for s in self.field)
         about = f"{self.start.name}, trained against {rivals}."
         trained = self.file.with_parameters(parameters).model_copy(update={"about": about})
-        return Outcome(tables, files={"trained.toml": trained.to_toml()})
+        yield Outcome(tables, files={"trained.toml": trained.to_toml()})

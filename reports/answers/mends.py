@@ -19,6 +19,7 @@ def again(run: Run, command: str, *flags: str) -> str:
     config = run.manifest.config
     fewer = ["--games", "100k"] if config["games"] > ENOUGH_GAMES and not config.get("precision") else []
     studies = ["--no-studies"] if config.get("studies") and "--study" not in flags else []
+    studies = ["--study", "market.values"] if studies and run.rows("market") else studies
     return command_line("pakli", command, _folder(run), *flags, *fewer, *studies)
 
 
@@ -60,7 +61,7 @@ def mend_for(run: Run, metric: str) -> str:
     """A known mend, or else a search for one. Written players do that if they can, as training is slow."""
     if row := undoing(run, metric):
         return with_variant(run, row.variant)
-    if run.mend == metric or all(rule.rule == "players" for rule in run.manifest.game.rules):
+    if run.mend == metric or not (run.manifest.game.price or {x.rule for x in run.manifest.game.rules} - {"players"}):
         return ""
     quick = [x for x in run.manifest.lineups if x.skill > RANDOM_SKILL and not x.trainings]
     lineup = ["--lineup", max(quick, key=lambda x: x.skill).label] if quick and run.manifest.lineups[1:] else []

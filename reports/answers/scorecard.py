@@ -1,9 +1,12 @@
 """Every variant by the sides of a game, the best first, under the game as it is."""
 
+import math
+
 from experiments.stored.manifest import Subject
-from experiments.stored.tables import BASELINE
+from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
 from reports.answers.aspects import Aspect, aspects_of
 from reports.answers.verdicts import BREAKS, Verdict, verdicts_of
+from reports.markets.prices import as_figure, measured, told
 from reports.naming import changes_of, described, explained
 from reports.parts import Column, Point, Row, Scorecard, ScorecardCell
 from reports.run import Run, samples
@@ -14,8 +17,11 @@ MOST_RECALLED = 3  # settings whose present values the baseline's row gives
 
 def _strongest(run: Run, variant: str) -> str:
     rows = run.rows("cards", variant=variant, lineup=run.leading.label, method="dealt")
-    top = max(rows, key=lambda row: abs(row.value), default=None)
-    return {"helps": f"({top.card} card)", "hurts": f"({top.card} card, harmful)"}.get(top.verdict, "") if top else ""
+    rows += [as_figure(row, "edge") for row in measured(run, variant) if not math.isnan(row.edge)]
+    if not (top := max(rows, key=lambda row: abs(row.value), default=None)):
+        return ""
+    notes = {verdict: f"({top.card}, {told(run, verdict)})" for verdict in (UNDERPRICED, OVERPRICED)}
+    return (notes | {"helps": f"({top.card} card)", "hurts": f"({top.card} card, harmful)"}).get(top.verdict, "")
 
 
 def _cell(run: Run, aspect: Aspect, verdict: Verdict | None) -> ScorecardCell:

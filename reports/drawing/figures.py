@@ -15,7 +15,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from reports.drawing.markup import Scale, across, tint
+from reports.drawing.markup import Scale, across, spread, tint
 from reports.parts import Chart, Point
 from reports.words import capital, tick
 
@@ -92,6 +92,23 @@ def _plot(axes: Any, chart: Chart) -> float:
     return 3
 
 
+def _scatter(axes: Any, chart: Chart) -> float:
+    x, _, placed = spread(chart)
+    for series, (colour, marker) in zip(
+        chart.series, [("#999999", "o"), *STYLES][bool(chart.series[0]) :], strict=False
+    ):
+        points, places, heights = zip(*(own for own in placed if own[0].series == series), strict=True)
+        errors = np.array([(own.value - own.low, own.high - own.value) for own in points]).T.clip(0)
+        axes.errorbar(places, [own.value for own in points], errors, color=colour, marker=marker, ms=4, linestyle="")
+        for point, at, height in zip(points if series else (), places, heights, strict=False):
+            side = "right" if x.share(at) > 0.6 else "left"
+            axes.text(at, height, f"  {_wrap(point.label, 24, 1)}  ", color=colour, size=8, ha=side, va="center")
+    axes.plot(*zip(*chart.line, strict=True), **_DASHED)
+    _scale(axes.xaxis, "number", chart.other_axis)
+    _scale(axes.yaxis, chart.unit, chart.axis)
+    return 3.6
+
+
 def _heat(axes: Any, chart: Chart) -> float:
     rows, columns = chart.series, chart.columns
     depths = np.full((len(rows), len(columns)), np.nan)
@@ -107,7 +124,7 @@ def _heat(axes: Any, chart: Chart) -> float:
 
 
 def draw(chart: Chart, title: str, source: str) -> bytes:
-    notes = [chart.sample, *(["Lines are 95% intervals"] if chart.form in ("bars", "lines") else [])]
+    notes = [chart.sample, *(["Lines are 95% intervals"] if chart.form in ("bars", "lines", "scatter") else [])]
     notes += [f"{'Green' if chart.band else 'Dashed'}: {chart.key}"] if chart.key else []
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # whatever a user's matplotlibrc or notebook has set
@@ -115,9 +132,9 @@ def draw(chart: Chart, title: str, source: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas = Figure(layout="constrained", dpi=DPI)
         axes, has_key = canvas.subplots(), chart.form != "heat" and len(chart.series) > 1
-        height = {"bars": _dots, "heat": _heat}.get(chart.form, _plot)(axes, chart)
+        height = {"bars": _dots, "heat": _heat, "scatter": _scatter}.get(chart.form, _plot)(axes, chart)
         if has_key:
-            names = [_wrap(name, 18, 2) for name in chart.series]
+            names = [_wrap(name or "others", 18, 2) for name in chart.series]
             axes.legend(axes.containers, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=8)
         canvas.suptitle(_wrap(capital(title), 54, 4), x=0.015, ha="left", size=12, weight="bold")
         footer = f"{_wrap('. '.join(notes) + '.', 88, 2)}\n{_wrap(source, 88, 1)}"

@@ -12,6 +12,7 @@ import jinja2
 from reports.parts import MARKS, Chart, Point
 from reports.words import tick
 
+NAME_WIDTH, NAME_HEIGHT = 0.45, 0.06  # about, as shares of a scatter
 LEAST_SHARE = 0.05  # that a scale spans, so that mere noise never fills a bar
 
 
@@ -52,6 +53,23 @@ def across(chart: Chart) -> tuple[Scale, float]:
     return Scale(places[0] - step / 2, places[-1] + step / 2), step
 
 
+def spread(chart: Chart) -> tuple[Scale, Scale, list[tuple[Point, float, float]]]:
+    """A scatter's two scales, and for each point its place across and the height of its name.
+
+    Points at one place stand a little apart, and a name moves up until it is clear of the others.
+    """
+    places = sorted({point.across for point in chart.points})
+    step = min(after - before for before, after in itertools.pairwise(places))
+    x, y = Scale(places[0] - step / 2, places[-1] + step / 2), Scale.of(chart.points, chart.unit, 0)
+    placed: list[tuple[Point, float, float]] = []
+    for point in sorted(chart.points, key=lambda point: point.value):
+        alike = [own for own in chart.points if own.across == point.across]
+        at, height = point.across + 0.5 * step * ((alike.index(point) + 0.5) / len(alike) - 0.5), point.value
+        near = [up for own, other, up in placed if own.series and abs(x.share(other) - x.share(at)) < NAME_WIDTH]
+        placed.append((point, at, max([height, *(up + NAME_HEIGHT * (y.high - y.low) for up in near)])))
+    return x, y, placed
+
+
 def tint(chart: Chart, point: Point) -> float:
     """A square's depth of colour, from -1 to 1."""
     values = [own.value for own in chart.points]
@@ -69,4 +87,4 @@ TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined,
     trim_blocks=True, lstrip_blocks=True,
 )  # fmt: skip
-TEMPLATES.globals |= {"Scale": Scale, "across": across, "tint": tint, "tick": tick, "MARKS": MARKS}
+TEMPLATES.globals |= {"Scale": Scale, "across": across, "spread": spread, "tint": tint, "tick": tick, "MARKS": MARKS}

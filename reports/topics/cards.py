@@ -1,11 +1,13 @@
 """What each card is worth, how it is used, and what changing the deck does."""
 
+import math
 from statistics import NormalDist
 from typing import Any
 
 from experiments.stored.manifest import Subject, Symptom
-from experiments.stored.tables import BASELINE
+from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
 from reports.answers.mends import without_card
+from reports.markets.prices import as_figure, measured, told
 from reports.parts import (
     CARDS,
     Chart,
@@ -66,11 +68,11 @@ def _worth(run: Run, method: str) -> Finding:
     dominant = [row.card for row in _watched(run, "card_flags", flag="dominant")[:1] if row.basis == method]
     best = [row for row in rows if row.verdict == "helps"][:1]
     worst = [row for row in rows if row.verdict == "hurts"][-1:]
-    if not (told := best + worst):
+    if not (ends := best + worst):
         return Finding(f"{METHODS[method].format('a card')} makes no clear difference", chart)
-    text, *notes = (f"{METHODS[method].format(run.card(row.card))} {stake.does(row)}" for row in told)
-    notes, top = [f"{note}." for note in notes], told[0]
-    for row in told:
+    text, *notes = (f"{METHODS[method].format(run.card(row.card))} {stake.does(row)}" for row in ends)
+    notes, top = [f"{note}." for note in notes], ends[0]
+    for row in ends:
         levels = run.rows("cards", variant=BASELINE, method=method, card=row.card)
         notes += with_skill(run, f"the effect of {row.card}", levels, stake.gain_unit)
     if top.card in dominant:
@@ -85,9 +87,10 @@ def _dead(run: Run, row: Any) -> Finding:
     axis, how = "Plays for each one drawn", f"only {short(row, 'rate')} of those drawn are played"
     if row.basis == "no_effect":
         axis, how = "Plays that do nothing", f"{short(row, 'rate')} of its plays do nothing"
+    state = "nearly dead" if row.flag == "dead" else row.flag
     has_learned = any(lineup.trainings for lineup in run.manifest.lineups)
     return Finding(
-        f"The card {run.card(row.card)} is nearly dead in {row.lineup} play: {how}",
+        f"The card {run.card(row.card)} is {state} in {row.lineup} play: {how}",
         Chart("cards-dead", points, "rate", axis, sample(row)),
         45,
         notes=[] if has_learned else ["A stronger player may find a use for it: try --lineup learned."],
@@ -109,6 +112,8 @@ def _stages(run: Run) -> list[Finding]:
 
 def _health(run: Run) -> Finding | None:
     """By the method that values the most kinds, since few of a deck-builder's cards are ever dealt."""
+    if measured(run):  # the market has a picture of its own
+        return None
     kinds = {kind for kind, copies in run.manifest.game.copies.items() if copies}
     if values := {method: rows for method in METHODS if (rows := _values(run, method))}:
         valued = {method: len(kinds & {row.card for row in rows}) for method, rows in values.items()}
@@ -129,7 +134,14 @@ def _health(run: Run) -> Finding | None:
 def table(run: Run) -> Scorecard | None:
     """Each kind of card in the deck, and any option that can be banned, the best first."""
     game, stake, gain = run.manifest.game, run.stake, run.stake.gain_axis.lower()
-    found = [(Column(x.format("it"), gain, stake.gain_unit, True), _values(run, name)) for name, x in METHODS.items()]
+    market, price = measured(run), {row.card: f"{game.price} {row.price:g}" for row in measured(run) if game.price}
+    judged = [row for row in market if not math.isnan(row.edge)]
+    found = [
+        (Column("Over the usual at its price", gain, stake.gain_unit, True), [as_figure(x, "edge") for x in judged]),
+        (Column("Taking it", gain, stake.gain_unit, True), market),
+        (Column("Taken", "of its offers", "rate"), [as_figure(row, "taken") for row in market]),
+    ]
+    found += [(Column(x.format("it"), gain, stake.gain_unit, True), _values(run, name)) for name, x in METHODS.items()]
     found += [
         (Column("In round 1", "extra round wins in 100", "points", True), _values(run, "dealt_round")),
         (Column(capital(game.played), "times a game", "number"), _plays(run)),
@@ -140,10 +152,12 @@ def table(run: Run) -> Scorecard | None:
     by_card = [{getattr(row, "card", None) or run.kind(row.metric): row for row in rows} for _, rows in found]
     flags = [(row.card, row.flag) for row in _watched(run, "card_flags") if row.flag in ("dominant", "dead")]
     flags += [(row.name, "never in play") for row in run.rows("symptoms", symptom=Symptom.NO_CARD)]
+    flags += [(row.card, told(run, row.verdict)) for row in market if row.verdict in (UNDERPRICED, OVERPRICED)]
     kinds, rows = [kind for kind, copies in game.copies.items() if copies], []
     for card in dict.fromkeys([*next(iter(by_card), ()), *kinds, *(card for own in by_card for card in own)]):
         cells = [ScorecardCell(Point.of("", own[card])) if card in own else ScorecardCell() for own in by_card]
-        notes = [game.kinds.get(card), count(game.copies[card], "card") if card in kinds else "a choice"]
+        copies = count(game.copies[card], "card") if card in kinds else "a choice" * (not market)
+        notes = [game.kinds.get(card), copies, price.get(card)]
         tag = ", ".join(dict.fromkeys(flag for name, flag in flags if name == card))
         rows.append(Row(card, cells, tag, ", ".join(note for note in notes if note and note != card)))
     note = " ".join(f"{column.title}: {sample(own[0])}." for column, own in found)
@@ -155,7 +169,8 @@ def section(run: Run) -> Section | None:
         return None
     result = Section("more-cards", "More on the cards", health=None if run.grave(BASELINE) else _health(run))
     result.findings += [_worth(run, method) for method in METHODS if _values(run, method)]
-    result.findings += [_dead(run, row) for row in _watched(run, "card_flags", flag="dead")[:1] if not run.no_results]
+    idle = [row for flag in ("dead", "often wasted") for row in _watched(run, "card_flags", flag=flag)]
+    result.findings += [_dead(run, row) for row in idle[:1] if not run.no_results]
     result.findings += _stages(run)
     if not _values(run, "dealt"):
         why = "Nobody won a game" if run.no_results else "The opening hands did not vary enough"

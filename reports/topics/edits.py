@@ -4,6 +4,7 @@ from typing import Any
 
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE
+from reports.markets.prices import measured, told
 from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample
@@ -19,9 +20,17 @@ def _by_kind(run: Run, table: str, subject: Subject, variant: str) -> dict[str, 
     return {run.kind(row.metric): row for row in rows if run.subject(row.metric) == subject}
 
 
+def _subject(run: Run, variant: str) -> Subject:
+    """Cards are shown by their worth in the market, unless the variant changes only some that are not in it."""
+    changed, dealt = run.manifest.changed_kinds.get(variant, ()), _by_kind(run, "metrics", Subject.CARD_VALUE, variant)
+    in_market = _by_kind(run, "metrics", Subject.CARD_WORTH, variant)
+    is_dealt = changed and all(kind in dealt and kind not in in_market for kind in changed)
+    return Subject.CARD_WORTH if in_market and not is_dealt else Subject.CARD_VALUE
+
+
 def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str, list[str]]:
     """What became of a kind, and any further sentences on it."""
-    if not (row := _by_kind(run, "comparisons", Subject.CARD_VALUE, variant).get(kind)):
+    if not (row := _by_kind(run, "comparisons", _subject(run, variant), variant).get(kind)):
         if kind in worth:
             return f"the new card {kind} {run.stake.does(worth[kind])}", []
         is_kept = kind in _by_kind(run, "metrics", Subject.CARD_PLAYS, variant)
@@ -33,12 +42,16 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
         old, new = before_and_after(plays)
         notes.append(f"It is {run.manifest.game.played} {new} times a game, where it was {old}.")
     stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
-    return movement(row) if moved(row) else f"{row.label} {stays}", notes
+    verdicts = [told(run, x.verdict) for x in measured(run, variant) if x.card == kind and x.verdict != "unclear"]
+    return movement(row) if moved(row) else f"{row.label} {stays}", [*(f"It is then {x}." for x in verdicts), *notes]
 
 
 def _finding(run: Run, variant: str, number: int) -> Finding:
-    after, before = (_by_kind(run, "metrics", Subject.CARD_VALUE, name) for name in (variant, BASELINE))
-    changed = run.manifest.changed_kinds[variant]
+    subject = _subject(run, variant)
+    after, before = (_by_kind(run, "metrics", subject, name) for name in (variant, BASELINE))
+    changed = run.manifest.changed_kinds.get(variant, [])
+    if subject == Subject.CARD_WORTH:  # its cards need not be kinds of their own
+        changed = [kind for kind in changed if kind in after | before]
 
     def interest(kind: str) -> tuple[bool, float]:
         new, old = (own[kind].value if kind in own else 0 for own in (after, before))
@@ -48,7 +61,8 @@ def _finding(run: Run, variant: str, number: int) -> Finding:
     sides = ((BEFORE, before), ("changed", after))
     points = [Point.of(run.card(x), own[x], series=series) for x in kinds for series, own in sides if x in own]
     games = sample(next(iter(after.values())))
-    chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, "from being dealt it")
+    of = "from being dealt it" if subject == Subject.CARD_VALUE else "over the usual at its price"
+    chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, of)
     (text, notes), weight = _fate(run, variant, kinds[0], after), 220 if run.compares else 40
     text = f"{run.quoted(variant)}: {text}"
     return Finding(text, chart, weight if number <= MOST_TOLD else 0, notes=notes, about=CARDS)
@@ -58,10 +72,11 @@ def section(run: Run) -> Section | None:
     rows, changed = [row for row in run.rows("comparisons") if run.kind(row.metric)], run.manifest.changed_kinds
     if not rows:
         return None
-    names = [name for name, kinds in changed.items() if kinds and _by_kind(run, "metrics", Subject.CARD_VALUE, name)]
+    names = [name for name in run.manifest.variants if name != BASELINE and (changed.get(name) or measured(run, name))]
+    names = [name for name in names if _by_kind(run, "metrics", _subject(run, name), name)]
     findings = [_finding(run, name, number) for number, name in enumerate(names[:MOST_DRAWN], 1)]
     own = [row for row in rows if run.kind(row.metric) in changed.get(row.variant, ())]
-    for metric in list(dict.fromkeys(x.metric for x in own if run.subject(x.metric) == Subject.CARD_VALUE))[:2]:
+    for metric in list(dict.fromkeys(x.metric for x in own if run.subject(x.metric) != Subject.CARD_PLAYS))[:2]:
         findings += sweep_chart(run, metric)
     rows.sort(key=lambda row: run.kind(row.metric) not in changed.get(row.variant, ()))
     table = change_table(run, "Every card's value and plays", rows)

@@ -13,6 +13,7 @@ from reports.parts import BEFORE, Chart, Finding, Point, Section, Table
 from reports.printing import change_tables
 from reports.results.symptoms import what_is_wrong
 from reports.run import Run, samples
+from reports.topics.challenge import beaten
 from reports.topics.variants import change_table
 from reports.words import capital, count, figure, in_units, listed, tick
 
@@ -56,7 +57,8 @@ def _worst(rows: list[Any], metrics: list[str]) -> Any:
 def _subject(run: Run, metrics: list[str], row: Any) -> str:
     if len(metrics) == 1:
         return str(row.label)
-    return "each card's value" if run.subject(row.metric) == Subject.CARD_VALUE else "each card's number of plays"
+    of_cards = {Subject.CARD_VALUE: "each card's value", Subject.CARD_WORTH: "each card's worth for its price"}
+    return of_cards.get(run.subject(row.metric) or Subject.CARD_PLAYS, "each card's number of plays")
 
 
 def _goal_chart(run: Run, metrics: list[str], rows: list[Any], worst: Any) -> Chart | None:
@@ -136,6 +138,13 @@ def _proposal(run: Run, before: list[Any], after: list[Any]) -> Finding:
         text = f"No rules that were tried meet every goal. The closest: {changes}"
     elif not best.changes:
         text = "The rules already meet every goal"
+    if failed := beaten(run):
+        text = f"Not confirmed, as the learned bots have not mastered the closest rules: {changes}"
+        rival = next(iter(failed.values()))
+        told = f"{capital(rival.rival or 'their challenger')} {run.stake.gets(rival)} against them."
+        notes = [f"{told} Raise effort under [strategies.learned]."]
+    elif not any(lineup.trainings for lineup in run.manifest.lineups):
+        notes.append("No players have learnt these rules, and those who do may fare otherwise.")
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml: {best.rules}."
     return Finding(
         text, weight=300, notes=notes, evidence=evidence, alarm=not best.all_met or bool(run.grave(best.rules))
@@ -159,8 +168,8 @@ def section(run: Run) -> Section | None:
     ]
     if any(lineup.trainings for lineup in run.manifest.lineups):
         result.paragraphs.append(
-            "The search borrowed players trained under the unchanged rules, where the seats and cards allowed it. For"
-            " the figures here, they were trained afresh under each rule set."
+            "The search made do with written players, or ones who had learnt other rules. For the figures here, players"
+            " practised each rule set. Where they missed a goal, the search went on from there."
         )
     if changes := change_tables(run):
         result.paragraphs.append(f"{CHANGES} has the changes as a page for the table, with any cards to cut out.")

@@ -1,6 +1,7 @@
 """A deck as data: the game's cards, changed by name, and new ones made from a model."""
 
 import itertools
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -134,8 +135,8 @@ class CardPool:
         return Card(name, kind_named(name), self.traits[COPIES].default, traits), self.models.get(key, key)
 
     def edit(self, edits: Mapping[tuple[str, str], Any]) -> None:
-        """`edits` are by name and trait. New cards come first, then kinds, and single cards last. An effect's amounts
-        go after the effect."""
+        """`edits` are by name and trait. New cards come first, then patterns and kinds, and single cards last. An
+        effect's amounts go after the effect."""
         likes = {name: like for (name, trait), like in edits.items() if trait == LIKE and LIKE not in self.traits}
         for name, (card, model) in {name: self.invented(name, like) for name, like in likes.items()}.items():
             self.cards[fold(name)], self.models[fold(name)] = card, model
@@ -146,7 +147,7 @@ class CardPool:
         for key in (fold(name) for name, own in values.items() if COPIES in own):
             if key in self.spare:
                 self.cards.setdefault(key, self.spare[key])
-        for name in sorted(values, key=lambda name: not self.of_kind(name)):
+        for name in sorted(values, key=lambda name: (not self.is_pattern(name), not self.of_kind(name))):
             for key in self.named(name):
                 for trait in sorted(values[name], key=lambda trait: trait not in self.traits):
                     with within(f"card.{name}.{trait}"):
@@ -170,8 +171,16 @@ class CardPool:
         language, effect, verb = amount
         return language.amount(self.cards[key].traits[effect], verb)
 
+    def is_pattern(self, name: str) -> bool:
+        return "*" in name and not self.knows(name)
+
     def named(self, name: str) -> list[str]:
-        """The card of that name, or else those of the kind."""
+        """The card of that name, or else those of the kind, or those whose names fit where * is any text."""
+        if self.is_pattern(name):
+            pattern = re.compile(".*".join(map(re.escape, re.split(r"\*+", fold(name)))))
+            if keys := list(filter(pattern.fullmatch, self.keys)):
+                return keys
+            raise PakliError(f"no card's name fits '{name}', where * stands for any text.")
         if fold(name) in self.cards:
             return [fold(name)]
         if keys := self.of_kind(name):

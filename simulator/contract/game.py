@@ -203,6 +203,7 @@ class Game:
     standing_unit: str = "points"
     seconds_per_turn: float = 6.0
     traits: Sequence[Rule | str] = ()
+    price_trait: str = ""
     uninherited: Sequence[str] = ()
     spare_cards: Sequence[Card] = ()
     table: Mapping[str, Any] = field(default_factory=dict)
@@ -237,6 +238,7 @@ class Game:
         folder = self.program.folder if self.program else Path()
         settle(self, decks={name: read_list(name, own, folder, self._count) for name, own in self.decks.items()})
         settle(self, uninherited=[find(name, self.trait, "trait") for name in as_list(self.uninherited)])
+        self._settle_price()
         if not callable(self.cards):
             self._take_cards_from(folder / self.cards)
         settle(self, **{verb: kernel(getattr(self, verb)) for verb in VERBS if inspect.isfunction(getattr(self, verb))})
@@ -263,6 +265,13 @@ class Game:
         if "unfinished" in self.endings:
             raise PakliError("every game has the ending 'unfinished': leave it out of endings.")
         _ = self.state_type, self.rules_type  # a bad field is reported here, at the line that declares the game
+
+    def _settle_price(self) -> None:
+        numbers = [name for name, trait in self.trait.items() if trait.low is not None and not trait.parse]
+        usual = match("cost", numbers) or match("price", numbers) or ""
+        settle(
+            self, price_trait=find(self.price_trait, numbers, "number in price_trait") if self.price_trait else usual
+        )
 
     def _settle_outcomes(self) -> None:
         if self.best_score is not None:

@@ -189,6 +189,13 @@ class Setup:
         """The cards that have any copies, by their key."""
         return {key: card for key, card in zip(self.edited.keys, self.cards, strict=True) if self.in_box(card)}
 
+    @functools.cached_property
+    def card_labels(self) -> list[str]:
+        """What tables call each card: a name that finds it again, spelt as its kind if it is a kind of its own."""
+        kinds = Counter(card.kind for card in self.cards)
+        named = zip(self.edited.keys, self.cards, strict=True)
+        return [x.kind if kinds[x.kind] == 1 and fold(x.kind) == key else self.edited.name_of(key) for key, x in named]
+
     @property
     def changes_cards(self) -> bool:
         """Whether it has a sheet, or sets a card's trait."""

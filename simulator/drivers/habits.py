@@ -1,5 +1,6 @@
 """Games played move by move, to count how often and when two teams use each kind of card and each named move."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -44,17 +45,20 @@ def _entry(engine: Engine) -> Compiled:
     return engine.compile(habits, (*common_arguments(engine), *arguments))
 
 
-def play_habits(setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
+@dataclass(frozen=True)
+class Habits:
     """The two are the line-up's first team and the rest. Turns count from the start of the round, if any."""
-    game, engine = setup.game, engine_for(setup.game)
-    items = np.full((len(game.decisions), game.capacity.width), -1, np.int64)
-    choices: list[Ban] = [*map(KindBan, setup.copies), *(MoveBan(*move) for move in named_moves(game))]
-    for number, item in enumerate(choices):
-        for decision in range(len(game.decisions)):
-            items[decision, item.moves(setup, decision)] = number
-    states, traces = np.zeros(1, game.state_type), np.zeros(1, trace_type(game))
-    tally, call = Tally.for_kernels(game, trainings=seating.trainings), _entry(engine).call
-    job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop)
-    with explaining(setup, seating, states, traces):
-        call(states, traces, setup.record, seating.records, tally.blocks, items, job)
-    return seating.add_applied(tally.trimmed(setup))
+
+    def play(self, setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
+        game, engine = setup.game, engine_for(setup.game)
+        items = np.full((len(game.decisions), game.capacity.width), -1, np.int64)
+        choices: list[Ban] = [*map(KindBan, setup.copies), *(MoveBan(*move) for move in named_moves(game))]
+        for number, item in enumerate(choices):
+            for decision in range(len(game.decisions)):
+                items[decision, item.moves(setup, decision)] = number
+        states, traces = np.zeros(1, game.state_type), np.zeros(1, trace_type(game))
+        tally, call = Tally.for_kernels(game, trainings=seating.trainings), _entry(engine).call
+        job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop)
+        with explaining(setup, seating, states, traces):
+            call(states, traces, setup.record, seating.records, tally.blocks, items, job)
+        return seating.add_applied(tally.trimmed(setup))

@@ -1,5 +1,6 @@
 """Paired futures: at random turns, swap a card of the mover's for one from the draw pile, and see how it then fares."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,18 @@ from simulator.contract.records import Rules, State
 from simulator.contract.setup import Setup
 from simulator.contract.streams import Stream, begin, below, chance, mix, spare_stream
 from simulator.drivers.play import common_arguments
+from simulator.drivers.steering import explaining_futures
 from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, Engine, engine_for
-from simulator.engine.narration import explaining
 from simulator.engine.seating import Seating
 from simulator.engine.tally import BLOCKS, STAGES, Tally
-from simulator.files.errors import PakliError
 from simulator.jit.compiling import Compiled, kernel
 from simulator.jit.machine import copy
 from simulator.jit.masks import bits, only, when
 from simulator.jit.signatures import array_of, float64, int64, tuple_of
 
 _REAL, _FUTURE = 0, 1
-_AFTER_SWAP = "The cards study had swapped a card of a hand. If the game relies on that hand, mend it in swapped()."
+AFTER_SWAP = "A study had swapped a card of a hand. If the game relies on that hand, mend it in swapped()."
 
 
 @kernel
@@ -35,7 +35,7 @@ def _nothing_to_mend(state: State, rules: Rules, seat: int) -> None:
     pass
 
 
-def _swapping(engine: Engine) -> tuple[Any, Any, Any]:
+def swapping(engine: Engine) -> tuple[Any, Any, Any]:
     """Kernels for the move that all futures begin with, the card that leaves the hand or -1, and the swap itself."""
     swapped, call_play_on = engine.model.swapped or _nothing_to_mend, engine.call_play_on
 
@@ -78,7 +78,7 @@ def _swapping(engine: Engine) -> tuple[Any, Any, Any]:
 def _entry(engine: Engine) -> Compiled:
     model, call_start, call_play_on, stages = engine.model, engine.call_start, engine.call_play_on, len(STAGES)
     progress, facts, payoff, copy_state = model.progress or _no_progress, model.facts, engine.referee.payoff, model.copy
-    first_move, leaving_card, swap = _swapping(engine)
+    first_move, leaving_card, swap = swapping(engine)
 
     def swaps(states: Any, traces: Any, records: Any, seatings: Any, blocks: Any, job: Any) -> int:
         start, play_on, seed, first, stop, rate, in_hand = job
@@ -119,14 +119,17 @@ def _entry(engine: Engine) -> Compiled:
     return engine.compile(swaps, (*common_arguments(engine), array_of(model.block), job))
 
 
-def play_swaps(setup: Setup, seating: Seating, seed: int, deals: range, rate: float) -> Tally:
+@dataclass(frozen=True)
+class Swaps:
     """Each turn is a moment for swaps with the chance `rate`, whatever comes later in its game."""
-    engine, tally = engine_for(setup.game), Tally.for_kernels(setup.game, trainings=seating.trainings)
-    states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
-    call, job = _entry(engine).call, (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, rate)
-    try:
-        with explaining(setup, seating, states, traces) as in_hand:
+
+    rate: float
+
+    def play(self, setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
+        engine, tally = engine_for(setup.game), Tally.for_kernels(setup.game, trainings=seating.trainings)
+        states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
+        call = _entry(engine).call
+        job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, self.rate)
+        with explaining_futures(setup, seating, states, traces, AFTER_SWAP) as in_hand:
             call(states, traces, setup.record, seating.records, tally.blocks, (*job, in_hand))
-    except PakliError as error:
-        raise (PakliError(f"{error}\n{_AFTER_SWAP}") if in_hand[0] == _FUTURE else error) from error.__cause__
-    return seating.add_applied(tally.trimmed(setup))
+        return seating.add_applied(tally.trimmed(setup))

@@ -1,7 +1,7 @@
 """What is kept of the games played: whole numbers that merge in any order."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -90,6 +90,8 @@ class Tally:
     `scores[bin, seat, won]` counts the final standings, in the bins of `bins.py`.
 
     `applied[strategy, n]` says whether entry n of a user's strategy file ever applied.
+
+    `probed` has a probe's own sums, mostly by block, item and field.
     """
 
     blocks: np.ndarray
@@ -97,6 +99,7 @@ class Tally:
     examples: np.ndarray
     scores: np.ndarray
     applied: np.ndarray
+    probed: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0), np.int64))
 
     @classmethod
     def empty(cls, setup: Setup) -> "Tally":
@@ -145,10 +148,12 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         blocks = (self.matrix + other.matrix).view(self.blocks.dtype).reshape(BLOCKS)
-        if np.abs(blocks.view(np.int64)).max() > 2**62:
+        probed = np.add(*_pad(self.probed, other.probed))
+        if max(np.abs(sums).max(initial=0) for sums in (blocks.view(np.int64), probed)) > 2**62:
             raise PakliError("the scores are too large to add up over so many games. Count them in a larger unit.")
         lengths, examples = np.add(*_pad(self.lengths, other.lengths)), np.maximum(*_pad(self.examples, other.examples))
-        return Tally(blocks, lengths, examples, np.add(*_pad(self.scores, other.scores)), self.applied | other.applied)
+        scores = np.add(*_pad(self.scores, other.scores))
+        return Tally(blocks, lengths, examples, scores, self.applied | other.applied, probed)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and all(map(np.array_equal, vars(self).values(), vars(other).values()))

@@ -21,7 +21,7 @@ from simulator.script.pieces import Card, Player, PlayingCard, Zone
 GAME, PLAYER, CARD, ZONE = "game", "player", "card", "zone"
 FOR_THE_GAME = (
     "title", "players", "sides", "best_score", "roles", "rare", "endings", "events", "standing_unit",
-    "seconds_per_turn",
+    "seconds_per_turn", "price_trait",
 )  # fmt: skip
 _DECLARED = (*FOR_THE_GAME, "cards")
 MAX_ZONES, MAX_VARIABLES = 16, 64  # of one class

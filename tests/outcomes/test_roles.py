@@ -8,7 +8,7 @@ import pytest
 
 import pakli
 from experiments.planning.casts import covers, different, schedule
-from experiments.studies.matchups import circles
+from experiments.studies.decks.matchups import circles
 from tests.outcomes.exact import CIRCLE, holds
 from tests.support import row, run, write
 

@@ -37,7 +37,7 @@ def test_logs_from_the_simulator_are_seldom_called_a_mismatch(game, simulated, l
             games[n * logged : (n + 1) * logged].replace(0, None).to_csv("games.csv", index=False)
             config = {"game": game, "games": simulated, "lineups": "random", "playtests": "games.csv"}
             plan = Request("run", config, seed=100 + n * (simulated < 1000)).plan(WHOLE_CONFIG)
-            rows = playtests.Playtests(plan).run(runner).tables["playtests"]
+            rows = next(playtests.Playtests(plan).run(runner)).tables["playtests"]
             alarms += any(own["verdict"] != "agrees" for own in rows)
             missed += [not own["low"] <= own["observed"] <= own["high"] for own in rows if own["metric"] == "turns"]
     assert alarms <= 26 and 5 <= sum(missed) <= 27

@@ -19,10 +19,12 @@ from experiments.statistics.symptoms import ENOUGH_TO_MISS, absent, came_up, gra
 from experiments.stored.folder import CHECKS
 from experiments.stored.manifest import Subject, Symptom
 from experiments.stored.tables import BASELINE, Row, Tables
+from experiments.studies.markets.trials import with_offers
 from experiments.studies.protocol import Outcome
 from experiments.studies.standard.absences import still_absent
 from experiments.studies.standard.player_tests import add_player_tests
 from experiments.studies.standard.skill import SkillStudy
+from simulator.contract.setup import Setup
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
@@ -65,9 +67,13 @@ class Balance:
         self._stops: list[str] = []
         self._seen: set[tuple[Symptom, str]] = set()
 
+    def _job(self, setup: Setup, lineup: Lineup) -> Job:
+        job = self.plan.job(setup, lineup)
+        return with_offers(self.plan, job, lineup) if "market" in self.plan.studies else job
+
     def run(self, runner: Runner) -> Outcome:
         plan = self.plan
-        whole = {(x.label, name): plan.job(setup, x) for x in plan.lineups for name, setup in plan.variants.items()}
+        whole = {(x.label, name): self._job(setup, x) for x in plan.lineups for name, setup in plan.variants.items()}
         if plan.config.precision is None:
             self.stages = {key: [job] for key, job in whole.items()}
             runner.play(list(whole.values()))
@@ -141,7 +147,7 @@ class Balance:
         """Made one cell at a time. Its file holds each cell's checksums by block, by which a replay is verified."""
         plan, tables = self.plan, Tables()
         checks: dict[str, dict[str, list[int]]] = {}
-        comparisons: list[Row] = []
+        comparisons, of_cards = list[Row](), dict[str, Metric]()
         others = [name for name in plan.variants if name != BASELINE]
         families = Counter(
             _family(lineup, x) for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
@@ -159,7 +165,8 @@ class Balance:
                 metrics = plan.metrics_of(setup, [lineup])
                 checksums = (cell.tally.blocks["checksum"] % 2**24).tolist()
                 checks.setdefault(lineup.label, {})[name] = [cell.deals, *checksums]
-                for table, row in standard_rows(cell, metrics | plan.card_metrics(setup)):
+                of_cards |= (own := plan.card_metrics(setup))
+                for table, row in standard_rows(cell, metrics | own):
                     tables.add(table, **place, **row)
                 for row in grave_symptoms(cell, pinned=lineup.mixed and not lineup.rotate):
                     tables.add("symptoms", **place, **row)
@@ -175,4 +182,5 @@ class Balance:
                         tables.add("pairing", **place, **row)
         for row in with_agreement(comparisons):
             tables.add("comparisons", **row)
-        return Outcome(tables, self._stops, {CHECKS: json.dumps(checks, separators=(",", ":"))} if checks else {})
+        files = {CHECKS: json.dumps(checks, separators=(",", ":"))} if checks else {}
+        return Outcome(tables, self._stops, files, list(of_cards.values()))

@@ -183,7 +183,7 @@ class Playtests:
         for cast, own in groups.items():
             yield from _measures(own, runner.cell(jobs[cast]) if cast else usual, cast)
 
-    def run(self, runner: Runner) -> Outcome:
+    def run(self, runner: Runner) -> Iterator[Outcome]:
         tables = Tables()
         for lineup in self.plan.lineups:
             cells = self._cells(runner, lineup)
@@ -193,4 +193,4 @@ class Playtests:
                 tables.add("playtests", name, lineup.label, cells[name].games, **measure.row(cells[name], len(found)))
             if pace := _pace(self.played, cells):
                 tables.add("pace", next(iter(cells)), lineup.label, min(x.games for x in cells.values()), **pace)
-        return Outcome(tables, self._doubts)
+        yield Outcome(tables, self._doubts)

@@ -1,6 +1,7 @@
 """What a tuning's proposal does besides meeting its goals."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.planning.variants import label_of
@@ -9,16 +10,16 @@ from experiments.statistics.comparing import compare, with_agreement
 from experiments.statistics.rows import standard_rows
 from experiments.statistics.symptoms import grave_symptoms
 from experiments.stored.tables import BASELINE, Row, Tables
-from experiments.studies.tuning.goals import cells_for
+from experiments.studies.tuning.goals import Goal, cells_for
 from experiments.studies.tuning.space import Changes
 
-KEPT = ("metrics", "sides", "cards", "leaders")
+KEPT = ("metrics", "sides", "cards", "leaders", "market")
 
 
-def effects_of(plan: Plan, runner: Runner, changes: Changes, share: float) -> Tables:
+def effects_of(plan: Plan, runner: Runner, goals: Sequence[Goal], changes: Changes, share: float) -> Tables:
     """The proposal as a variant that is named by its changes, on the deals that confirmed it."""
     tables, label, comparisons = Tables(), label_of(changes), list[Row]()
-    jobs = {name: cells_for(plan, own, share, FRESH_DEALS) for name, own in ((BASELINE, {}), (label, changes))}
+    jobs = {name: cells_for(plan, goals, own, share, FRESH_DEALS) for name, own in ((BASELINE, {}), (label, changes))}
     setups = {BASELINE: plan.baseline, label: plan.baseline.changed(changes)}
     compared = {lineup.label: plan.compared_metrics(setups[label], lineup) for lineup in plan.lineups}
     families = Counter(metric.is_extra for metrics in compared.values() for metric in metrics)

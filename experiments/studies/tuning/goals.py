@@ -9,15 +9,19 @@ from experiments.planning.config import Range
 from experiments.planning.jobs import Job
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
+from experiments.statistics.cells import Cell
 from experiments.statistics.intervals import ALPHA
-from experiments.statistics.metrics import NUMBER, Metric, card_metrics
+from experiments.statistics.metrics import NUMBER, Metric, card_metrics, market_metrics
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import MOST_UNFINISHED, UNFINISHED_METRIC
+from experiments.studies.markets.trials import with_offers
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError, within
 from simulator.files.names import find
+from simulator.script.probes.markets import market_of
 
-EVERY_KIND = {"value_*": Subject.CARD_VALUE, "plays_*": Subject.CARD_PLAYS}
+EVERY_KIND = {"value_*": (Subject.CARD_VALUE, Subject.CARD_WORTH), "plays_*": (Subject.CARD_PLAYS,)}
+EVERY_KIND |= {"worth_*": (Subject.CARD_WORTH,)}
 Cells = dict[tuple[str, str], list[Job]]
 
 
@@ -51,7 +55,9 @@ def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) 
     """A goal for one kind of card, or one role, goes before one for all."""
     goals: dict[str, Goal] = {}
     metrics = plan.metrics | card_metrics(plan.game, dict.fromkeys(kind for deck in decks for kind in deck.copies))
-    groups = EVERY_KIND | ({f"{plan.game.role_word}_*": Subject.ROLE} if plan.baseline.tells_roles_apart else {})
+    if plan.game.script:
+        metrics |= market_metrics(plan.game, dict.fromkeys(card for deck in decks for card in deck.card_labels))
+    groups = EVERY_KIND | ({f"{plan.game.role_word}_*": (Subject.ROLE,)} if plan.baseline.tells_roles_apart else {})
     if not ranges:
         raise PakliError("it is empty. Name a metric and its range, such as seat_gap = { max = 0.02 }.")
     for key, given in ranges.items():
@@ -60,7 +66,7 @@ def read_goals(plan: Plan, ranges: Mapping[str, Range], decks: Sequence[Setup]) 
             if name in metrics:
                 goals[name] = _goal(metrics[name], given, every=False)
                 continue
-            for metric in (metric for metric in metrics.values() if metric.subject == groups[name]):
+            for metric in (metric for metric in metrics.values() if metric.subject in groups[name]):
                 goals.setdefault(metric.name, _goal(metric, given, every=True))
     own = goals.get(UNFINISHED_METRIC, Goal(metrics[UNFINISHED_METRIC], -math.inf, MOST_UNFINISHED))
     goals[UNFINISHED_METRIC] = replace(own, most=min(own.most, MOST_UNFINISHED))
@@ -88,11 +94,37 @@ class Reading:
         return math.isnan(self.value) or self.strict[1] < self.goal.least or self.strict[0] > self.goal.most
 
 
-def cells_for(plan: Plan, changes: Mapping[str, Any], share: float, first_deal: int) -> dict[tuple[str, str], Job]:
+def misses(goals: Sequence[Goal], readings: Sequence[Reading], by_value: bool = False) -> tuple[float, ...]:
+    """Each goal's worst shortfall."""
+    own = [(x.goal, x.goal.beyond(x.value, x.value) if by_value else x.shortfall) for x in readings]
+    return tuple(max((miss for other, miss in own if other is goal), default=0.0) for goal in goals)
+
+
+def are_about_a_market(plan: Plan, goals: Sequence[Goal]) -> bool:
+    subjects = {goal.metric.subject for goal in goals} & {Subject.CARD_WORTH, Subject.CARD_SWING}
+    return bool(subjects and market_of(plan.baseline))
+
+
+def cells_for(
+    plan: Plan, goals: Sequence[Goal], changes: Mapping[str, Any], share: float, first_deal: int
+) -> dict[tuple[str, str], Job]:
     """A rule set's jobs. Raises PakliError if it is impossible under some variant."""
     setups = {name: plan.baseline.changed({**changes, **own}) for name, own in plan.changes.items()}
     lineups = [replace(lineup, games=math.ceil(lineup.games * share)) for lineup in plan.lineups]
-    return {(name, x.label): plan.job(setup, x, first_deal) for name, setup in setups.items() for x in lineups}
+    jobs = {(name, x): plan.job(setup, x, first_deal) for name, setup in setups.items() for x in lineups}
+    has_trials = are_about_a_market(plan, goals)
+    return {(name, x.label): with_offers(plan, job, x) if has_trials else job for (name, x), job in jobs.items()}
+
+
+def _applies(goal: Goal, cell: Cell, known: Mapping[str, Metric]) -> bool:
+    """A card that is never dealt has no value as such, and one that is not on offer no worth."""
+    metric = goal.metric
+    if metric.subject == Subject.CARD_WORTH:
+        return not math.isnan(metric.of(cell).value)
+    if not cell.copies.get(metric.kind):
+        return not metric.kind and metric.name in known
+    is_dealt = cell["dealt"][0, :, list(cell.copies).index(metric.kind)].any()
+    return bool(is_dealt or not goal.every or metric.subject != Subject.CARD_VALUE)
 
 
 def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: float = ALPHA) -> list[Reading]:
@@ -107,8 +139,7 @@ def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: 
     }
     for goal in goals:
         for (variant, label), cell in played.items():
-            known = metrics[variant, label]
-            if cell.copies.get(goal.metric.kind) if goal.metric.kind else goal.metric.name in known:
+            if _applies(goal, cell, metrics[variant, label]):
                 estimate = goal.metric.of(cell)
                 found = estimate.value, estimate.interval(), estimate.interval(alpha)
                 readings.append(
@@ -116,4 +147,6 @@ def measure(plan: Plan, runner: Runner, goals: list[Goal], cells: Cells, alpha: 
                 )
         if not goal.every and (not readings or readings[-1].goal is not goal):
             readings.append(Reading(variant, label, cell.games, goal, *nothing))
+    if not any(x.goal.metric.kind for x in readings) and (of_cards := [x for x in goals if x.metric.kind]):
+        readings.append(Reading(variant, label, cell.games, of_cards[0], *nothing))
     return readings

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from pydantic import Field
+
 from simulator.contract.rules import Rule
-from simulator.contract.settings import SHEET, SHEET_RULE, card_key, setting
+from simulator.contract.settings import CARD, SHEET, SHEET_RULE, card_key, setting
 from simulator.contract.setup import Setup
 from simulator.files.documents import Shape, Whole, validate
 from simulator.files.errors import PakliError, within
@@ -22,9 +24,13 @@ class Span(Shape):
     step: Whole = 1
 
 
+class Reach(Shape):
+    by: Whole = Field(ge=1, le=1000)
+
+
 def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        if isinstance(value, Mapping) and value and not {"min", "max", "step"} & set(map(fold, value)):
+        if isinstance(value, Mapping) and value and not {"min", "max", "step", "by"} & set(map(fold, value)):
             yield from _entries(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
@@ -34,8 +40,13 @@ def _are_numbers(values: Iterable[Any]) -> bool:
     return all(type(value) is int for value in values)
 
 
-def _values(rule: Rule, given: Any) -> list[Any]:
-    if isinstance(given, Mapping):
+def _values(rule: Rule, given: Any, now: Any) -> list[Any]:
+    if isinstance(given, Mapping) and "by" in map(fold, given):
+        reach = validate(Reach, given).by
+        if rule.low is None or type(now) is not int:
+            raise PakliError("by is for something that now has one number. List the values to try.")
+        given = [value for value in range(now - reach, now + reach + 1) if rule.low <= value <= (rule.high or 0)]
+    elif isinstance(given, Mapping):
         span = validate(Span, given)
         if rule.low is None:
             raise PakliError(f"this rule is no number. List the values to try, from: {rule.range}.")
@@ -48,6 +59,17 @@ def _values(rule: Rule, given: Any) -> list[Any]:
     return sorted(read) if rule.low is not None else read
 
 
+def _spelt_out(baseline: Setup, name: str) -> list[str]:
+    """A pattern stands for each card that is in play, or in a deck list for any. For an amount, it must have some."""
+    deck, (pattern, trait) = baseline.edited, card_key(baseline.game, name) or ("", "")
+    if not deck.is_pattern(pattern):
+        return []
+    keys = [key for key in deck.named(pattern) if key in baseline.in_deck or trait in deck.counts]
+    if not (keys := [key for key in keys if trait in deck.traits or deck.value(key, trait)]):
+        raise PakliError("no card in play has that. Name the cards one by one.")
+    return [f"{CARD}{key}.{trait}" for key in keys]
+
+
 class Space:
     """`baseline` has each searched value as it stands. For a kind whose cards differ in it, that is None.
 
@@ -56,16 +78,25 @@ class Space:
 
     def __init__(self, baseline: Setup, search: Mapping[str, Any]) -> None:
         self.baseline, self.values, self.decks = dict[str, Any](), dict[str, list[Any]](), [baseline]
+        of_patterns: dict[str, list[Any]] = {}
         for key, given in _entries(search):
             name, rule = setting(baseline.game, key)
             with within(name):
+                for own in (many := _spelt_out(baseline, name)):  # each may also stay as it is
+                    now = baseline.current(own)
+                    of_patterns[own] = _values(rule, [now, *_values(rule, given, now)], now)
+                if many:
+                    continue
                 if name in self.values:
                     raise PakliError("it is searched twice. Give one list of values, or one range.")
-                self.baseline[name], self.values[name] = baseline.current(name), _values(rule, given)
+                self.baseline[name] = baseline.current(name)
+                self.values[name] = _values(rule, given, self.baseline[name])
                 if rule is SHEET_RULE:
                     self.decks += [baseline.changed({name: sheet}) for sheet in self.values[name]]
                 elif name not in baseline.values and self.baseline[name] is None and None not in self.values[name]:
                     self.values[name].insert(0, None)  # or else they could not stay as they are
+        for name in [name for name in of_patterns if name not in self.values]:
+            self.baseline[name], self.values[name] = baseline.current(name), of_patterns[name]
         self.overridden = [
             name for name, own in self.values.items() if any(baseline.overrides({name: x}) for x in (own[0], own[-1]))
         ]
@@ -79,7 +110,9 @@ class Space:
 
     def _moves(self, baseline: Setup, other: str, name: str) -> bool:
         """Whether a card's trait has to be set even to stay as it is, once another key changes."""
-        values = self.values[other]
+        values, cards = self.values[other], [card_key(baseline.game, key) for key in (other, name)]
+        if all(cards) and not set.intersection(*(set(baseline.edited.named(x[0])) for x in cards if x)):
+            return False
         for value in values if other == SHEET else (values[0], values[-1]):
             with suppress(PakliError):
                 moved = baseline.changed({other: value})
@@ -98,6 +131,15 @@ class Space:
         return {
             name: value for name, value in rules.items() if name in changed or changed & self._moved_by.get(name, set())
         }
+
+    def nearest(self, rules: Mapping[str, Any]) -> Changes:
+        """The rule set of the space that is most like these, which may have other values or settings."""
+        found = {}
+        for name, values in self.values.items():
+            want = rules.get(name, self.baseline[name])
+            off = [abs(x - want) if _are_numbers([x, want]) else x != want for x in values]
+            found[name] = values[off.index(min(off))]
+        return self.changes(found)
 
     def cost(self, changes: Changes) -> float:
         """The number of changes, and under 1 more for their size: a number's move as a share of its span."""
@@ -128,6 +170,16 @@ class Space:
     def neighbours(self, changes: Changes) -> list[Changes]:
         """Each rule set that differs from this one in a single rule."""
         return [self.changes(changes | {name: value}) for name, values in self.values.items() for value in values]
+
+    def steps(self, changes: Changes) -> list[Changes]:
+        """Each single change from there: a number to the next one up or down, and anything else to any other value."""
+        found = []
+        for name, values in self.values.items():
+            now = changes.get(name, self.baseline[name])
+            if _are_numbers([now, *values]):
+                values = [x for x in values if x < now][-1:] + [x for x in values if x > now][:1]
+            found += [{name: value} for value in values if value != now]
+        return found
 
     def simpler(self, changes: Changes) -> list[Changes]:
         """Each change undone, halved, or moved one step back."""

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,14 +10,18 @@ from experiments.planning.casts import covers, different
 from experiments.planning.config import Share
 from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
+from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.cells import Cell
+from experiments.statistics.decks import deck_card_rows, metagame_rows
 from experiments.statistics.intervals import ALPHA
-from experiments.stored.tables import BASELINE, Tables
+from experiments.stored.tables import BASELINE, Row, Tables
+from experiments.studies.decks.building import DeckBuilder
 from experiments.studies.protocol import Outcome
 from simulator.contract.casting import ALWAYS
 from simulator.files.documents import Shape
 from simulator.files.errors import PakliError, within
+from simulator.script.probes.decks import EarlyDraws
 
 
 class MatchupsOptions(Shape):
@@ -39,6 +44,8 @@ def circles(beats: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
 
 
 class Matchups:
+    PARTS = ("meetings", "cards", "search")
+
     def __init__(self, plan: Plan, options: MatchupsOptions) -> None:
         self.plan, self.names, players = plan, list(plan.game.roles), plan.baseline.players
         if not self.names:
@@ -58,6 +65,10 @@ class Matchups:
         baseline, word = plan.baseline, plan.game.role_word
         self._has_games = baseline.ranks_roles and baseline.casting.mirror != ALWAYS
         self._has_games &= not (baseline.sides.against_game and players >= len(self.names))
+        self._is_duel = players == len(baseline.sides) == 2
+        self._is_quick = self.strategy.compiled and not self.strategy.search
+        if plan.game.decks and not self._is_quick:
+            self.notes.append(f"The decks' cards are not studied, as {self.strategy.name} is too slow for that.")
         if baseline.casting.pinned or baseline.casting.mirror == ALWAYS:
             self.notes.append(
                 f"The matchups study is left out, as it seats the {word}s itself. Unset seat.N and mirror."
@@ -67,13 +78,59 @@ class Matchups:
                 f"The matchups study has nothing to play: every {word} is at the table. Set fewer players."
             )
 
-    def run(self, runner: Runner) -> Outcome:
-        if not self._has_games:
-            return Outcome(Tables())
+    def run(self, runner: Runner) -> Iterator[Outcome]:
+        parts = {"meetings": self._table, "cards": self._cards, "search": self._search}
+        is_possible = {"cards": bool(self.plan.game.decks), "search": bool(self.plan.game.decks) and self._is_duel}
+        for part in self.plan.parts("matchups", self.PARTS) if self._has_games else ():
+            if is_possible.get(part, True) and (part == "meetings" or self._is_quick):
+                yield parts[part](runner)
+
+    def _played(self, runner: Runner) -> Cell:
         runner.play([self.job], "Match-ups")
-        cell, tables = runner.cell(self.job), Tables()
+        return runner.cell(self.job)
+
+    def _metagame(self, cell: Cell) -> list[Row]:
+        return list(metagame_rows(cell, self.plan.config.seed)) if self._is_duel else []
+
+    def card_rows(self, runner: Runner) -> list[Row]:
+        runner.play([job := replace(self.job, probe=EarlyDraws())], "Each deck's cards")
+        return deck_card_rows(runner.cell(job), self._played(runner))
+
+    def _cards(self, runner: Runner) -> Outcome:
+        tables = Tables()
+        for row in self.card_rows(runner):
+            tables.add("deck_cards", BASELINE, self.strategy.name, **row)
+        return Outcome(tables)
+
+    def _search(self, runner: Runner) -> Outcome:
+        """It starts from the field's favourite, and takes the place of the deck that would be missed least."""
+        plan, tables, usual = self.plan, Tables(), self._played(runner)
+        if not (shares := [row["share"] for row in self._metagame(usual)]):
+            return Outcome(tables)
+        slot, *_, best = sorted(
+            range(len(shares)), key=lambda n: (shares[n], plan.game.score_sign * usual.role(n).value)
+        )
+        lineup, start = Lineup.of(self.strategy, games=usual.games), Counter(plan.baseline.lists[best])
+        builder = DeckBuilder(plan, lineup, slot, {n: share for n, share in enumerate(shares) if n != slot})
+        deck = builder.build(runner.without_checks().without_diagnostics(), start, 2 * usual.games, usual.span)
+        job, label = builder.final_job(deck, math.ceil(usual.games / 5)), label_of(builder.changes(deck))
+        runner.play([job], "Trying the new deck")
+        cell = runner.cell(job)
+        result, fair = cell.role(slot), cell.fair_role()
+        found = {"start": self.names[best], "replaces": self.names[slot], **cell.columns(result), "fair": fair.value}
+        verdict = cell.lead(result, fair).verdict(1, "weak", "unclear", "strong")
+        tables.add("deck_search", label, self.strategy.name, cell.games, **found, verdict=verdict)
+        for card in sorted(deck | start, key=lambda card: (-deck[card], card)):
+            counts = {"card": cell.card_labels[card], "copies": deck[card], "before": start[card]}
+            tables.add("best_deck", label, self.strategy.name, cell.games, **counts)
+        return Outcome(tables)
+
+    def _table(self, runner: Runner) -> Outcome:
+        cell, tables = self._played(runner), Tables()
         beats = self._meetings(cell, tables)
         self._strengths(cell, tables, beats)
+        for row in self._metagame(cell):
+            tables.add("metagame", BASELINE, self.strategy.name, cell.games, **row)
         for number, circle in enumerate(circles(beats), 1):
             for one, other in itertools.pairwise([*circle, circle[0]]):
                 columns = {"circle": number, "role": self.names[one], "beats": self.names[other]}

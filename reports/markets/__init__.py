@@ -1,0 +1,1 @@
+"""Cards that players gain: their prices, and the pairs that work together."""

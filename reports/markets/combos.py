@@ -1,0 +1,57 @@
+"""The pairs of cards that are worth more together than apart."""
+
+from typing import Any
+
+from experiments.stored.tables import COMBO
+from reports.parts import CARDS, Finding, Point, Section, Table, gain_chart
+from reports.run import Run, played_by
+from reports.words import capital, count
+
+MOST_DRAWN = 6
+METHOD = (
+    "Every pair of cards was screened, and the likeliest were tried on fresh deals: with both, with either and with "
+    "neither. The intervals allow for how many were tried. A pair that is not listed did not stand out in the screen."
+)
+
+
+def tried(run: Run) -> list[Any]:
+    """The surest first."""
+    return sorted(run.rows("combos"), key=lambda row: (row.verdict != COMBO, -row.low))
+
+
+def confirmed(run: Run) -> list[Any]:
+    return [row for row in tried(run) if row.verdict == COMBO]
+
+
+def pair(run: Run, row: Any) -> str:
+    return f"{run.card(row.card)} with {run.card(row.other)}"
+
+
+def finding(run: Run) -> Finding | None:
+    if not (rows := tried(run)[:MOST_DRAWN]):
+        return None
+    fewest, most = (pick(row.trials for row in rows) for pick in (min, max))
+    trials = f"{f'{fewest:,} to ' * (fewest < most)}{count(most, 'trial')} for each pair, {played_by(rows[0].lineup)}"
+    chart = gain_chart(run.stake, "combos", [Point.of(pair(run, x), x) for x in rows], trials, "together, over apart")
+    if not (found := confirmed(run)):
+        return Finding("No pair of cards is clearly a combo", chart)
+    top = found[0]
+    text = f"{capital(pair(run, top))} is a combo: together they gain {run.stake.gain(top)} more than apart"
+    command = f"To see it win: {run.replay(top)}" if top.deal >= 0 else ""
+    notes = [] if command else ["No player won with both in the run's own games, so they have yet to find it."]
+    return Finding(
+        text, chart, 50 + (0 if run.stake.best else 100 * top.low), notes=notes, about=CARDS, command=command
+    )
+
+
+def section(run: Run) -> Section | None:
+    if not (found := finding(run)):
+        return None
+    cells = [
+        (pair(run, x), x.how, run.stake.gain_figure(x), f"{x.trials:,}", x.verdict, run.replay(x) * (x.deal >= 0))
+        for x in tried(run)
+    ]
+    table = Table(
+        "The pairs that were tried", ["Pair", "Cards are", "Extra", "Trials", "Verdict", "A win with both"], cells
+    )
+    return Section("combos", "Pairs of cards", [found], paragraphs=[METHOD], tables=[table])
