@@ -98,7 +98,7 @@ def _contents(run: Run) -> Contents:
     ranked = [finding for finding in ranked if finding.weight >= (ASKED_FOR if is_broken else WORTH_TELLING)]
     answer, scorecard = next(iter(ranked), NOTHING), scorecard_of(run)
     opening = [picture for section in sections if answer in section.findings for picture in section.opening]
-    health = [section.health for section in sections if section.health]
+    health = [x.health for x in sections if x.health and not (x.opening and answer in x.findings)]
     if not (opening or scorecard):
         opening, health = health, []
     if scorecard:

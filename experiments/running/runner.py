@@ -81,6 +81,13 @@ def _results(
     """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
     seconds_per_deal: dict[str, float] = {}
     chunks = _chunks(remaining, executor, seconds_per_deal)
+    read: dict[str, bytes] = {}  # for the last job, since the next often has the same players
+
+    def ready(job: Job) -> Job:
+        nonlocal read
+        read = {run.name: read.get(run.name) or networks[run] for run in job.all_training_runs}
+        return job.with_networks(lambda run: read[run.name])
+
     window: dict[Future[Any], Job] = {}  # in the order in which they were submitted
     arrived: dict[Future[Any], TaskResult | PakliError] = {}
     done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
@@ -88,7 +95,7 @@ def _results(
         in_flight = len(window) - len(arrived)
         room = min(IN_FLIGHT * executor.workers - in_flight, IN_WINDOW * executor.workers - len(window))
         for job, deals in itertools.islice(chunks, max(0, room)):
-            window[future := executor.submit(Chunk(job.with_networks(networks.__getitem__), deals))] = job
+            window[future := executor.submit(Chunk(ready(job), deals))] = job
             future.add_done_callback(done.put)
         if not window:
             return
@@ -143,6 +150,12 @@ class Runner:
         """The same runner, but for games that need no intervals, and so take little room to save."""
         other = copy.copy(self)
         other.checkpoints = CheckpointStore(self.checkpoints.blobs.folder, compact=True)
+        return other
+
+    def with_passing_checkpoints(self) -> "Runner":
+        """The same runner, but for many small jobs that are quicker to play again than to save. They go with it."""
+        other = copy.copy(self)
+        other.checkpoints = CheckpointStore()
         return other
 
     def without_diagnostics(self) -> "Runner":

@@ -10,7 +10,6 @@ from scipy import optimize, special
 from experiments.statistics.cells import FEWEST_DEALT, Cell
 from experiments.statistics.intervals import ALPHA, Estimate, figures, ratio
 from experiments.stored.tables import CARRIES, DEAD_WEIGHT, UNPLAYED, Row
-from simulator.script.probes import decks
 
 RESAMPLES, NO_SHARE = 400, 1e-6
 LEAST = 0.01  # of a span: a card that is nearer than this to its deck's average does not stand out
@@ -55,15 +54,17 @@ def metagame_rows(cell: Cell, seed: int) -> Iterator[Row]:
 
 
 def deck_card_rows(cell: Cell, usual: Cell) -> list[Row]:
-    """From `EarlyDraws`: the slope of a deck's result on the copies of a card in its top half.
+    """From `Omissions`: what a deck loses when all copies of a card give way to others of its own.
 
-    Each such copy takes the place of some other card of that deck. The `usual` games give the spread of scores.
+    The `usual` games give the spread of scores.
     """
-    sums, values = cell.tally.probed.reshape(-1, len(cell.game.decks), len(cell.cards), 5), {}
-    for deck, card in np.argwhere(sums[..., decks.EARLY].sum(0) >= FEWEST_DEALT).tolist():
-        seats, early, squared, paid, together = cell.replicated(sums[:, deck, card]).T
-        if not np.isnan(slope := ratio(seats * together - early * paid, seats * squared - early**2)).any():
-            values[deck, card] = usual.gain(slope, seats[0], cell), int(seats[0])
+    sums, values = cell.tally.probed.reshape(-1, len(cell.game.decks), len(cell.cards) + 1, 2), {}
+    for deck, card in np.argwhere(sums[:, :, :-1, 0].sum(0) >= FEWEST_DEALT).tolist():
+        (seats, paid), (whole_seats, whole_paid) = (cell.replicated(sums[:, deck, n]).T for n in (card, -1))
+        values[deck, card] = (
+            usual.gain(ratio(whole_paid, whole_seats) - ratio(paid, seats), seats[0], cell),
+            int(seats[0]),
+        )
     rows, names = [], list(cell.game.decks)
     for (deck, card), (value, seats) in values.items():
         stands_out = abs(value.value) >= LEAST * usual.span

@@ -9,9 +9,10 @@ from reports.answers.mends import again
 from reports.markets import combos
 from reports.parts import BEFORE, CARDS, Chart, Finding, Point, Section, Table, both_ends, gain_chart
 from reports.run import Run, sample
-from reports.words import capital, count, figure, listed, some, tick
+from reports.words import capital, figure, listed, some, tick
 
-MOST_TOLD, MOST_NAMED, MOST_DRAWN = 2, 4, 8  # of each sort in a sentence and in the chart of prices; in other charts
+MOST_TOLD, MOST_NAMED = 2, 4  # of each sort, in a sentence and in the chart of prices
+MOST_DRAWN, IN_BRIEF = 8, 4
 METHOD = (
     "Wherever a card was on offer, some games were played on twice with the same luck: once with the card taken, and "
     "once with the player's best other choice. The difference is its value. Dear cards are meant to be better, so a "
@@ -43,12 +44,19 @@ def _flagged(run: Run) -> dict[str, list[Any]]:
     return {UNDERPRICED: [row for row in rows if row.verdict == UNDERPRICED], OVERPRICED: weak}
 
 
+def _bars(run: Run, most: int) -> Chart:
+    rows, of = measured(run), "from taking it"
+    if run.manifest.game.price and not math.isnan(rows[0].edge):
+        rows, of = [as_figure(row, "edge") for row in rows], "over the usual at its price"
+    points = [Point.of(run.card(row.card), row) for row in both_ends(rows, most)]
+    return gain_chart(run.stake, "market", points, sample(rows[0]), of)
+
+
 def _chart(run: Run) -> Chart:
     rows, of = measured(run), "from taking it"
     line = {row.price: row.usual for row in rows if not math.isnan(row.usual)}
     if not (run.manifest.game.price and len(line) > 1):
-        points = [Point.of(run.card(row.card), row) for row in both_ends(rows, MOST_DRAWN)]
-        return gain_chart(run.stake, "market", points, sample(rows[0]), of)
+        return _bars(run, MOST_DRAWN)
     named = {row.card: told(run, row.verdict) for own in _flagged(run).values() for row in own[:MOST_NAMED]}
     points = [replace(Point.of(run.card(x.card), x, series=named.get(x.card, "")), across=x.price) for x in rows]
     chart = gain_chart(run.stake, "market", sorted(points, key=lambda x: bool(x.series)), sample(rows[0]), of)
@@ -78,7 +86,7 @@ def _new_prices(run: Run) -> list[Any]:
 
 def _advice(run: Run) -> str:
     """On the cards that the sentence names."""
-    named = {row.card for own in _flagged(run).values() for row in own[:MOST_TOLD]}
+    named = {row.card for own in _flagged(run).values() for row in own[: MOST_TOLD + (len(own) == MOST_TOLD + 1)]}
     rows = [row for row in _new_prices(run) if row.card in named]
     mended = [row for row in rows if row.verdict not in (UNDERPRICED, OVERPRICED)]
     tries = [f"{run.card(x.card)} at {tick(x.price, 'number')} (now {tick(x.before, 'number')})" for x in mended]
@@ -99,11 +107,14 @@ def _proposal(run: Run) -> Finding | None:
             Point.of(label, as_figure(x, "edge"), series=y) for x, y in ((old[row.card], BEFORE), (row, "after"))
         ]
     chart = gain_chart(run.stake, "market-prices", points, sample(rows[0]), "over the usual at its price")
-    left = [f"{run.card(x.card)} is {told(run, x.verdict)}" for x in run.rows("prices") if x.verdict.endswith("priced")]
-    text = f"With {count(len(rows), 'new price')}, {some(left, MOST_TOLD) if left else 'no card is clearly mispriced'}"
+    left = [row for row in run.rows("prices") if row.verdict in (UNDERPRICED, OVERPRICED)]
+    mended = [run.card(row.card) for row in rows if row not in left]
+    text = f"New prices mend {some(mended, MOST_NAMED)}" if mended else "The new prices that were tried mend no card"
+    others = [f"{run.card(row.card)} is {told(run, row.verdict)}" for row in left]
     trained = any(x.trainings for x in run.manifest.lineups if x.label == rows[0].lineup)
     note = "The bots practised these prices first." if trained else "These bots do not adapt to a price."
-    command = f"To see what else they change: {again(run, 'compare', '--variant', rows[0].variant)}"
+    note += f" With them, {some(others, MOST_TOLD)}." if others else ""
+    command = f"To see what else the new prices change: {again(run, 'compare', '--variant', rows[0].variant)}"
     return Finding(text, chart, 48, notes=[note], about=CARDS, command=command)
 
 
@@ -140,7 +151,7 @@ def section(run: Run) -> Section | None:
         "The market",
         [answer, *filter(None, [proposal])],
         opening=[Finding("What each card is worth", chart), *([Finding(second.text, second.chart)] if second else [])],
-        health=None if run.grave(BASELINE) else Finding(text, chart),
+        health=None if run.grave(BASELINE) else Finding(text, _bars(run, IN_BRIEF)),
         paragraphs=[METHOD.format(measured(run)[0].lineup)],
         tables=[_table(run)],
     )

@@ -13,9 +13,7 @@ MIX = (
     "Players who know the match-ups settle on a mix that no one choice beats. A mean over all rivals rewards beating "
     "the bad ones, and this does not."
 )
-EARLY = (
-    "A card's value is that of a copy in the top half of the shuffled deck, in place of an average card of that deck."
-)
+VALUE = "A card's value is what its deck loses when all its copies give way to random other cards of that deck."
 
 
 def _mix(run: Run, rows: list[Any]) -> Finding:
@@ -36,7 +34,7 @@ def _mix(run: Run, rows: list[Any]) -> Finding:
 def _cards(run: Run, deck: str, number: int) -> Finding:
     rows = sorted(run.rows("deck_cards", deck=deck), key=lambda row: -row.value)
     points = [Point.of(run.card(row.card), row) for row in both_ends(rows, MOST_DRAWN)]
-    chart = gain_chart(run.stake, f"deck-cards-{number}", points, samples(rows), "from drawing it early")
+    chart = gain_chart(run.stake, f"deck-cards-{number}", points, samples(rows), "from having it in the deck")
     best = [run.card(row.card) for row in rows if row.verdict == CARRIES][:MOST_TOLD]
     worst = [run.card(row.card) for row in reversed(rows) if row.verdict == DEAD_WEIGHT][:MOST_TOLD]
     clauses = [f"{listed(best)} {'carry' if best[1:] else 'carries'} it"] if best else []
@@ -78,6 +76,6 @@ def section(run: Run) -> Section | None:
         result.findings += [_cards(run, deck, number) for number, deck in enumerate(decks[:MOST_DECKS], 1)]
         cells = [(x.deck, f"{x.copies} {run.card(x.card)}", f"{run.stake.gain_figure(x)}: {x.verdict}") for x in values]
         result.tables.append(
-            Table("Each deck's cards", ["Deck", "Card", "Value"], cells, f"{EARLY} {samples(values)}.")
+            Table("Each deck's cards", ["Deck", "Card", "Value"], cells, f"{VALUE} {samples(values)}.")
         )
     return result if result.findings else None

@@ -78,7 +78,7 @@ def _worth(run: Run, method: str) -> Finding:
     if top.card in dominant:
         text, command = f"One card dominates. {text}", without_card(run, top.card)
         return Finding(text, chart, 60, notes=notes, about=CARDS, command=command)
-    return Finding(text, chart, 44 if method == "dealt" else 0, notes=notes, about=CARDS)
+    return Finding(text, chart, 44 if method == "dealt" and not measured(run) else 0, notes=notes, about=CARDS)
 
 
 def _dead(run: Run, row: Any) -> Finding:

@@ -13,7 +13,7 @@ from simulator.contract.records import Rules
 from simulator.contract.setup import Setup
 from simulator.contract.streams import begin, below, chance, mix, pick, spare_stream
 from simulator.drivers.play import common_arguments
-from simulator.drivers.steering import STEERED, explaining_futures, offers_of, set_ban
+from simulator.drivers.steering import STEERED, counted, explaining_futures, offers_of, set_ban
 from simulator.drivers.swaps import AFTER_SWAP, swapping
 from simulator.engine.model import trace_type
 from simulator.engine.moves import ASK, NEVER, Engine, engine_for
@@ -33,13 +33,6 @@ _INTS = array_of(np.int64)
 
 def items_of(setup: Setup, market: int) -> list[str]:
     return [card.name for card in setup.cards] if market else list(setup.copies)
-
-
-def _counted(setup: Setup, seating: Seating, deals: range) -> Tally:
-    tally = Tally.for_kernels(setup.game, trainings=seating.trainings).trimmed(setup)
-    tally.blocks["deals"] = np.bincount(np.array(deals, np.int64) % BLOCKS, minlength=BLOCKS)
-    tally.blocks["games"] = tally.blocks["deals"] * seating.rotations
-    return tally
 
 
 @kept_with_first
@@ -100,7 +93,7 @@ class PairScreen:
         engine, size, tally = (
             engine_for(setup.game),
             len(items_of(setup, self.market)) + 1,
-            _counted(setup, seating, deals),
+            counted(setup, seating, deals),
         )
         states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
         tally.probed, tally.examples = np.zeros((size, size, 2), np.int64), np.zeros((size, size), np.int64)
@@ -207,7 +200,7 @@ class PairTrials:
     pairs: tuple[tuple[int, int], ...]
 
     def play(self, setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
-        engine, tally = engine_for(setup.game), _counted(setup, seating, deals)
+        engine, tally = engine_for(setup.game), counted(setup, seating, deals)
         states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
         tally.probed, pairs = np.zeros((BLOCKS, 4 * len(self.pairs), 3), np.int64), np.array(self.pairs, np.int64)
         job = (engine.start.address, engine.play_on.address, seed, deals.start, deals.stop, self.market)

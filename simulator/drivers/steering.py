@@ -13,6 +13,7 @@ from simulator.contract.setup import Setup
 from simulator.engine.moves import Engine
 from simulator.engine.narration import explaining
 from simulator.engine.seating import Seating
+from simulator.engine.tally import BLOCKS, Tally
 from simulator.files.errors import PakliError
 from simulator.jit.compiling import kernel
 from simulator.jit.masks import Mask
@@ -42,6 +43,14 @@ def offers_of(engine: Engine) -> Any:
         return legal if (market >> state.table.decision) & 1 and len(legal) > 1 else legal - legal
 
     return on_offer
+
+
+def counted(setup: Setup, seating: Seating, deals: range) -> Tally:
+    """A tally that says only that these deals were played."""
+    tally = Tally.for_kernels(setup.game, trainings=seating.trainings).trimmed(setup)
+    tally.blocks["deals"] = np.bincount(np.array(deals, np.int64) % BLOCKS, minlength=BLOCKS)
+    tally.blocks["games"] = tally.blocks["deals"] * seating.rotations
+    return tally
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.running.runner import Runner
 from simulator.contract.settings import CARD
 
-GENERATIONS, POPULATION = 10, 24
+GENERATIONS, POPULATION = 10, 16
 MUTATIONS, CLIMBS = 5, 3  # changes of one card: in a relation, and from one generation to the next
 FADING, PRIOR = 0.8, 0.015  # of an older generation's say; the usual size of one copy's effect, in spans
 SEATINGS = 101  # in which each rival comes up by its share
@@ -92,14 +92,16 @@ class DeckBuilder:
     def build(self, runner: Runner, start: Deck, games: int, span: float) -> Deck:
         """The games are played by the baseline's players, and only guide the search."""
         deck, cards, deals = start, len(self.plan.baseline.cards), -(-games // (2 * GENERATIONS * POPULATION))
-        gram, moment, runner = np.zeros((cards, cards)), np.zeros(cards), runner.with_compact_checkpoints()
+        gram, moment = np.zeros((cards, cards)), np.zeros(cards)
         for generation in range(GENERATIONS):
             decks, own = (
                 [self._relation(deck) for _ in range(POPULATION)],
                 range(generation * deals, (generation + 1) * deals),
             )
             jobs = [replace(self.job(x, own), taught_under=self.plan.baseline.given) for x in decks]
-            runner.play(jobs, f"Building a deck, step {generation + 1} of {GENERATIONS}")
+            (runner := runner.with_passing_checkpoints()).play(
+                jobs, f"Building a deck, step {generation + 1} of {GENERATIONS}"
+            )
             results = (
                 np.array([runner.cell(job).role(self.slot).value for job in jobs]) * self.plan.game.score_sign / span
             )

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from experiments.planning.casts import covers, different
 from experiments.planning.config import Share
+from experiments.planning.jobs import Job
 from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
@@ -21,7 +22,9 @@ from experiments.studies.protocol import Outcome
 from simulator.contract.casting import ALWAYS
 from simulator.files.documents import Shape
 from simulator.files.errors import PakliError, within
-from simulator.script.probes.decks import EarlyDraws
+from simulator.script.probes.decks import Omissions
+
+CARD_GAMES, SEARCH_GAMES, FINAL_SHARE = 4, 2, 5  # the study's games are multiplied by the first two, and divided
 
 
 class MatchupsOptions(Shape):
@@ -41,6 +44,13 @@ def circles(beats: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
                 break
             paths += [[*path, other] for other in beats[path[-1]] if other not in reached]
             reached.update(beats[path[-1]])
+
+
+def deck_cards(runner: Runner, usual: Job) -> list[Row]:
+    """The rows of that table, from games like those of the job."""
+    job = replace(usual, probe=Omissions(), deals=range(CARD_GAMES * len(usual.deals)))
+    runner.play([usual, job], "Each deck without each card")
+    return deck_card_rows(runner.cell(job), runner.cell(usual))
 
 
 class Matchups:
@@ -92,13 +102,9 @@ class Matchups:
     def _metagame(self, cell: Cell) -> list[Row]:
         return list(metagame_rows(cell, self.plan.config.seed)) if self._is_duel else []
 
-    def card_rows(self, runner: Runner) -> list[Row]:
-        runner.play([job := replace(self.job, probe=EarlyDraws())], "Each deck's cards")
-        return deck_card_rows(runner.cell(job), self._played(runner))
-
     def _cards(self, runner: Runner) -> Outcome:
         tables = Tables()
-        for row in self.card_rows(runner):
+        for row in deck_cards(runner, self.job):
             tables.add("deck_cards", BASELINE, self.strategy.name, **row)
         return Outcome(tables)
 
@@ -112,8 +118,10 @@ class Matchups:
         )
         lineup, start = Lineup.of(self.strategy, games=usual.games), Counter(plan.baseline.lists[best])
         builder = DeckBuilder(plan, lineup, slot, {n: share for n, share in enumerate(shares) if n != slot})
-        deck = builder.build(runner.without_checks().without_diagnostics(), start, 2 * usual.games, usual.span)
-        job, label = builder.final_job(deck, math.ceil(usual.games / 5)), label_of(builder.changes(deck))
+        deck = builder.build(
+            runner.without_checks().without_diagnostics(), start, SEARCH_GAMES * usual.games, usual.span
+        )
+        job, label = builder.final_job(deck, math.ceil(usual.games / FINAL_SHARE)), label_of(builder.changes(deck))
         runner.play([job], "Trying the new deck")
         cell = runner.cell(job)
         result, fair = cell.role(slot), cell.fair_role()

@@ -8,14 +8,13 @@ from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.running.runner import Runner
 from experiments.statistics.card_values import dealt_rows
-from experiments.statistics.decks import deck_card_rows
+from experiments.studies.decks.matchups import deck_cards
 from experiments.studies.markets.pricing import Pricing
 from experiments.studies.markets.trials import watched_lineup
 from simulator.contract.decks import COPIES
 from simulator.contract.settings import CARD
 from simulator.files.errors import PakliError
 from simulator.files.names import fold
-from simulator.script.probes.decks import EarlyDraws
 from simulator.script.probes.markets import market_of
 
 MOST_OF_A_SORT, MOST_GAMES = 3, 100_000
@@ -43,7 +42,7 @@ def _of_decks(plan: Plan, runner: Runner, lineup: Lineup) -> Iterator[Changes]:
     """The best deck's best cards cost more or give way to its worst, and the other way round in the worst deck."""
     job, names = plan.job(plan.baseline, lineup), list(plan.game.decks)
     usual = runner.cell(job)
-    rows = deck_card_rows(runner.cell(replace(job, probe=EarlyDraws())), usual)
+    rows = deck_cards(runner, job)
     ranked = sorted(plan.baseline.possible_roles, key=lambda n: plan.game.score_sign * usual.role(n).value)
     for deck, sign in ((names[ranked[-1]], 1), (names[ranked[0]], -1)):
         cards = [x["card"] for x in sorted(rows, key=lambda row: -sign * row["value"]) if x["deck"] == deck]

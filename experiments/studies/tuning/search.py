@@ -83,7 +83,7 @@ class Search:
         return sorted((trial for trial in self.trials.values() if trial.outcome != "impossible"), key=lambda t: t.order)
 
     def _glance(self, runner: Runner, candidates: Sequence[Changes], share: float) -> list[list[Reading] | None]:
-        found: list[Cells | None] = []
+        found, runner = list[Cells | None](), runner.with_passing_checkpoints()
         for changes in candidates:
             try:
                 jobs = cells_for(self.plan, self.goals, changes, share, 0)

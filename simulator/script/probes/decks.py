@@ -1,61 +1,87 @@
-"""How a seat fares by which of its deck's cards come early. The shuffle decides that, so it is an experiment."""
+"""How a deck fares without one of its cards. In each game, all copies of one give way to random others of that deck."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
-from simulator.drivers.step import BATCH, BATCH_BYTES, Batch
-from simulator.engine.referee import winners_of
+from simulator.contract.streams import begin, below, mix, spare_stream
+from simulator.drivers.play import common_arguments
+from simulator.drivers.steering import counted, explaining_futures
+from simulator.engine.model import trace_type
+from simulator.engine.moves import Engine, engine_for
 from simulator.engine.seating import Seating
 from simulator.engine.tally import BLOCKS, Tally
+from simulator.jit.compiling import Compiled
+from simulator.jit.signatures import array_of, int64, tuple_of
 from simulator.script.runtime.memory import OWN
 
-SEATS, EARLY, EARLY_SQUARED, PAID, EARLY_PAID = range(5)
+WHOLE_SHARE = 4  # one deck in so many stays as it is
+_NOTE = "A study had replaced a card of each deck by others of that deck, which check_deck may not allow."
 
 
-def _early_copies(setup: Setup, states: np.ndarray) -> np.ndarray:
-    """By game, seat and card: the copies that a seat brought, less those in the bottom half of its deck."""
-    own, rules = states["hidden"][OWN], setup.rules[OWN]
-    games, tokens = np.nonzero(np.arange(own["face"].shape[1]) < own["tokens"][:, None])
-    games, tokens = games[tokens >= len(setup.deck)], tokens[tokens >= len(setup.deck)]
-    home, zone, place, face = (own[name][games, tokens] for name in ("back", "zone", "place", "face"))
-    sizes = np.zeros((len(states), len(rules.owner)), int)
-    np.add.at(sizes, (games, home), 1)
-    is_late = (zone == home) & (rules.ordered[home] > 0) & (place < sizes[games, home] // 2)
-    early = np.zeros((len(states), setup.players, len(setup.cards)), np.int64)
-    np.add.at(early, (games, rules.owner[home], face), ~is_late)
-    return early
+@kept_with_first
+def _entry(engine: Engine) -> Compiled:
+    call_start, call_play_out, payoff = engine.call_start, engine.call_play_out, engine.referee.payoff
 
+    def omit(states: Any, traces: Any, records: Any, seatings: Any, sums: Any, decks: Any, job: Any) -> int:
+        (counts, lists, sizes, omitted), (start, play_out, seed, first, stop, in_hand) = decks, job
+        state, trace, rules, luck, in_hand[0] = states[1], traces[1], records[0], spare_stream(), 1
+        for number in range(first * len(seatings), stop * len(seatings)):
+            deal, seating = number // len(seatings), seatings[number % len(seatings)]
+            begin(luck, mix(mix(seed, 5), number), 0)
+            for deck in range(len(sizes)):
+                listed, size, card = lists[deck], sizes[deck], rules.cards + 0
+                if listed[0] != listed[size - 1] and below(luck, WHOLE_SHARE):
+                    for place in range(size):  # evenly among its different cards
+                        is_new = place == 0 or listed[place] != listed[place - 1]
+                        omitted[deck] = is_new + (omitted[deck] if place else 0)
+                        card = listed[place] if is_new and below(luck, omitted[deck]) == 0 else card
+                omitted[deck] = card
+                for face in range(rules.cards):
+                    counts[deck, face] = 0
+                for face in listed[:size]:
+                    while face == card:
+                        face = listed[below(luck, size)]
+                    counts[deck, face] += 1
+            call_start(start, state, trace, rules, seating, seed, deal)
+            call_play_out(play_out, state, trace, rules, seating)
+            for seat in range(rules.players):
+                own = sums[
+                    deal % BLOCKS, state.table.roles[seat] * (rules.cards + 1) + omitted[state.table.roles[seat]]
+                ]
+                own[0], own[1] = own[0] + 1, own[1] + payoff(state, rules, seat)
+        return 0
 
-def _payoffs(setup: Setup, states: np.ndarray) -> np.ndarray:
-    """The referee's, by game and seat."""
-    sides = setup.sides
-    if not setup.game.best_score:
-        return np.asarray(winners_of(states)[:, None] >> np.arange(setup.players) & 1)
-    scores = setup.game.score_sign * states["notes"]["scores"]
-    by_side = [scores[:, list(seats)].sum(1) * (sides.scale // len(seats)) for seats in sides.seats]
-    return np.stack(by_side, 1)[:, list(sides.of_seat)]
+    numbers = array_of(np.int64)
+    decks = tuple_of(array_of(np.int16, 2), array_of(np.int64, 2), numbers, numbers)
+    arguments = array_of(np.int64, 3), decks, tuple_of(*[int64] * 5, numbers)
+    return engine.compile(omit, (*common_arguments(engine), *arguments))
 
 
 @dataclass(frozen=True)
-class EarlyDraws:
-    """Its tally has an item for each deck and card, in that order."""
+class Omissions:
+    """Its tally has the seats and their payoffs for each deck: without each card in turn, and then whole."""
 
     def play(self, setup: Setup, seating: Seating, seed: int, deals: range) -> Tally:
-        tally = Tally.for_kernels(setup.game, trainings=seating.trainings).trimmed(setup)
-        sums = np.zeros((BLOCKS, len(setup.lists), len(setup.cards), 5), np.int64)
-        size = max(1, min(BATCH, BATCH_BYTES // setup.game.state_type.itemsize) // seating.rotations)
-        for first in range(0, max(1, len(deals)), size):
-            own = np.array(deals[first : first + size], np.int64)
-            numbers = (own[:, None] * seating.rotations + np.arange(seating.rotations)).ravel()
-            batch, blocks = Batch(setup, seed, numbers, seating), numbers // seating.rotations % BLOCKS
-            early = _early_copies(setup, batch.states)
-            batch.play_on()
-            paid = np.broadcast_to(_payoffs(setup, batch.states)[:, :, None], early.shape)
-            fields = np.stack([np.ones_like(early), early, early**2, paid, early * paid], -1)
-            np.add.at(sums, (blocks[:, None], batch.states["table"]["roles"][:, : setup.players]), fields)
-            np.add.at(tally.blocks["deals"], own % BLOCKS, 1)
-            np.add.at(tally.blocks["games"], blocks, 1)
-        tally.probed = sums.reshape(BLOCKS, -1, 5)
+        engine, tally, decks = engine_for(setup.game), counted(setup, seating, deals), len(setup.lists)
+        states, traces = np.zeros(2, setup.game.state_type), np.zeros(2, trace_type(setup.game))
+        record = np.frombuffer(bytearray(setup.record.tobytes()), setup.record.dtype)  # of its own, to write in
+        sizes = np.array([len(own) for own in setup.lists], np.int64)
+        lists = np.array([np.resize(own, sizes.max()) for own in setup.lists], np.int64)
+        counts = record[0][OWN]["deck_counts"][: decks * setup.rules[OWN].WIDTH].reshape(decks, -1)
+        tally.probed = np.zeros((BLOCKS, decks * (len(setup.cards) + 1), 2), np.int64)
+        call, job = _entry(engine).call, (engine.start.address, engine.play_out.address, seed, deals.start, deals.stop)
+        with explaining_futures(setup, seating, states, traces, _NOTE) as in_hand:
+            call(
+                states,
+                traces,
+                record,
+                seating.records,
+                tally.probed,
+                (counts, lists, sizes, 0 * sizes),
+                (*job, in_hand),
+            )
         return seating.add_applied(tally)
