@@ -75,6 +75,8 @@ def conduct(request: Request, options: RunOptions, listener: ProgressListener, r
         plan = with_learners(plan)
     elif plan.config.mend and not options.debug and (pointed := _pointed_changes(plan, options, listener)):
         plan = plan.with_variants(pointed)
+    if request.kind == "compare" and len(plan.variants) < 2:
+        raise PakliError(f"{plan.name}: mend: no rule or card stands out to be changed. Add --variant RULE=VALUE.")
     run, path = _ActiveRun(plan, request.kind, listener), Path(options.out) if options.out else None
     if options.resume and path and folder.is_empty(path):  # as after a kill while the files were still being read
         listener.say(f"Nothing was saved in {path}, so the run starts from the beginning.")

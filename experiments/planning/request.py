@@ -136,7 +136,7 @@ class Request:
             update["strategies"] = {LEARNED: {"effort": max(LEAST_EFFORT, on_top.games / FULL_TRAINING_GAMES)}}
         with within(name):
             plan = make_plan(config.model_copy(update=update), inputs, name)
-            if self.kind == "compare" and len(plan.variants) < 2:
+            if self.kind == "compare" and len(plan.variants) < 2 and not plan.config.mend:
                 raise PakliError("there is nothing to compare. Add --variant RULE=VALUE.")
         return plan
 

@@ -38,10 +38,11 @@ def measured(run: Run, variant: str = BASELINE) -> list[Any]:
 
 
 def _flagged(run: Run) -> dict[str, list[Any]]:
-    """The furthest off first. Half of a combo is not called weak, as players may merely have yet to find it."""
+    """The furthest off first, but half of a combo last. That is never weak: players may have yet to find the pair."""
     rows, paired = measured(run), {card for row in combos.confirmed(run) for card in (row.card, row.other)}
     weak = [row for row in reversed(rows) if row.verdict == OVERPRICED and row.card not in paired]
-    return {UNDERPRICED: [row for row in rows if row.verdict == UNDERPRICED], OVERPRICED: weak}
+    strong = sorted((row for row in rows if row.verdict == UNDERPRICED), key=lambda row: row.card in paired)
+    return {UNDERPRICED: strong, OVERPRICED: weak}
 
 
 def _bars(run: Run, most: int) -> Chart:

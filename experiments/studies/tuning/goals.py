@@ -111,9 +111,9 @@ def cells_for(
     """A rule set's jobs. Raises PakliError if it is impossible under some variant."""
     setups = {name: plan.baseline.changed({**changes, **own}) for name, own in plan.changes.items()}
     lineups = [replace(lineup, games=math.ceil(lineup.games * share)) for lineup in plan.lineups]
-    jobs = {(name, x): plan.job(setup, x, first_deal) for name, setup in setups.items() for x in lineups}
+    jobs = [(name, x, plan.job(setup, x, first_deal)) for name, setup in setups.items() for x in lineups]
     has_trials = are_about_a_market(plan, goals)
-    return {(name, x.label): with_offers(plan, job, x) if has_trials else job for (name, x), job in jobs.items()}
+    return {(name, x.label): with_offers(plan, job, x) if has_trials else job for name, x, job in jobs}
 
 
 def _applies(goal: Goal, cell: Cell, known: Mapping[str, Metric]) -> bool:

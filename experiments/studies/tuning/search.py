@@ -19,7 +19,7 @@ from strategies.learned.features import looks_alike
 RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end of each stage
 RACE_ALPHA = 0.01
 FINALISTS = 4
-MANY, MOST_PATHS = 12, 4  # with more settings than the first, it goes by steps
+MANY, MOST_PATHS = 9, 4  # with more settings than the first, it goes by steps
 OUTCOMES = ("promising", "undecided", "missed", "impossible")
 UNCHANGED = "no change"
 

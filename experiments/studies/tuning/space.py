@@ -181,6 +181,13 @@ class Space:
             found += [{name: value} for value in values if value != now]
         return found
 
+    def onwards(self, changes: Changes, step: Changes) -> list[Changes]:
+        """After a step from there that moves a number, the next one in that direction, if there is one."""
+        ((name, value),) = step.items()
+        if not _are_numbers([now := changes.get(name, self.baseline[name]), *self.values[name]]):
+            return []
+        return [x for x in self.steps(changes | step) if name in x and (x[name] > value) == (value > now)]
+
     def simpler(self, changes: Changes) -> list[Changes]:
         """Each change undone, halved, or moved one step back."""
         found = []

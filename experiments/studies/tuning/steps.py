@@ -11,7 +11,7 @@ from experiments.studies.tuning.goals import Reading
 from experiments.studies.tuning.space import Changes, Space
 
 SCREENS = ((1 / 32, 16), (1 / 4, 16))  # a share of the games, and the steps that are kept after it
-LONGEST = 4  # steps of a path. Their effects are taken to add up, which holds only so far
+LONGEST = 6  # steps of a path. Their effects are taken to add up, which holds only so far
 
 Measure = Callable[[Sequence[Changes], float], list[list[Reading] | None]]
 
@@ -48,6 +48,8 @@ def path_from(start: Changes, space: Space, measure: Measure) -> list[Changes]:
         step, effect = min(left, key=lambda pair: _strain(now, values + pair[1]))
         if _strain(now, values + effect) >= _strain(now, values):
             break
-        path.append(space.changes((path[-1] if path else start) | step))
+        last = path[-1] if path else start
+        path.append(space.changes(last | step))
         values, left = values + effect, [pair for pair in left if pair[0].keys() != step.keys()]
+        left += [(again, effect) for again in space.onwards(last, step)]
     return path

@@ -23,13 +23,14 @@ from experiments.studies.standard.player_tests import add_player_tests
 from experiments.studies.tuning.alterations import alterations
 from experiments.studies.tuning.effects import effects_of
 from experiments.studies.tuning.goals import Reading, are_about_a_market, cells_for, measure, misses, read_goals
-from experiments.studies.tuning.search import FINALISTS, UNCHANGED, Search, Trial
+from experiments.studies.tuning.search import UNCHANGED, Search, Trial
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Truth, Whole
 from simulator.files.errors import PakliError, within
 
 CONFIRMING_SHARE = 2
-ROUNDS = 3  # of searching and confirming, where players learn
+ROUNDS, IN_A_ROUND = 3, 2  # of searching and confirming, where players learn, and the finalists of each
+ALPHA_WITH_LEARNERS = 2 * ALPHA / (ROUNDS * IN_A_ROUND)  # only one end of an interval can pass a goal that is missed
 
 
 class TuneOptions(Shape):
@@ -123,9 +124,9 @@ class Tuning:
                     raise PakliError(
                         "every rule set that was tried is impossible. Check tune.search against the other rules."
                     )
-                alpha = ALPHA / (ROUNDS * FINALISTS // 2 if learns else len(found) + max(map(len, found)))
+                alpha = ALPHA_WITH_LEARNERS if learns else ALPHA / (len(found) + max(map(len, found)))
             new = [changes for changes in found if changes not in [own.changes for own in confirmed]]
-            for changes in new[: FINALISTS // 2 if learns else None]:
+            for changes in new[: IN_A_ROUND if learns else None]:
                 confirmed.append(self._confirm(runner, changes, alpha))
                 if learns and self._is_met(confirmed[-1]):
                     return confirmed, alpha
