@@ -118,9 +118,9 @@ class Job:
     def play(self, deals: range, rows: np.ndarray | None = None, seating: Seating | None = None) -> Tally:
         """A caller that may want to halt the games gives the seating."""
         seating = seating or self.seating()
-        if self.probe:
-            return self.probe.play(self.setup, seating, self.seed, deals)
         with nullcontext() if self.debug else telling_how_to_debug(self.setup, self.seed):
+            if self.probe:
+                return self.probe.play(self.setup, seating, self.seed, deals)
             return (play if self.compiled else play_by_steps)(self.setup, seating, self.seed, deals, rows)
 
     def players(self) -> dict[str, Agent]:

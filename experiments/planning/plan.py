@@ -129,7 +129,7 @@ class Plan:
         """Those of the kinds that all these decks hold, and of their markets' cards."""
         kinds = [kind for kind in setups[0].copies if all(setup.copies.get(kind) for setup in setups)]
         own = card_metrics(self.game, kinds)
-        if "market" in self.studies and all(map(market_of, setups)):
+        if "market" in self.studies and market_of(self.baseline):
             own |= market_metrics(self.game, sorted(set.intersection(*(set(x.card_labels) for x in setups))))
         return own
 

@@ -25,7 +25,7 @@ from strategies.learned.training.trainer import Paused, Trainer
 from strategies.plugins import plug_in_key
 
 
-@functools.lru_cache(128)
+@functools.lru_cache(20)
 def _setup(origin: GameOrigin, rules: str, sheet: Records | None) -> Setup:
     return Setup(load_game(origin), json.loads(rules), sheet and functools.partial(Sheet.of, table=sheet))
 

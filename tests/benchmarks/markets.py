@@ -89,7 +89,10 @@ def tuning():
 
 
 def main(parts=(waiting, growth, planted, tuning)):
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        with mock.patch.dict(os.environ, PAKLI_CACHE=str(Path(folder, "cache"))):
-            for part in parts:
-                part()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        mock.patch.dict(os.environ, PAKLI_CACHE=str(Path(folder, "cache"))),
+    ):
+        for part in parts:
+            part()

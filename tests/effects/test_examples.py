@@ -43,7 +43,7 @@ def test_a_purchase_is_not_called_a_play():
 
 
 def test_the_first_screen_says_how_few_cards_were_valued():
-    assert re.search(r"\(2 of \d\d measured\)", told(run(str(HERE / "parish.py"), games=2000)))
+    assert re.search(r"\(2 of \d\d measured\)", told(run(str(HERE / "parish.py"), games=2000, studies=[])))
 
 
 def test_a_starter_never_overwrites_a_sheet():

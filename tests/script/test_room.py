@@ -62,7 +62,7 @@ def test_the_luckiest_of_500_equal_cards_is_not_shown_as_surely_strong():
         "    def play(self):\n        for player in self.seats:\n"
         "            self.store.deal(9, player.hand)\n            player.luck = self.roll(99)\n",
     )
-    result = run(write("museum.py", equal), games=3000)
+    result = run(write("museum.py", equal), games=3000, studies=[])
     (chart,) = (x.health.chart for x in result._contents.sections if x.health and x.health.chart.name == "cards-dealt")
     assert len(result.cards) == 500 and (result.cards.low > 0).any()
     assert all(point.low < 0 < point.high for point in chart.points) and "among 500 cards" in chart.sample

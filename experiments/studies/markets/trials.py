@@ -35,6 +35,6 @@ def games_with_trials(plan: Plan, setup: Setup, most: float = math.inf) -> int:
 def with_offers(plan: Plan, job: Job, lineup: Lineup) -> Job:
     """The same games, with the market's trials if that line-up is the one to have them."""
     watched = watched_lineup(plan)
-    if not (watched and watched.label == lineup.label and (market := market_of(job.setup))):
+    if not (watched and watched.label == lineup.label and (market := market_of(plan.baseline))):
         return job
     return replace(job, probe=Offers(market, min(1.0, games_with_trials(plan, job.setup) / watched.games)))

@@ -1,6 +1,7 @@
 """Finds the choices by which players gain cards. Nothing declares them, so a few random games are watched."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from simulator.contract.game import kept_with_first
 from simulator.contract.setup import Setup
 from simulator.drivers.step import Batch
 from simulator.engine.seating import Agent, Seating
+from simulator.files.errors import PakliError
 from simulator.script.runtime.memory import OWN
 
 GAMES, STEPS = 16, 200
@@ -65,8 +67,9 @@ def market_of(setup: Setup) -> int:
     if not (setup.game.script and setup.game.facts.picks_card and setup.size):
         return 0
     chosen, others = np.zeros((2, len(setup.game.decisions), 2))
-    for pick, is_theirs in _outcomes(setup):
-        chosen[pick.decision] += is_theirs[0], 1
-        others[pick.decision] += is_theirs[1:].sum(), len(is_theirs) - 1
+    with suppress(PakliError):  # a slip of the script is for the run's own games to meet, on a deal that replays
+        for pick, is_theirs in _outcomes(setup):
+            chosen[pick.decision] += is_theirs[0], 1
+            others[pick.decision] += is_theirs[1:].sum(), len(is_theirs) - 1
     kept, also = (sums[:, 0] / np.maximum(sums[:, 1], 1) for sums in (chosen, others))
     return sum(1 << int(n) for n in np.flatnonzero((kept >= KEPT) & (also <= KEPT * kept) & (others[:, 1] > 0)))
