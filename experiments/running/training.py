@@ -13,6 +13,8 @@ from experiments.running.executors import POLL_SECONDS, Executor
 from simulator.files.cache import recall, remember
 from simulator.files.errors import Interrupted
 
+LAST_FEW = 4  # trainings for each worker. These all take turns, so that none is left to run alone at the end
+
 
 class NetworkStore:
     """The networks that a run plays with, which its folder keeps. Any that the cache has need no training."""
@@ -67,7 +69,8 @@ def run_training(
         before_saving()
         if step.share < 1:
             checkpoints[run.name] = step.data
-            waiting.insert(min(len(waiting), executor.workers), run)  # a few take turns, so that they end together
+            is_near_end = len(waiting) < LAST_FEW * executor.workers
+            waiting.insert(len(waiting) if is_near_end else executor.workers, run)
         else:
             networks.save(run, step.data)
             checkpoints.discard(run.name)

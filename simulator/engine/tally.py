@@ -73,6 +73,8 @@ def _used(rows: np.ndarray) -> np.ndarray:
 
 
 def _pad(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if a.shape == b.shape:
+        return a, b
     shape = np.maximum(a.shape, b.shape)
     first, second = (np.pad(x, [(0, missing) for missing in shape - x.shape]) for x in (a, b))
     return first, second
