@@ -236,6 +236,12 @@ def sample(row: Any) -> str:
     return f"{count(row.games)}, {played_by(row.lineup)}"
 
 
+def trials(rows: Sequence[Any], of: str) -> str:
+    """The sample behind figures that rest on a study's trials, and not on all its games."""
+    fewest, most = (pick(row.trials for row in rows) for pick in (min, max))
+    return f"{f'{fewest:,} to ' * (fewest < most)}{count(most, 'trial')} for each {of}, {played_by(rows[0].lineup)}"
+
+
 def samples(rows: Sequence[Any]) -> str:
     """The sample behind each point of a chart."""
     fewest, most = min(row.games for row in rows), max(row.games for row in rows)

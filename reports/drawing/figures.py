@@ -95,7 +95,7 @@ def _plot(axes: Any, chart: Chart) -> float:
 def _scatter(axes: Any, chart: Chart) -> float:
     x, _, placed = spread(chart)
     for series, (colour, marker) in zip(
-        chart.series, [("#999999", "o"), *STYLES][bool(chart.series[0]) :], strict=False
+        chart.series, [("#999999", "o"), STYLES[1], STYLES[0]][bool(chart.series[0]) :], strict=False
     ):
         points, places, heights = zip(*(own for own in placed if own[0].series == series), strict=True)
         errors = np.array([(own.value - own.low, own.high - own.value) for own in points]).T.clip(0)

@@ -4,8 +4,8 @@ from typing import Any
 
 from experiments.stored.tables import COMBO
 from reports.parts import CARDS, Finding, Point, Section, Table, gain_chart
-from reports.run import Run, played_by
-from reports.words import capital, count
+from reports.run import Run, trials
+from reports.words import capital
 
 MOST_DRAWN = 6
 METHOD = (
@@ -30,9 +30,8 @@ def pair(run: Run, row: Any) -> str:
 def finding(run: Run) -> Finding | None:
     if not (rows := tried(run)[:MOST_DRAWN]):
         return None
-    fewest, most = (pick(row.trials for row in rows) for pick in (min, max))
-    trials = f"{f'{fewest:,} to ' * (fewest < most)}{count(most, 'trial')} for each pair, {played_by(rows[0].lineup)}"
-    chart = gain_chart(run.stake, "combos", [Point.of(pair(run, x), x) for x in rows], trials, "together, over apart")
+    points = [Point.of(pair(run, row), row) for row in rows]
+    chart = gain_chart(run.stake, "combos", points, trials(rows, "pair"), "together, over apart")
     if not (found := confirmed(run)):
         return Finding("No pair of cards is clearly a combo", chart)
     top = found[0]

@@ -8,10 +8,11 @@ from experiments.stored.tables import BASELINE, FAIR, OVERPRICED, UNDERPRICED
 from reports.answers.mends import again
 from reports.markets import combos
 from reports.parts import BEFORE, CARDS, Chart, Finding, Point, Section, Table, both_ends, gain_chart
-from reports.run import Run, sample
+from reports.run import Run, trials
 from reports.words import capital, figure, listed, some, tick
 
 MOST_TOLD, MOST_NAMED = 2, 4  # of each sort, in a sentence and in the chart of prices
+HARDLY_TAKEN = 0.05
 MOST_DRAWN, IN_BRIEF = 8, 4
 METHOD = (
     "Wherever a card was on offer, some games were played on twice with the same luck: once with the card taken, and "
@@ -50,7 +51,7 @@ def _bars(run: Run, most: int) -> Chart:
     if run.manifest.game.price and not math.isnan(rows[0].edge):
         rows, of = [as_figure(row, "edge") for row in rows], "over the usual at its price"
     points = [Point.of(run.card(row.card), row) for row in both_ends(rows, most)]
-    return gain_chart(run.stake, "market", points, sample(rows[0]), of)
+    return gain_chart(run.stake, "market", points, trials(rows, "card"), of)
 
 
 def _chart(run: Run) -> Chart:
@@ -60,7 +61,7 @@ def _chart(run: Run) -> Chart:
         return _bars(run, MOST_DRAWN)
     named = {row.card: told(run, row.verdict) for own in _flagged(run).values() for row in own[:MOST_NAMED]}
     points = [replace(Point.of(run.card(x.card), x, series=named.get(x.card, "")), across=x.price) for x in rows]
-    chart = gain_chart(run.stake, "market", sorted(points, key=lambda x: bool(x.series)), sample(rows[0]), of)
+    chart = gain_chart(run.stake, "market", sorted(points, key=lambda x: bool(x.series)), trials(rows, "card"), of)
     ends = [(price, line[price]) for price in (min(line), max(line))]
     return replace(chart, form="scatter", other_axis=run.manifest.game.price, line=ends, key="usual at that price")
 
@@ -85,16 +86,22 @@ def _new_prices(run: Run) -> list[Any]:
     return sorted((row for row in run.rows("prices") if row.price != row.before), key=lambda x: order.index(x.card))
 
 
+def _is_mended(row: Any) -> bool:
+    """A card that hardly anyone takes even for less is not, however little it harms."""
+    return bool(abs(row.edge) <= row.tolerance and (row.price > row.before or row.taken >= HARDLY_TAKEN))
+
+
 def _advice(run: Run) -> str:
     """On the cards that the sentence names."""
     named = {row.card for own in _flagged(run).values() for row in own[: MOST_TOLD + (len(own) == MOST_TOLD + 1)]}
     rows = [row for row in _new_prices(run) if row.card in named]
-    mended = [row for row in rows if row.verdict not in (UNDERPRICED, OVERPRICED)]
+    mended = list(filter(_is_mended, rows))
     tries = [f"{run.card(x.card)} at {tick(x.price, 'number')} (now {tick(x.before, 'number')})" for x in mended]
     beyond = sorted(named - {row.card for row in mended}) if run.rows("prices") else []
     advice = [f"Try {listed(tries)}."] if tries else []
     return " ".join(
-        advice + ([f"No price mended {listed(map(run.card, beyond))}: change the effect."] if beyond else [])
+        advice
+        + ([f"No price clearly mended {listed(map(run.card, beyond))}, so try another effect."] if beyond else [])
     )
 
 
@@ -107,9 +114,9 @@ def _proposal(run: Run) -> Finding | None:
         points += [
             Point.of(label, as_figure(x, "edge"), series=y) for x, y in ((old[row.card], BEFORE), (row, "after"))
         ]
-    chart = gain_chart(run.stake, "market-prices", points, sample(rows[0]), "over the usual at its price")
+    chart = gain_chart(run.stake, "market-prices", points, trials(rows, "card"), "over the usual at its price")
     left = [row for row in run.rows("prices") if row.verdict in (UNDERPRICED, OVERPRICED)]
-    mended = [run.card(row.card) for row in rows if row not in left]
+    mended = [run.card(row.card) for row in rows if _is_mended(row)]
     text = f"New prices mend {some(mended, MOST_NAMED)}" if mended else "The new prices that were tried mend no card"
     others = [f"{run.card(row.card)} is {told(run, row.verdict)}" for row in left]
     trained = any(x.trainings for x in run.manifest.lineups if x.label == rows[0].lineup)
@@ -134,7 +141,7 @@ def _table(run: Run) -> Table:
         for x in measured(run)
     ]
     columns = ["Card", "Price", "Taken when offered", "In turn", "Value", "Over the usual", "Trials", "Verdict", "Try"]
-    return Table("Every card of the market", columns, cells, f"{sample(measured(run)[0])}.")
+    return Table("Every card of the market", columns, cells, f"{trials(measured(run), 'card')}.")
 
 
 def section(run: Run) -> Section | None:

@@ -1,5 +1,6 @@
 """What a clever field would bring, which cards carry each deck, and the strongest deck that a search found."""
 
+from dataclasses import replace
 from typing import Any
 
 from experiments.stored.tables import CARRIES, DEAD_WEIGHT, UNPLAYED
@@ -9,10 +10,7 @@ from reports.run import Run, sample, samples
 from reports.words import capital, count, listed, some
 
 MOST_DRAWN, MOST_TOLD, MOST_DECKS = 8, 2, 8
-MIX = (
-    "Players who know the match-ups settle on a mix that no one choice beats. A mean over all rivals rewards beating "
-    "the bad ones, and this does not."
-)
+MIX = "Players who know the match-ups drift to this mix, since no other choice does better against it."
 VALUE = "A card's value is what its deck loses when all its copies give way to random other cards of that deck."
 
 
@@ -39,9 +37,7 @@ def _cards(run: Run, deck: str, number: int) -> Finding:
     worst = [run.card(row.card) for row in reversed(rows) if row.verdict == DEAD_WEIGHT][:MOST_TOLD]
     clauses = [f"{listed(best)} {'carry' if best[1:] else 'carries'} it"] if best else []
     clauses += [f"{listed(worst)} {'are' if worst[1:] else 'is'} dead weight"] if worst else []
-    return Finding(
-        f"{capital(deck)}: {', while '.join(clauses) or 'no card clearly stands out'}", chart, 34 * (number == 1)
-    )
+    return Finding(f"{capital(deck)}: {', while '.join(clauses) or 'no card clearly stands out'}", chart)
 
 
 def _search(run: Run, row: Any) -> Finding:
@@ -73,7 +69,8 @@ def section(run: Run) -> Section | None:
     if values:
         rank = {row.role: row.rank for row in run.rows("roles")}
         decks = sorted(dict.fromkeys(row.deck for row in values), key=lambda deck: rank.get(deck, 0))
-        result.findings += [_cards(run, deck, number) for number, deck in enumerate(decks[:MOST_DECKS], 1)]
+        best, *others = (_cards(run, deck, number) for number, deck in enumerate(decks[:MOST_DECKS], 1))
+        result.findings += [replace(best, weight=57, notes=[" ".join(f"{x.text}." for x in others[:3])]), *others]
         cells = [(x.deck, f"{x.copies} {run.card(x.card)}", f"{run.stake.gain_figure(x)}: {x.verdict}") for x in values]
         result.tables.append(
             Table("Each deck's cards", ["Deck", "Card", "Value"], cells, f"{VALUE} {samples(values)}.")

@@ -22,7 +22,7 @@ from reports.parts import (
     gain_chart,
 )
 from reports.results.skill import with_skill
-from reports.run import Run, sample
+from reports.run import Run, sample, trials
 from reports.topics.variants import change_table
 from reports.words import capital, count, short
 
@@ -160,7 +160,8 @@ def table(run: Run) -> Scorecard | None:
         notes = [game.kinds.get(card), copies, price.get(card)]
         tag = ", ".join(dict.fromkeys(flag for name, flag in flags if name == card))
         rows.append(Row(card, cells, tag, ", ".join(note for note in notes if note and note != card)))
-    note = " ".join(f"{column.title}: {sample(own[0])}." for column, own in found)
+    sizes = [trials(own, "card") if hasattr(own[0], "trials") else sample(own[0]) for _, own in found]
+    note = " ".join(f"{column.title}: {size}." for (column, _), size in zip(found, sizes, strict=True))
     return Scorecard([column for column, _ in found], rows, note) if found else None
 
 

@@ -7,7 +7,7 @@ from experiments.stored.tables import BASELINE
 from reports.markets.prices import measured, told
 from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
 from reports.results.skill import with_skill
-from reports.run import Run, sample
+from reports.run import Run, sample, trials
 from reports.topics.variants import change_table, sweep_chart
 from reports.words import before_and_after, moved, movement
 
@@ -61,6 +61,7 @@ def _finding(run: Run, variant: str, number: int) -> Finding:
     sides = ((BEFORE, before), ("changed", after))
     points = [Point.of(run.card(x), own[x], series=series) for x in kinds for series, own in sides if x in own]
     games = sample(next(iter(after.values())))
+    games = trials(measured(run, variant), "card") if subject == Subject.CARD_WORTH else games
     of = "from being dealt it" if subject == Subject.CARD_VALUE else "over the usual at its price"
     chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, of)
     (text, notes), weight = _fate(run, variant, kinds[0], after), 220 if run.compares else 40
