@@ -29,8 +29,9 @@ from simulator.contract.cards import (
     take,
     take_all,
 )
+from simulator.contract.decisions import Decision, Word
 from simulator.contract.decks import Card
-from simulator.contract.game import Decision, Game, Word
+from simulator.contract.game import Game
 from simulator.contract.records import Pile, Rules, State, View
 from simulator.contract.rules import Rule
 from simulator.contract.streams import below, chance, pick

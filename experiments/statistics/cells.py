@@ -12,7 +12,7 @@ import numpy as np
 
 from experiments.statistics.intervals import Estimate, Sample, figures, ratio
 from experiments.stored.tables import Row
-from simulator.contract.casting import NEVER
+from simulator.contract.seats.casting import NEVER
 from simulator.contract.setup import Setup
 from simulator.engine.bins import MAX_SCORE, middles
 from simulator.engine.tally import LIMB, Tally

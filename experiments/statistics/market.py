@@ -74,6 +74,11 @@ class Market:
         when_taken = self._mean_gain(card, offers.TAKEN_WEIGHT, offers.TAKEN_GAIN)
         return self._taken(card).value >= SOMETIMES and when_taken.interval()[0] > 0
 
+    def _is_overlooked(self, card: int) -> bool:
+        """If players seldom take a card, all that it gains them may be owed to that."""
+        usual = np.median([self._taken(other).value for other in self.values])
+        return self._taken(card).value <= min(SOMETIMES, float(usual) / 2)
+
     def verdict(self, card: int) -> str:
         """An edge must surely be there, allowing for the number of cards, and likely be beyond the tolerance."""
         if card not in self.edges:
@@ -81,7 +86,8 @@ class Market:
         (low, high), most = self.edges[card].interval(), self.tolerance(self.prices[card])
         strict = self.edges[card].interval(ALPHA / len(self.edges))
         if strict[0] > 0 and low > most:
-            return UNDERPRICED
+            is_wanted = self.values[card].interval()[0] > 0 or self._has_its_moments(card)
+            return UNDERPRICED if is_wanted and not self._is_overlooked(card) else "unclear"
         if strict[1] < 0 and high < -most:
             return FAIR if self._has_its_moments(card) else OVERPRICED
         return FAIR if -most <= low and high <= most else "unclear"

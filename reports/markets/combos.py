@@ -37,10 +37,7 @@ def finding(run: Run) -> Finding | None:
     top = found[0]
     text = f"{capital(pair(run, top))} is a combo: together they gain {run.stake.gain(top)} more than apart"
     command = f"To see it win: {run.replay(top)}" if top.deal >= 0 else ""
-    notes = [] if command else ["No player won with both in the run's own games, so they have yet to find it."]
-    return Finding(
-        text, chart, 50 + (0 if run.stake.best else 100 * top.low), notes=notes, about=CARDS, command=command
-    )
+    return Finding(text, chart, 50 + (0 if run.stake.best else 100 * top.low), about=CARDS, command=command)
 
 
 def section(run: Run) -> Section | None:

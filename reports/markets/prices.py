@@ -12,12 +12,13 @@ from reports.run import Run, trials
 from reports.words import capital, figure, listed, some, tick
 
 MOST_TOLD, MOST_NAMED = 2, 4  # of each sort, in a sentence and in the chart of prices
-HARDLY_TAKEN = 0.05
+HARDLY_TAKEN, SELDOM_TAKEN = 0.05, 0.1
 MOST_DRAWN, IN_BRIEF = 8, 4
 METHOD = (
     "Wherever a card was on offer, some games were played on twice with the same luck: once with the card taken, and "
-    "once with the player's best other choice. The difference is its value. Dear cards are meant to be better, so a "
-    "card is judged against what is usual at its price. These are the values for {} bots, and people may differ."
+    "once with the player's best other choice. The difference is its value, which is small if the card can as well be "
+    "had later. Dear cards are meant to be better, so a card is judged against what is usual at its price. These are "
+    "the values for {} bots, and people may differ."
 )
 
 
@@ -74,6 +75,11 @@ def _sentence(run: Run) -> str:
             many = f"are {words[2:]}s" if words.startswith("a ") else f"are {words}"
             clauses.append(f"{some(names, MOST_TOLD)} {many if names[1:] else f'is {words}'}")
     clauses += [f"{combos.pair(run, row)} is a combo" for row in combos.confirmed(run)[:1]]
+    missed = [x for x in measured(run) if x.verdict == "unclear" and x.low > 0 and x.edge_low > x.tolerance]
+    if names := [run.card(row.card) for row in missed if row.taken <= SELDOM_TAKEN]:
+        clauses.append(f"the bots seldom take {some(names, MOST_TOLD)}, and would do better if they did")
+    if math.isnan(measured(run)[0].edge):
+        clauses.append("too few cards were measured to say which are out of line")
     if clauses:
         return capital("; ".join(clauses))
     fair = sum(row.verdict == FAIR for row in measured(run))
@@ -87,8 +93,8 @@ def _new_prices(run: Run) -> list[Any]:
 
 
 def _is_mended(row: Any) -> bool:
-    """A card that hardly anyone takes even for less is not, however little it harms."""
-    return bool(abs(row.edge) <= row.tolerance and (row.price > row.before or row.taken >= HARDLY_TAKEN))
+    """A card that hardly anyone then takes is not, however little it harms."""
+    return bool(abs(row.edge) <= row.tolerance and row.taken >= HARDLY_TAKEN)
 
 
 def _advice(run: Run) -> str:

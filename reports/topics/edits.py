@@ -34,7 +34,8 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
         if kind in worth:
             return f"the new card {kind} {run.stake.does(worth[kind])}", []
         is_kept = kind in _by_kind(run, "metrics", Subject.CARD_PLAYS, variant)
-        return f"the card {kind} is {'in no opening hand' if is_kept else 'taken out'}", []
+        absent = "hardly ever on offer" if _subject(run, variant) == Subject.CARD_WORTH else "in no opening hand"
+        return f"the card {kind} is {absent if is_kept else 'taken out'}", []
     notes = (
         with_skill(run, "the effect", run.compared(variant, row.metric), row.unit, "difference") if moved(row) else []
     )

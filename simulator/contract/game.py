@@ -6,16 +6,17 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from simulator.contract.casting import casting_rules
+from simulator.contract.decisions import FACTS, Decision, Facts, ScriptWord, Word
 from simulator.contract.decks import COPIES, KIND, LIKE, MAX_NEW_KINDS, Card, CardPool, language_of
 from simulator.contract.effects.language import Language, free_text
 from simulator.contract.records import Capacity, record
 from simulator.contract.rules import Rule, settle
 from simulator.contract.scripted import Scripted
+from simulator.contract.seats.casting import casting_rules
 from simulator.contract.sheets.cards import Sheet, lay_out, read_sheet
 from simulator.contract.sheets.decklists import read_list, with_lists
 from simulator.contract.streams import STREAM
@@ -32,89 +33,6 @@ MAX_PLAYERS, MAX_KINDS, MAX_DECISION_TYPES, MAX_ROLES = 12, 128, 63, 32
 MAX_FACES = 512  # different cards in a script, each of which may be a kind
 HIGHEST, LOWEST = "highest", "lowest"
 F = TypeVar("F", bound=Callable[..., Any])
-DECISION_SORTS = ("turn", "play", "option", "card", "other")
-
-
-@dataclass(frozen=True)
-class Decision:
-    """Something that a seat may be asked. `sort` says what the move is:
-
-    turn: a card to play, which opens a turn. play: a further card in the same turn.
-    option: how to use the card in `me.card`. card: a card that is not played. other: anything else.
-
-    `moves` names the moves that are no cards (they are numbered after the cards, if it picks cards), or counts them.
-    `bans` names those whose worth the cards study should measure. With `per_player`, a count is for each seat.
-    """
-
-    name: str
-    sort: str = "turn"
-    moves: Sequence[str] | int = ()
-    bans: Sequence[str] = ()
-    per_player: bool = False
-
-    def __post_init__(self) -> None:
-        settle(self, sort=find(self.sort, DECISION_SORTS, "sort of decision"))
-        settle(self, moves=int(self.moves) if isinstance(self.moves, int | np.integer) else tuple(self.moves))
-        settle(self, bans=tuple(dict.fromkeys(find(ban, self.move_names(1), "move") for ban in as_list(self.bans))))
-
-    @property
-    def picks_card(self) -> bool:
-        return self.sort in ("turn", "play", "card")
-
-    @property
-    def opens_turn(self) -> bool:
-        return self.sort == "turn"
-
-    @property
-    def plays_card(self) -> bool:
-        return self.sort in ("turn", "play")
-
-    @property
-    def in_turn(self) -> bool:
-        return self.sort in ("turn", "play", "option")
-
-    def move_names(self, players: int) -> Sequence[str]:
-        if isinstance(self.moves, int):
-            return [str(n + 1) for n in range(self.moves * (players if self.per_player else 1))]
-        return self.moves
-
-
-@dataclass(frozen=True)
-class Word:
-    """A word for strategy files: a kernel of `(view)`, `(view, card)` or `(view, card, option)`, and its docstring.
-
-    With `values`, the kernel returns a place in that list, and files compare the word with the quoted names.
-    """
-
-    function: Any
-    values: Sequence[str] = ()
-
-    @property
-    def name(self) -> str:
-        return str(self.function.__name__).rstrip("_")
-
-    @property
-    def meaning(self) -> str:
-        return " ".join((self.function.__doc__ or "").split())
-
-    @property
-    def arity(self) -> int:
-        return len(inspect.signature(self.function.py_func).parameters)
-
-
-class ScriptWord(NamedTuple):
-    """The same for a script: machine code, and the numbers that it is given.
-
-    One that `teaches` says what a learner could not easily work out from the view.
-    """
-
-    name: str
-    meaning: str
-    arity: int
-    values: Sequence[str]
-    address: int
-    packed: int
-    teaches: bool
 
 
 def copies_trait(most: int, has_decks: bool = False) -> Rule:
@@ -138,34 +56,6 @@ def kept_with_first(function: F) -> F:
         return kept[function, *arguments]
 
     return cast(F, cached)
-
-
-class Facts(NamedTuple):
-    """What the engine asks of a game. A kernel game's are compiled in, and a script's lie in its rules.
-
-    Those from `opens_turn` on are sets of decisions, as bits.
-    """
-
-    seats: int
-    kinds: int
-    events: int
-    endings: int
-    decisions: int
-    roles: int
-    streams: int
-    no_card: int
-    has_rounds: int
-    has_sides: int
-    by_score: int
-    sign: int
-    opens_turn: int
-    plays_card: int
-    in_turn: int
-    picks_card: int
-    is_option: int
-
-
-FACTS = record(dict.fromkeys(Facts._fields, np.int64))
 
 
 @kernel

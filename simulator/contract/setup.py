@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.casting import ALWAYS, MIRRORS, NEVER, read_casting
+from simulator.contract.decisions import Decision
 from simulator.contract.decks import COPIES, LIKE, Card, CardPool, changed, value_of
-from simulator.contract.game import MAX_FACES, Decision, Game
+from simulator.contract.game import MAX_FACES, Game
 from simulator.contract.records import Fields
+from simulator.contract.seats.casting import ALWAYS, MIRRORS, NEVER, read_casting
+from simulator.contract.seats.sides import read_sides
 from simulator.contract.settings import CARD, SHEET, card_key, merged, read_rules
 from simulator.contract.sheets.cards import Sheet, lay_out
-from simulator.contract.sides import read_sides
 from simulator.files.errors import PakliError, within
 from simulator.files.names import check_name, find, fold, match
 from simulator.files.sources import read_data

@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import FACTS, MAX_DECISION_TYPES, MAX_PLAYERS, Game, kept_with_first
+from simulator.contract.decisions import FACTS
+from simulator.contract.game import MAX_DECISION_TYPES, MAX_PLAYERS, Game, kept_with_first
 from simulator.contract.records import Capacity, record
 from simulator.contract.scripted import ScriptVerbs
 from simulator.contract.streams import STREAM

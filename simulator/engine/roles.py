@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.casting import ALWAYS, MIRRORS, NEVER
 from simulator.contract.game import MAX_PLAYERS, MAX_ROLES
 from simulator.contract.records import Rules, State, record
+from simulator.contract.seats.casting import ALWAYS, MIRRORS, NEVER
 from simulator.contract.streams import begin, below, mix, spare_stream
 from simulator.engine.model import Model
 from simulator.engine.referee import Referee

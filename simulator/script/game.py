@@ -5,6 +5,7 @@ import inspect
 import re
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -146,12 +147,13 @@ class CompiledScript:
         declared["rare"] = [*as_list(declared.get("rare", ())), *sorted(unasked)]
         for what in ("ending", "event"):
             declared[f"{what}s"] = _meanings(declared.get(f"{what}s", {}), unit.named[what], what)
+        begins_turns = unit.counts_turns and any(choice.only_counts for choice in unit.choices)
         checks = inspect.isfunction(outline.own.get("check"))
         return Game(
             self._source.name,
             **self._source.parts,
             **declared,
-            decisions=[choice.decision(outline.seats) for choice in unit.choices],
+            decisions=[replace(choice.decision(outline.seats), fills_turn=begins_turns) for choice in unit.choices],
             has_rounds="rounds" in unit.named["feature"],
             table=layout.table_fields(unit, capacity, self.sizes["PLACES"]),
             hidden={OWN: layout.state_fields(self.sizes)},

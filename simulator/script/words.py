@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from simulator.contract.game import ScriptWord, about_trait, copies_trait
+from simulator.contract.decisions import ScriptWord
+from simulator.contract.game import about_trait, copies_trait
 from simulator.script.compiler.driver import CompilationUnit, shared_runtime
 from simulator.script.layout import shown_places, spellings
 from simulator.script.outline import CARD, GAME, PLAYER, ZONE

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Decision, kept_with_first
+from simulator.contract.decisions import Decision
+from simulator.contract.game import kept_with_first
 from simulator.contract.scripted import Holds
 from simulator.contract.setup import Setup
 from simulator.jit.masks import WIDE

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.contract.game import Game, ScriptWord, kept_with_first
+from simulator.contract.decisions import ScriptWord
+from simulator.contract.game import Game, kept_with_first
 from simulator.contract.records import record
 from simulator.contract.scripted import Holds, Observable
 from strategies.learned.pieces import (

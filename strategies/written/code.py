@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.contract.game import Decision, Game, ScriptWord, Word
+from simulator.contract.decisions import Decision, ScriptWord, Word
+from simulator.contract.game import Game
 from simulator.contract.records import record
 from simulator.contract.streams import chance, pick, random_place
 from simulator.engine.moves import engine_for

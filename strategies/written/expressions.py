@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.contract.game import Game, ScriptWord, Word, about_trait, kept_with_first
+from simulator.contract.decisions import ScriptWord, Word
+from simulator.contract.game import Game, about_trait, kept_with_first
 from simulator.contract.records import View
 from simulator.contract.rules import Rule
 from simulator.contract.setup import tag_of

@@ -13,7 +13,7 @@ from tests.benchmarks.measuring import say
 from tests.markets.support import EQUAL, FLAWS, STALL
 from tests.support import EXAMPLES, ROOT, run, write
 
-SCRIPTS, WRITTEN, SEEDS = ROOT / "experiments" / "bundled" / "scripts", str(EXAMPLES / "skyport.toml"), range(1, 11)
+SCRIPTS, WRITTEN, SEEDS = ROOT / "experiments" / "bundled" / "scripts", str(EXAMPLES / "skyport.toml"), range(11, 21)
 PLANTED = {
     "Black Zeppelin": {"cost": 2},
     "Storm Caller": {"on launch": "repair 1"},

@@ -112,8 +112,8 @@ def test_a_tuning_of_all_cards_evens_the_decks_with_few_changes(joust):
 
 
 def test_a_search_for_a_mend_tries_the_deck_lists(joust):
-    result = run(joust, pakli.compare, rules={"card.k0.strong": 1, "card.k1.strong": 1}, mend="deck_gap", games=20_000)
-    assert "card.k7.strong=1,card.k0.strong=2" in result.manifest["variants"]
+    result = run(joust, pakli.compare, mend="deck_gap", games=20_000)
+    assert row(result.comparisons, variant="card.k7.strong=1,card.k1.strong=1", metric="deck_gap").verdict == "lower"
 
 
 def test_a_goal_is_met_only_once_players_who_have_learnt_the_rules_meet_it(monkeypatch):

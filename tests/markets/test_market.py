@@ -133,6 +133,24 @@ def test_a_comparison_shows_each_card_before_and_after_and_the_scorecard_covers_
     )
 
 
+def test_a_card_that_nobody_can_afford_is_no_mend_and_few_games_do_not_end_the_search():
+    config = {"game": str(STALL), "rules": {"card.w4.points": 14}, "lineups": [greedy()], "games": 9000}
+    goals = {"card_swing": {"max": 0.2}}
+    priced_out = run(config | {"tune": {"search": {"card.w4.cost": [1, 9]}, "goals": goals}}, pakli.tune)
+    assert not priced_out.tuning.all_met.any()
+    weakened = run(config | {"tune": {"search": {"card.w4.points": [2, 14]}, "goals": goals}}, pakli.tune)
+    assert set(weakened.tuning.query("role == 'proposal' and all_met").rules) == {"card.w4.points=2"}
+
+
+def test_a_good_card_that_the_players_never_take_is_their_fault_and_a_bought_card_is_a_real_choice():
+    write(
+        "blind.toml", "[[prefer]]\ndecision = 'buy'\nscore = '0 if declines else card.points * (card.points < 9) - 1'"
+    )
+    result = run(str(STALL), rules={"card.w4.points": 12}, lineups=["blind.toml"], studies=["market"], games=20_000)
+    assert row(result.market, card="w4").verdict == "unclear" and "he bots seldom take w4" in told(result)
+    assert row(result.metrics, metric="forced_turns").value < 0.1
+
+
 def test_a_draft_is_a_market_without_prices_unless_the_script_names_one():
     result = run(write("draft.py", DRAFT), games=20_000)
     assert result.market.price.isna().all() and "Cake is a strong pick" in repr(result)

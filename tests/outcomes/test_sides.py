@@ -5,7 +5,7 @@ import pytest
 
 import pakli
 from experiments.planning.lineups import Lineup
-from simulator.contract.sides import read_sides
+from simulator.contract.seats.sides import read_sides
 from simulator.drivers.play import play
 from simulator.drivers.step import play_by_steps
 from tests.outcomes.exact import HIGHEST, SHOWDOWN, SIDES, holds, shown, side_means, side_wins

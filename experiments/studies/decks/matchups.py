@@ -19,7 +19,7 @@ from experiments.statistics.intervals import ALPHA
 from experiments.stored.tables import BASELINE, Row, Tables
 from experiments.studies.decks.building import DeckBuilder
 from experiments.studies.protocol import Outcome
-from simulator.contract.casting import ALWAYS
+from simulator.contract.seats.casting import ALWAYS
 from simulator.files.documents import Shape
 from simulator.files.errors import PakliError, within
 from simulator.script.probes.decks import Omissions

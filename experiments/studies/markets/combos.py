@@ -21,7 +21,7 @@ from simulator.files.documents import Shape, Whole
 from simulator.script.probes.markets import market_of
 
 PILOT_GAMES = 10_000  # that tell how each role fares, and how widely scores spread
-TRIAL_SHARE = 6  # the study's games are divided by this for the deals on which each pair is tried
+TRIAL_SHARE = 4  # the study's games are divided by this for the deals on which each pair is tried
 
 
 class CombosOptions(Shape):

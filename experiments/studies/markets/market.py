@@ -6,7 +6,7 @@ from experiments.planning.plan import FRESH_DEALS, Plan
 from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
 from experiments.statistics.market import market_in
-from experiments.stored.tables import Tables
+from experiments.stored.tables import BASELINE, Tables
 from experiments.studies.markets.pricing import Pricing
 from experiments.studies.markets.trials import MarketOptions, watched_lineup
 from experiments.studies.protocol import Outcome
@@ -25,6 +25,10 @@ class MarketStudy:
     def _proposals(self, runner: Runner, pricing: Pricing) -> Outcome:
         tables, lineup, before = Tables(), pricing.lineup, pricing.market
         if not (prices := pricing.fair_prices()):
+            for card in before.flagged:
+                tables.add(
+                    "prices", BASELINE, lineup.label, before.cell.games, **before.row(card), before=before.prices[card]
+                )
             return Outcome(tables)
         job, label = pricing.job(prices, FRESH_DEALS), label_of(pricing.changes(prices))
         runner.play([job], "Checking the new prices")

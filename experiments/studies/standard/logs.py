@@ -11,8 +11,8 @@ from experiments.planning.config import parse_changes
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
 from experiments.stored.tables import BASELINE
-from simulator.contract.casting import ALWAYS, MIRROR, NEVER
 from simulator.contract.game import Game
+from simulator.contract.seats.casting import ALWAYS, MIRROR, NEVER
 from simulator.contract.setup import Setup
 from simulator.engine.tally import MAX_TURNS
 from simulator.files.errors import PakliError, within

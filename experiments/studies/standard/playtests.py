@@ -26,8 +26,8 @@ from experiments.studies.standard.logs import (
     evenings_in,
     read_log,
 )
-from simulator.contract.casting import ALWAYS, NEVER, SOMETIMES
 from simulator.contract.game import Game
+from simulator.contract.seats.casting import ALWAYS, NEVER, SOMETIMES
 from simulator.files.errors import PakliError, noting, within
 from simulator.sheets.records import about_rows
 

@@ -22,17 +22,20 @@ from simulator.script.probes.markets import market_of
 
 EVERY_KIND = {"value_*": (Subject.CARD_VALUE, Subject.CARD_WORTH), "plays_*": (Subject.CARD_PLAYS,)}
 EVERY_KIND |= {"worth_*": (Subject.CARD_WORTH,)}
+OF_A_MARKET = {Subject.CARD_WORTH, Subject.CARD_SWING}
 Cells = dict[tuple[str, str], list[Job]]
 
 
 @dataclass(frozen=True)
 class Goal:
-    """One that is for `every` kind of card holds only for those that a deck has."""
+    """One that is for `every` kind of card holds only for those that a deck has. One on a card `in_market` is missed
+    if that is still in the game, but priced out of reach."""
 
     metric: Metric
     least: float
     most: float
     every: bool = False
+    in_market: bool = False
 
     def beyond(self, low: float, high: float) -> float:
         """How far an interval sticks out of the range, as a share of the limit that it breaks."""
@@ -91,7 +94,9 @@ class Reading:
 
     @property
     def hopeless(self) -> bool:
-        return math.isnan(self.value) or self.strict[1] < self.goal.least or self.strict[0] > self.goal.most
+        if math.isnan(self.value):  # a market has trials in few of its games, so more of those may yet give a figure
+            return self.goal.metric.subject not in OF_A_MARKET
+        return self.strict[1] < self.goal.least or self.strict[0] > self.goal.most
 
 
 def misses(goals: Sequence[Goal], readings: Sequence[Reading], by_value: bool = False) -> tuple[float, ...]:
@@ -101,8 +106,19 @@ def misses(goals: Sequence[Goal], readings: Sequence[Reading], by_value: bool = 
 
 
 def are_about_a_market(plan: Plan, goals: Sequence[Goal]) -> bool:
-    subjects = {goal.metric.subject for goal in goals} & {Subject.CARD_WORTH, Subject.CARD_SWING}
+    subjects = {goal.metric.subject for goal in goals} & OF_A_MARKET
     return bool(subjects and market_of(plan.baseline))
+
+
+def with_market(plan: Plan, goals: Sequence[Goal], cards: Sequence[str]) -> list[Goal]:
+    """The same, knowing the cards of the baseline's market. A limit to `card_swing` is one to each of those."""
+    found = {goal.metric.name: goal for goal in goals}
+    for metric in market_metrics(plan.game, cards).values():
+        for swing in (x for x in goals if x.metric.subject == Subject.CARD_SWING and x.most < math.inf):
+            found.setdefault(metric.name, Goal(metric, -swing.most, swing.most, every=True))
+        if metric.name in found:
+            found[metric.name] = replace(found[metric.name], in_market=True)
+    return list(found.values())
 
 
 def cells_for(
@@ -120,7 +136,9 @@ def _applies(goal: Goal, cell: Cell, known: Mapping[str, Metric]) -> bool:
     """A card that is never dealt has no value as such, and one that is not on offer no worth."""
     metric = goal.metric
     if metric.subject == Subject.CARD_WORTH:
-        return not math.isnan(metric.of(cell).value)
+        cards = dict(zip(cell.card_labels, cell.cards, strict=True))
+        is_there = metric.kind in cards and cards[metric.kind].copies > 0
+        return (goal.in_market and is_there) or not math.isnan(metric.of(cell).value)
     if not cell.copies.get(metric.kind):
         return not metric.kind and metric.name in known
     is_dealt = cell["dealt"][0, :, list(cell.copies).index(metric.kind)].any()

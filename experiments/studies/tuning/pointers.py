@@ -39,15 +39,17 @@ def _of_market(plan: Plan, runner: Runner, lineup: Lineup) -> Iterator[Changes]:
 
 
 def _of_decks(plan: Plan, runner: Runner, lineup: Lineup) -> Iterator[Changes]:
-    """The best deck's best cards cost more or give way to its worst, and the other way round in the worst deck."""
+    """The best deck's best cards cost more or give way to poor ones, and the other way round in the worst deck."""
     job, names = plan.job(plan.baseline, lineup), list(plan.game.decks)
     usual = runner.cell(job)
     rows = deck_cards(runner, job)
     ranked = sorted(plan.baseline.possible_roles, key=lambda n: plan.game.score_sign * usual.role(n).value)
     for deck, sign in ((names[ranked[-1]], 1), (names[ranked[0]], -1)):
-        cards = [x["card"] for x in sorted(rows, key=lambda row: -sign * row["value"]) if x["deck"] == deck]
+        rows.sort(key=lambda row: -sign * row["value"])
+        cards = [row["card"] for row in rows if row["deck"] == deck]
         yield from (_step(plan, card, plan.game.price_trait, sign) for card in cards[: MOST_OF_A_SORT - 1])
-        swaps = (_step(plan, cards[0], deck, -1) | _step(plan, card, deck, 1) for card in reversed(cards[1:]))
+        others = [row["card"] for row in reversed(rows) if cards and row["card"] != cards[0]]
+        swaps = (_step(plan, cards[0], deck, -1) | _step(plan, card, deck, 1) for card in others)
         yield next((changes for changes in swaps if _is_possible(plan, changes)), {})
 
 

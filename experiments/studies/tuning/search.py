@@ -10,7 +10,7 @@ from experiments.planning.jobs import Job
 from experiments.planning.plan import Plan
 from experiments.planning.variants import label_of
 from experiments.running.runner import Runner
-from experiments.studies.tuning.goals import Cells, Goal, Reading, cells_for, measure, misses
+from experiments.studies.tuning.goals import Cells, Goal, Reading, are_about_a_market, cells_for, measure, misses
 from experiments.studies.tuning.space import Changes, Space
 from experiments.studies.tuning.steps import path_from
 from simulator.files.errors import PakliError
@@ -20,6 +20,7 @@ RACE = (1 / 32, 1 / 8, 1 / 2, 1)  # a candidate's share of the games by the end 
 RACE_ALPHA = 0.01
 FINALISTS = 4
 MANY, MOST_PATHS = 9, 4  # with more settings than the first, it goes by steps
+MARKET_GLANCE = 4  # times the games, since few of them have trials
 OUTCOMES = ("promising", "undecided", "missed", "impossible")
 UNCHANGED = "no change"
 
@@ -83,6 +84,7 @@ class Search:
         return sorted((trial for trial in self.trials.values() if trial.outcome != "impossible"), key=lambda t: t.order)
 
     def _glance(self, runner: Runner, candidates: Sequence[Changes], share: float) -> list[list[Reading] | None]:
+        share = min(1, share * (MARKET_GLANCE if are_about_a_market(self.plan, self.goals) else 1))
         found, runner = list[Cells | None](), runner.with_passing_checkpoints()
         for changes in candidates:
             try:

@@ -22,7 +22,15 @@ from experiments.studies.protocol import Outcome
 from experiments.studies.standard.player_tests import add_player_tests
 from experiments.studies.tuning.alterations import alterations
 from experiments.studies.tuning.effects import effects_of
-from experiments.studies.tuning.goals import Reading, are_about_a_market, cells_for, measure, misses, read_goals
+from experiments.studies.tuning.goals import (
+    Reading,
+    are_about_a_market,
+    cells_for,
+    measure,
+    misses,
+    read_goals,
+    with_market,
+)
 from experiments.studies.tuning.search import UNCHANGED, Search, Trial
 from experiments.studies.tuning.space import Changes, Space
 from simulator.files.documents import Shape, Truth, Whole
@@ -80,7 +88,7 @@ class Tuning:
         with within("goals"):
             self.goals = read_goals(plan, options.goals, self.space.decks)
         self.notes = [f"Searching {rule} changes no card: {OVERRIDDEN}" for rule in self.space.overridden]
-        self.budget, self.trials = options.trials, dict[str, Trial]()
+        self.budget, self.trials, self.hints = options.trials, dict[str, Trial](), list[Changes]()
 
     def _is_met(self, finalist: Finalist) -> bool:
         return not any(misses(self.goals, finalist.readings))
@@ -95,13 +103,13 @@ class Tuning:
         runner.play(list(jobs.values()), "Confirming on fresh deals")
         return Finalist(changes, measure(self.plan, runner, self.goals, {k: [x] for k, x in jobs.items()}, alpha))
 
-    def _hints(self, runner: Runner) -> list[Changes]:
-        """Where the goals are about a market, the prices that its study would propose."""
+    def _look_at_market(self, runner: Runner) -> None:
+        """Where the goals are about one: learn its cards, and the prices that its study would propose."""
         plan, lineup = self.plan, watched_lineup(self.plan)
-        if not (lineup and plan.game.price_trait and are_about_a_market(plan, self.goals)):
-            return []
-        pricing = Pricing(plan, runner, lineup)
-        return [self.space.nearest(pricing.changes(pricing.fair_prices()))]
+        if lineup and are_about_a_market(plan, self.goals):
+            pricing = Pricing(plan, runner, lineup)
+            self.goals = with_market(plan, self.goals, [plan.baseline.card_labels[n] for n in pricing.market.edges])
+            self.hints = [self.space.nearest(pricing.changes(pricing.fair_prices()))] if plan.game.price_trait else []
 
     def _search(self, runner: Runner, anchor: Changes | None) -> list[Changes]:
         """The first search has no anchor, and makes do with the line-ups that need no training, if there are any."""
@@ -109,7 +117,7 @@ class Tuning:
         if anchor is None and cheap and not are_about_a_market(plan, self.goals):
             plan = replace(plan, lineups=cheap)
         search = Search(plan, self.space, self.goals, self.budget, anchor or {})
-        search.run(runner.without_checks(), self._hints(runner) if anchor is None else ())
+        search.run(runner.without_checks(), self.hints if anchor is None else ())
         self.trials |= search.trials
         return search.finalists()
 
@@ -157,6 +165,7 @@ class Tuning:
             confirmed += simpler
 
     def run(self, runner: Runner) -> Iterator[Outcome]:
+        self._look_at_market(runner)
         plan, tables, (confirmed, alpha) = self.plan, Tables(), self._finalists(runner)
         undoings, best = self._pruned(runner, confirmed, alpha), confirmed[0].changes
         setups = {name: plan.baseline.changed(best | dict(own)) for name, own in plan.changes.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simulator.contract.game import ScriptWord
+from simulator.contract.decisions import ScriptWord
 from simulator.contract.scripted import Holds, Observable
 from simulator.script.compiler.driver import CompilationUnit, shared_runtime
 from simulator.script.compiler.types import BOOL, INT, LIST, TEXT

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from simulator.contract.cards import NOBODY
-from simulator.contract.game import Decision
+from simulator.contract.decisions import Decision
 from simulator.engine.moves import ASK, MAX_DECISIONS
 from simulator.script.runtime.history import are_copies, single_out
 from simulator.script.runtime.knowing import cover, pick, say_aloud

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.contract.cards import UNFINISHED
-from simulator.contract.game import Decision
+from simulator.contract.decisions import Decision
 from simulator.files.errors import PakliError
 from simulator.files.names import check_name
 from simulator.script.compiler import storage
@@ -197,7 +197,7 @@ def _chosen(cx: Context, choice: Choice, move: Operand, first: Operand, may_decl
 
 
 def _answer(cx: Context, name: str, seat: Value) -> Operand:
-    ir, decision = cx.ir, Decision(name, cx.choices[name].sort, 1)
+    ir, decision = cx.ir, Decision(name, cx.choices[name].sort, 1, fills_turn=asking.BEGIN in cx.choices)
     facts = (list(cx.choices).index(name), decision.opens_turn, decision.plays_card, decision.in_turn)
     ir.set(
         move := ir.variable(), cx.whole(inlining.call_routine(cx, asking.random_answer, seat, *map(Constant, facts)))
