@@ -53,7 +53,7 @@ def _phrase(manifest: Manifest, key: str, value: str) -> str:
             return f"{name.replace('_', ' ')} {effect.replace('_', ' ')}: {trait.replace('_', ' ')} {value}"
         if trait in manifest.game.effects:
             return f"{card.replace('_', ' ')} {trait.replace('_', ' ')}: {value}"
-        return _card_phrase(card, trait, value)
+        return _card_phrase(card.replace("_", " "), trait, value)
     if key == "players":
         return count(int(value), "player")
     if key == "sheet":

@@ -3,13 +3,14 @@
 from typing import Any
 
 from experiments.stored.manifest import Subject
-from experiments.stored.tables import BASELINE
+from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
+from reports.answers.advice import ASKED
 from reports.markets.prices import measured, told
 from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample, trials
 from reports.topics.variants import change_table, sweep_chart
-from reports.words import before_and_after, moved, movement
+from reports.words import before_and_after, capital, moved, movement
 
 MOST_KINDS, MOST_TOLD, MOST_DRAWN = 8, 3, 12  # in a chart; findings that are not folded away, and all
 VALUE = "A card's value is against an average card of the same deck. So when one gets weaker, the others rise a little."
@@ -28,6 +29,20 @@ def _subject(run: Run, variant: str) -> Subject:
     return Subject.CARD_WORTH if in_market and not is_dealt else Subject.CARD_VALUE
 
 
+def _in_market(run: Run, variant: str, card: str) -> str:
+    old, new = (next(x for x in measured(run, name) if x.card == card) for name in (BASELINE, variant))
+    now = told(run, new.verdict)
+    if new.verdict == "unclear":
+        now = (
+            "about fair"
+            if abs(new.edge) <= new.tolerance
+            else f"perhaps {told(run, UNDERPRICED if new.edge > 0 else OVERPRICED)}"
+        )
+    if old.verdict in (new.verdict, "unclear"):
+        return f"{card} is {'still ' * (old.verdict == new.verdict != 'unclear')}{now}"
+    return f"{card} goes from {told(run, old.verdict)} to {now}"
+
+
 def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str, list[str]]:
     """What became of a kind, and any further sentences on it."""
     if not (row := _by_kind(run, "comparisons", _subject(run, variant), variant).get(kind)):
@@ -43,8 +58,12 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
         old, new = before_and_after(plays)
         notes.append(f"It is {run.manifest.game.played} {new} times a game, where it was {old}.")
     stays = "hardly changes" if row.verdict == "negligible" else "does not clearly change"
-    verdicts = [told(run, x.verdict) for x in measured(run, variant) if x.card == kind and x.verdict != "unclear"]
-    return movement(row) if moved(row) else f"{row.label} {stays}", [*(f"It is then {x}." for x in verdicts), *notes]
+    if run.subject(row.metric) == Subject.CARD_WORTH:
+        return _in_market(run, variant, kind), [
+            "{} goes from {} to {}.".format(capital(row.label), *before_and_after(row)),
+            *notes,
+        ]
+    return movement(row) if moved(row) else f"{row.label} {stays}", notes
 
 
 def _finding(run: Run, variant: str, number: int) -> Finding:
@@ -66,6 +85,8 @@ def _finding(run: Run, variant: str, number: int) -> Finding:
     of = "from being dealt it" if subject == Subject.CARD_VALUE else "over the usual at its price"
     chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, of)
     (text, notes), weight = _fate(run, variant, kinds[0], after), 220 if run.compares else 40
+    if subject == Subject.CARD_WORTH and changed and run.compares and len(run.manifest.variants) == 2:
+        weight = weight if run.mend or run.grave(variant) else ASKED + 1  # the question was about that card
     text = f"{run.quoted(variant)}: {text}"
     return Finding(text, chart, weight if number <= MOST_TOLD else 0, notes=notes, about=CARDS)
 

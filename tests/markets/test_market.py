@@ -127,7 +127,7 @@ def test_a_comparison_shows_each_card_before_and_after_and_the_scorecard_covers_
     result = run(config, pakli.compare, variants=["card.w4.points=2"])
     assert row(result.comparisons, metric="worth_w4").verdict == "lower"
     assert row(result.comparisons, metric="card_swing").verdict == "lower" and "prices" not in result.tables
-    assert "(w4, too cheap)" in repr(result) and "It is then fair" in told(result)
+    assert "(w4, too cheap)" in repr(result) and "w4 goes from too cheap to fair" in repr(result)
     assert table_bytes(result.path) == table_bytes(
         run(config, pakli.compare, variants=["card.w4.points=2"], jobs=1).path
     )
