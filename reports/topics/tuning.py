@@ -145,6 +145,10 @@ def _proposal(run: Run, before: list[Any], after: list[Any]) -> Finding:
         notes = [f"{told} Raise effort under [strategies.learned]."]
     elif not any(lineup.trainings for lineup in run.manifest.lineups):
         notes.append("No players have learnt these rules, and those who do may fare otherwise.")
+    elif hasty := {row.rules for row in run.rows("tuning", role="finalist", all_met=False)}:
+        notes.append(
+            f"{count(len(hasty), 'other finalist')} missed a goal on fresh deals, with players who had practised."
+        )
     evidence = f"Confirmed on fresh deals: {samples(after)}. The rules are in tuned.toml: {best.rules}."
     return Finding(
         text, weight=300, notes=notes, evidence=evidence, alarm=not best.all_met or bool(run.grave(best.rules))

@@ -127,7 +127,7 @@ def test_a_goal_is_met_only_once_players_who_have_learnt_the_rules_meet_it(monke
     confirmed = run(config, pakli.tune)
     assert set(confirmed.tuning.query("role == 'proposal' and all_met").rules) == {"long_shot=0"}
     assert not row(confirmed.tuning, rules="start=20", lineup="learned", metric="seat_gap").met
-    assert not confirmed.player_tests.beaten.any()
+    assert not confirmed.player_tests.beaten.any() and "1 other finalist missed a goal" in told(confirmed)
     config["tune"] |= {"learned": False}
     hasty = run(config, pakli.tune)
     assert set(hasty.tuning.query("role == 'proposal'").rules) == {"start=20"}

@@ -25,6 +25,10 @@ SEATINGS = 101  # in which each rival comes up by its share
 Deck = Counter[int]  # copies, by card number
 
 
+def _one(card: int | None) -> Deck:
+    return Counter([] if card is None else [card])
+
+
 class DeckBuilder:
     """The deck plays as the role `slot`, against the `field`, which gives each other role's share."""
 
@@ -53,10 +57,7 @@ class DeckBuilder:
         return [(out, new) for out in (*sorted(deck), None) for new in (*self._pool, None) if out != new]
 
     def _first_legal(self, deck: Deck, steps: list[tuple[int | None, int | None]]) -> Deck:
-        changed = (
-            deck - Counter([out] if out is not None else []) + Counter([new] if new is not None else [])
-            for out, new in steps
-        )
+        changed = (deck - _one(out) + _one(new) for out, new in steps)
         return next(filter(self._is_legal, changed), deck)
 
     def _relation(self, deck: Deck) -> Deck:
@@ -89,25 +90,22 @@ class DeckBuilder:
         """By players who have practised with it."""
         return self.job(deck, range(FRESH_DEALS, FRESH_DEALS + -(-games // 2)))
 
+    def _results(self, runner: Runner, decks: list[Deck], deals: range, label: str) -> np.ndarray:
+        """More is better. The games are played by the baseline's players, and only guide the search."""
+        jobs = [replace(self.job(deck, deals), taught_under=self.plan.baseline.given) for deck in decks]
+        runner.play(jobs, label)
+        return np.array([self.plan.game.score_sign * runner.cell(job).role(self.slot).value for job in jobs])
+
     def build(self, runner: Runner, start: Deck, games: int, span: float) -> Deck:
-        """The games are played by the baseline's players, and only guide the search."""
         deck, cards, deals = start, len(self.plan.baseline.cards), -(-games // (2 * GENERATIONS * POPULATION))
         gram, moment = np.zeros((cards, cards)), np.zeros(cards)
-        for generation in range(GENERATIONS):
-            decks, own = (
-                [self._relation(deck) for _ in range(POPULATION)],
-                range(generation * deals, (generation + 1) * deals),
-            )
-            jobs = [replace(self.job(x, own), taught_under=self.plan.baseline.given) for x in decks]
-            (runner := runner.with_passing_checkpoints()).play(
-                jobs, f"Building a deck, step {generation + 1} of {GENERATIONS}"
-            )
-            results = (
-                np.array([runner.cell(job).role(self.slot).value for job in jobs]) * self.plan.game.score_sign / span
-            )
+        ridge = 0.25 / (2 * deals) / PRIOR**2 * np.eye(cards)  # the variance of a deck's result, over that of an effect
+        for step in range(GENERATIONS):
+            decks = [self._relation(deck) for _ in range(POPULATION)]
+            own, label = range(step * deals, (step + 1) * deals), f"Building a deck, step {step + 1} of {GENERATIONS}"
+            results = self._results(runner.with_passing_checkpoints(), decks, own, label) / span
             counts = np.array([[x[card] * deck.total() / x.total() for card in range(cards)] for x in decks])
             counts -= counts.mean(0)
             gram, moment = FADING * gram + counts.T @ counts, FADING * moment + counts.T @ results
-            noise = 0.25 / (2 * deals)  # the variance of one deck's result
-            deck = self._climb(deck, np.linalg.solve(gram + noise / PRIOR**2 * np.eye(cards), moment).round(9))
+            deck = self._climb(deck, np.linalg.solve(gram + ridge, moment).round(9))
         return deck

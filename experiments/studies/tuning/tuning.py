@@ -138,6 +138,8 @@ class Tuning:
                 confirmed.append(self._confirm(runner, changes, alpha))
                 if learns and self._is_met(confirmed[-1]):
                     return confirmed, alpha
+                if learns:
+                    runner.listener.say(f"Once players have learnt it, {label_of(changes) or UNCHANGED} misses a goal.")
             if not new:
                 break
         return confirmed, alpha
