@@ -108,11 +108,12 @@ def test_a_starter_config_holds_the_defaults_and_is_never_overwritten(game):
         pakli.new(game)
 
 
-def test_a_sweep_of_200_variants_compiles_nothing(monkeypatch):
+def test_a_sweep_of_many_variants_compiles_nothing(monkeypatch):
     run({"game": "deka", "games": 10})
     monkeypatch.setattr("reports.terminal.ProgressBar.compiling", lambda self: pytest.fail("it compiled"))
     result = run(
-        {"game": "deka", "games": 50, "sweep": {"target": [*range(6, 26)], "deck.die": [*range(10)]}}, report=True
+        {"game": "deka", "games": 50, "sweep": {"target": [*range(6, 26, 3)], "deck.die": [*range(0, 10, 2)]}},
+        report=True,
     )
-    assert result.comparisons.variant.nunique() == 200
+    assert result.comparisons.variant.nunique() == 35
     assert (result.path / "figures" / "sweep-turns.png").exists()

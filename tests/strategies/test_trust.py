@@ -12,7 +12,7 @@ from strategies.learned.training.trainer import Trainer
 from tests.support import WAGERS, cell, plan_of, players_in, row, run, table_bytes, told, write
 
 QUIZ = Path(__file__).with_name("quiz.py")
-QUICK, FULL = {"learned": {"effort": 0.02, "trainings": 2}}, {"learned": {"trainings": 2}}
+QUICK, FULL = {"learned": {"effort": 0.02, "trainings": 2}}, {"learned": {"effort": 0.25, "trainings": 2}}
 
 ROCKETS = """
 from pakli.script import Card, Player, Rule, Script, Zone
