@@ -74,7 +74,7 @@ class _Renderer:
         self.console.print(self.text(tile.text, "bold"), self.text(chart.axis, "dim"), sep=". ")
         grid, scale = Grid.grid(padding=(0, 2)), markup.Scale.of(chart.points, chart.unit, 0, float(chart.whole))
         widest = max(len(_label(chart, point)) + 2 for point in chart.told)
-        for width in (min(max(28, widest), 36), 7, 22, *([] if self.is_plain else [16])):
+        for width in (min(max(28, widest), 42), 7, 22, *([] if self.is_plain else [16])):
             grid.add_column(width=width, overflow="fold")
         for point in chart.told:
             figures = self.text(point.text(chart.unit, chart.signed)), self.text(point.interval(chart.unit), "dim")

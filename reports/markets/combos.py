@@ -30,14 +30,21 @@ def pair(run: Run, row: Any) -> str:
 def finding(run: Run) -> Finding | None:
     if not (rows := tried(run)[:MOST_DRAWN]):
         return None
-    points = [Point.of(pair(run, row), row) for row in rows]
+    points = [Point.of(pair(run, row), row, series="a combo" if row.verdict == COMBO else "no proof") for row in rows]
     chart = gain_chart(run.stake, "combos", points, trials(rows, "pair"), "together, over apart")
     if not (found := confirmed(run)):
         return Finding("No pair of cards is clearly a combo", chart)
     top = found[0]
     text = f"{capital(pair(run, top))} is a combo: together they gain {run.stake.gain(top)} more than apart"
     command = f"To see it win: {run.replay(top)}" if top.deal >= 0 else ""
-    return Finding(text, chart, 50 + (0 if run.stake.best else 100 * top.low), about=CARDS, command=command)
+    return Finding(
+        text,
+        chart,
+        50 + (0 if run.stake.best else 100 * top.low),
+        notes=["If that is not meant, weaken how the two work together."],
+        about=CARDS,
+        command=command,
+    )
 
 
 def section(run: Run) -> Section | None:

@@ -28,6 +28,15 @@ def told(run: Run, verdict: str) -> str:
     return dict(zip((UNDERPRICED, OVERPRICED), words, strict=True)).get(verdict, verdict)
 
 
+def verdict_of(run: Run, row: Any) -> str:
+    """In words, with the way that an unclear one leans."""
+    if row.verdict != "unclear" or math.isnan(row.edge):
+        return told(run, row.verdict)
+    if abs(row.edge) <= row.tolerance:
+        return "about fair"
+    return f"perhaps {told(run, UNDERPRICED if row.edge > 0 else OVERPRICED)}"
+
+
 def as_figure(row: Any, name: str) -> Any:
     """A row with another of its figures as the main one."""
     return row._replace(**{end: getattr(row, f"{name}_{end}") for end in ("low", "high")}, value=getattr(row, name))
@@ -103,12 +112,17 @@ def _advice(run: Run) -> str:
     rows = [row for row in _new_prices(run) if row.card in named]
     mended = list(filter(_is_mended, rows))
     tries = [f"{run.card(x.card)} at {tick(x.price, 'number')} (now {tick(x.before, 'number')})" for x in mended]
-    beyond = sorted(named - {row.card for row in mended}) if run.rows("prices") else []
     advice = [f"Try {listed(tries)}."] if tries else []
-    return " ".join(
-        advice
-        + ([f"No price clearly mended {listed(map(run.card, beyond))}, so try another effect."] if beyond else [])
-    )
+    for row in (row for row in run.rows("prices") if row.card in named and row not in mended):
+        advice.append(f"No price clearly mended {run.card(row.card)}: change what it does.")
+        if row.price < row.before and row.taken < HARDLY_TAKEN:
+            advice[-1] = (
+                f"Even at {tick(row.price, 'number')}, {run.card(row.card)} is hardly taken: change what it does."
+            )
+    known = {row.card for row in measured(run) if row.verdict in (UNDERPRICED, OVERPRICED)}
+    if further := [run.card(row.card) for row in run.rows("prices") if row.card not in known]:
+        advice.append(f"With the new prices, look next at {some(further, MOST_TOLD)}.")
+    return " ".join(advice)
 
 
 def _proposal(run: Run) -> Finding | None:
@@ -116,7 +130,7 @@ def _proposal(run: Run) -> Finding | None:
         return None
     old, points = {row.card: row for row in measured(run)}, []
     for row in rows[:MOST_DRAWN]:
-        label = f"{run.card(row.card)}, {tick(row.before, 'number')} to {tick(row.price, 'number')}"
+        label = f"{run.card(row.card)} ({tick(row.before, 'number')}, then {tick(row.price, 'number')})"
         points += [
             Point.of(label, as_figure(x, "edge"), series=y) for x, y in ((old[row.card], BEFORE), (row, "after"))
         ]
@@ -133,7 +147,7 @@ def _proposal(run: Run) -> Finding | None:
 
 
 def _table(run: Run) -> Table:
-    stake, new = run.stake, {row.card: tick(row.price, "number") for row in _new_prices(run)}
+    stake, new = run.stake, {row.card: tick(row.price, "number") for row in _new_prices(run) if _is_mended(row)}
 
     def shown(row: Any, name: str, unit: str, signed: bool = False) -> str:
         return "" if math.isnan(getattr(row, name)) else figure(as_figure(row, name), unit, signed=signed)
@@ -142,7 +156,7 @@ def _table(run: Run) -> Table:
         (
             *(run.card(x.card), tick(x.price, "number") if run.manifest.game.price else ""),
             *(shown(x, "taken", "rate"), shown(x, "turn", "number"), stake.gain_figure(x)),
-            *(shown(x, "edge", stake.gain_unit, True), f"{x.trials:,}", told(run, x.verdict), new.get(x.card, "")),
+            *(shown(x, "edge", stake.gain_unit, True), f"{x.trials:,}", verdict_of(run, x), new.get(x.card, "")),
         )
         for x in measured(run)
     ]
@@ -164,7 +178,14 @@ def section(run: Run) -> Section | None:
         "market",
         "The market",
         [answer, *filter(None, [proposal])],
-        opening=[Finding("What each card is worth", chart), *([Finding(second.text, second.chart)] if second else [])],
+        opening=[
+            Finding("What each card is worth", chart),
+            *(
+                [Finding(second.text, second.chart, notes=second.notes[:1] if second is combo else ())]
+                if second
+                else []
+            ),
+        ],
         health=None if run.grave(BASELINE) else Finding(text, _bars(run, IN_BRIEF)),
         paragraphs=[METHOD.format(measured(run)[0].lineup)],
         tables=[_table(run)],

@@ -11,6 +11,7 @@ from reports.words import capital, count, listed, some
 
 MOST_DRAWN, MOST_TOLD, MOST_DECKS = 8, 2, 8
 MIX = "Players who know the match-ups drift to this mix, since no other choice does better against it."
+LATE = "A card can be poor in the opening hand and still carry its deck, or the other way round."
 VALUE = "A card's value is what its deck loses when all its copies give way to random other cards of that deck."
 
 
@@ -46,11 +47,18 @@ def _search(run: Run, row: Any) -> Finding:
     text = f"A search found no deck that clearly beats the field: its best {stake.gets(row)}"
     if row.verdict == "strong":
         text = f"Players can build a deck that {stake.gets(row)} against the field"
-    added = sorted((x for x in cards if x.copies > x.before), key=lambda x: x.before - x.copies)
-    names = [f"{x.copies - x.before} {run.card(x.card)}" for x in added]
-    note = f"It starts from {row.start}, and takes in {some(names, 4)}." if names else f"It is {row.start} again."
-    command = f"To put it in place of {row.replaces}: {again(run, 'compare', '--variant', row.variant)}"
-    return Finding(text, chart, 61 if row.verdict == "strong" else 0, notes=[note], command=command * bool(row.variant))
+    names = [f"{x.copies} {run.card(x.card)}" for x in cards if x.copies]
+    notes = [f"It has {some(names, MOST_DRAWN)}.", f"The search started from {row.start}."]
+    command = f"To try it in place of {row.replaces}: {again(run, 'compare', '--variant', row.variant)}"
+    weight = 61 + (0 if stake.best else 100 * (row.low - row.fair)) if row.verdict == "strong" else 0
+    return Finding(text, chart, weight, notes=notes, command=command if row.variant else "")
+
+
+def _leaning(row: Any) -> str:
+    """An unclear value may be clear on its own, but not among so many."""
+    if row.verdict == "unclear" and (row.low > 0 or row.high < 0):
+        return f"perhaps {CARRIES if row.low > 0 else DEAD_WEIGHT}"
+    return str(row.verdict)
 
 
 def section(run: Run) -> Section | None:
@@ -70,8 +78,10 @@ def section(run: Run) -> Section | None:
         rank = {row.role: row.rank for row in run.rows("roles")}
         decks = sorted(dict.fromkeys(row.deck for row in values), key=lambda deck: rank.get(deck, 0))
         best, *others = (_cards(run, deck, number) for number, deck in enumerate(decks[:MOST_DECKS], 1))
-        result.findings += [replace(best, weight=57, notes=[" ".join(f"{x.text}." for x in others[:3])]), *others]
-        cells = [(x.deck, f"{x.copies} {run.card(x.card)}", f"{run.stake.gain_figure(x)}: {x.verdict}") for x in values]
+        result.findings += [replace(best, weight=57, notes=[" ".join(f"{x.text}." for x in others[:3]), LATE]), *others]
+        cells = [
+            (x.deck, f"{x.copies} {run.card(x.card)}", f"{run.stake.gain_figure(x)}: {_leaning(x)}") for x in values
+        ]
         result.tables.append(
             Table("Each deck's cards", ["Deck", "Card", "Value"], cells, f"{VALUE} {samples(values)}.")
         )

@@ -5,9 +5,9 @@ from statistics import NormalDist
 from typing import Any
 
 from experiments.stored.manifest import Subject, Symptom
-from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
+from experiments.stored.tables import BASELINE, FAIR
 from reports.answers.mends import without_card
-from reports.markets.prices import as_figure, measured, told
+from reports.markets.prices import as_figure, measured, verdict_of
 from reports.parts import (
     CARDS,
     Chart,
@@ -120,6 +120,7 @@ def _health(run: Run) -> Finding | None:
         method = max(valued, key=valued.__getitem__)
         is_clear = any(row.verdict != UNRESOLVED for row in values[method])
         title = "Strongest and weakest cards" if is_clear else "No card clearly stands out"
+        title += " to start with" * (is_clear and method == "dealt" and bool(run.manifest.game.decks))
         part = f" ({valued[method]:,} of {len(kinds):,} measured)" * (0 < valued[method] < len(kinds))
         return Finding(title + part, _value_chart(run, method, IN_BRIEF))
     if not any(row.value for row in _plays(run)):
@@ -152,7 +153,9 @@ def table(run: Run) -> Scorecard | None:
     by_card = [{getattr(row, "card", None) or run.kind(row.metric): row for row in rows} for _, rows in found]
     flags = [(row.card, row.flag) for row in _watched(run, "card_flags") if row.flag in ("dominant", "dead")]
     flags += [(row.name, "never in play") for row in run.rows("symptoms", symptom=Symptom.NO_CARD)]
-    flags += [(row.card, told(run, row.verdict)) for row in market if row.verdict in (UNDERPRICED, OVERPRICED)]
+    flags += [
+        (row.card, verdict_of(run, row)) for row in judged if abs(row.edge) > row.tolerance and row.verdict != FAIR
+    ]
     kinds, rows = [kind for kind, copies in game.copies.items() if copies], []
     for card in dict.fromkeys([*next(iter(by_card), ()), *kinds, *(card for own in by_card for card in own)]):
         cells = [ScorecardCell(Point.of("", own[card])) if card in own else ScorecardCell() for own in by_card]

@@ -5,7 +5,7 @@ from typing import Any
 from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
 from reports.answers.advice import ASKED
-from reports.markets.prices import measured, told
+from reports.markets.prices import measured, told, verdict_of
 from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample, trials
@@ -31,13 +31,7 @@ def _subject(run: Run, variant: str) -> Subject:
 
 def _in_market(run: Run, variant: str, card: str) -> str:
     old, new = (next(x for x in measured(run, name) if x.card == card) for name in (BASELINE, variant))
-    now = told(run, new.verdict)
-    if new.verdict == "unclear":
-        now = (
-            "about fair"
-            if abs(new.edge) <= new.tolerance
-            else f"perhaps {told(run, UNDERPRICED if new.edge > 0 else OVERPRICED)}"
-        )
+    now = verdict_of(run, new)
     if old.verdict in (new.verdict, "unclear"):
         return f"{card} is {'still ' * (old.verdict == new.verdict != 'unclear')}{now}"
     return f"{card} goes from {told(run, old.verdict)} to {now}"
@@ -73,9 +67,12 @@ def _finding(run: Run, variant: str, number: int) -> Finding:
     if subject == Subject.CARD_WORTH:  # its cards need not be kinds of their own
         changed = [kind for kind in changed if kind in after | before]
 
-    def interest(kind: str) -> tuple[bool, float]:
+    rows = measured(run) + measured(run, variant) if subject == Subject.CARD_WORTH else []
+    flagged = {row.card for row in rows if row.verdict in (UNDERPRICED, OVERPRICED)}
+
+    def interest(kind: str) -> tuple[bool, bool, float]:
         new, old = (own[kind].value if kind in own else 0 for own in (after, before))
-        return kind in changed, abs(new - old)
+        return kind in changed, kind in flagged, abs(new - old)
 
     kinds = sorted(dict.fromkeys([*changed, *after]), key=interest, reverse=True)[:MOST_KINDS]
     sides = ((BEFORE, before), ("changed", after))

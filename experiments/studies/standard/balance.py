@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from experiments.planning.jobs import Job
@@ -28,14 +28,22 @@ from simulator.contract.setup import Setup
 from strategies.catalogue import MAX_TRAININGS
 
 FIRST_STAGE = 1024  # deals
-MAIN, USUAL, EXTRA = range(3)  # families of comparisons
+MAIN, USUAL, EXTRA, EDITED = range(4)  # families of comparisons
 
 
-def _family(lineup: Lineup, metric: Metric) -> int:
-    """A few trainings make a strict interval very wide. So who wins, with trained players, is judged among few."""
+def _family(lineup: Lineup, metric: Metric, edited: Collection[str]) -> int:
+    """A few trainings make a strict interval very wide. So who wins, with trained players, is judged among few, and so
+    is the worth of a card that the variant has `edited`."""
+    if metric.subject == Subject.CARD_WORTH and metric.kind in edited:
+        return EDITED
     if lineup.trainings and metric.subject in (Subject.SEAT_GAP, Subject.TABLE):
         return MAIN
     return EXTRA if metric.is_extra else USUAL
+
+
+def _edited_cards(before: Setup, after: Setup) -> set[str]:
+    old = dict(zip(before.card_labels, before.cards, strict=True))
+    return {label for label, card in zip(after.card_labels, after.cards, strict=True) if old.get(label) != card}
 
 
 def _results(cell: Cell) -> list[Estimate]:
@@ -149,8 +157,12 @@ class Balance:
         checks: dict[str, dict[str, list[int]]] = {}
         comparisons, of_cards = list[Row](), dict[str, Metric]()
         others = [name for name in plan.variants if name != BASELINE]
+        edited = {name: _edited_cards(plan.baseline, plan.variants[name]) for name in others}
         families = Counter(
-            _family(lineup, x) for lineup in plan.lineups for name in others for x in self._compared(lineup, name)
+            _family(lineup, x, edited[name])
+            for lineup in plan.lineups
+            for name in others
+            for x in self._compared(lineup, name)
         )
         if families[MAIN]:  # it and the usual family share one chance of a false verdict
             families[MAIN] *= 2
@@ -175,7 +187,7 @@ class Balance:
                     baseline = cell
                 elif baseline:
                     for metric in self._compared(lineup, name):
-                        size = families[_family(lineup, metric)]
+                        size = families[_family(lineup, metric, edited[name])]
                         if difference := compare(metric, baseline, cell, size, plan.tolerance):
                             comparisons.append(place | difference)
                     for row in pairing(baseline, cell):
