@@ -1,11 +1,11 @@
 """Who plays: a team for each side. Where seats have no partners, a team is one strategy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simulator.contract.setup import Setup
 from simulator.files.errors import PakliError
-from strategies.catalogue import Catalogue, Strategy
+from strategies.catalogue import MAX_TRAININGS, Catalogue, Strategy
 
 WITH = "+"
 Team = tuple[Strategy, ...]
@@ -43,6 +43,15 @@ class Lineup:
         teams = tuple(entry if isinstance(entry, tuple) else (entry,) for entry in entries)
         mixed = len({strategy.name for team in teams for strategy in team}) > 1
         return cls(",".join(map(name_of, teams)), teams, rotate and mixed, games)
+
+    def doubled(self) -> "Lineup":
+        """With twice the games, and twice the trainings as far as that is allowed."""
+
+        def of(own: Strategy) -> Strategy:
+            more = own.learned and own.learned.model_copy(update={"trainings": min(2 * self.trainings, MAX_TRAININGS)})
+            return replace(own, learned=more, rollout=own.rollout and of(own.rollout))
+
+        return replace(self, teams=tuple(tuple(map(of, team)) for team in self.teams), games=2 * self.games)
 
     @property
     def strategies(self) -> list[Strategy]:

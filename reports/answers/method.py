@@ -24,8 +24,8 @@ def _terms(run: Run) -> list[tuple[str, str]]:
         *([] if run.against_game else [gap, ("Comeback", "A win from behind at half time.")]),
         ("Real choice", "A decision with two or more legal moves."),
         ("Skill pays", f"What the best player gains {rivals}, in separate games."),
-        ("A card's value", f"What being dealt it does to the {noun}, or in a market taking it. The strongest card is the "
-         "furthest from the usual, either way."),
+        ("A card's value", f"What being dealt it does to the {noun}, or in a market taking it. The strongest card is "
+         "the furthest from the usual, either way."),
         ("Bots", "Programs, so people may play otherwise. random picks any legal move, casual often slips, expert "
          "follows rules of thumb, search tries its moves out first, and learned has taught itself."),
     ]  # fmt: skip

@@ -136,6 +136,8 @@ def _proposal(run: Run, before: list[Any], after: list[Any]) -> Finding:
     text = f"Every goal is met with {count(best.changes, 'change')}: {changes}"
     if not best.all_met:
         text = f"No rules that were tried meet every goal. The closest: {changes}"
+        if not any(row.value < row.goal_min or row.value > row.goal_max or math.isnan(row.value) for row in after):
+            text = f"These rules may meet every goal, but it is too close to be sure: {changes}"
     elif not best.changes:
         text = "The rules already meet every goal"
     if failed := beaten(run):

@@ -128,6 +128,9 @@ def test_a_goal_is_met_only_once_players_who_have_learnt_the_rules_meet_it(monke
     assert set(confirmed.tuning.query("role == 'proposal' and all_met").rules) == {"long_shot=0"}
     assert not row(confirmed.tuning, rules="start=20", lineup="learned", metric="seat_gap").met
     assert not confirmed.player_tests.beaten.any() and "1 other finalist missed a goal" in told(confirmed)
+    tight = config | {"tune": {"search": {"long_shot": [0]}, "goals": {"seat_gap": {"max": 0.022}}}}
+    doubled = row(run(tight, pakli.tune).tuning, role="proposal", lineup="learned", metric="seat_gap")
+    assert doubled.met and doubled.games == 4 * config["games"]
     config["tune"] |= {"learned": False}
     hasty = run(config, pakli.tune)
     assert set(hasty.tuning.query("role == 'proposal'").rules) == {"start=20"}

@@ -93,6 +93,11 @@ class Reading:
         return self.goal.beyond(*self.strict)
 
     @property
+    def is_close(self) -> bool:
+        """Whether an interval of half the width would meet the goal."""
+        return not self.goal.beyond(*((self.value + end) / 2 for end in self.strict))
+
+    @property
     def hopeless(self) -> bool:
         if math.isnan(self.value):  # a market has trials in few of its games, so more of those may yet give a figure
             return self.goal.metric.subject not in OF_A_MARKET

@@ -98,10 +98,19 @@ class Tuning:
         own = misses(self.goals, finalist.readings)
         return sum(map(bool, own)), sum(own), self.space.cost(finalist.changes)
 
-    def _confirm(self, runner: Runner, changes: Changes, alpha: float) -> Finalist:
-        jobs = cells_for(self.plan, self.goals, changes, CONFIRMING_SHARE, FRESH_DEALS)
+    def _measured(self, runner: Runner, plan: Plan, changes: Changes, alpha: float) -> Finalist:
+        jobs = cells_for(plan, self.goals, changes, CONFIRMING_SHARE, FRESH_DEALS)
         runner.play(list(jobs.values()), "Confirming on fresh deals")
-        return Finalist(changes, measure(self.plan, runner, self.goals, {k: [x] for k, x in jobs.items()}, alpha))
+        return Finalist(changes, measure(plan, runner, self.goals, {key: [x] for key, x in jobs.items()}, alpha))
+
+    def _confirm(self, runner: Runner, changes: Changes, alpha: float) -> Finalist:
+        """A few trainings leave wide intervals. Where only that keeps the goals from being met, they are doubled."""
+        plan, found = self.plan, self._measured(runner, self.plan, changes, alpha)
+        missed, trained = [x for x in found.readings if x.shortfall], {x.label for x in plan.lineups if x.trainings}
+        if not (missed and all(reading.lineup in trained and reading.is_close for reading in missed)):
+            return found
+        lineups = tuple(lineup.doubled() if lineup.trainings else lineup for lineup in plan.lineups)
+        return self._measured(runner, replace(plan, lineups=lineups), changes, alpha)
 
     def _look_at_market(self, runner: Runner) -> None:
         """Where the goals are about one: learn its cards, and the prices that its study would propose."""
