@@ -51,6 +51,7 @@ class TuneOptions(Shape):
 class Finalist(NamedTuple):
     changes: Changes
     readings: list[Reading]
+    plan: Plan  # whose line-ups gave those
 
 
 def with_learners(plan: Plan) -> Plan:
@@ -101,7 +102,7 @@ class Tuning:
     def _measured(self, runner: Runner, plan: Plan, changes: Changes, alpha: float) -> Finalist:
         jobs = cells_for(plan, self.goals, changes, CONFIRMING_SHARE, FRESH_DEALS)
         runner.play(list(jobs.values()), "Confirming on fresh deals")
-        return Finalist(changes, measure(plan, runner, self.goals, {key: [x] for key, x in jobs.items()}, alpha))
+        return Finalist(changes, measure(plan, runner, self.goals, {key: [x] for key, x in jobs.items()}, alpha), plan)
 
     def _confirm(self, runner: Runner, changes: Changes, alpha: float) -> Finalist:
         """A few trainings leave wide intervals. Where only that keeps the goals from being met, they are doubled."""
@@ -194,7 +195,7 @@ class Tuning:
         for row in alterations(plan.baseline, plan.baseline.changed(best)):
             tables.add("changes", "all", "all", 0, **row)
         if best:
-            tables.extend(effects_of(plan, runner, self.goals, best, CONFIRMING_SHARE))
+            tables.extend(effects_of(confirmed[0].plan, runner, self.goals, best, CONFIRMING_SHARE))
         files = {"tuned.toml": self._config(best, self._is_met(confirmed[0]) and is_sound)}
         metrics = [*(goal.metric for goal in self.goals), *plan.card_metrics(plan.baseline).values()]
         yield Outcome(tables, files=files, metrics=metrics)
