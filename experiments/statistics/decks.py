@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from experiments.statistics.cells import FEWEST_DEALT, Cell
 from experiments.statistics.intervals import ALPHA, Estimate, figures, ratio
@@ -17,16 +17,18 @@ LEAST = 0.01  # of a span: a card that is nearer than this to its deck's average
 
 def equilibrium(leads: np.ndarray) -> np.ndarray:
     """The shares of a mix on which no one deck gains. `leads[a, b]` is what a gains on b."""
+    from scipy import optimize
+
     size = len(leads)
     found = optimize.linprog(np.zeros(size), leads, np.zeros(size), np.ones((1, size)), [1])
     return np.asarray(np.where(found.x > NO_SHARE, found.x, 0))
 
 
-def _leads(cell: Cell) -> dict[tuple[int, int], Estimate]:
+def _leads(cell: Cell) -> list[Estimate]:
     """Of the lower number on the higher, over the fair share of their games."""
     pairs = itertools.combinations(range(len(cell.game.roles)), 2)
-    whole = {(a, b): cell.lead(cell.role_meeting(a, b), cell.role_meeting(b, a)) for a, b in pairs}
-    return {pair: replace(x, replicates=x.replicates / 2, step=x.step / 2) for pair, x in whole.items()}
+    whole = [cell.lead(cell.role_meeting(a, b), cell.role_meeting(b, a)) for a, b in pairs]
+    return [replace(x, replicates=x.replicates / 2, step=x.step / 2) for x in whole]
 
 
 def _antisymmetric(upper: np.ndarray, size: int) -> np.ndarray:
@@ -38,7 +40,7 @@ def _antisymmetric(upper: np.ndarray, size: int) -> np.ndarray:
 
 def metagame_rows(cell: Cell, seed: int) -> Iterator[Row]:
     """For a duel in which all roles have met. The mix is found again for match-ups drawn from their intervals."""
-    leads, size = list(_leads(cell).values()), len(cell.game.roles)
+    leads, size = _leads(cell), len(cell.game.roles)
     replicates = np.hstack([lead.replicates[:, :, 0] for lead in leads])
     errors = np.array([lead.margins(ALPHA).item() for lead in leads]) / special.ndtri(1 - ALPHA / 2)
     if not np.isfinite(replicates[0] + errors).all():

@@ -50,7 +50,7 @@ class Market:
             values = np.hstack([value.replicates[:, :, 0] for value in self.values.values()])
             self._fit, self._scatter = robust_line(prices, values[0], TOLERANCE * cell.span / 2)
             self._line = values @ self._fit.T
-            self.edges = {n: self.edge(value, self.prices[n]) for n, value in self.values.items()}
+            self.edges = {n: value - self.usual(self.prices[n]) for n, value in self.values.items()}
 
     def _mean_gain(self, card: int, weight: int = offers.WEIGHT, gain: int = offers.GAIN) -> Estimate:
         own = self._sums[:, card]
@@ -58,9 +58,6 @@ class Market:
 
     def usual(self, price: int) -> Estimate:
         return self.cell.estimate(self._line @ [1, price], (-np.inf, np.inf))
-
-    def edge(self, value: Estimate, price: int) -> Estimate:
-        return value - self.usual(price)
 
     def tolerance(self, price: int) -> float:
         """It grows where few cards say what is usual, as at the highest price."""
