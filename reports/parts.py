@@ -1,8 +1,8 @@
 """What a report is made of. These are plain values, which know nothing of a run or its folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from reports.stakes import Stake
 from reports.words import amount, span
@@ -91,12 +91,38 @@ def gain_chart(stake: Stake, name: str, points: Sequence[Point], games: str, of:
     return Chart(name, points, stake.gain_unit, f"{stake.gain_axis} {of}".strip(), games, signed=True)
 
 
+class Deal(NamedTuple):
+    variant: str
+    lineup: str
+    number: int
+    rotation: int
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """`text` has its command line. It may try `changes`, which `name` has in words, look for a mend of a `metric`, or
+    tell a `deal`."""
+
+    text: str = ""
+    _: KW_ONLY
+    changes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    name: str = ""
+    metric: str = ""
+    deal: Deal | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+
+NO_STEP = NextStep()
+
+
 @dataclass(frozen=True)
 class Finding:
     """A sentence with no full stop, and its chart. The heavier it is, the higher it stands.
 
     The first of its `notes` stands with it. The others are a click away, with the `evidence` for any figure that the
-    chart lacks. One that is `about` a metric may rest on a guess, and if it is a problem it gets a `command` to try.
+    chart lacks. One that is `about` a metric may rest on a guess, and if it is a problem it gets a `step` to take.
     """
 
     text: str
@@ -108,7 +134,7 @@ class Finding:
     about: str = ""
     is_problem: bool = False
     alarm: bool = False
-    command: str = ""
+    step: NextStep = NO_STEP
 
 
 @dataclass(frozen=True)

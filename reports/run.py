@@ -37,6 +37,13 @@ class Run:
         rivals = {row.strategy for row in run.rows("strategies", variant=BASELINE) if row.lineup in mixed}
         return cls(manifest.with_subjects(metrics, rivals), tables, folder)
 
+    def seen_from(self, variant: str) -> "Run":
+        """As if only this variant had been played, as the baseline."""
+        tables = {name: own[own.variant == variant].assign(variant=BASELINE) for name, own in self.tables.items()}
+        sides = {BASELINE: self.manifest.game.sides[variant]} if self.manifest.game.sides else {}
+        facts = {"variants": {BASELINE: {}}, "game": self.manifest.game.model_copy(update={"sides": sides})}
+        return Run(self.manifest.model_copy(update=facts), tables, self.folder)
+
     def subject(self, metric: str) -> Subject | None:
         facts = self.manifest.metrics.get(metric)
         return facts.role if facts else None

@@ -105,7 +105,7 @@ def _show(contents: Contents, console: Console) -> None:
     console.print()
     for caution in contents.cautions:
         renderer.say(caution, "yellow")
-    renderer.say(answer.command if answer.alarm or not card else "")
+    renderer.say(answer.step.text if answer.alarm or not card else "")
 
 
 def plain(contents: Contents) -> str:
@@ -136,7 +136,7 @@ def _item(finding: Finding) -> str:
     chart = finding.chart
     evidence = _escaped(f"{_in_words(chart)} {finding.evidence}".strip() or (chart.sample if chart else ""))
     words = _escaped(" ".join([f"{finding.text}.", *finding.notes]))
-    return " ".join(filter(None, [words, evidence and f"*{evidence}*", _escaped(finding.command)]))
+    return " ".join(filter(None, [words, evidence and f"*{evidence}*", _escaped(finding.step.text)]))
 
 
 def markdown(contents: Contents) -> str:

@@ -114,6 +114,6 @@ class ProgressBar:
         rate = done / max(task.elapsed or 0, 1e-3)
         text = f"{done / (task.total or 1):.0%}" + (f", {rate:,.0f} games/s" if task.fields["of_games"] else "")
         self.bar.update(task.id, advance=amount, rate=text)
-        if not self.live and time.monotonic() > self.logged + LOG_SECONDS:
+        if not self.live and done and time.monotonic() > self.logged + LOG_SECONDS:
             self.logged = time.monotonic()
             self.say(f"{task.description}: {text}, {((task.total or 0) - done) / rate:,.0f} s left")

@@ -4,21 +4,19 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from experiments.commands.checking import Checks
 from experiments.commands.decks import with_variant
+from experiments.commands.matches import Bots, Match
 from experiments.planning.config import Config
-from experiments.planning.jobs import Job
-from experiments.planning.lineups import Lineup
 from experiments.planning.plan import Plan
 from experiments.planning.request import Request
 from experiments.planning.variants import label_of
-from experiments.running.executors import call_interruptibly
-from experiments.running.runner import ProgressListener, Runner
+from experiments.running.runner import ProgressListener
 from experiments.running.training import NetworkStore
 from experiments.stored.tables import BASELINE
 from experiments.studies.standard import logs
@@ -27,7 +25,6 @@ from simulator.contract.settings import read_rules
 from simulator.contract.setup import Setup
 from simulator.engine.narration import say_ending
 from simulator.engine.referee import winners_of
-from simulator.engine.seating import Agent, Seating
 from simulator.files.disk import append
 from simulator.files.documents import validate
 from simulator.files.errors import PakliError, disk_errors, noting, within
@@ -36,9 +33,7 @@ from simulator.files.sources import read_data
 from simulator.jit.compiling import on_compile
 from simulator.stories.happenings import Step, seats_in
 from simulator.stories.secrecy import say_view
-from simulator.stories.story import PERSON, Story
-from simulator.stories.viewers import Viewer
-from strategies.catalogue import LEARNED, Skill, Strategy
+from strategies.catalogue import Strategy
 
 PEOPLE = ("me", "you", "human", "person")  # in a line-up, unless a strategy has the name
 HINT, QUIT = ("h", "hint", "?"), ("q", "quit")
@@ -64,57 +59,29 @@ def _seats(plan: Plan, setup: Setup, lineup: str) -> list[Strategy | None]:
     return given + [usual] * (setup.players - len(given))
 
 
-class _Players:
-    """Makes strategies ready to play, and trains them first if need be."""
-
-    def __init__(self, plan: Plan, setup: Setup, listener: Callable[[], Any]) -> None:
-        self.plan, self.setup, self.listener, self.networks = plan, setup, listener, NetworkStore()
-
-    def _job(self, strategy: Strategy) -> Job:
-        return self.plan.job(self.setup, Lineup.of(strategy, games=1))
-
-    def ready(self, strategy: Strategy) -> Agent:
-        job = self._job(strategy)
-        with self.listener() as listener, Runner(listener=listener, networks=self.networks) as runner:
-            runner.train(job.all_training_runs)
-        return call_interruptibly(job.with_networks(self.networks.__getitem__).players)[strategy.name]
-
-    def strongest(self, seated: Sequence[Strategy]) -> Strategy:
-        """One that has to be trained first is passed over, if any other is better than chance."""
-
-        def is_ready(strategy: Strategy) -> bool:
-            return all(self.networks.find(run) for run in self._job(strategy).all_training_runs)
-
-        everyone = [*seated, *(self.plan.catalogue[name] for name in self.plan.catalogue.names)]
-        ready = [strategy for strategy in everyone if strategy.skill > Skill.RANDOM and is_ready(strategy)]
-        return max(ready, key=lambda strategy: strategy.skill, default=self.plan.catalogue[LEARNED])
-
-
 class _PlaySession:
-    def __init__(self, story: Story, seats: Sequence[Strategy | None], players: _Players, screen: Screen) -> None:
-        self.story, self.seats, self.players, self.screen = story, seats, players, screen
-        self.viewers = {seat: Viewer(story, seat) for seat, strategy in enumerate(seats) if not strategy}
-        self.watching = min(self.viewers) if len(self.viewers) == 1 else None
+    def __init__(self, match: Match, screen: Screen) -> None:
+        self.match, self.setup, self.screen = match, match.story.setup, screen
+        self.watching = min(match.viewers) if len(match.viewers) == 1 else None
 
     def _show(self, lines: Any) -> None:
         for line in lines:
             self.screen.show(line)
 
     def _hint(self, step: Step) -> str:
-        strategy = self.players.strongest([strategy for strategy in self.seats if strategy])
-        (move,) = self.story.asked(step, self.players.ready(strategy), 1)
-        told = self.viewers[step.seat].own_move(step, move)
+        move = self.match.hint(step, strategy := self.match.adviser)
+        told = self.match.viewers[step.seat].own_move(step, move)
         return f"Hint from {strategy.name}, which sees what you see: {step.legal.index(move) + 1}) {told}."
 
     def _face(self, card: Card) -> str:
-        return " ".join(x if x.endswith((".", "!", "?")) else f"{x}." for x in self.story.setup.game.words_on(card))
+        return " ".join(x if x.endswith((".", "!", "?")) else f"{x}." for x in self.setup.game.words_on(card))
 
     def _ask(self, step: Step) -> int | None:
         """None if the person stops."""
-        viewer, numbered = self.viewers[step.seat], {str(n): move for n, move in enumerate(step.legal, 1)}
+        viewer, numbered = self.match.viewers[step.seat], {str(n): move for n, move in enumerate(step.legal, 1)}
         if self.watching != step.seat and not self.screen.hand_over(step.seat + 1):
             return None
-        self.watching, setup = step.seat, self.story.setup
+        self.watching, setup = step.seat, self.setup
         self._show([*viewer.news(), "", *say_view(setup, step.before, step.seat)])
         self._show([f"Your move, seat {step.seat + 1}:"])
         for number, move in numbered.items():
@@ -138,19 +105,13 @@ class _PlaySession:
 
     def play(self) -> bool:
         """False if it was left unfinished."""
-        story = self.story
-        while not story.now.table.over:
-            ahead = story.ahead()
-            if ahead.seat not in self.viewers or len(ahead.legal) == 1:
-                step = story.step()
-            elif (move := self._ask(ahead)) is None:
+        viewers = self.match.viewers
+        while step := self.match.play_to_a_person():
+            if (move := self._ask(step) if step.legal[1:] else step.legal[0]) is None:
                 return False
-            else:
-                step = story.step(move)
-            for viewer in self.viewers.values():
-                viewer.untold.append(step)
-        self._show([*self.viewers[self.watching if self.watching is not None else min(self.viewers)].news(), ""])
-        self._show([say_ending(story.setup, story.now)])
+            self.match.make(move)
+        self._show([*viewers[self.watching if self.watching is not None else min(viewers)].news(), ""])
+        self._show([say_ending(self.setup, self.match.story.now)])
         return True
 
 
@@ -214,16 +175,13 @@ def play(
         stack.callback(on_compile.reset, on_compile.set(progress.compiling))
         for warning in [*plan.warnings, *Checks(plan.origin, progress).of([setup])]:
             progress.say(f"Note: {warning}")
-        players = _Players(plan, setup, listener)
-        ready = [players.ready(strategy) if strategy else PERSON for strategy in seats]
-        seating = Seating(setup, [tuple(ready[seat] for seat in side) for side in setup.sides.seats])
-        story = stack.enter_context(call_interruptibly(lambda: Story(setup, seed, 0, 0, seating)))
+        own = stack.enter_context(closing(Match(Bots(plan, setup, NetworkStore(), listener), seats, seed)))
         who = ", ".join(f"seat {seat}: {x.name if x else 'you'}" for seat, x in enumerate(seats, 1))
         screen.show(f"{setup.game.title}{f' with {rules}' * (rules != BASELINE)}, seed {seed}; {who}.")
         began = time.monotonic()
-        if not _PlaySession(story, seats, players, screen).play():
+        if not _PlaySession(own, screen).play():
             screen.show(STOPPED)
         elif log:
             minutes = None if any(seats) else max(1, round((time.monotonic() - began) / 60))
-            _add_to_log(log, setup, _log_row(setup, story.now, rules, minutes), needed)
+            _add_to_log(log, setup, _log_row(setup, own.story.now, rules, minutes), needed)
             screen.show(f"The game was added to {log}.")

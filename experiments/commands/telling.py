@@ -38,18 +38,26 @@ def _reason(job: Job, story: Story, step: Step, rotation: int) -> str:
     return reason(story, step, next(x for x in job.strategies if x.name == player.name), player)
 
 
+def say_seats(story: Story, rotation: int) -> str:
+    first, *others = (story.seating.player(rotation, seat).name for seat in range(story.setup.players))
+    return ", ".join([f"Seat 1: {first}", *(f"seat {n}: {name}" for n, name in enumerate(others, 2))]) + "."
+
+
+def say_step(job: Job, story: Story, step: Step, rotation: int, why: bool) -> list[str]:
+    """The move, and then a line for each thing that came of it."""
+    reasons = [f"Why: {_reason(job, story, step, rotation)}"] if why and len(step.legal) > 1 else []
+    move = f"Seat {step.seat + 1} {say_move(story.setup, step.before, step.move)}."
+    return [move, *reasons, *_consequences(story.setup, step)]
+
+
 def tell(job: Job, deal: int, rotation: int, debug: bool, why: bool) -> list[str]:
-    """A line for each move, and for each thing that came of it."""
     setup = job.setup
     with Story(setup, job.seed, deal, rotation, job.seating(), debug) as story:
-        first, *others = (story.seating.player(rotation, seat).name for seat in range(setup.players))
-        lines = [", ".join([f"Seat 1: {first}", *(f"seat {n}: {name}" for n, name in enumerate(others, 2))]) + "."]
-        lines += say_position(setup, story.now)
+        lines = [say_seats(story, rotation), *say_position(setup, story.now)]
         for step in story.steps():
             turn = f"{step.after.table.turns}." if step.after.table.turns > step.before.table.turns else ""
-            lines.append(f"{turn:>5} Seat {step.seat + 1} {say_move(setup, step.before, step.move)}.")
-            reasons = [f"Why: {_reason(job, story, step, rotation)}"] if why and len(step.legal) > 1 else []
-            lines += [f"{'':8}{line}" for line in (*reasons, *_consequences(setup, step))]
+            move, *rest = say_step(job, story, step, rotation, why)
+            lines += [f"{turn:>5} {move}", *(f"{'':8}{line}" for line in rest)]
         return [*lines, say_ending(setup, story.now)]
 
 

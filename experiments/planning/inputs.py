@@ -35,23 +35,35 @@ _loading = threading.RLock()  # a worker's threads all ask for the same script a
 class Inputs:
     """Reads the files named in a config, each once. `paths` overrides where a name is found.
 
-    `stored` says that the config is a run folder's.
+    `stored` says that the config is a run folder's. With a `fence`, no file outside that folder is read.
     """
 
     base: Path = Path()
     paths: dict[str, Path] = field(default_factory=dict)
     stored: bool = False
+    fence: Path | None = None
     sources: dict[str, Source] = field(default_factory=dict)
     programs: dict[str, Program] = field(default_factory=dict)
     sheets: dict[str, Sheet] = field(default_factory=dict)
     sheet_files: dict[str, bytes] = field(default_factory=dict)
 
-    def _path(self, name: str) -> Path:
+    def path(self, name: str) -> Path:
         return self.paths.get(name) or self.base / os.path.expanduser(name.replace("\\", "/"))
+
+    def _permitted(self, name: str) -> Path:
+        if self.fence and not self.path(name).resolve().is_relative_to(self.fence.resolve()):
+            raise PakliError(f"{name} is outside {self.fence}, so it is not opened. Move it there.")
+        return self.path(name)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that have been read so far."""
+        own = [self.path(name).absolute() for name in (*self.sources, *self.sheet_files)]
+        return own + [path for program in self.programs.values() for path in dict(program.files)]
 
     def program(self, name: str) -> Program:
         if name not in self.programs:
-            self.programs[name] = self._load(name, self._path(name))
+            self.programs[name] = self._load(name, self._permitted(name))
         return self.programs[name]
 
     def _load(self, name: str, path: Path) -> Program:
@@ -73,12 +85,12 @@ class Inputs:
 
     def read(self, name: str) -> Source:
         if name not in self.sources:
-            self.sources[name] = read_source(self._path(name), name)
+            self.sources[name] = read_source(self._permitted(name), name)
         return self.sources[name]
 
     def data(self, name: str) -> bytes:
         if name not in self.sheet_files:
-            self.sheet_files[name] = read_data(self._path(name), name)
+            self.sheet_files[name] = read_data(self._permitted(name), name)
         return self.sheet_files[name]
 
     def sheet(self, game: Game, name: str) -> Sheet:

@@ -44,14 +44,16 @@ class Lineup:
         mixed = len({strategy.name for team in teams for strategy in team}) > 1
         return cls(",".join(map(name_of, teams)), teams, rotate and mixed, games)
 
+    def with_trainings(self, count: int) -> "Lineup":
+        def of(own: Strategy) -> Strategy:
+            options = own.learned and own.learned.model_copy(update={"trainings": count})
+            return replace(own, learned=options, rollout=own.rollout and of(own.rollout))
+
+        return replace(self, teams=tuple(tuple(map(of, team)) for team in self.teams))
+
     def doubled(self) -> "Lineup":
         """With twice the games, and twice the trainings as far as that is allowed."""
-
-        def of(own: Strategy) -> Strategy:
-            more = own.learned and own.learned.model_copy(update={"trainings": min(2 * self.trainings, MAX_TRAININGS)})
-            return replace(own, learned=more, rollout=own.rollout and of(own.rollout))
-
-        return replace(self, teams=tuple(tuple(map(of, team)) for team in self.teams), games=2 * self.games)
+        return replace(self.with_trainings(min(2 * self.trainings, MAX_TRAININGS)), games=2 * self.games)
 
     @property
     def strategies(self) -> list[Strategy]:

@@ -93,9 +93,12 @@ class Request:
             named[_typed(changes)] = changes
         return named
 
-    def plan(self, shape: type[Config], resume: bool = False, debug: bool = False) -> Plan:
-        """`shape` is that of a whole config, with the studies' tables."""
+    def plan(
+        self, shape: type[Config], resume: bool = False, debug: bool = False, reader: Inputs | None = None
+    ) -> Plan:
+        """`shape` is that of a whole config, with the studies' tables. A `reader` keeps its files from plan to plan."""
         data, inputs, name = open_config(self.config, self.kind in ("compare", "cards", "play"), resume)
+        inputs = reader or inputs
         with within(name):
             config = validate(shape, data)
         given: dict[str, Any] = {"games": self.games, "seed": self.seed, "precision": self.precision}

@@ -42,7 +42,7 @@ IN_FLIGHT, IN_WINDOW = 2, 32  # chunks for each worker: submitted, and held back
 
 
 class ProgressListener(Protocol):
-    """Is told how a run is going."""
+    """Is told how a run is going. While the run waits it advances by 0, so a listener can stop it by raising."""
 
     def say(self, text: str) -> None: ...
     def compiling(self) -> None: ...
@@ -76,7 +76,7 @@ def _chunks(
 
 
 def _results(
-    remaining: Sequence[tuple[Job, range]], executor: Executor, networks: NetworkStore
+    remaining: Sequence[tuple[Job, range]], executor: Executor, networks: NetworkStore, listener: ProgressListener
 ) -> Iterator[tuple[Job, TaskResult]]:
     """In order, so that what is done is always the first deals of a job, and an error always that of the first."""
     seconds_per_deal: dict[str, float] = {}
@@ -105,6 +105,7 @@ def _results(
             result = arrived[future] = executor.collect(future)
             seconds_per_deal[window[future].key] = max(result.seconds, 1e-6) / result.value.deals
         except queue.Empty:
+            listener.advance(0)
             continue
         except Interrupted:
             raise
@@ -181,21 +182,21 @@ class Runner:
             tallies.append(tally)
         return Cell(functools.reduce(operator.add, tallies), stages[0].setup, stages[0].lineup)
 
-    def play(self, jobs: Sequence[Job], label: str = "Playing") -> None:
-        """Finish these jobs. Whatever stops it, the chunks that are done are kept."""
+    def play(self, jobs: Sequence[Job], label: str = "Playing", deals: int | None = None) -> None:
+        """Finish these jobs, or their first so many deals. Whatever stops it, the chunks that are done are kept."""
         remaining, resumed = [], {}
         for job in {job.key: job for job in jobs}.values():
             tally = self.checkpoints[job]
             self.diagnostics.record(job, tally)
-            if tally.deals < len(job.deals):
-                remaining.append((replace(job, debug=self._debug), job.deals[tally.deals :]))
+            if left := job.deals[tally.deals : deals]:
+                remaining.append((replace(job, debug=self._debug), left))
             if 0 < tally.deals < len(job.deals):
                 resumed[job.key] = tally
         for job, _ in remaining:
             if self._check:
                 self._check(job.setup)
         for needs_training in (False, True):  # a fault is found before any long wait, and on a deal that can be named
-            if own := [(job, deals) for job, deals in remaining if bool(job.training_runs) == needs_training]:
+            if own := [(job, left) for job, left in remaining if bool(job.training_runs) == needs_training]:
                 self._play(own, resumed, label)
 
     def _play(self, remaining: Sequence[tuple[Job, range]], resumed: Mapping[str, Tally], label: str) -> None:
@@ -205,7 +206,7 @@ class Runner:
             ready = job.with_networks(self.networks.__getitem__)
             call_interruptibly(functools.partial(_debug_first_fault, ready, deals))
         self.listener.stage(label, sum(len(deals) * job.rotations for job, deals in remaining))
-        self._merge(_results(remaining, executor, self.networks), resumed)
+        self._merge(_results(remaining, executor, self.networks, self.listener), resumed)
 
     def train(self, runs: Sequence[TrainingRun]) -> None:
         """Finish these training runs, and first any that they build on."""
@@ -243,7 +244,7 @@ class Runner:
             self._discovered.add(key)
             try:
                 executor = self._local_executor(ProcessExecutor)
-                for job, result in _results([(trials[key], range(1))], executor, self.networks):
+                for job, result in _results([(trials[key], range(1))], executor, self.networks, NullListener()):
                     _record_files_read(job, result)
             except PakliError:  # the cluster will meet the same fault, and say so
                 self._executors.pop(ProcessExecutor).shutdown()
@@ -259,6 +260,9 @@ class Runner:
         try:
             for job, result in results:
                 _record_files_read(job, result)
+                if so_far and so_far[0] is not job:
+                    self._checkpoint(*so_far)
+                    so_far = None
                 earlier = so_far[1] if so_far else resumed.get(job.key)
                 total = earlier + result.value if earlier else result.value
                 so_far = job, total

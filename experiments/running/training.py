@@ -64,6 +64,7 @@ def run_training(
         try:
             future = done.get(timeout=POLL_SECONDS)
         except queue.Empty:
+            yield 0
             continue
         run, step = in_flight.pop(future), executor.collect(future).value
         before_saving()

@@ -1,6 +1,6 @@
 """The answer to a comparison: what to try, and what that costs."""
 
-from reports.answers.mends import by_hand
+from reports.answers.mends import reading, trying
 from reports.answers.verdicts import BREAKS, Verdict, aim_of, progress_of, verdicts_of
 from reports.naming import changes_of
 from reports.parts import Finding, Section, Table
@@ -41,8 +41,8 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     elif tried > 1:
         text, notes = "No change clearly helps", [f"{text}. {notes[0]}".strip(), *notes[1:]]
     about, is_broken = "".join(own.aspect.metric for own in best.gains[:1]), best.kind == BREAKS
-    command = f"To read one: {run.replay(run.grave(best.variant)[0])}" if is_broken else by_hand(run, best.variant)
-    return Finding(text, None, ASKED * run.compares, notes=notes, about=about, alarm=is_broken, command=command)
+    step = reading(run, run.grave(best.variant)[0], "To read one") if is_broken else trying(run, best.variant)
+    return Finding(text, None, ASKED * run.compares, notes=notes, about=about, alarm=is_broken, step=step)
 
 
 def section(run: Run) -> Section | None:

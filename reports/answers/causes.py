@@ -22,4 +22,4 @@ def with_cause(run: Run, finding: Finding) -> Finding:
         lead = f"Try {name}: it" if any(own.is_advisable for own in known) else name
         mend = f"{lead} cuts {row.label} from {before} to {after}{whose}."
         notes = [" ".join([mend, *price]), *notes, f"That change is {change(row)}, in {row.games:,} games."]
-    return replace(finding, notes=notes, command=finding.command or mend_for(run, finding.about))
+    return replace(finding, notes=notes, step=finding.step or mend_for(run, finding.about))

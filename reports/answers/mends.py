@@ -3,6 +3,8 @@
 from typing import Any
 
 from experiments.stored.manifest import RANDOM_SKILL, Subject
+from reports.naming import changes_of
+from reports.parts import NO_STEP, Deal, NextStep
 from reports.run import Run
 from simulator.files.names import command_line
 
@@ -23,24 +25,26 @@ def again(run: Run, command: str, *flags: str) -> str:
     return command_line("pakli", command, _folder(run), *flags, *fewer, *studies)
 
 
-def by_hand(run: Run, variant: str) -> str:
-    return f"To try it by hand: {command_line('pakli', 'play', _folder(run), '--variant', variant)}"
+def trying(run: Run, variant: str, purpose: str = "To test a mend") -> NextStep:
+    """Changes as they are typed are compared, and one of the run's own variants is played by hand."""
+    text = f"{purpose}: {again(run, 'compare', '--variant', variant)}"
+    if variant in run.manifest.variants:
+        text = f"To try it by hand: {command_line('pakli', 'play', _folder(run), '--variant', variant)}"
+    return NextStep(text, changes=changes_of(run.manifest, variant), name=run.name(variant))
 
 
-def with_variant(run: Run, changes: str) -> str:
-    if changes in run.manifest.variants:
-        return by_hand(run, changes)
-    return f"To test a mend: {again(run, 'compare', '--variant', changes)}"
+def reading(run: Run, row: Any, purpose: str) -> NextStep:
+    return NextStep(f"{purpose}: {run.replay(row)}", deal=Deal(row.variant, row.lineup, row.deal, row.rotation))
 
 
-def without_card(run: Run, kind: str) -> str:
+def without_card(run: Run, kind: str) -> NextStep:
     """Nothing where players bring decks, since something would have to take its place there."""
     if run.manifest.game.decks:
-        return ""
+        return NO_STEP
     rules = {rule.rule: rule for rule in run.manifest.game.rules}
     by_rule = (own := rules.get(f"deck.{kind}")) and own.range.startswith("0 ") and not run.manifest.game.edits
     quoted = kind if kind.replace(" ", "_").isidentifier() else f'"{kind}"'
-    return with_variant(run, f"deck.{kind}=0" if by_rule else f"card.{quoted}.copies=0")
+    return trying(run, f"deck.{kind}=0" if by_rule else f"card.{quoted}.copies=0")
 
 
 def undoing(run: Run, metric: str) -> Any:
@@ -57,15 +61,15 @@ def undoing(run: Run, metric: str) -> Any:
     return None
 
 
-def mend_for(run: Run, metric: str) -> str:
+def mend_for(run: Run, metric: str) -> NextStep:
     """A known mend, or else a search for one. Written players do that if they can, as training is slow."""
     if row := undoing(run, metric):
-        return with_variant(run, row.variant)
+        return trying(run, row.variant)
     if run.mend == metric or not (run.manifest.game.price or {x.rule for x in run.manifest.game.rules} - {"players"}):
-        return ""
+        return NO_STEP
     quick = [x for x in run.manifest.lineups if x.skill > RANDOM_SKILL and not x.trainings]
     lineup = ["--lineup", max(quick, key=lambda x: x.skill).label] if quick and run.manifest.lineups[1:] else []
     purpose = (
         "To see which rules make it easier or harder" if run.subject(metric) == Subject.TABLE else "To look for a mend"
     )
-    return f"{purpose}: {again(run, 'compare', '--mend', metric, *lineup)}"
+    return NextStep(f"{purpose}: {again(run, 'compare', '--mend', metric, *lineup)}", metric=metric)

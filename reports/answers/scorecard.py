@@ -48,24 +48,42 @@ def _row(run: Run, aspects: list[Aspect], verdict: Verdict) -> Row:
     return Row(name, [_cell(run, aspect, verdict) for aspect in aspects], tag, explained(run.manifest, verdict.variant))
 
 
-def _now(run: Run, verdicts: list[Verdict]) -> str:
+def _now(run: Run, variants: list[str]) -> str:
     manifest = run.manifest
-    keys = dict.fromkeys(key for own in verdicts for key in changes_of(manifest, own.variant))
+    keys = dict.fromkeys(key for variant in variants for key in changes_of(manifest, variant))
     values = {key: facts.before for key, facts in manifest.changed.items()}
     values |= {rule.rule: rule.value for rule in manifest.game.rules}
-    is_brief = len(keys) <= MOST_RECALLED and all(values.get(key) for key in keys)
+    is_brief = keys and len(keys) <= MOST_RECALLED and all(values.get(key) for key in keys)
     return capital(described(manifest, {key: values[key] for key in keys})) if is_brief else ""
+
+
+def _aspects(run: Run) -> list[Aspect]:
+    aspects = [aspect for aspect in run.kept(aspects_of) if aspect.measure and aspect.figure(run, BASELINE)]
+    if (own := run.metric(run.mend)) and run.mend not in [aspect.metric for aspect in aspects]:
+        aspects.insert(0, Aspect(capital(own.label.removeprefix("the ")), run.mend, 0, 1, "", ""))
+    return aspects
+
+
+def _scorecard(run: Run, aspects: list[Aspect], rows: list[Row]) -> Scorecard:
+    now = [aspect.figure(run, BASELINE) for aspect in aspects]
+    columns = [Column(x.title, x.measure, row.unit, reference=row.value) for x, row in zip(aspects, now, strict=True)]
+    note = f"Each row: {samples(run.rows('metrics', lineup=run.leading.label))}."
+    return Scorecard(columns, rows, note + (f" Skill: {samples(skill)}." if (skill := run.rows("skill")) else ""))
 
 
 def scorecard_of(run: Run) -> Scorecard | None:
     if not (verdicts := run.kept(verdicts_of)):
         return None
-    aspects = [aspect for aspect in run.kept(aspects_of) if aspect.measure and aspect.figure(run, BASELINE)]
-    if (own := run.metric(run.mend)) and run.mend not in [aspect.metric for aspect in aspects]:
-        aspects.insert(0, Aspect(capital(own.label.removeprefix("the ")), run.mend, 0, 1, "", ""))
-    now = [aspect.figure(run, BASELINE) for aspect in aspects]
-    columns = [Column(x.title, x.measure, row.unit, reference=row.value) for x, row in zip(aspects, now, strict=True)]
-    rows = [Row(run.name(BASELINE), [_cell(run, aspect, None) for aspect in aspects], note=_now(run, verdicts))]
-    rows += [_row(run, aspects, verdict) for verdict in verdicts]
-    note = f"Each row: {samples(run.rows('metrics', lineup=run.leading.label))}."
-    return Scorecard(columns, rows, note + (f" Skill: {samples(skill)}." if (skill := run.rows("skill")) else ""))
+    aspects, note = _aspects(run), _now(run, [verdict.variant for verdict in verdicts])
+    now = Row(run.name(BASELINE), [_cell(run, aspect, None) for aspect in aspects], note=note)
+    return _scorecard(run, aspects, [now, *(_row(run, aspects, verdict) for verdict in verdicts)])
+
+
+def figures_of(run: Run) -> Scorecard:
+    """The same with figures alone, for a run that compares nothing."""
+    aspects, rows = _aspects(run), []
+    for variant in run.manifest.variants:
+        found = (aspect.figure(run, variant) for aspect in aspects)
+        note = _now(run, list(run.manifest.variants)) if variant == BASELINE else explained(run.manifest, variant)
+        rows.append(Row(run.name(variant), [ScorecardCell(row and Point.of("", row)) for row in found], note=note))
+    return _scorecard(run, aspects, rows)

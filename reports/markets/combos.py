@@ -3,7 +3,8 @@
 from typing import Any
 
 from experiments.stored.tables import COMBO
-from reports.parts import CARDS, Finding, Point, Section, Table, gain_chart
+from reports.answers.mends import reading
+from reports.parts import CARDS, NO_STEP, Finding, Point, Section, Table, gain_chart
 from reports.run import Run, trials
 from reports.words import capital
 
@@ -36,14 +37,13 @@ def finding(run: Run) -> Finding | None:
         return Finding("No pair of cards is clearly a combo", chart)
     top = found[0]
     text = f"{capital(pair(run, top))} is a combo: together they gain {run.stake.gain(top)} more than apart"
-    command = f"To see it win: {run.replay(top)}" if top.deal >= 0 else ""
     return Finding(
         text,
         chart,
         50 + (0 if run.stake.best else 100 * top.low),
         notes=["If that is not meant, weaken how the two work together."],
         about=CARDS,
-        command=command,
+        step=reading(run, top, "To see it win") if top.deal >= 0 else NO_STEP,
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.stored.tables import BASELINE, FAIR, OVERPRICED, UNDERPRICED
-from reports.answers.mends import again
+from reports.answers.mends import trying
 from reports.markets import combos
-from reports.parts import BEFORE, CARDS, Chart, Finding, Point, Section, Table, both_ends, gain_chart
+from reports.parts import BEFORE, CARDS, NO_STEP, Chart, Finding, Point, Section, Table, both_ends, gain_chart
 from reports.run import Run, trials
 from reports.words import capital, figure, listed, some, tick
 
@@ -142,8 +142,8 @@ def _proposal(run: Run) -> Finding | None:
     trained = any(x.trainings for x in run.manifest.lineups if x.label == rows[0].lineup)
     note = "The bots practised these prices first." if trained else "These bots do not adapt to a price."
     note += f" With them, {some(others, MOST_TOLD)}." if others else ""
-    command = f"To see what else the new prices change: {again(run, 'compare', '--variant', rows[0].variant)}"
-    return Finding(text, chart, 48, notes=[note], about=CARDS, command=command)
+    step = trying(run, rows[0].variant, "To see what else the new prices change")
+    return Finding(text, chart, 48, notes=[note], about=CARDS, step=step)
 
 
 def _table(run: Run) -> Table:
@@ -171,8 +171,8 @@ def section(run: Run) -> Section | None:
     surely = [min(abs(row.edge_low), abs(row.edge_high)) for own in _flagged(run).values() for row in own]
     weight: float = max([56 + (5 if run.stake.best else 100 * size) for size in surely] + [30])
     weight = max(weight if run.manifest.game.price else min(weight, 58), combo.weight + 1 if combo else 0)
-    command = combo.command if combo and combo.weight and not proposal else proposal.command if proposal else ""
-    answer = Finding(text, chart, weight, notes=[_advice(run)], about=CARDS, command=command)
+    step = proposal.step if proposal else combo.step if combo and combo.weight else NO_STEP
+    answer = Finding(text, chart, weight, notes=[_advice(run)], about=CARDS, step=step)
     second = combo if combo and combo.weight else proposal
     return Section(
         "market",

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from experiments.stored.tables import CARRIES, DEAD_WEIGHT, UNPLAYED
-from reports.answers.mends import again
-from reports.parts import Chart, Finding, Point, Section, Table, both_ends, gain_chart, result_chart
+from reports.answers.mends import trying
+from reports.parts import NO_STEP, Chart, Finding, Point, Section, Table, both_ends, gain_chart, result_chart
 from reports.run import Run, sample, samples
 from reports.words import capital, count, listed, some
 
@@ -49,9 +49,9 @@ def _search(run: Run, row: Any) -> Finding:
         text = f"Players can build a deck that {stake.gets(row)} against the field"
     names = [f"{x.copies} {run.card(x.card)}" for x in cards if x.copies]
     notes = [f"It has {some(names, MOST_DRAWN)}.", f"The search started from {row.start}."]
-    command = f"To try it in place of {row.replaces}: {again(run, 'compare', '--variant', row.variant)}"
+    step = trying(run, row.variant, f"To try it in place of {row.replaces}") if row.variant else NO_STEP
     weight = 61 + (0 if stake.best else 100 * (row.low - row.fair)) if row.verdict == "strong" else 0
-    return Finding(text, chart, weight, notes=notes, command=command if row.variant else "")
+    return Finding(text, chart, weight, notes=notes, step=step)
 
 
 def _leaning(row: Any) -> str:

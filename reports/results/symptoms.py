@@ -4,6 +4,7 @@ from typing import Any
 
 from experiments.stored.manifest import ABSENCES, Symptom
 from experiments.stored.tables import BASELINE, UNFINISHED_METRIC
+from reports.answers.mends import reading
 from reports.parts import Finding, Section
 from reports.run import Run, sample
 from reports.words import capital, count, figure, listed, plural, short, some
@@ -61,7 +62,7 @@ def _grave(run: Run, row: Any) -> Finding:
         about=metric,
         is_problem=is_main and bool(metric),
         alarm=True,
-        command=f"To read one: {run.replay(row)}",
+        step=reading(run, row, "To read one"),
     )
 
 
@@ -74,7 +75,7 @@ def _absence(run: Run, rows: list[Any]) -> Finding:
         evidence=f"With these players or at random: {listed(names)} {figure(rows[0], 'rate', 'share')}; "
         f"{sample(rows[0])}.",
         alarm=True,
-        command=f"To read a game: {run.replay(rows[0])}",
+        step=reading(run, rows[0], "To read a game"),
     )
 
 

@@ -76,8 +76,8 @@ def _worth(run: Run, method: str) -> Finding:
         levels = run.rows("cards", variant=BASELINE, method=method, card=row.card)
         notes += with_skill(run, f"the effect of {row.card}", levels, stake.gain_unit)
     if top.card in dominant:
-        text, command = f"One card dominates. {text}", without_card(run, top.card)
-        return Finding(text, chart, 60, notes=notes, about=CARDS, command=command)
+        text, step = f"One card dominates. {text}", without_card(run, top.card)
+        return Finding(text, chart, 60, notes=notes, about=CARDS, step=step)
     return Finding(text, chart, 44 if method == "dealt" and not measured(run) else 0, notes=notes, about=CARDS)
 
 
@@ -95,7 +95,7 @@ def _dead(run: Run, row: Any) -> Finding:
         45,
         notes=[] if has_learned else ["A stronger player may find a use for it: try --lineup learned."],
         about=CARDS,
-        command=without_card(run, row.card),
+        step=without_card(run, row.card),
     )
 
 

@@ -6,7 +6,7 @@ from experiments.stored.manifest import Subject
 from experiments.stored.tables import BASELINE, OVERPRICED, UNDERPRICED
 from reports.answers.advice import ASKED
 from reports.markets.prices import measured, told, verdict_of
-from reports.parts import BEFORE, CARDS, Finding, Point, Section, gain_chart
+from reports.parts import BEFORE, CARDS, Chart, Finding, Point, Section, gain_chart
 from reports.results.skill import with_skill
 from reports.run import Run, sample, trials
 from reports.topics.variants import change_table, sweep_chart
@@ -60,13 +60,19 @@ def _fate(run: Run, variant: str, kind: str, worth: dict[str, Any]) -> tuple[str
     return movement(row) if moved(row) else f"{row.label} {stays}", notes
 
 
-def _finding(run: Run, variant: str, number: int) -> Finding:
-    subject = _subject(run, variant)
-    after, before = (_by_kind(run, "metrics", subject, name) for name in (variant, BASELINE))
-    changed = run.manifest.changed_kinds.get(variant, [])
-    if subject == Subject.CARD_WORTH:  # its cards need not be kinds of their own
-        changed = [kind for kind in changed if kind in after | before]
+def _changed(run: Run, variant: str) -> list[str]:
+    """A market's cards need not be kinds of their own."""
+    kinds, subject = run.manifest.changed_kinds.get(variant, []), _subject(run, variant)
+    known = _by_kind(run, "metrics", subject, variant) | _by_kind(run, "metrics", subject, BASELINE)
+    return [kind for kind in kinds if kind in known or subject != Subject.CARD_WORTH]
 
+
+def worth_chart(run: Run, variant: str, name: str = "") -> tuple[Chart, str] | None:
+    """The cards that matter most to a variant, as they were and as they are, and the first of them."""
+    subject, changed = _subject(run, variant), _changed(run, variant)
+    after, before = (_by_kind(run, "metrics", subject, own) for own in (variant, BASELINE))
+    if not after:
+        return None
     rows = measured(run) + measured(run, variant) if subject == Subject.CARD_WORTH else []
     flagged = {row.card for row in rows if row.verdict in (UNDERPRICED, OVERPRICED)}
 
@@ -80,9 +86,16 @@ def _finding(run: Run, variant: str, number: int) -> Finding:
     games = sample(next(iter(after.values())))
     games = trials(measured(run, variant), "card") if subject == Subject.CARD_WORTH else games
     of = "from being dealt it" if subject == Subject.CARD_VALUE else "over the usual at its price"
-    chart = gain_chart(run.stake, f"cards-variant-{number}", points, games, of)
-    (text, notes), weight = _fate(run, variant, kinds[0], after), 220 if run.compares else 40
-    if subject == Subject.CARD_WORTH and changed and run.compares and len(run.manifest.variants) == 2:
+    return gain_chart(run.stake, name, points, games, of), kinds[0]
+
+
+def _finding(run: Run, variant: str, number: int) -> Finding | None:
+    if not (drawn := worth_chart(run, variant, f"cards-variant-{number}")):
+        return None
+    (chart, kind), subject = drawn, _subject(run, variant)
+    text, notes = _fate(run, variant, kind, _by_kind(run, "metrics", subject, variant))
+    weight = 220 if run.compares else 40
+    if subject == Subject.CARD_WORTH and _changed(run, variant) and run.compares and len(run.manifest.variants) == 2:
         weight = weight if run.mend or run.grave(variant) else ASKED + 1  # the question was about that card
     text = f"{run.quoted(variant)}: {text}"
     return Finding(text, chart, weight if number <= MOST_TOLD else 0, notes=notes, about=CARDS)
@@ -93,8 +106,7 @@ def section(run: Run) -> Section | None:
     if not rows:
         return None
     names = [name for name in run.manifest.variants if name != BASELINE and (changed.get(name) or measured(run, name))]
-    names = [name for name in names if _by_kind(run, "metrics", _subject(run, name), name)]
-    findings = [_finding(run, name, number) for number, name in enumerate(names[:MOST_DRAWN], 1)]
+    findings = [x for number, name in enumerate(names[:MOST_DRAWN], 1) if (x := _finding(run, name, number))]
     own = [row for row in rows if run.kind(row.metric) in changed.get(row.variant, ())]
     for metric in list(dict.fromkeys(x.metric for x in own if run.subject(x.metric) != Subject.CARD_PLAYS))[:2]:
         findings += sweep_chart(run, metric)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from experiments.stored.tables import BASELINE
 from reports.answers.aspects import turned
 from reports.parts import Chart, Finding, Point, Section, Table
 from reports.run import Run, sample, samples
@@ -43,15 +44,23 @@ def _comebacks(run: Run, row: Any) -> Finding:
     return Finding(text, chart, 46 if is_rare else 0, about="comebacks", is_problem=is_rare)
 
 
-def _deals(run: Run) -> Table:
-    rows = []
-    for row in run.headline("deals"):
-        if row.reason in ("shortest", "longest") and row.amount == run.headline("deals", reason="typical")[0].amount:
+def notable_deals(run: Run, variant: str = BASELINE) -> list[tuple[str, str, Any]]:
+    """What each is, why, and its row."""
+    found, rows = [], run.rows("deals", variant=variant, lineup=run.leading.label)
+    for row in rows:
+        if row.reason in ("shortest", "longest") and any(
+            x.reason == "typical" and x.amount == row.amount for x in rows
+        ):
             continue
         what = count(row.amount, "turn")
         if row.reason == "biggest comeback":
             what = f"{row.amount:,}{' or more' * (row.amount >= FURTHEST_BEHIND)} behind at half time"
-        rows.append((capital(row.reason), what, run.replay(row)))
+        found.append((capital(row.reason), what, row))
+    return found
+
+
+def _deals(run: Run) -> Table:
+    rows = [(what, why, run.replay(row)) for what, why, row in notable_deals(run)]
     return Table("Deals worth reading", ["Game", "Why", "To read it"], rows)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from experiments.stored.tables import BASELINE
 from reports.answers.guesses import guessed
 from reports.answers.mends import again
-from reports.parts import Chart, Finding, Point, Section, Table
+from reports.parts import NO_STEP, Chart, Finding, NextStep, Point, Section, Table
 from reports.run import Run, samples
 from reports.words import amount, capital, count, figure, listed, span
 
@@ -45,9 +45,9 @@ def _agreement(run: Run, by_lineup: dict[str, list[Any]]) -> Finding:
         return Finding("Your games agree with the simulation", weight=WEIGHT, notes=notes)
     theirs = f"{amount(worst.expected, worst.unit)} in {closest} play{', which comes nearest' if ranked[1:] else ''}"
     note = f"{_what(run, worst)} is {_observed(worst)} at your table, and {theirs}. Check your rules and cards."
-    command = f"To see what the guessed rules would change: {again(run, 'run', '--study', 'assumptions')}"
-    command = command if guessed(run) and not run.rows("assumptions") else ""
-    return Finding("Your games do not agree with the simulation", weight=WEIGHT, notes=[note], command=command)
+    step = NextStep(f"To see what the guessed rules would change: {again(run, 'run', '--study', 'assumptions')}")
+    step = step if guessed(run) and not run.rows("assumptions") else NO_STEP
+    return Finding("Your games do not agree with the simulation", weight=WEIGHT, notes=[note], step=step)
 
 
 def _reach(run: Run, rows: list[Any]) -> Finding:

@@ -10,7 +10,7 @@ import platformdirs
 from simulator.files.disk import read_sealed, write_sealed
 
 MAX_BYTES = 256_000_000
-_PARTS = ("compiled", "checked", "trained")
+_PARTS = ("compiled", "checked", "trained", "answers")
 
 
 def cache_folder() -> Path | None:

@@ -202,6 +202,9 @@ class CompiledScript:
             capacity = Capacity(_least(_CARDS, cards), _least(_MOVES, moves), of_script=True)
         return self._source.build(capacity).game
 
+    def hand(self, state: Any, viewer: int) -> list[int]:
+        return self.teller.hand(state, viewer)
+
     def faults(self, setup: Setup, states: np.ndarray) -> Iterable[tuple[int, str]]:
         return self.teller.faults(setup, states)
 

@@ -57,6 +57,12 @@ class Teller:
     def lying(own: Any, zone: int) -> list[int]:
         return list(own.cards[zone * len(own.face) :][: own.size[zone]].tolist())
 
+    def hand(self, state: Any, viewer: int) -> list[int]:
+        """The faces that a seat knows its own hand to hold."""
+        own, place = state.hidden[OWN], self.outline.hand
+        cards = self.lying(own, place.number + viewer) if place else []
+        return sorted(int(own.face[card]) for card in cards if _has(own.known[card], viewer))
+
     def _notes(self, setup: Setup, own: Any, card: int, viewer: int | None, is_known: bool = False) -> list[str]:
         """Lasting marks are among them only if the card's face `is_known`."""
         notes = ["face down"] * int(own.down[card])

@@ -55,7 +55,10 @@ class SheetRecord(NamedTuple):
 
 
 class Records(NamedTuple):
-    """`warnings` are the notes that may mean that the file was misread. `decoding` is one of them, if there is one."""
+    """`warnings` are the notes that may mean that the file was misread. `decoding` is one of them, if there is one.
+
+    A text file has a `separator`. `places` says where in a row each of the `columns` is, from 0.
+    """
 
     columns: tuple[str, ...]
     records: tuple[SheetRecord, ...]
@@ -63,6 +66,8 @@ class Records(NamedTuple):
     warnings: tuple[str, ...]
     decoding: str = ""
     one_column: bool = False
+    separator: str = ""
+    places: tuple[int, ...] = ()
 
     def saying(self, name: str, notes: Iterable[str] = (), warnings: Iterable[str] = ()) -> "Records":
         return self._replace(
@@ -269,4 +274,5 @@ def read_records(
     found = Records(
         tuple(table.columns.values()), records, (), (decoding,) if decoding else (), decoding, len(table.top) == 1
     )
+    found = found._replace(separator=table.grid.separator, places=tuple(table.columns))
     return found.saying(name, body.notes, body.warnings)

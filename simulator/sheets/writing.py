@@ -1,14 +1,14 @@
-"""Rows as a new sheet, and one more row for a sheet that exists."""
+"""Rows as a new sheet, and one more row or some other cells for a sheet that exists."""
 
 import codecs
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from simulator.files.errors import PakliError
 from simulator.files.sources import MAX_FILE_BYTES, decoded
-from simulator.sheets.grids import MAX_ROWS, SPECIAL, Grid
+from simulator.sheets.grids import MAX_ROWS, SPECIAL, Address, Grid
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 
@@ -39,6 +39,22 @@ def next_row(data: bytes, name: str, grid: Grid, row: Sequence[Any]) -> bytes:
     if data.endswith(b"\x1a"):
         raise PakliError(f"{name} ends with an end-of-file mark (Ctrl-Z), which no row may follow. Take that out.")
     return added
+
+
+def with_cells(data: bytes, name: str, separator: str, cells: Mapping[Address, Any]) -> bytes:
+    """A text file with these cells changed. All other rows stay as they were written."""
+    encoding = decoded(data, name).encoding
+    lines, text, done = io.StringIO(data.decode(encoding), newline="").readlines(), io.StringIO(newline=""), 0
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for number, row in enumerate(reader):
+        written, done = "".join(lines[done : reader.line_num]), reader.line_num
+        if new := {column: _cell(value) for (at, column), value in cells.items() if at == number}:
+            row += [""] * (max(new) + 1 - len(row))
+            line = io.StringIO(newline="")
+            csv.writer(line, delimiter=separator).writerow(new.get(column, old) for column, old in enumerate(row))
+            written = line.getvalue().removesuffix("\r\n") + written[len(written.rstrip("\r\n")) :]
+        text.write(written)
+    return text.getvalue().encode("utf-8" if encoding == "ascii" else encoding)
 
 
 def file_of(rows: Iterable[Sequence[Any]], suffix: str) -> bytes:

@@ -70,6 +70,12 @@ def _fields(setup: Setup, state: Any, viewer: int) -> Iterator[str]:
             yield f"{'On the table' if declared is setup.game.table else 'Known only to you'}, {'; '.join(told)}."
 
 
+def own_hand(setup: Setup, state: Any, viewer: int) -> list[int]:
+    if setup.game.script:
+        return setup.game.script.hand(state, viewer)
+    return cards_in(hand_of(state, viewer).counts[: len(setup.cards)])
+
+
 def _hands(setup: Setup, state: Any, viewer: int) -> Iterator[str]:
     for seat in range(setup.players):
         hand, size = hand_of(state, seat), int(state.table.hand_sizes[seat])

@@ -81,7 +81,7 @@ class _ScriptWatcher:
 
 
 class Story:
-    """`dealt` is all that happened before the first decision. Use it in a `with` block."""
+    """`dealt` is all that happened before the first decision. Close it, or use it in a `with` block."""
 
     def __init__(self, setup: Setup, seed: int, deal: int, rotation: int, seating: Seating, debug: bool = False):
         self.setup, self.seating, game = setup, seating, setup.game
@@ -95,6 +95,9 @@ class Story:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._watcher.close()
 
     def ahead(self) -> Step:

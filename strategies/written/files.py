@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-import tomli_w
+import tomlkit
 from pydantic import Field
 
 from simulator.contract.game import Game
@@ -43,9 +43,9 @@ class StrategyFile(Shape):
         return validate(StrategyFile, {**dict(self), "mistakes": values.pop("mistakes"), "parameters": values})
 
     def to_toml(self) -> str:
-        head = tomli_w.dumps(self.model_dump(exclude_defaults=True, exclude={"prefer"}))
+        head = tomlkit.dumps(self.model_dump(exclude_defaults=True, exclude={"prefer"}))
         return head + "".join(
-            f"\n[[prefer]]\n{tomli_w.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer
+            f"\n[[prefer]]\n{tomlkit.dumps(p.model_dump(exclude_defaults=True))}" for p in self.prefer
         )
 
 

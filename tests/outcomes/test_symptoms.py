@@ -63,4 +63,4 @@ def test_what_only_these_players_avoid_is_not_blamed_on_the_game():
 def test_a_variant_that_breaks_the_game_is_not_praised():
     result = run(SHOWDOWN, pakli.compare, games=3000, variants=[f"flaw={FLAWS.index('drawn')}"])
     assert re.match(r"“Flaw 1” breaks the game: 7\d.*% of the games are drawn", result._contents.answer.text)
-    assert "--variant flaw=1" in result._contents.answer.command
+    assert "--variant flaw=1" in result._contents.answer.step.text

@@ -180,14 +180,14 @@ def test_a_finding_names_the_guess_that_it_rests_on_and_its_command_tests_the_me
     contents = run(config, out="a")._contents
     assert contents.cautions == ["This rests on a guess: seat 1 starts every round."]
     command = re.fullmatch(
-        r"To test a mend: pakli (compare \./a --variant starter=\w+ --no-studies)", contents.answer.command
+        r"To test a mend: pakli (compare \./a --variant starter=\w+ --no-studies)", contents.answer.step.text
     )
     assert "fairer seats" in cli(*shlex.split(command[1]), "--no-report").stdout
 
 
 def test_a_search_for_a_mend_tries_each_rule_and_names_the_best():
     gap = run({"game": "kutyavilag", "games": 2000}, out="a")._contents.answer
-    assert gap.command == "To look for a mend: pakli compare ./a --mend seat_gap"
+    assert gap.step.text == "To look for a mend: pakli compare ./a --mend seat_gap"
     result = run("./a", pakli.compare, mend="seat_gap")
     assert re.match(r"The best mend: “.*start.*” takes the seat gap from 4\d to \d", result._contents.answer.text)
     assert {"target=8", "target=12", "redraw=false"} < set(result.seats.variant)

@@ -47,7 +47,7 @@ def test_a_log_from_other_rules_is_caught():
     result = checked(evenings(target=13)[:30].drop(columns="rounds"), lineups=["expert", "random"])
     assert set(result.playtests[result.playtests.metric == "turns"].verdict) == {"higher"}
     first = result._contents.answer
-    assert first.text.startswith("Your games do not agree") and first.command.endswith("--study assumptions")
+    assert first.text.startswith("Your games do not agree") and first.step.text.endswith("--study assumptions")
 
 
 def test_the_report_says_whom_the_table_plays_like_and_what_so_few_games_can_tell():

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from experiments.planning.jobs import Job
@@ -27,7 +27,8 @@ from experiments.studies.standard.skill import SkillStudy
 from simulator.contract.setup import Setup
 from strategies.catalogue import MAX_TRAININGS
 
-FIRST_STAGE = 1024  # deals
+FIRST_STAGE, FIRST_PREVIEW = 1024, 128  # deals
+PREVIEW_SECONDS = 0.4, 1.5  # of play before the second preview, and before a later one
 MAIN, USUAL, EXTRA, EDITED = range(4)  # families of comparisons
 
 
@@ -96,6 +97,30 @@ class Balance:
             played = {row["lineup"]: row["games"] for row in outcome.tables["seats"]}
             self._stops += SkillStudy(plan, runner, played).add_to(outcome.tables)
         return outcome
+
+    def previews(self, runner: Runner, lineup: Lineup) -> Iterator[Outcome]:
+        """A line-up's figures after ever more of its deals, which `run` need not play again. They compare nothing: a
+        verdict at each look would be a false one more often than its interval says."""
+        jobs = {name: self._job(setup, lineup) for name, setup in self.plan.variants.items()}
+        runner.train([run for job in jobs.values() for run in job.all_training_runs])
+        done, goal = 0, FIRST_PREVIEW
+        while done < max(len(job.deals) for job in jobs.values()):
+            began = time.monotonic()
+            runner.play(list(jobs.values()), deals=goal)
+            pace = (goal - done) / (time.monotonic() - began)
+            tables, metrics = Tables(), dict[str, Metric]()
+            for name, job in jobs.items():
+                metrics |= self._add_figures(tables, name, lineup, runner.cell(job, finish=False))
+            yield Outcome(tables, metrics=list(metrics.values()))
+            done, goal = goal, goal + max(goal // 4, min(15 * goal, int(pace * PREVIEW_SECONDS[done > 0])))
+
+    def _add_figures(self, tables: Tables, variant: str, lineup: Lineup, cell: Cell) -> dict[str, Metric]:
+        """Returns the metrics of its cards."""
+        setup = self.plan.variants[variant]
+        of_cards = self.plan.card_metrics(setup)
+        for table, row in standard_rows(cell, self.plan.metrics_of(setup, [lineup]) | of_cards):
+            tables.add(table, variant, lineup.label, cell.games, **row)
+        return of_cards
 
     def _add_absences(self, runner: Runner, outcome: Outcome) -> None:
         """What no line-up or variant ever came to. A grave symptom says enough."""
@@ -169,17 +194,14 @@ class Balance:
             families[USUAL] *= 2
         for lineup in plan.lineups:
             baseline = None
-            for name, setup in plan.variants.items():
+            for name in plan.variants:
                 jobs = self.stages.get((lineup.label, name))
                 if not (jobs and (cell := cell_of(jobs)) and cell.games):
                     continue
                 place: Row = {"variant": name, "lineup": lineup.label, "games": cell.games}
-                metrics = plan.metrics_of(setup, [lineup])
                 checksums = (cell.tally.blocks["checksum"] % 2**24).tolist()
                 checks.setdefault(lineup.label, {})[name] = [cell.deals, *checksums]
-                of_cards |= (own := plan.card_metrics(setup))
-                for table, row in standard_rows(cell, metrics | own):
-                    tables.add(table, **place, **row)
+                of_cards |= self._add_figures(tables, name, lineup, cell)
                 for row in grave_symptoms(cell, pinned=lineup.mixed and not lineup.rotate):
                     tables.add("symptoms", **place, **row)
                 self._seen |= came_up(cell)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import tomli_w
+import tomlkit
 from pydantic import Field
 
 from experiments.planning import request
@@ -208,7 +208,7 @@ class Tuning:
         config |= {"rules": rules, "games": CONFIRMING_SHARE * plan.config.games}
         config["seed"] = plan.config.seed
         verdict = "These rules met every goal." if met else "No rules met every goal. These came closest."
-        return f"# {verdict} Changed: {label_of(best) or 'nothing'}\n" + tomli_w.dumps(
+        return f"# {verdict} Changed: {label_of(best) or 'nothing'}\n" + tomlkit.dumps(
             _portable(config, copies_of(plan.inputs).names)
         )
 
