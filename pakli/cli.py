@@ -21,7 +21,7 @@ from simulator.files.errors import Stopped, disk_errors
 from simulator.files.names import command_line
 
 app = typer.Typer(
-    help="Find out what a rule does to a card game, by playing it millions of times. Try: pakli run deka",
+    help="Find out what a rule does to a card game, by playing it millions of times. Try: pakli studio",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -182,6 +182,25 @@ def play(
     with disk_errors():
         request = Request("play", config, merge_changes(set_ or []), seed=seed)
         playing.play(request, lineup, variant, log, Keyboard(), ProgressBar)
+
+
+@app.command()
+def studio(
+    config: Annotated[
+        str | None, Argument(metavar="[GAME_OR_CONFIG]", help="A game or a TOML file. Without one, the page asks.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Change rules and cards on a page in your browser, and watch the answer."""
+    from pakli.studio.server import serve
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        with disk_errors():
+            serve(config, opens_browser=not no_browser)
+    except KeyboardInterrupt:
+        print("Stopped. Your tries are kept.", file=sys.stderr)
+        _leave(128 + signal.SIGINT)
 
 
 @app.command()

@@ -42,6 +42,11 @@ def type_size(face: Mapping[str, Any]) -> int | None:
     return None
 
 
+def colour_of(trait: Any) -> str:
+    """A plain word, which is safe in a style sheet. A browser ignores one that is no colour."""
+    return trait if isinstance(trait, str) and trait.isascii() and trait.isalpha() else ""
+
+
 def overfull(faces: Iterable[Mapping[str, Any]]) -> list[str]:
     return [
         f"The card {face['name']} has more text than fits, even in small type, so its last lines may be cut off."
@@ -56,8 +61,8 @@ def cards_page(
     """Any paragraphs and tables come first, on a page of their own."""
     cards = []
     for face in faces:
-        colour = own if (own := str(face.get("colour"))).isascii() and own.isalpha() else ""
-        cards += [{**face, "colour": colour, "size": type_size(face) or SIZES[-1]}] * face["copies"]
+        looks = {"colour": colour_of(face.get("colour")), "size": type_size(face) or SIZES[-1]}
+        cards += [{**face, **looks}] * face["copies"]
     pages = [cards[first : first + PER_PAGE] for first in range(0, len(cards), PER_PAGE)]
     parts = {"title": title, "opening": opening, "tables": tables, "pages": pages, "hints": overfull(faces)}
     return TEMPLATES.get_template("printing.html").render(parts).encode(errors="replace")

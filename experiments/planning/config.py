@@ -90,7 +90,7 @@ class Config(Shape):
         }
 
 
-def _value(key: str, text: str) -> Any:
+def read_value(key: str, text: str) -> Any:
     try:
         if text.startswith("{") and fold(key).startswith(CARD):
             return parse_changes(text[1:].removesuffix("}"))
@@ -117,7 +117,7 @@ def parse_changes(text: str) -> dict[str, Any]:
             raise PakliError(f"cannot read '{text}'. Write RULE=VALUE, with commas between several.")
         if key in changes:
             raise PakliError(f"'{text}' sets {key} twice. Keep one.")
-        changes[key] = _value(key, value)
+        changes[key] = read_value(key, value)
     return changes
 
 

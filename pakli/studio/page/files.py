@@ -1,0 +1,89 @@
+"""Saving a try, and turning tries into files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from nicegui import ui
+
+from pakli.studio.messages import Export, Status
+from pakli.studio.model import Studio
+from pakli.studio.page.screen import box, button, does, text
+from pakli.studio.session import Session
+from reports.words import listed
+from simulator.files.names import command_line
+
+EXPORTS = {
+    Export.CONFIG: "A config for the command line",
+    Export.REPORT: "A full report",
+    Export.SHEET: "A sheet of the cards",
+    Export.CARDS: "Cards to print",
+}
+SAVING = (
+    "These changes are written to your sheet and your config, or to a new config if you have none. They become the "
+    "game as it is. The game as it was stays among the tries."
+)
+
+
+def _dialog(title: str) -> tuple[ui.dialog, ui.card]:
+    with ui.dialog(value=True) as dialog, ui.card().classes("form") as card:
+        text(title, tag="h2")
+    dialog.on("hide", dialog.delete)
+    return dialog, card
+
+
+def _short(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _links(session: Session, files: Sequence[Path]) -> None:
+    text(f"Written in {Path.cwd()}:", "small")
+    for path in files:
+        session.exported.append(path)
+        ui.link(_short(path), f"/files/{len(session.exported) - 1}/{quote(path.name)}", new_tab=True)
+    for path in (own for own in files if own.suffix == ".toml"):
+        text(f"For the same figures in a terminal: {command_line('pakli', 'run', _short(path))}", "small")
+
+
+async def _export(session: Session, studio: Studio, what: Export) -> None:
+    def hear(status: Status) -> None:
+        doing.set_text(status.text)
+
+    dialog, card = _dialog(EXPORTS[what])
+    with card, box("actions") as waiting:
+        ui.spinner()
+        doing = text("Writing")
+    dialog.props("persistent")
+    try:
+        files = await studio.call("export", studio.shown, what, on_update=hear)
+    except BaseException:
+        dialog.close()
+        raise
+    waiting.delete()
+    with card:
+        _links(session, files)
+        button("Close", dialog.close).classes("self-end")
+    dialog.props(remove="persistent")
+
+
+def draw_export(session: Session, studio: Studio) -> ui.button:
+    with ui.button("Export", icon="ios_share", color=None).props("flat no-caps") as opener, ui.menu():
+        for what, words in EXPORTS.items():
+            ui.menu_item(words, does(_export, session, studio, what))
+    return opener
+
+
+def ask_to_save(studio: Studio) -> None:
+    number = studio.tries.stored.current
+
+    async def save() -> None:
+        dialog.close()
+        ui.notify(f"Saved in {listed([path.name for path in await studio.save(number)])}.", type="positive")
+
+    dialog, card = _dialog(f"Save try {number} as your game?")
+    with card:
+        text(f"{studio.tries.current.words}.")
+        text(SAVING, "small")
+        with box("actions self-end"):
+            button("Cancel", dialog.close)
+            button("Save", save).classes("primary")
