@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: studio demo test lint bench
+
+studio: $(VENV)/has-pakli
+	$(BIN)/pakli studio
 
 demo: $(VENV)/has-pakli
 	$(BIN)/pakli run deka --lineup learned --lineup expert --games 100k --no-studies

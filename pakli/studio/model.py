@@ -209,6 +209,9 @@ class Studio:
             raise PakliError(problem)
         await self.edit(edits)
 
+    def fault(self, key: str) -> str:
+        return self.faults.get(key, self.conflict) if key in self.typed else ""
+
     def discard(self) -> None:
         self.typed, self.faults, self.conflict, self._gesture = {}, {}, "", (None, 0, 0.0)
         self._tell()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,16 +25,6 @@ RUNS = {
     "one game": {"game": "deka", "games": 1, **STUDIES},
     "unfinished": {"game": "deka", "games": 500, "rules": {"max_turns": 1}, **STUDIES},
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on the PATH to open the report in")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
 @pytest.fixture(scope="module", params=RUNS)

@@ -15,7 +15,7 @@ from reports.parts import Point, Scorecard
 from simulator.files.values import show
 
 LETTER, LEAST_WIDTH, MOST_WIDTH = 8, 50, 280  # pixels
-WORTH = Markup('<div class="picture worth"><span>{} <small>{}</small></span><span>{}<em>{}</em></span></div>')
+WORTH = Markup('<div class="picture worth"><span>{}</span><span>{}<small>{}</small><em>{}</em></span></div>')
 
 
 def _worth(studio: Studio) -> Sequence[Scorecard]:
@@ -33,7 +33,7 @@ def _worth_cell(tables: Sequence[Scorecard], card: CardRow) -> dict[str, Any]:
     was = f"was {points[0].text(column.unit, column.signed)}" if points[1:] and points[0] else ""
     figures = PICTURES.figures(point, column.unit, column.signed)
     bar = PICTURES.bar(point, Scale.of(tables[-1].points(0), column.unit, 0))
-    drawn = WORTH.format(figures, was, bar, row.tag)
+    drawn = WORTH.format(figures, bar, was, row.tag)
     return {"worth": point.value, "drawn": str(drawn)}
 
 
@@ -46,7 +46,7 @@ def _rows(studio: Studio) -> list[dict[str, Any]]:
         for place, key in enumerate(card.keys):
             value, before = studio.typed.get(key, form.values[key]), form.before.get(key)
             row[f"c{place}"] = show(value) if isinstance(value, list) else value
-            row[f"fault{place}"] = studio.faults.get(key, "")
+            row[f"fault{place}"] = studio.fault(key)
             was = "New" if before is None else f"Was {show(before) or 'empty'}"
             row[f"was{place}"] = "" if value == before else was
         rows.append(row)

@@ -1,16 +1,18 @@
 """Saving a try, and turning tries into files."""
 
+import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 from nicegui import ui
 
-from pakli.studio.messages import Export, Status
+from pakli.studio.messages import Export
 from pakli.studio.model import Studio
-from pakli.studio.page.screen import box, button, does, text
+from pakli.studio.page.screen import box, button, does, text, waiting
 from pakli.studio.session import Session
 from reports.words import listed
+from simulator.files.errors import PakliError
 from simulator.files.names import command_line
 
 EXPORTS = {
@@ -46,24 +48,21 @@ def _links(session: Session, files: Sequence[Path]) -> None:
 
 
 async def _export(session: Session, studio: Studio, what: Export) -> None:
-    def hear(status: Status) -> None:
-        doing.set_text(status.text)
-
+    """Closing the dialog stops the work."""
     dialog, card = _dialog(EXPORTS[what])
-    with card, box("actions") as waiting:
-        ui.spinner()
-        doing = text("Writing")
-    dialog.props("persistent")
+    with card:
+        with box("words") as body:
+            work = asyncio.create_task(studio.call("export", studio.shown, what, on_update=waiting("Writing")))
+        close = button("Stop", dialog.close).classes("self-end")
+    dialog.on_value_change(lambda: work.cancel())
     try:
-        files = await studio.call("export", studio.shown, what, on_update=hear)
-    except BaseException:
+        files = await work
+    except PakliError:
         dialog.close()
         raise
-    waiting.delete()
-    with card:
+    close.set_text("Close")
+    with body.clear():
         _links(session, files)
-        button("Close", dialog.close).classes("self-end")
-    dialog.props(remove="persistent")
 
 
 def draw_export(session: Session, studio: Studio) -> ui.button:

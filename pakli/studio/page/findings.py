@@ -19,12 +19,17 @@ def picture(markup: str, classes: str = "") -> ui.html:
     return ui.html(str(markup), sanitize=False).classes(classes)
 
 
+def _leading_up(step: ui.button) -> None:
+    """Its answer appears at the top."""
+    step.classes("step").on("click", js_handler="event => event.target.closest('.answer').scrollTo(0, 0)")
+
+
 def draw_step(screen: Screen, step: NextStep, question: Question) -> None:
     studio = screen.studio
     if step.changes and not question.tries:
-        button(f"Try the mend: {step.name}", studio.edit, step.changes, icon="build").classes("step")
+        _leading_up(button(f"Try the mend: {step.name}", studio.edit, step.changes, icon="build"))
     elif step.metric:
-        button("Look for a mend", studio.mend, step.metric, icon="search").classes("step")
+        _leading_up(button("Look for a mend", studio.mend, step.metric, icon="search"))
     elif step.deal:
         button("Step through such a deal", read_deal, studio, question, step.deal, icon="visibility").classes("step")
 

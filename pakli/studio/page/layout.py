@@ -11,7 +11,7 @@ from pakli.studio.page.answer import draw_answer
 from pakli.studio.page.cards import draw_cards
 from pakli.studio.page.files import ask_to_save, draw_export
 from pakli.studio.page.rules import draw_rules
-from pakli.studio.page.screen import Screen, box, button, does, icon_button, text
+from pakli.studio.page.screen import Screen, box, button, does, icon_button, text, waiting
 from pakli.studio.page.table import play
 from pakli.studio.page.tries import draw_tries
 from pakli.studio.session import Session
@@ -45,7 +45,8 @@ async def draw_choice(session: Session) -> None:
         text("Which game would you like to work on?", tag="h1")
         text("Move a slider or edit a card, and watch what it does to thousands of games.", "lead")
         await ui.context.client.connected()
-        spinner = ui.spinner(size="lg")
+        with box() as spinner:
+            waiting("Starting")
         for heading, targets in (await session.offered()).items():
             text(heading if targets else "", tag="h2")
             with box("games"):
@@ -80,7 +81,7 @@ def _editor(screen: Screen) -> None:
     studio = screen.studio
 
     def draw_conflict(conflict: str) -> None:
-        text(f"{conflict} Your last change waits until that is put right.")
+        text(f"Your last change is not played yet. {conflict}")
         button("Drop that change", studio.discard)
 
     def show(name: str) -> None:
@@ -91,11 +92,11 @@ def _editor(screen: Screen) -> None:
         made = {name: ui.tab(name) for name in PANELS}
     count = lambda: len(studio.tries.stored.tries)  # noqa: E731
     screen.follow(tabs, count, lambda n: made["Tries"].set_label(f"Tries ({n})" if n else "Tries"))
-    screen.redrawn(lambda: studio.conflict, draw_conflict, "trouble").props("role=alert")
     panels = {name: box(f"panel of-{name.lower()}") for name in PANELS}
     for name, draw in PANELS.items():
         with panels[name]:
             draw(screen)
+    screen.redrawn(lambda: studio.conflict, draw_conflict, "trouble").props("role=alert")
     tabs.set_value("Rules")
 
 

@@ -22,7 +22,7 @@ def _control(screen: Screen, rule: Setting) -> None:
         return studio.typed.get(rule.key, studio.form and studio.form.values.get(rule.key))
 
     def edits(element: Any, event: str) -> Any:
-        return named(element, rule.label).on(event, lambda own: does(studio.edit, {rule.key: own.args})())
+        return named(element, rule.label).on(event, lambda own: does(studio.edit, {rule.key: own.args})(), [None])
 
     if rule.control == Control.SWITCH:
         switch = edits(ui.switch(), "update:model-value")
@@ -61,7 +61,7 @@ def _rule(screen: Screen, rule: Setting) -> ui.element:
         text(rule.meaning, "small meaning")
         with box("control"):
             _control(screen, rule)
-        screen.text(lambda: studio.faults.get(rule.key, ""), "fault").props("role=alert")
+        screen.text(lambda: studio.fault(rule.key), "fault").props("role=alert")
     return row
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from nicegui import ui
 
+from pakli.studio.messages import Status
 from pakli.studio.model import Studio
 from reports.words import capital
 from simulator.files.errors import PakliError
@@ -38,7 +39,7 @@ def does(action: Callable[..., Any], *arguments: Any) -> Callable[[], Awaitable[
         page = ui.context.client.content  # the element that was clicked may be gone by the end
         try:
             with page:
-                if inspect.isawaitable(result := action(*arguments)):
+                if inspect.iscoroutine(result := action(*arguments)):
                     await result
         except PakliError as error:
             with page:
@@ -55,6 +56,14 @@ def icon_button(name: str, icon: str, action: Callable[..., Any], *arguments: An
     made = named(button("", action, *arguments, icon=icon), name).classes("plain")
     made.props["title"] = name
     return made
+
+
+def waiting(words: str) -> Callable[[Status], object]:
+    """A spinner, and what passes the work's progress on to it."""
+    with box("actions waiting"):
+        ui.spinner(size="sm")
+        label = text(words)
+    return lambda status: label.is_deleted or label.set_text(status.text)
 
 
 @dataclass

@@ -7,7 +7,7 @@ from nicegui import ui
 
 from pakli.studio.messages import Question, Scene, Turn, Upcard
 from pakli.studio.model import Studio
-from pakli.studio.page.screen import box, button, does, icon_button, named, text
+from pakli.studio.page.screen import box, button, does, icon_button, named, text, waiting
 from reports.parts import Deal
 
 MOST_LINES = 200  # of what has happened so far
@@ -43,12 +43,12 @@ class _Seat:
     async def deal(self, seat: int) -> None:
         self._earlier = []
         with self._body.clear():
-            ui.spinner(size="lg")
-        turn = await self._studio.call("deal", self._name, self._question, seat)
+            hear = waiting("Dealing")
+        turn = await self._studio.call("deal", self._name, self._question, seat, on_update=hear)
         self._seat = turn.seats.index("you")
         with self._tools.clear():
             seats = {n: f"Seat {n + 1}" for n in range(len(turn.seats))}
-            menu = ui.select(seats, label="You sit in", value=self._seat).props("dense outlined")
+            menu = ui.select(seats, label="You", value=self._seat).props("dense outlined")
             menu.on_value_change(lambda event: does(self.deal, event.value)())
             button("New deal", self.deal, self._seat, icon="refresh")
         self._draw(turn)
@@ -123,7 +123,9 @@ async def play(studio: Studio) -> None:
 
 
 async def read_deal(studio: Studio, question: Question, deal: Deal) -> None:
-    scenes: list[Scene] = await studio.call("scenes", question, deal)
+    with (body := _sheet(f"Deal {deal.number}, with every card shown")[1]):
+        hear = waiting("Dealing")
+    scenes: list[Scene] = await studio.call("scenes", question, deal, on_update=hear)
 
     def show(place: int) -> None:
         where.set_text(f"Step {place + 1} of {len(scenes)}")
@@ -131,7 +133,7 @@ async def read_deal(studio: Studio, question: Question, deal: Deal) -> None:
             _lines("The table", scenes[place].position)
             _lines("What just happened", scenes[place].lines)
 
-    with _sheet(f"Deal {deal.number}, with every card shown")[1]:
+    with body.clear():
         with box("actions"):
             button("Back", lambda: slider.set_value(slider.value - 1), icon="chevron_left")
             button("Next", lambda: slider.set_value(slider.value + 1), icon="chevron_right").classes("primary")

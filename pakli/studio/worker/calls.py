@@ -54,7 +54,7 @@ class Call:
     def advance(self, amount: float) -> None:
         self._stop_if_cancelled()
         self._done += amount
-        if (now := time.monotonic()) > max(self._told, self._began) + QUIET_SECONDS:
+        if self._label and (now := time.monotonic()) > max(self._told, self._began) + QUIET_SECONDS:
             self._told, share = now, min(1.0, self._done / self._total)
             left = (now - self._began) * (1 / share - 1) if share > ENOUGH_TO_GUESS else None
             self._send(Status(self._label, share, left))

@@ -71,7 +71,7 @@ def verdicts(run: Run, tries: Mapping[str, Try]) -> Answer:
     if challenge.beaten(run).keys() & {BASELINE}:
         return Answer(_players(run), charts=contents.opening, cautions=contents.cautions, headline=contents.answer)
     run, shown = contents.run, figures(contents.run, tries, is_judged=True)
-    remarks = [own for own in contents.findings if tries and own.weight >= ASKED_FOR]
+    remarks = [own for own in contents.findings if tries and own.weight >= ASKED_FOR and own != contents.answer]
     pictures = [own for own in contents.opening if own.chart and own.chart.form == "scatter" and not tries]
     return replace(
         shown,
@@ -81,7 +81,7 @@ def verdicts(run: Run, tries: Mapping[str, Try]) -> Answer:
         headline=contents.answer,
         legend=contents.legend,
         remarks=remarks,
-        findings=[own for own in contents.findings if own not in remarks],
+        findings=[own for own in contents.findings if own not in (*remarks, contents.answer)],
         deals=[
             (f"{what} ({why})", Deal(row.variant, row.lineup, row.deal, row.rotation))
             for what, why, row in feel.notable_deals(run, next(iter(tries), BASELINE))

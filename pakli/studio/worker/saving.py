@@ -3,6 +3,7 @@
 Only what the try changes is rewritten, and only in a file that still is as it was read.
 """
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -91,7 +92,10 @@ def _in_config(workspace: Workspace, path: Path, changes: Changes) -> _Rewrite:
     if plain(read_rules(game, tomlkit.parse(text).unwrap()[heading])) != wanted:
         raise PakliError(f"the changes do not fit the way that {path.name} is laid out. Export a config instead.")
     text = text.replace("\n", "\r\n") if "\r\n" in old.decode(source.encoding) else text
-    return _Rewrite(path, old, text.encode(source.encoding if source.encoding.startswith("utf") else "utf-8"))
+    try:
+        return _Rewrite(path, old, text.encode(source.encoding))
+    except UnicodeError:
+        raise PakliError(f"{path.name} cannot hold all of these letters. Save it as UTF-8 first.") from None
 
 
 def _undoing(workspace: Workspace, changes: Changes) -> dict[str, Any]:
@@ -119,6 +123,8 @@ def save(workspace: Workspace, changes: Changes) -> Saved:
     for own in rewrites:
         if read_data(own.path, own.path.name) != own.old:
             raise _changed_meanwhile(own.path)
+        if not os.access(own.path, os.W_OK):
+            raise PakliError(f"{own.path.name} is read-only, so nothing is saved. Export the try instead.")
     files = [own.path for own in rewrites]
     if rest and not is_config:
         data = workspace.config(Question((), "", 0)) | {"rules": merged(home.game, plain(home.config.rules), rest)}
@@ -126,7 +132,9 @@ def save(workspace: Workspace, changes: Changes) -> Saved:
         files.append(write_config(workspace, stem if home.game.program else f"my {stem}", data))
         target = replace(target, name=files[-1].name)
     for own in rewrites:
+        mode = own.path.stat().st_mode
         write_atomically(own.path.resolve(), own.new)
+        own.path.chmod(mode)
     return Saved(target, files, undo)
 
 
