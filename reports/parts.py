@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from reports.stakes import Stake
-from reports.words import amount, span
+from reports.words import amount, as_fine, span
 
 CARDS = " cards"  # what a finding is `about`, if that is no metric
 ROUGH = 0.1  # the width of an interval past which a heat map, which cannot draw it, marks the figure
@@ -26,7 +26,9 @@ class Point:
     def of(cls, label: object, row: Any, column: str = "value", series: str = "") -> "Point":
         return cls(str(label), getattr(row, column), row.low, row.high, series)
 
-    def text(self, unit: str, signed: bool = False) -> str:
+    def text(self, unit: str, signed: bool = False, is_fine: bool = False) -> str:
+        if is_fine and self.high > self.low:
+            return as_fine(self.value, self.low, self.high, unit, signed, bare=True)
         return amount(self.value, unit, self.high - self.low, signed, bare=True)
 
     def interval(self, unit: str, signed: bool = False) -> str:
@@ -100,13 +102,14 @@ class Deal(NamedTuple):
 
 @dataclass(frozen=True)
 class NextStep:
-    """`text` has its command line. It may try `changes`, which `name` has in words, look for a mend of a `metric`, or
-    tell a `deal`."""
+    """`text` has its command line. It may try `changes`, which `name` has in words and `parts` one by one, look for a
+    mend of a `metric`, or tell a `deal`."""
 
     text: str = ""
     _: KW_ONLY
     changes: Mapping[str, str] = field(default_factory=dict, hash=False)
     name: str = ""
+    parts: Mapping[str, str] = field(default_factory=dict, hash=False)
     metric: str = ""
     deal: Deal | None = None
 

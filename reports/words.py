@@ -59,6 +59,12 @@ def span(low: float, high: float, unit: str, signed: bool = False) -> str:
     return " to ".join(_plain(end, digits, signed) + suffix for end in rounded)
 
 
+def as_fine(value: float, low: float, high: float, unit: str, signed: bool = False, bare: bool = False) -> str:
+    """With the decimals of its interval, so that it is never rounded out of that."""
+    digits = _for_interval(low, high, unit)
+    return _with_unit(_plain(_scale(unit) * value, digits, signed), unit, bare)
+
+
 def at_most(value: float, unit: str, bare: bool = False) -> str:
     """A limit that is not negative, rounded up."""
     size = _scale(unit) * value
@@ -73,8 +79,7 @@ def short(row: Any, unit: str, column: str = "value", signed: bool = False) -> s
 
 def figure(row: Any, unit: str, column: str = "value", signed: bool = False) -> str:
     """A row's figure with its interval in brackets."""
-    digits = _for_interval(row.low, row.high, unit)
-    value = _with_unit(_plain(_scale(unit) * getattr(row, column), digits, signed), unit)
+    value = as_fine(getattr(row, column), row.low, row.high, unit, signed)
     return f"{value} ({span(row.low, row.high, unit, signed)})"
 
 

@@ -112,20 +112,21 @@ class Edited:
 class Status:
     text: str
     share: float | None = None
-    seconds_left: float | None = None
 
 
 @dataclass(frozen=True)
 class Answer:
-    """Until it has a `headline` it has figures alone. `remarks` are on the tries, and `findings` on the baseline.
+    """Until it has a `headline` it has figures alone, and says how `early` they are.
 
-    `worth` has a column for the baseline, and then one for a lone try. `tags` are by the tries' numbers.
+    `remarks` are on the tries, and `findings` on the baseline. `worth` has a column for the baseline, and then one
+    for a lone try. `tags` are by the tries' numbers.
     """
 
     players: str
     scorecard: Scorecard | None = None
     charts: Sequence[Finding] = ()
     worth: Sequence[Scorecard] = ()
+    early: str = ""
     cautions: Sequence[str] = ()
     headline: Finding | None = None
     legend: Sequence[tuple[str, str]] = ()

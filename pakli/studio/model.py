@@ -19,6 +19,7 @@ from simulator.files.names import match
 POLL_SECONDS = 0.1
 PATIENCE, PATIENCE_AFTER_A_SAVE = 30, 3  # seconds for which cancelled work may go on, before its process is ended
 ONE_GESTURE = 1.5  # seconds within which edits of one field make one try
+LONG = 5  # seconds from which a wait is worth telling
 MOST_UNDONE, MOST_COMPARED = 200, 12
 SLOW = "This takes long. If your code has an endless loop, mend it and save the file."
 
@@ -39,6 +40,7 @@ class Studio:
         self.answered = self.question([])
         self.status: Status | None = None
         self.compared: list[int] = []
+        self.began, self.last_wait = 0.0, 0.0  # when the work at hand began, and the seconds that a try last took
         self.is_old, self.trouble, self.notice = False, "", ""
         self.typed, self.faults, self.conflict = dict[str, Any](), dict[str, str](), ""
         self.undone, self.redone = deque[int](maxlen=MOST_UNDONE), list[int]()
@@ -119,7 +121,7 @@ class Studio:
             elif not self._loading.done() and now > self._loaded_at + PATIENCE and self.status != Status(SLOW):
                 self._hear(Status(SLOW))
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+    def _start(self, work: Coroutine[Any, Any, None], outdates: bool = True) -> None:
         """In place of whatever is going on."""
 
         def finish(task: "asyncio.Task[None]") -> None:
@@ -128,7 +130,8 @@ class Studio:
                 self._tell()
 
         self._work.cancel()
-        self.is_old, self.trouble, self.status = True, "", self.status or Status("Starting")
+        self.is_old, self.trouble, self.status = self.is_old or outdates, "", self.status or Status("Starting")
+        self.began = time.monotonic()
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(finish)
         self._tell()
@@ -140,7 +143,7 @@ class Studio:
     async def _ask(self, question: Question, is_shown: bool) -> Answer:
         def hear(update: Status | Answer) -> None:
             if isinstance(update, Status):
-                return self._hear(update if is_shown else replace(update, text=f"For the baseline: {update.text}"))
+                return self._hear(update if is_shown else replace(update, text=f"On the game as it is. {update.text}"))
             if is_shown:
                 self.answer, self.answered, self.is_old = update, question, False
             if update.headline and not question.tries:
@@ -152,7 +155,9 @@ class Studio:
 
     async def _answer(self) -> None:
         """The baseline's findings follow, if they were cut short."""
-        answer = await self._ask(question := self.shown, is_shown=True)
+        began, answer = time.monotonic(), await self._ask(question := self.shown, is_shown=True)
+        if question.tries and time.monotonic() > began + LONG:
+            self.last_wait = time.monotonic() - began
         for number, tag in answer.tags.items() if len(question.tries) == 1 else ():
             self.tries.update(number, tag=tag, basis=self.basis)
         if question.tries and not self._has_baseline:
@@ -247,12 +252,12 @@ class Studio:
     def compare(self, numbers: Sequence[int]) -> None:
         if len(numbers) > MOST_COMPARED:
             raise PakliError(f"up to {MOST_COMPARED} tries fit side by side. Tick fewer.")
-        self.compared = sorted(numbers)
+        self.compared, self.notice = sorted(numbers), ""
         self._start(self._answer())
 
     def play_with(self, players: str, games: int) -> None:
         self.tries.store(players=players, games=games)
-        self.baseline, self._has_baseline = None, False
+        self.baseline, self._has_baseline, self.last_wait = None, False, 0.0
         self._start(self._answer())
 
     def mend(self, metric: str) -> None:
@@ -268,14 +273,15 @@ class Studio:
                     found.append((self.tries.add(Try(0, form.changes, form.words)), form))
             if found:
                 self.undone.append(before.number)
-                self.form, self.compared = found[0][1], []
+                self.form, self.compared, self.is_old = found[0][1], [], True
                 self.tries.store(current=found[0][0].number)
             others = f" The next best {'are' if found[2:] else 'is'} under Tries." * (len(found) > 1)
             best = f"Of the small changes that quick bots tried, this did most.{others}"
             self.notice = best if found else "Quick bots tried a small change to each rule, and none clearly helped."
+            self._tell()
             await self._answer()
 
-        self._start(search())
+        self._start(search(), outdates=False)
 
     async def save(self, number: int) -> Sequence[Path]:
         """That try becomes the baseline. The others stay the games that they were."""

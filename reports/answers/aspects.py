@@ -112,7 +112,7 @@ class Change:
 def _result(run: Run, extra: str) -> Aspect:
     holder, stake = run.holder, run.stake
     if not run.against_game:
-        words = f"less fair {holder}s", f"fairer {holder}s", f"best {holder}'s {extra}"
+        words = f"less fair {holder}s", f"fairer {holder}s", f"{extra}, best over worst"
         return Aspect(f"{holder.title()} gap", run.main, -1, 1, *words)
     up, down = ("harder games", "easier games") if stake.best == "lowest" else ("easier games", "harder games")
     title, measure = ("Score", stake.name) if stake.best else ("Won", "share of games")

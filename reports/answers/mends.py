@@ -3,7 +3,7 @@
 from typing import Any
 
 from experiments.stored.manifest import RANDOM_SKILL, Subject
-from reports.naming import changes_of
+from reports.naming import changes_of, described
 from reports.parts import NO_STEP, Deal, NextStep
 from reports.run import Run
 from simulator.files.names import command_line
@@ -30,7 +30,9 @@ def trying(run: Run, variant: str, purpose: str = "To test a mend") -> NextStep:
     text = f"{purpose}: {again(run, 'compare', '--variant', variant)}"
     if variant in run.manifest.variants:
         text = f"To try it by hand: {command_line('pakli', 'play', _folder(run), '--variant', variant)}"
-    return NextStep(text, changes=changes_of(run.manifest, variant), name=run.name(variant))
+    changes = changes_of(run.manifest, variant)
+    parts = {key: described(run.manifest, {key: value}) for key, value in changes.items()}
+    return NextStep(text, changes=changes, name=run.name(variant), parts=parts)
 
 
 def reading(run: Run, row: Any, purpose: str) -> NextStep:

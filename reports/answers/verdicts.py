@@ -136,7 +136,8 @@ class Verdict:
         kind, gains, costs = self.kind, _felt(self.gains), _felt(self.costs)
         lead = f"{self.run.quoted(self.variant)} {_VERBS.get(kind, kind)}"
         if among > 1:
-            lead = f"Try {self.run.quoted(self.variant)}, the best of {among} {'changes' if costs else 'at low cost'}"
+            sort = "at low cost" if self.costs and not costs else "changes"
+            lead = f"Try {self.run.quoted(self.variant)}, the best of {among} {sort}"
         if kind == BREAKS:
             return f"{lead}: {what_is_wrong(self.run, self.run.grave(self.variant)[0])}"
         if gains:

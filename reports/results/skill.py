@@ -23,7 +23,7 @@ def with_skill(run: Run, what: str, rows: list[Any], unit: str, column: str = "v
         else:
             continue
         there = figure(other, unit, column, signed=column != "value" or min(own.low, other.low) < 0)
-        return [f"{capital(what)} {verb} with skill: with weaker players ({other.lineup}) it is {there}."]
+        return [f"{capital(what)} {verb} with skill: with the weaker {other.lineup} bots it is {there}."]
     return []
 
 

@@ -10,6 +10,7 @@ from reports.run import MOST_LINEUPS, Run, sample, samples
 from reports.words import amount, figure, short
 
 FORMALITY = 0.3  # from this share of a game on, it is a problem
+NEXT_TO_NONE = 0.01
 EARLY = 0.25
 LEVEL = "At half time most games are still level, so the scores cannot tell of comebacks or of an early lead."
 METHOD = (
@@ -45,7 +46,7 @@ def section(run: Run) -> Section | None:
         f"The game is decided early: whoever {wins}" if is_problem else f"Whoever {wins}",
         chart,
         56 if is_problem else 31,
-        notes=[f"{short(settled, 'rate')} of a game is a formality."],
+        notes=[f"{short(settled, 'rate')} of a game is a formality." if settled.high > NEXT_TO_NONE else ""],
         evidence=f"Early leader {figure(edge, 'rate', 'chance')}; formality {figure(settled, 'rate')}; {sample(edge)}.",
         about=settled.metric,
         is_problem=is_problem,

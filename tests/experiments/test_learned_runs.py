@@ -144,7 +144,7 @@ def test_findings_lead_with_the_strongest_table_and_no_card_that_it_uses_is_dead
     assert row(alone.card_flags, flag="dead").card == "key" and "--lineup learned" in told(alone)
     assert "key" not in set(both.card_flags.query("flag == 'dead'").card)
     assert re.search("The seat gap is .* by learned bots", told(both))
-    assert "The effect of key flips with skill: with weaker players (greedy.toml)" in told(both)
+    assert "The effect of key flips with skill: with the weaker greedy.toml bots" in told(both)
 
 
 def test_only_a_run_of_random_players_warns_of_the_sign():

@@ -59,7 +59,7 @@ def test_a_users_file_that_hides_a_package_is_named():
     assert "strategies.py hides Pakli's own 'strategies' package" in python("import pakli").stderr
 
 
-def test_the_wheel_has_every_file_that_reports_and_cards_need():
+def test_the_wheel_has_every_file_that_reports_cards_and_the_studio_need():
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", os.getcwd()], cwd=ROOT, check=True)
     zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
     done = cli("run", "deka-house-rules", "--games=200", "--out=../out", cwd="site")  # that folder is searched first
@@ -67,3 +67,4 @@ def test_the_wheel_has_every_file_that_reports_and_cards_need():
     page = Path("out/report.html").read_text()
     assert all(part in page for part in ('id="scorecard"', 'id="cards"', "--paper", "onbeforeprint"))
     assert cli("cards", "deka", "--out=../cards.html", cwd="site").returncode == 0
+    assert Path("site/pakli/studio/page/studio.css").is_file()

@@ -64,3 +64,27 @@ class Served:
     def __exit__(self, *_):
         if self.process.poll() is None:
             self.stop()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def turn_to(page, panel):
+    page.get_by_role("tab", name=panel).click()
+
+
+def type_in(page, name, value):
+    page.get_by_role("textbox", name=name).fill(str(value))
+    page.keyboard.press("Enter")
+
+
+def cell(page, card, column):
+    place = page.get_by_role("columnheader", name=column).get_attribute("col-id")
+    return page.get_by_role("row", name=card).locator(f'[col-id="{place}"]')
+
+
+def type_in_cell(page, card, column, value):
+    cell(page, card, column).click()
+    cell(page, card, column).locator("input").fill(str(value))
+    page.keyboard.press("Enter")

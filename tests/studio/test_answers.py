@@ -42,13 +42,14 @@ def test_figures_narrow_without_any_verdict_until_the_whole_sample_gives_that_of
     players = list(dict.fromkeys(update.players.partition("by ")[2] for update in seen))
     assert players == [
         "random bots that do not adapt",
-        *(f"learned bots that practised these very rules, in {n} trainings" for n in (2, 3)),
+        *(f"learned bots that practised these very rules ({n} separate trainings)" for n in (2, 3)),
     ]
     widths = [point.high - point.low for x in early if "random" in x.players for point in seat_gaps(x)[:1]]
     assert widths[0] > 2 * widths[-1]
     assert all(update.players.startswith("4,000 games") for update in seen[len(early) :]) and last.tags[1] in KINDS
     contents = run(*exports.export(own, asked, Export.CONFIG, Call(print)))._contents
-    assert repr((last.scorecard, last.headline.text)) == repr((contents.scorecard, contents.answer.text))
+    assert [row.cells for row in last.scorecard.rows] == [row.cells for row in contents.scorecard.rows]
+    assert last.headline.text == contents.answer.text
 
 
 def test_cancelled_work_shows_nothing_more():

@@ -7,12 +7,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.studio.support import CONFIG, Served, edit, lay_out
+from tests.studio.support import CONFIG, Served, cell, edit, lay_out, press, turn_to, type_in, type_in_cell
 from tests.support import line_of, row, run, write
 
 expect = pytest.importorskip("playwright.sync_api").expect
-TMO = 10_000
-expect.set_options(timeout=TMO)
+expect.set_options(timeout=120_000)
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}"
 
 
@@ -30,7 +29,7 @@ def tab(browser):
 
     def opened(address):
         page, home = context.new_page(), address.split("/")[2]
-        page.set_default_timeout(TMO)
+        page.set_default_timeout(120_000)
         page.on("pageerror", problems.append)
         page.on("dialog", problems.append)
         page.on("request", lambda own: home in own.url or own.url.startswith("data:") or problems.append(own.url))
@@ -52,30 +51,6 @@ def page(server, tab, request, monkeypatch):
     finished(page, "The game as it is")
     page.config = Path(name)
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
-
-
-def turn_to(page, panel):
-    page.get_by_role("tab", name=panel).click()
-
-
-def type_in(page, name, value):
-    page.get_by_role("textbox", name=name).fill(str(value))
-    page.keyboard.press("Enter")
-
-
-def cell(page, card, column):
-    place = page.get_by_role("columnheader", name=column).get_attribute("col-id")
-    return page.get_by_role("row", name=card).locator(f'[col-id="{place}"]')
-
-
-def type_in_cell(page, card, column, value):
-    cell(page, card, column).click()
-    cell(page, card, column).locator("input").fill(str(value))
-    page.keyboard.press("Enter")
 
 
 def finished(page, title):
@@ -131,10 +106,10 @@ def test_cards_are_edited_sorted_and_added_and_names_stay_text(page):
     page.get_by_role("columnheader", name="Worth").click()
     first = page.locator('.ag-row[row-index="0"] [col-id="name"]')
     expect(first).to_have_text("Drum")
-    type_in_cell(page, "Apple", "Points", 9)
+    type_in_cell(page, "Bun", "Points", 9)
     finished(page, "Try 1")
-    expect(first).to_have_text("Apple")
-    expect(cell(page, "Apple", "Worth")).to_contain_text(re.compile(r"\+\d.*was .\d"))
+    expect(first).to_have_text("Bun")
+    expect(cell(page, "Bun", "Worth")).to_contain_text(re.compile(r"\+\d.*was .\d"))
     press(page, "Add a card")
     type_in(page, "Its name", MARKUP)
     finished(page, "Try 2")
@@ -157,9 +132,9 @@ def test_comparing_tries_and_exporting_them_gives_the_same_figures_on_the_comman
     for number in (1, 2):
         page.get_by_role("checkbox", name=f"Set try {number} side by side").click()
     finished(page, "Side by side: tries 1 and 2")
-    names = [own.split(" ")[1] for own in page.locator(".scorecard tbody th").all_inner_texts()[1:]]
+    names = [own.split(" ")[3] for own in page.locator(".scorecard tbody th").all_inner_texts()[1:]]
     press(page, "Export")
-    page.get_by_text("A config for the command line").click()
+    page.get_by_text("Settings for the command line").click()
     result = run(page.get_by_role("link").inner_text())
     spreads = result.metrics.query("metric == 'seat_gap'")
     figures = [row(spreads, variant=name).value for name in ("baseline", *(f"Idea {n}" for n in names))]

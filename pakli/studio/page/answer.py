@@ -1,21 +1,19 @@
 """What is being asked, who is playing it, and the answer so far."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nicegui import ui
 
-from pakli.studio.messages import Answer, Project, Status
-from pakli.studio.model import Studio
+from pakli.studio.messages import Answer, Project
+from pakli.studio.model import LONG, Studio
 from pakli.studio.page.findings import PICTURES, draw_details, draw_findings, draw_step, picture
 from pakli.studio.page.screen import Screen, box, button, does, icon_button, named, text
 from pakli.studio.page.table import read_deal
 from pakli.studio.page.tries import title_of
 from reports.parts import MARKS, Deal, Finding
 from reports.words import count, listed
-
-EARLY = "Early figures, which may still move. The verdict comes when all the games are in."
-OLD = "Old answer: these figures are from before the latest change."
 
 
 def _question(screen: Screen) -> None:
@@ -25,7 +23,10 @@ def _question(screen: Screen) -> None:
         number, compared = shown
         if compared:
             text(f"Side by side: {'tries' if compared[1:] else 'try'} {listed([str(n) for n in compared])}", tag="h2")
-            button("Stop comparing", studio.compare, [], icon="close")
+            with box("actions"):
+                for own in compared:
+                    button(f"Go on with try {own}", studio.open, own)
+                button("Stop comparing", studio.compare, [], icon="close").classes("plain")
             return
         text(title_of(studio.tries[number]), tag="h2")
         if not number:
@@ -46,10 +47,13 @@ def _question(screen: Screen) -> None:
     screen.redrawn(lambda: studio.form.told if studio.form and not studio.compared else None, draw_changes, "changes")
 
 
-def _doing(status: Status | None) -> str:
-    if status and status.seconds_left:
-        return f"{status.text}, about {count(round(status.seconds_left) + 1, 'second')} left"
-    return status.text if status else ""
+def _doing(studio: Studio) -> str:
+    """The stages are too unlike for a countdown, so the last wait stands in for one."""
+    if not studio.status:
+        return "Stopped" if studio.trouble else "Finished"
+    seconds = round(time.monotonic() - studio.began)
+    last = f", and the last try took {round(studio.last_wait)}" if studio.last_wait and studio.shown.tries else ""
+    return f"{studio.status.text}. {count(seconds, 'second')} so far{last}." if seconds >= LONG else studio.status.text
 
 
 def _players(screen: Screen) -> None:
@@ -67,12 +71,13 @@ def _players(screen: Screen) -> None:
         bar.props["indeterminate"], bar.value = share is None, share or 0
 
     def who() -> str:
-        return f"{'Last played' if studio.is_old else 'Played'}: {studio.answer.players}" if studio.answer else ""
+        lead = "Old answer, from before the latest change" if studio.is_old else "Played"
+        return f"{lead}: {studio.answer.players}" if studio.answer else ""
 
     with screen.marked(box("players"), "busy", lambda: studio.status):
         with box("who"):
-            screen.text(who, "played")
-            screen.text(lambda: _doing(studio.status) or ("Stopped" if studio.trouble else "Finished"), "small status")
+            screen.marked(screen.text(who, "played"), "outdated", lambda: studio.is_old)
+            screen.text(lambda: _doing(studio), "small status")
         screen.redrawn(lambda: studio.project, draw_menus, "menus")
         bar = named(ui.linear_progress(show_value=False, size="3px"), "Progress")
         screen.follow(bar, lambda: studio.status.share if studio.status else 0, show_share)
@@ -116,16 +121,15 @@ def draw_answer(screen: Screen) -> None:
         text(trouble, "verbatim")
 
     def draw_baseline(findings: list[Finding]) -> None:
-        text("Findings on the game as it is", tag="h2")
+        screen.text(lambda: "Findings from before your changes" if studio.answered.tries else "Findings", tag="h2")
         draw_findings(screen, findings, studio.question([]))
 
     _question(screen)
     screen.redrawn(lambda: studio.trouble, draw_trouble, "trouble").props("role=alert")
     screen.text(lambda: studio.notice, "notice").props("role=status")
     _players(screen)
-    screen.text(lambda: OLD if studio.answer and studio.is_old else "", "badge age")
     with screen.marked(box("figures"), "old", lambda: studio.is_old):
-        screen.text(lambda: EARLY if studio.answer and not studio.answer.headline else "", "lead early")
+        screen.text(lambda: studio.answer.early if studio.answer else "", "lead early")
         part("headline", lambda own: _headline(screen, own), "headline")
         part("scorecard", lambda card: picture(PICTURES.scorecard(card)))
         with screen.marked(box("key"), "hidden", lambda: not (studio.answer and studio.answer.scorecard)):

@@ -14,7 +14,7 @@ from reports.drawing.markup import Scale
 from reports.parts import Point, Scorecard
 from simulator.files.values import show
 
-LETTER, LEAST_WIDTH, MOST_WIDTH = 8, 50, 280  # pixels
+LETTER, LEAST_WIDTH, MOST_WIDTH = 8, 50, 440  # pixels
 WORTH = Markup('<div class="picture worth"><span>{}</span><span>{}<small>{}</small><em>{}</em></span></div>')
 
 
@@ -79,14 +79,15 @@ def _table(screen: Screen, columns: Sequence[Setting]) -> ui.aggrid:
         key = cell["data"]["keys"][int(cell["colId"].removeprefix("c"))]
         return does(studio.edit, {key: "" if cell.get("newValue") is None else cell["newValue"]})()
 
-    def show_rows(rows: list[dict[str, Any]]) -> None:
+    def show_rows(_: object) -> None:
         """In place, which keeps the order, the focus and a cell that is being typed in."""
+        rows = _rows(studio)
         with grid.props.suspend_updates():
             grid.options["rowData"] = rows
         grid.run_grid_method("setGridOption", "rowData", rows)
 
     width = min(MOST_WIDTH, 32 + LETTER * max([6, *(len(row["name"]) for row in rows)]))
-    worth = {"field": "worth", "headerName": "Worth", "width": 200, "sortingOrder": ["desc", "asc", None]}
+    worth = {"field": "worth", "headerName": "Worth", "width": 240, "sortingOrder": ["desc", "asc", None]}
     worth |= {":cellRenderer": "cell => cell.data.drawn", ":equals": "() => false"}
     grid = ui.aggrid(
         {
@@ -110,8 +111,8 @@ def _table(screen: Screen, columns: Sequence[Setting]) -> ui.aggrid:
         auto_size_columns=False,
     )
     grid.on("cellEditRequest", lambda event: edit(event.args), ["data", "colId", "newValue"])
-    grid.on("gridReady", lambda: show_rows(_rows(studio)), [])
-    return screen.follow(grid, lambda: _rows(studio), show_rows)
+    grid.on("gridReady", show_rows, [])
+    return screen.follow(grid, lambda: (studio.form, studio.typed, studio.conflict, _worth(studio)), show_rows)
 
 
 def _about_worth(studio: Studio) -> str:
@@ -155,7 +156,8 @@ def draw_cards(screen: Screen) -> None:
 
         tools = box("actions")
         text("Click a cell to change it, or a heading to sort by it.", "small")
-        grid = screen.marked(_table(screen, columns), "old", lambda: studio.is_old)
+        with screen.marked(box("contents"), "old", lambda: studio.is_old):  # any change to the table itself resets it
+            grid = _table(screen, columns)
         with tools:
             search = ui.input(placeholder="Find a card", on_change=lambda event: find(event.value))
             named(search, "Find a card").props("dense outlined clearable").classes("search")

@@ -16,14 +16,14 @@ from simulator.files.errors import PakliError
 from simulator.files.names import command_line
 
 EXPORTS = {
-    Export.CONFIG: "A config for the command line",
+    Export.CONFIG: "Settings for the command line (a config)",
     Export.REPORT: "A full report",
-    Export.SHEET: "A sheet of the cards",
+    Export.SHEET: "The cards as a spreadsheet (CSV)",
     Export.CARDS: "Cards to print",
 }
 SAVING = (
-    "These changes are written to your sheet and your config, or to a new config if you have none. They become the "
-    "game as it is. The game as it was stays among the tries."
+    "This rewrites your game's files: changed cards go into its spreadsheet, and the rest into its settings file, "
+    "which is made if there is none. The game as it was stays among the tries."
 )
 
 

@@ -11,7 +11,8 @@ from pakli.studio.page.table import read_deal
 from reports.drawing.markup import TEMPLATES
 from reports.parts import Finding, NextStep
 
-PICTURES: Any = TEMPLATES.get_template("pictures.html").module
+MOST_APART = 4  # changes of a mend that are also offered one by one
+PICTURES: Any = TEMPLATES.get_template("pictures.html").make_module({"shows_intervals": True})
 
 
 def picture(markup: str, classes: str = "") -> ui.html:
@@ -27,7 +28,10 @@ def _leading_up(step: ui.button) -> None:
 def draw_step(screen: Screen, step: NextStep, question: Question) -> None:
     studio = screen.studio
     if step.changes and not question.tries:
-        _leading_up(button(f"Try the mend: {step.name}", studio.edit, step.changes, icon="build"))
+        with box("actions"):
+            _leading_up(button(f"Try the mend: {step.name}", studio.edit, step.changes, icon="build"))
+            for key, words in step.parts.items() if 1 < len(step.parts) <= MOST_APART else ():
+                _leading_up(button(f"Only {words}", studio.edit, {key: step.changes[key]}))
     elif step.metric:
         _leading_up(button("Look for a mend", studio.mend, step.metric, icon="search"))
     elif step.deal:

@@ -72,11 +72,12 @@ def draw_rules(screen: Screen) -> None:
                 row.set_visibility(fold(words or "") in fold(rule))
 
         rows: dict[str, ui.element] = {}
-        if len(rules) > MANY:
+        guesses = sum(rule.is_guess for rule in rules)
+        with box("actions" if len(rules) > MANY else "hidden"):
             search = ui.input(placeholder="Find a rule", on_change=lambda event: find(event.value))
             named(search, "Find a rule").props("dense outlined clearable").classes("search")
-        if any(rule.is_guess for rule in rules):
-            text("A rule marked as a guess is one that the rule book leaves open.", "small")
+            button("Guesses", search.set_value, "guess").set_visibility(bool(guesses))
+        text("A guess is a rule that the rule book leaves open. Do you play it that way?" * bool(guesses), "small")
         for group in sorted(dict.fromkeys(rule.group for rule in rules), key=bool):
             with box("group"):
                 text(group, tag="h3")

@@ -28,7 +28,8 @@ def _sheet(title: str) -> tuple[ui.element, ui.element]:
 def _lines(title: str, lines: Sequence[str], classes: str = "") -> None:
     with box(f"lines {classes}", "section"):
         text(title, tag="h3")
-        text("\n".join(lines), "verbatim")
+        for line in lines:
+            text(line, "small verbatim" if line.startswith(" ") else "verbatim")
 
 
 class _Seat:
@@ -38,6 +39,7 @@ class _Seat:
         own = studio.tries.current
         self._studio, self._question, self._name = studio, studio.question([own.number]), ui.context.client.id
         self._seat, self._earlier, self._is_waiting = 0, list[str](), False
+        self._turn: Turn | None = None
         self._tools, self._body = _sheet(f"Playing: {own.name or own.words or 'the game as it is'}")
 
     async def deal(self, seat: int) -> None:
@@ -57,7 +59,8 @@ class _Seat:
         if not self._is_waiting:  # a second click would pick from moves that the person has not seen
             self._is_waiting = True
             try:
-                self._draw(await self._studio.call("move", self._name, place))
+                before, after = self._turn, await self._studio.call("move", self._name, place)
+                self._draw(after, before.moves[place][1] if before and before.hand == after.hand else None)
             finally:
                 self._is_waiting = False
 
@@ -66,7 +69,7 @@ class _Seat:
         if not label.is_deleted:
             label.set_text(f"The {adviser} bot's choice: {turn.moves[place][0]}")
 
-    def _card(self, face: Upcard, copies: int, moves: dict[int, str]) -> None:
+    def _card(self, face: Upcard, copies: int, moves: dict[int, str]) -> ui.element:
         """One that can be played in several ways asks which."""
         with named(box("upcard", "button"), ", or ".join(moves.values()) or face.name) as card:
             card.style["--colour"], card.props["disabled"] = face.colour or "var(--bar)", not moves
@@ -80,8 +83,10 @@ class _Seat:
             elif moves:
                 text("".join(moves.values()), "small does", "span")
                 card.on("click", does(self._move, *moves), [])
+        return card
 
-    def _choices(self, turn: Turn) -> None:
+    def _choices(self, turn: Turn, picked: Upcard | None) -> None:
+        """The card that was `picked` waits for a further choice."""
         held = Counter(turn.hand)
         others = Counter({face: 1 for _, face in turn.moves if face and face not in held})
         with box("actions"):
@@ -95,11 +100,13 @@ class _Seat:
             text(title if faces else "", tag="h3")
             with box("upcards"):
                 for face, copies in faces.items():
-                    self._card(face, copies, {n: words for n, (words, own) in enumerate(turn.moves) if own == face})
+                    moves = {place: words for place, (words, own) in enumerate(turn.moves) if own == face}
+                    self._card(face, copies, moves).classes("picked" if face == picked and not moves else "")
 
-    def _draw(self, turn: Turn) -> None:
+    def _draw(self, turn: Turn, picked: Upcard | None = None) -> None:
         if self._body.is_deleted:
             return
+        self._turn = turn
         with self._body.clear():
             text(", ".join(f"Seat {n}: {who}" for n, who in enumerate(turn.seats, 1)), "small")
             with box("halves"):
@@ -110,7 +117,7 @@ class _Seat:
                     text(turn.ending, "ending", "h1")
                     button("Play again", self.deal, self._seat).classes("primary")
                 else:
-                    self._choices(turn)
+                    self._choices(turn, picked)
             with box("small", "details").classes("" if self._earlier else "hidden"):
                 text("Earlier in the game", tag="summary")
                 text("\n".join(self._earlier), "verbatim")

@@ -24,6 +24,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     from pakli.studio.worker.calls import Call, Cancelled
     from pakli.studio.worker.service import Service
+    from simulator.jit.compiling import on_compile
 
     gc.freeze()
     service, running, sending = Service(scratch), dict[int, Call](), threading.Lock()
@@ -35,8 +36,9 @@ def main() -> None:
             replies.flush()
 
     def run(number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        on_compile.set((call := running[number]).compiling)
         try:
-            with running[number] as call, disk_errors():
+            with disk_errors():
                 send(number, RESULT, getattr(service, method)(call, *arguments))
         except (PakliError, Cancelled) as error:
             send(number, ERROR, PakliError(str(error)))

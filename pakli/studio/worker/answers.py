@@ -21,7 +21,7 @@ from experiments.studies.standard.balance import Balance
 from experiments.studies.tuning.pointers import pointed_changes
 from pakli.studio.messages import Answer, Changes, Question
 from pakli.studio.worker.calls import Call
-from pakli.studio.worker.pictures import figures, verdicts
+from pakli.studio.worker.pictures import EARLY, FIRST_LOOK, figures, verdicts
 from pakli.studio.worker.workspace import Workspace, plain, variant_names
 from reports.answers.verdicts import progress_of, verdicts_of
 from reports.run import Run
@@ -55,7 +55,7 @@ def _quick_lineup(plan: Plan) -> Lineup:
     return own or plan.lineup(LineupConfig(seats=[plan.catalogue.default]))
 
 
-def _previews(plan: Plan, runner: Runner) -> Iterator[tuple[Lineup, Outcome]]:
+def _previews(plan: Plan, runner: Runner, call: Call) -> Iterator[tuple[Lineup, Outcome]]:
     """Until the leading line-up has adapted, players that need not do so come first, and then its first trainings.
     Only the very first look is worth showing with a handful of games."""
     leading = watched_lineup(plan) or plan.lineups[0]
@@ -66,11 +66,12 @@ def _previews(plan: Plan, runner: Runner) -> Iterator[tuple[Lineup, Outcome]]:
         first = [(plan, few, FEW_SECONDS)] * (leading.trainings > FEW_TRAININGS)
         stages = [(replace(plan, lineups=(quick,)), quick, QUICK_SECONDS), *first, *stages]
     for number, (own, lineup, seconds) in enumerate(stages):
-        began = None
+        began, call.step = None, f"Step {number + 1} of {len(stages) + 1}: "
         for outcome in itertools.islice(Balance(own).previews(runner, lineup), min(1, number), None):
             yield lineup, outcome
             if time.monotonic() > (began := began or time.monotonic()) + seconds:
                 break
+    call.step = "Last step: "
 
 
 def _runner(workspace: Workspace, checks: Checks, call: Call) -> Runner:
@@ -88,8 +89,10 @@ def answer(workspace: Workspace, question: Question, call: Call) -> Answer:
     checks = Checks(plan.origin, call)
     warnings = checks.of(plan.variants.values())
     with _runner(workspace, checks, call) as runner:
-        for lineup, outcome in _previews(plan, runner.without_diagnostics()):
-            call.show(figures(_run(*_result(replace(plan, lineups=(lineup,)), [outcome])), tries))
+        for lineup, outcome in _previews(plan, runner.without_diagnostics(), call):
+            is_stand_in = plan.lineups[0].trainings and not lineup.trainings
+            early = FIRST_LOOK.format(lineup.label) if is_stand_in else EARLY
+            call.show(figures(_run(*_result(replace(plan, lineups=(lineup,)), [outcome])), tries, early))
         outcomes = list[Outcome]()
         studies = (outcome for study in studies_for(plan, "run") for outcome in study.run(runner))
         for outcome in itertools.chain([Balance(plan).run(runner)], studies):

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from pakli.studio.messages import Status
-from simulator.jit.compiling import on_compile
 
 QUIET_SECONDS = 0.25
-ENOUGH_TO_GUESS = 0.1  # of a stage, before the time that is left is told
+PLAINLY = {
+    "Training": "The bots are learning the game from nothing, which can take minutes",
+    "Adapting": "The bots are practising the changed rules",
+}
 
 
 class Cancelled(BaseException):
@@ -16,19 +18,11 @@ class Cancelled(BaseException):
 
 
 class Call:
-    """A `ProgressListener`. Use it in a `with` block."""
+    """A `ProgressListener`. Its `step` is told before each stage."""
 
     def __init__(self, send: Callable[..., None]) -> None:
-        self._send, self._is_cancelled = send, False
-        self._label, self._total, self._done = "", 1.0, 0.0
-        self._began = self._told = time.monotonic()
-
-    def __enter__(self) -> "Call":
-        on_compile.set(self.compiling)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
+        self._send, self._is_cancelled, self.step = send, False, ""
+        self._label, self._total, self._done, self._told = "", 1.0, 0.0, 0.0
 
     def cancel(self) -> None:
         self._is_cancelled = True
@@ -48,13 +42,13 @@ class Call:
         self.say("Compiling, which is kept for next time")
 
     def stage(self, label: str, total: float, of_games: bool = True) -> None:
-        self._label, self._total, self._done, self._began = label, total, 0.0, time.monotonic()
-        self.show(Status(label))
+        self._label = self.step + PLAINLY.get(label.split()[0] if label.endswith(" players") else "", label)
+        self._total, self._done, self._told = total, 0.0, time.monotonic()
+        self.show(Status(self._label))
 
     def advance(self, amount: float) -> None:
         self._stop_if_cancelled()
         self._done += amount
-        if self._label and (now := time.monotonic()) > max(self._told, self._began) + QUIET_SECONDS:
-            self._told, share = now, min(1.0, self._done / self._total)
-            left = (now - self._began) * (1 / share - 1) if share > ENOUGH_TO_GUESS else None
-            self._send(Status(self._label, share, left))
+        if self._label and (now := time.monotonic()) > self._told + QUIET_SECONDS:
+            self._told = now
+            self._send(Status(self._label, min(1.0, self._done / self._total)))

@@ -39,12 +39,18 @@ def _setting(rule: Rule, now: Any = 0) -> Setting:
     return replace(own, control=Control.SLIDER, span=(max(rule.low, -reach), min(rule.high, reach)))
 
 
+def _columns(setup: Setup) -> list[str]:
+    """A lone deck's column stands by `copies`. Several would push all else out of sight."""
+    counts = setup.edited.counts
+    return list(dict.fromkeys([*(counts if len(counts) == 2 else ()), *setup.game.trait]))
+
+
 def _rows(setup: Setup) -> tuple[list[CardRow], dict[str, Any]]:
     """The cards, and the value of every rule and cell. Copies that a rule counts are set through that rule."""
     game, rows, values = setup.game, [], dict(setup.values)
     kinds = Counter(card.kind for card in setup.cards)
     for key, card, label in zip(setup.edited.keys, setup.cards, setup.card_labels, strict=True):
-        keys = {trait: f"{CARD}{key}.{trait}" for trait in game.trait}
+        keys = {trait: f"{CARD}{key}.{trait}" for trait in _columns(setup)}
         rule = game.deck_rule(card.kind) if kinds[card.kind] == 1 and not setup.sheet else None
         if rule and values[rule] == card.copies and keys[COPIES] not in setup.given:
             keys[COPIES] = rule
@@ -58,7 +64,7 @@ def _rows(setup: Setup) -> tuple[list[CardRow], dict[str, Any]]:
 
 def _sizes(setup: Setup) -> str:
     decks = [f"{name}: {count(len(own), 'card')}" for name, own in zip(setup.game.decks, setup.lists, strict=True)]
-    rest = f"{count(len(setup.deck), 'card')} {'outside the decks' if decks else 'in all'}"
+    rest = f"{count(len(setup.deck), 'card')} {'besides' if decks else 'in all'}"
     return ", ".join(decks + [rest] * bool(setup.deck or not decks))
 
 
@@ -72,7 +78,7 @@ def form_of(workspace: Workspace, changes: Changes) -> Form:
         in_words(manifest, changes),
         {key: in_words(manifest, {key: value}) for key, value in changes.items()},
         [_setting(rule, baseline.values[rule.name]) for rule in setup.game.rules],
-        [replace(_setting(trait), label=_words(name)) for name, trait in setup.game.trait.items()],
+        [replace(_setting(setup.game.trait[name]), label=_words(name)) for name in _columns(setup)],
         cards,
         values,
         before,

@@ -16,12 +16,17 @@ from reports.topics import cards, challenge, edits, feel, length
 
 TOPICS = (difficulty, fairness, roles, length, feel)
 WORTH = "What the cards are worth"
-RANDOM = "Random bots can even get an effect the wrong way round."
+EARLY = "Early figures, which may still move. The verdict comes when all the games are in."
+FIRST_LOOK = (
+    "Only a first look: every row is played by {} bots, whose figures can be far from those of the bots that practise. "
+    "Those come next, and then the verdict."
+)
 
 
 def _players(run: Run) -> str:
     own, rows = run.leading, run.rows("metrics", lineup=run.leading.label)
-    how = f"that practised these very rules, in {own.trainings} trainings" if own.trainings else "that do not adapt"
+    practised = f"that practised these very rules ({own.trainings} separate trainings)"
+    how = practised if own.trainings else "that do not adapt"
     return f"{samples(rows)} {how}" if own.label.isalpha() else f"{samples(rows)}, players {how}"
 
 
@@ -56,13 +61,18 @@ def _worth(run: Run, is_judged: bool) -> Scorecard:
     return Scorecard(table.columns[:1], rows, table.note.partition(". ")[0].removesuffix(".") + ".")
 
 
-def figures(run: Run, tries: Mapping[str, Try], is_judged: bool = False) -> Answer:
+def _numbered(card: Scorecard, run: Run, tries: Mapping[str, Try]) -> Scorecard:
+    """As the charts call them."""
+    titles = {run.name(variant): f"Try {own.number}: " for variant, own in tries.items()}
+    return replace(card, rows=[replace(row, name=titles.get(row.name, "") + row.name) for row in card.rows])
+
+
+def figures(run: Run, tries: Mapping[str, Try], early: str) -> Answer:
     """`tries` are by their variants' names."""
     tries = {name: own for name, own in tries.items() if run.rows("metrics", variant=name)}
     sides = {BEFORE: run.seen_from(BASELINE)} | {f"try {x.number}": run.seen_from(name) for name, x in tries.items()}
-    worth = [_worth(side, is_judged) for side in sides.values()] if len(tries) < 2 else []
-    cautions = [RANDOM] * run.only_random
-    return Answer(_players(run), figures_of(run), list(_charts(run, sides, tries)), worth, cautions)
+    worth = [_worth(side, is_judged=not early) for side in sides.values()] if len(tries) < 2 else []
+    return Answer(_players(run), _numbered(figures_of(run), run, tries), list(_charts(run, sides, tries)), worth, early)
 
 
 def verdicts(run: Run, tries: Mapping[str, Try]) -> Answer:
@@ -70,12 +80,12 @@ def verdicts(run: Run, tries: Mapping[str, Try]) -> Answer:
     contents = contents_of(run)
     if challenge.beaten(run).keys() & {BASELINE}:
         return Answer(_players(run), charts=contents.opening, cautions=contents.cautions, headline=contents.answer)
-    run, shown = contents.run, figures(contents.run, tries, is_judged=True)
+    run, shown = contents.run, figures(contents.run, tries, "")
     remarks = [own for own in contents.findings if tries and own.weight >= ASKED_FOR and own != contents.answer]
     pictures = [own for own in contents.opening if own.chart and own.chart.form == "scatter" and not tries]
     return replace(
         shown,
-        scorecard=contents.scorecard or shown.scorecard,
+        scorecard=_numbered(contents.scorecard, run, tries) if contents.scorecard else shown.scorecard,
         charts=[*pictures, *shown.charts],
         cautions=contents.cautions,
         headline=contents.answer,
