@@ -98,7 +98,9 @@ class Studio:
         """Once the worker has the files as they are."""
         if self._generation != self.worker.generation and self._loading.done():
             self._start_loading()
-        if error := await asyncio.shield(self._loading):
+        while not self._loading.done():  # a later load may take its place
+            await asyncio.wait([self._loading])
+        if error := self._loading.result():
             raise error
         return await self.worker.call(method, *arguments, **keywords)
 

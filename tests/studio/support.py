@@ -80,8 +80,9 @@ def type_in(page, name, value):
 
 
 def cell(page, card, column):
-    place = page.get_by_role("columnheader", name=column).get_attribute("col-id")
-    return page.get_by_role("row", name=card).locator(f'[col-id="{place}"]')
+    place = page.get_by_role("columnheader", name=column, exact=True).get_attribute("col-id")
+    row = page.get_by_role("row").filter(has=page.locator('[col-id="name"]').get_by_text(card, exact=True))
+    return row.locator(f'[col-id="{place}"]')
 
 
 def type_in_cell(page, card, column, value):

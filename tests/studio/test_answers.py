@@ -19,6 +19,7 @@ LEARNING = CONFIG.replace('["random"]', '["learned"]') + "[strategies.learned]\n
 @pytest.fixture(autouse=True)
 def game(monkeypatch):
     monkeypatch.setattr(answers, "recall", lambda *_: None)
+    monkeypatch.setattr("experiments.running.training.recall", lambda *_: None)
     lay_out()
 
 
@@ -72,6 +73,8 @@ def test_exports_are_new_files_with_the_tries_cards():
 def test_a_value_that_is_put_back_is_no_change_and_a_new_card_takes_its_traits_with_it():
     own = workspace()
     assert forms.edited(own, {"rounds": 3}, {"rounds": "2"}).form.changes == {}
+    cleared = forms.edited(own, {}, {"card.bun.copies": "", "card.apple.note": ""}).form
+    assert cleared.changes == {"card.bun.copies": 0, "card.apple.note": ""}
     added = forms.edited(own, {}, {"card.Éclair.like": "Bun", "card.eclair.points": "4", "rounds": 1}).form
     assert [card.name for card in added.cards if card.is_new] == ["Éclair"]
     assert forms.edited(own, added.changes, {"card.Éclair.like": None}).form.changes == {"rounds": 1}

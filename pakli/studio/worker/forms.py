@@ -94,6 +94,16 @@ def _without(workspace: Workspace, changes: Changes, key: str) -> dict[str, Any]
     return {own: x for own, x in changes.items() if own != key and not (own in about and about[own][0] == gone)}
 
 
+def _meant(workspace: Workspace, key: str, typed: Any) -> Any:
+    """A rule may be a list. A cell that is cleared has no copies, or else what an empty one in a sheet has."""
+    game = workspace.home.game
+    if key in game.rule and show(typed).startswith("["):
+        return read_value(key, typed)
+    if typed == "" and (about := card_key(game, key)) and about[1] in game.trait:
+        return 0 if about[1] in workspace.home.baseline.edited.counts else game.trait[about[1]].default
+    return typed
+
+
 def edited(workspace: Workspace, changes: Changes, edits: Changes) -> Edited:
     """An edit is a value as it was typed, or None to take a change back."""
     game, faults = workspace.home.game, {}
@@ -102,9 +112,7 @@ def edited(workspace: Workspace, changes: Changes, edits: Changes) -> Edited:
             changes = _without(workspace, changes, key)
             continue
         try:
-            is_list = key in game.rule and show(typed).startswith("[")
-            value = read_value(key, typed) if is_list else typed
-            changes = merged(game, changes, plain(read_rules(game, {key: value})))
+            changes = merged(game, changes, plain(read_rules(game, {key: _meant(workspace, key, typed)})))
         except PakliError as error:
             faults[key] = capital(str(error).removeprefix(f"{key}: "))
     try:
