@@ -40,7 +40,7 @@ HINT, QUIT = ("h", "hint", "?"), ("q", "quit")
 STOPPED = "Stopped. The game was not finished."
 
 
-class Screen(Protocol):
+class Terminal(Protocol):
     """`ask` gives None at the end of the input."""
 
     def show(self, line: str) -> None: ...
@@ -60,7 +60,7 @@ def _seats(plan: Plan, setup: Setup, lineup: str) -> list[Strategy | None]:
 
 
 class _PlaySession:
-    def __init__(self, match: Match, screen: Screen) -> None:
+    def __init__(self, match: Match, screen: Terminal) -> None:
         self.match, self.setup, self.screen = match, match.story.setup, screen
         self.watching = min(match.viewers) if len(match.viewers) == 1 else None
 
@@ -154,7 +154,7 @@ def _add_to_log(log: Path, setup: Setup, row: Mapping[str, Any], needed: Sequenc
 
 
 def play(
-    request: Request, lineup: str, variant: str | None, log: Path | None, screen: Screen, listener: Callable[[], Any]
+    request: Request, lineup: str, variant: str | None, log: Path | None, screen: Terminal, listener: Callable[[], Any]
 ) -> None:
     """`listener` makes a `ProgressListener` for a `with` block. The request's seed decides the deal alone."""
     plan, name = with_variant(replace(request, seed=None), variant)

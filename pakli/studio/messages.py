@@ -12,7 +12,7 @@ Changes = Mapping[str, Any]  # by their proper keys, as JSON and TOML can hold t
 
 
 @dataclass(frozen=True)
-class Target:
+class Openable:
     """A game or config to open, as `pakli run` would be given it. Only one that `is_given` on the command line may
     name files outside the folder."""
 
@@ -137,10 +137,10 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SaveResult:
     """What to open from now on, the files that were written, and the changes that lead back."""
 
-    target: Target
+    target: Openable
     files: Sequence[Path]
     undo: Changes
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from pakli.studio.messages import Answer, Changes, Edited, Form, Project, Question, Saved, Status, Target, Try
+from pakli.studio.messages import Answer, Changes, Edited, Form, Openable, Project, Question, SaveResult, Status, Try
 from pakli.studio.process import Worker
 from pakli.studio.tries import AS_IT_IS, Tries
 from pakli.studio.watching import FileWatcher
@@ -30,7 +30,7 @@ class Studio:
     `typed` has the edits that are not played, because of their `faults` or of a `conflict` between them.
     """
 
-    def __init__(self, worker: Worker, target: Target) -> None:
+    def __init__(self, worker: Worker, target: Openable) -> None:
         self.worker, self.target, self.tries = worker, target, Tries(target)
         self.listeners: set[Callable[[], None]] = set()
         self.project: Project | None = None
@@ -288,7 +288,7 @@ class Studio:
     async def save(self, number: int) -> Sequence[Path]:
         """That try becomes the baseline. The others stay the games that they were."""
         async with self._editing:
-            saved: Saved = await self.call("save", self.tries[number].changes)
+            saved: SaveResult = await self.call("save", self.tries[number].changes)
             kept = [*self.tries.stored.tries, replace(AS_IT_IS, number=-1, name="Before saving")]
             if saved.target != self.target:
                 old, self.target, self.tries = self.tries, saved.target, Tries(saved.target)

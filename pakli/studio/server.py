@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from nicegui import app, ui
 
 from pakli.studio.guard import HOSTS, Guard
-from pakli.studio.messages import Target
+from pakli.studio.messages import Openable
 from pakli.studio.page.layout import ICON, draw_choice, draw_studio
 from pakli.studio.process import Worker
 from pakli.studio.session import Session
@@ -56,7 +56,7 @@ def _application(session: Session, secret: str) -> Guard:
 
 async def _serve(session: Session, name: str | None, opens_browser: bool) -> None:
     if name:
-        await session.open(Target(name, is_given=True))
+        await session.open(Openable(name, is_given=True))
     secret = secrets.token_urlsafe(18)
     config = uvicorn.Config(_application(session, secret), log_level="critical", timeout_graceful_shutdown=1)
     with socket.create_server((HOSTS[0], 0)) as listener:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pakli.studio.messages import Target
+from pakli.studio.messages import Openable
 from pakli.studio.model import Studio
 from pakli.studio.process import Worker
 
@@ -16,11 +16,11 @@ class Session:
         self.studio: Studio | None = None
         self.listeners: set[Callable[[], None]] = set()
 
-    async def offered(self) -> dict[str, list[Target]]:
-        offered: dict[str, list[Target]] = await self.worker.call("offered")
+    async def offered(self) -> dict[str, list[Openable]]:
+        offered: dict[str, list[Openable]] = await self.worker.call("offered")
         return offered
 
-    async def open(self, target: Target) -> None:
+    async def open(self, target: Openable) -> None:
         target = await self.worker.call("settled", target)
         if not self.studio or self.studio.target.name != target.name:
             before, self.studio = self.studio, Studio(self.worker, target)

@@ -8,7 +8,7 @@ import filelock
 from pydantic import BaseModel, ValidationError
 
 from experiments.stored.tables import BASELINE
-from pakli.studio.messages import Target, Try
+from pakli.studio.messages import Openable, Try
 from simulator.files.disk import digest, write_atomically
 from simulator.files.errors import PakliError, disk_errors
 from simulator.files.names import check_name, match
@@ -28,7 +28,7 @@ class Stored(BaseModel):
     tries: list[Try] = []
 
 
-def _file_of(target: Target) -> Path:
+def _file_of(target: Openable) -> Path:
     path = Path(target.name).absolute()
     elsewhere = "" if path.parent.resolve() == Path.cwd().resolve() else f"-{digest(path.resolve())[:8]}"
     return FOLDER / f"{path.name}{elsewhere}.json"
@@ -37,7 +37,7 @@ def _file_of(target: Target) -> Path:
 class Tries:
     """One studio at a time has them. The baseline has the number 0, and is not stored."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Openable) -> None:
         self.file = _file_of(target)
         self._lock = filelock.FileLock(FOLDER / f".{self.file.stem}.lock", timeout=0)
         with disk_errors():

@@ -36,7 +36,13 @@ def other_version():
 def once(monkeypatch, moment, action, after=0):
     """Do something in the middle of a run: when a stage begins, or when a chunk has come in."""
     calls, usual = itertools.count(), getattr(ProgressBar, moment)
-    monkeypatch.setattr(ProgressBar, moment, lambda *given: (usual(*given), next(calls) == after and action()))
+
+    def then_act(bar, what, *more, **keywords):
+        usual(bar, what, *more, **keywords)
+        if what and next(calls) == after:
+            action()
+
+    monkeypatch.setattr(ProgressBar, moment, then_act)
 
 
 @pytest.fixture

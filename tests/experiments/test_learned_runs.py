@@ -36,7 +36,7 @@ def stop_at(monkeypatch, label, after):
 
     def advance(bar, amount):
         usual(bar, amount)
-        if bar.bar.tasks[0].description.startswith(label) and next(steps) == after:
+        if amount and bar.bar.tasks[0].description.startswith(label) and next(steps) == after:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(ProgressBar, "advance", advance)

@@ -64,7 +64,7 @@ def test_rotating_the_starter_closes_the_gap_and_peeking_is_negligible():
     )
     assert gap.adjusted_low < gap.low < gap.difference < gap.high < gap.adjusted_high
     assert set(result.comparisons.query("variant == 'peek_whistled=true'").verdict) == {"negligible"}
-    assert repr(result).splitlines()[1].startswith('Try "Take turns to start", the best of 2 at low cost: far fairer')
+    assert repr(result).splitlines()[1].startswith('Try "Take turns to start", the best of 2 changes: far fairer')
     assert "This rests on a guess: seat 1 starts every round." in repr(result)
 
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from pakli.studio.messages import Question, Target, Try
+from pakli.studio.messages import Openable, Question, Try
 from pakli.studio.worker.workspace import Workspace
 from tests.support import PAKLI, ROOT, write
 
@@ -35,7 +35,7 @@ def edit(path, old, new):
 
 def workspace(name="fete.toml", is_given=False):
     Path("scratch").mkdir(exist_ok=True)
-    return Workspace(Target(name, is_given=is_given), Path("scratch"))
+    return Workspace(Openable(name, is_given=is_given), Path("scratch"))
 
 
 def question(*changes):

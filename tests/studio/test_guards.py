@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from pakli.studio.messages import Target
+from pakli.studio.messages import Openable
 from pakli.studio.tries import Tries
 from pakli.studio.worker import forms, targets
 from simulator.files.errors import PakliError
@@ -84,7 +84,7 @@ def test_only_a_config_from_the_command_line_reaches_outside_the_folder(monkeypa
 
 
 def test_a_second_studio_does_not_share_the_tries_and_a_damaged_file_is_left_as_it_is():
-    first = Tries(target := Target("fete.toml"))
+    first = Tries(target := Openable("fete.toml"))
     with pytest.raises(PakliError, match="another studio"):
         Tries(target)
     first.close()

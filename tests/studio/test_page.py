@@ -22,10 +22,15 @@ def server(tmp_path_factory):
         yield served
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    return browser.new_context(viewport={"width": 1400, "height": 900}, reduced_motion="reduce")
+
+
 @pytest.fixture
-def tab(browser):
+def tab(context):
     """Opens pages, which must make no error and ask nothing of any other server."""
-    context, problems = browser.new_context(viewport={"width": 1400, "height": 900}), []
+    problems = []
 
     def opened(address):
         page, home = context.new_page(), address.split("/")[2]
@@ -37,7 +42,8 @@ def tab(browser):
         return page
 
     yield opened
-    context.close()
+    for page in context.pages:
+        page.close()
     assert problems == []
 
 

@@ -39,7 +39,7 @@ class Person:
             return self.story
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(playing, "Story", kept)
+            patch.setattr("experiments.commands.matches.Story", kept)
             request = Request("play", str(game), rules, seed=seed)
             playing.play(request, lineup, variant, log, self, lambda: ProgressBar(quiet=True))
         return self.lines

@@ -5,7 +5,7 @@ from pathlib import Path
 from nicegui import ui
 from nicegui.events import KeyEventArguments
 
-from pakli.studio.messages import Target
+from pakli.studio.messages import Openable
 from pakli.studio.model import Studio
 from pakli.studio.page.answer import draw_answer
 from pakli.studio.page.cards import draw_cards
@@ -35,7 +35,7 @@ def _top() -> ui.element:
 
 
 async def draw_choice(session: Session) -> None:
-    async def choose(target: Target) -> None:
+    async def choose(target: Openable) -> None:
         await session.open(target)
         ui.navigate.to("/")
 
@@ -68,8 +68,8 @@ def _header(session: Session, screen: Screen) -> None:
     screen.text(lambda: studio.project.title if studio.project else studio.target.name, "title", "h2")
     button("Other games", ui.navigate.to, "/games").classes("plain small")
     with box("actions"):
-        can_undo = lambda: studio.undone or studio.typed or studio.tries.stored.current  # noqa: E731
-        screen.enabled(icon_button("Undo", "undo", studio.undo), can_undo)
+        undo = icon_button("Undo", "undo", studio.undo)
+        screen.enabled(undo, lambda: studio.undone or studio.typed or studio.tries.stored.current)
         screen.enabled(icon_button("Redo", "redo", studio.redo), lambda: studio.redone)
         screen.enabled(button("Play it", play, studio, icon="style"), lambda: studio.form)
         screen.enabled(draw_export(session, studio), lambda: studio.form)
@@ -85,17 +85,17 @@ def _editor(screen: Screen) -> None:
         button("Drop that change", studio.discard)
 
     def show(name: str) -> None:
+        """A panel is drawn when it is first wanted."""
+        if draw := undrawn.pop(name, None):
+            with panels[name]:
+                draw(screen)
         for own, panel in panels.items():
             panel.set_visibility(own == name)
 
     with ui.tabs(on_change=lambda event: show(event.value)).props("no-caps align=left") as tabs:
         made = {name: ui.tab(name) for name in PANELS}
-    count = lambda: len(studio.tries.stored.tries)  # noqa: E731
-    screen.follow(tabs, count, lambda n: made["Tries"].set_label(f"Tries ({n})" if n else "Tries"))
-    panels = {name: box(f"panel of-{name.lower()}") for name in PANELS}
-    for name, draw in PANELS.items():
-        with panels[name]:
-            draw(screen)
+    screen.follow(tabs, lambda: f"Tries ({len(studio.tries.stored.tries)})", made["Tries"].set_label)
+    panels, undrawn = {name: box(f"panel of-{name.lower()}") for name in PANELS}, dict(PANELS)
     screen.redrawn(lambda: studio.conflict, draw_conflict, "trouble").props("role=alert")
     tabs.set_value("Rules")
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from experiments.planning.inputs import BUNDLED
-from pakli.studio.messages import Changes, Question, Saved, Try
+from pakli.studio.messages import Changes, Question, SaveResult, Try
 from pakli.studio.worker.exports import write_config
 from pakli.studio.worker.workspace import Workspace, in_words, plain
 from simulator.contract.decks import LIKE, value_of
@@ -114,7 +114,7 @@ def _undoing(workspace: Workspace, changes: Changes) -> dict[str, Any]:
     return plain(undo)
 
 
-def save(workspace: Workspace, changes: Changes) -> Saved:
+def save(workspace: Workspace, changes: Changes) -> SaveResult:
     target, home = workspace.target, workspace.home
     undo, (rewrites, rest) = _undoing(workspace, changes), _in_sheet(workspace, changes)
     is_config = bool(workspace.name) and workspace.name not in BUNDLED
@@ -135,7 +135,7 @@ def save(workspace: Workspace, changes: Changes) -> Saved:
         mode = own.path.stat().st_mode
         write_atomically(own.path.resolve(), own.new)
         own.path.chmod(mode)
-    return Saved(target, files, undo)
+    return SaveResult(target, files, undo)
 
 
 def rebased(workspace: Workspace, tries: Sequence[Try], undo: Changes) -> list[Try]:

@@ -9,11 +9,11 @@ from pakli.studio.messages import (
     Changes,
     Edited,
     Export,
+    Openable,
     Project,
     Question,
-    Saved,
+    SaveResult,
     Scene,
-    Target,
     Try,
     Turn,
 )
@@ -34,13 +34,13 @@ class Service:
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._games, self._playing = scratch, dict[str, playing.PersonsGame](), threading.Lock()
 
-    def offered(self, call: Call) -> dict[str, list[Target]]:
+    def offered(self, call: Call) -> dict[str, list[Openable]]:
         return targets.offered()
 
-    def settled(self, call: Call, target: Target) -> Target:
+    def settled(self, call: Call, target: Openable) -> Openable:
         return targets.settled(target)
 
-    def load(self, call: Call, target: Target) -> Project:
+    def load(self, call: Call, target: Openable) -> Project:
         project = (workspace := Workspace(target, self._scratch)).project()
         call.advance(0)  # one that was cancelled must not replace a later one
         self._workspace = workspace
@@ -58,7 +58,7 @@ class Service:
     def export(self, call: Call, question: Question, what: Export) -> list[Path]:
         return exports.export(self._workspace, question, what, call)
 
-    def save(self, call: Call, changes: Changes) -> Saved:
+    def save(self, call: Call, changes: Changes) -> SaveResult:
         return saving.save(self._workspace, changes)
 
     def rebased(self, call: Call, tries: Sequence[Try], undo: Changes) -> list[Try]:

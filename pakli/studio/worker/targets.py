@@ -6,7 +6,7 @@ from pathlib import Path
 
 from experiments.commands.starters import EXAMPLES, write_script
 from experiments.planning.inputs import GAMES, load_game, open_config
-from pakli.studio.messages import Target
+from pakli.studio.messages import Openable
 from simulator.files.errors import PakliError
 from simulator.files.names import match
 from simulator.files.sources import read_source
@@ -27,20 +27,20 @@ def _is_game(path: Path) -> bool:
         return False
 
 
-def offered() -> dict[str, list[Target]]:
+def offered() -> dict[str, list[Openable]]:
     """Under their headings."""
     kinds = {".py": "A game of your own", ".toml": "A config"}
-    own = [Target(x.name, x.name, kinds[x.suffix.lower()]) for x in sorted(Path().iterdir()) if _is_game(x)]
-    built_in = [Target(name, load_game(name).title, "A Hungarian family game") for name in GAMES]
+    own = [Openable(x.name, x.name, kinds[x.suffix.lower()]) for x in sorted(Path().iterdir()) if _is_game(x)]
+    built_in = [Openable(name, load_game(name).title, "A Hungarian family game") for name in GAMES]
     examples = [
-        Target(name, name.title(), f"Opens a copy, {_copy_of(name)}, with its sheet of cards")
+        Openable(name, name.title(), f"Opens a copy, {_copy_of(name)}, with its sheet of cards")
         for name in EXAMPLES
         if not _copy_of(name).exists()
     ]
     return {"In this folder": own, "Built in": built_in, "Examples": examples}
 
 
-def settled(target: Target) -> Target:
+def settled(target: Openable) -> Openable:
     """Under its proper name. An example is copied to the folder, so that it can be edited."""
     if not Path(target.name).is_file() and (example := match(target.name, EXAMPLES)):
         if not _copy_of(example).exists():

@@ -19,7 +19,7 @@ from experiments.running.training import NetworkStore
 from experiments.stored.manifest import Manifest
 from experiments.stored.tables import BASELINE
 from experiments.studies.registry import WHOLE_CONFIG
-from pakli.studio.messages import Changes, Project, Question, Target, Try
+from pakli.studio.messages import Changes, Openable, Project, Question, Try
 from reports.naming import described
 from reports.words import capital, count, listed
 from simulator.files.disk import digest
@@ -49,7 +49,7 @@ class Workspace:
     """Every plan shares the `inputs`, so the game is loaded once. Games and trainings are kept in `scratch`, so that
     the baseline is played once, and work that was cancelled goes on where it stopped."""
 
-    def __init__(self, target: Target, scratch: Path) -> None:
+    def __init__(self, target: Openable, scratch: Path) -> None:
         data, self.inputs, self.name = open_config(target.name, bare_game=True)
         self.target, self.inputs.base = target, self.inputs.base.absolute()
         self.inputs.fence = None if target.is_given else Path.cwd()
