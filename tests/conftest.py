@@ -10,7 +10,6 @@ import pytest
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["PAKLI_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "pakli")
-os.environ["NUMBA_OPT"] = "1"
 os.environ["COLUMNS"] = "200"
 gc.set_threshold(50_000)  # as the command line does. It makes compiling quicker
 
