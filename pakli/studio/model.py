@@ -294,6 +294,7 @@ class Studio:
                 old, self.target, self.tries = self.tries, saved.target, Tries(saved.target)
                 self.tries.store(players=old.stored.players, games=old.stored.games)
                 old.close()
+                self.notice = f"Your changes are in the new file {saved.target.name}. Open that one from now on."
             self._work.cancel()
             self._start_loading()
             *tries, before = await self.call("rebased", kept, saved.undo)

@@ -1,17 +1,18 @@
 """What the worker makes of a try: its figures along the way, its files, and saving it."""
 
 import codecs
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from pakli.studio.messages import Answer, Export
-from pakli.studio.worker import answers, exports, forms, saving
+from pakli.studio.messages import Answer, Export, Openable
+from pakli.studio.worker import answers, exports, forms, saving, targets
 from pakli.studio.worker.calls import Call, Cancelled
 from reports.answers.verdicts import KINDS
 from simulator.files.errors import PakliError
 from tests.studio.support import CONFIG, edit, lay_out, question, workspace
-from tests.support import run, write
+from tests.support import EXAMPLES, run, write
 
 LEARNING = CONFIG.replace('["random"]', '["learned"]') + "[strategies.learned]\neffort = 0.02\ntrainings = 3\n"
 
@@ -110,3 +111,17 @@ def test_a_game_without_a_config_is_saved_as_a_new_one_and_its_script_is_left_al
     assert saved.target.name not in ("fete.py", "fete.toml") and Path("fete.toml").read_text() == CONFIG
     assert workspace(saved.target.name).home.baseline.plays_like(wanted)
     assert Path("fete.py").read_bytes() == script
+
+
+def test_a_try_that_gets_no_verdict_keeps_its_row():
+    asked = replace(question({"players": 3}, {"card.2.copies": 2}), players="random", games=500)
+    _, last = watched(workspace(str(EXAMPLES / "towers.py"), is_given=True), asked)
+    assert [row.name[:5] for row in last.scorecard.rows[1:]] == ["Try 2", "Try 1"] and list(last.tags) == [2]
+
+
+def test_each_deck_is_a_column_of_copies():
+    own = workspace(targets.settled(Openable("hedgewar")).name)
+    form = forms.edited(own, {}, {}).form
+    labels, (hornet,) = [x.label for x in form.columns], [card for card in form.cards if card.name == "Hornet"]
+    edited = forms.edited(own, {}, {hornet.keys[labels.index("Mice")]: "1"}).form
+    assert "Copies" not in labels and "mice: 20 cards" in form.sizes and "mice: 21 cards" in edited.sizes

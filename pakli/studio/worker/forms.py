@@ -1,6 +1,7 @@
 """A try as fields and cells, and what an edit of those makes of it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,18 +40,19 @@ def _setting(rule: Rule, now: Any = 0) -> Setting:
     return replace(own, control=Control.SLIDER, span=(max(rule.low, -reach), min(rule.high, reach)))
 
 
-def _columns(setup: Setup) -> list[str]:
-    """A lone deck's column stands by `copies`. Several would push all else out of sight."""
-    counts = setup.edited.counts
-    return list(dict.fromkeys([*(counts if len(counts) == 2 else ()), *setup.game.trait]))
+def _columns(baseline: Setup) -> list[Setting]:
+    """Long texts come last. Where every card lies in a deck, `copies` counts nothing."""
+    traits = {name: own for name, own in baseline.game.trait.items() if name != COPIES or baseline.deck}
+    columns = [replace(_setting(own), key=name, label=_words(name)) for name, own in traits.items()]
+    return sorted(columns, key=lambda own: own.control == Control.TEXT)
 
 
-def _rows(setup: Setup) -> tuple[list[CardRow], dict[str, Any]]:
+def _rows(setup: Setup, columns: Sequence[Setting]) -> tuple[list[CardRow], dict[str, Any]]:
     """The cards, and the value of every rule and cell. Copies that a rule counts are set through that rule."""
     game, rows, values = setup.game, [], dict(setup.values)
     kinds = Counter(card.kind for card in setup.cards)
     for key, card, label in zip(setup.edited.keys, setup.cards, setup.card_labels, strict=True):
-        keys = {trait: f"{CARD}{key}.{trait}" for trait in _columns(setup)}
+        keys = {trait: f"{CARD}{key}.{trait}" for trait in game.trait}
         rule = game.deck_rule(card.kind) if kinds[card.kind] == 1 and not setup.sheet else None
         if rule and values[rule] == card.copies and keys[COPIES] not in setup.given:
             keys[COPIES] = rule
@@ -58,7 +60,8 @@ def _rows(setup: Setup) -> tuple[list[CardRow], dict[str, Any]]:
             value = value_of(card, trait)
             values[own] = "" if language_of(game.trait[trait]) and value == NOTHING else value
         name = setup.edited.name_of(key)
-        rows.append(CardRow(name, (label, card.kind), tuple(keys.values()), key in setup.edited.models))
+        cells = tuple(keys[own.key] for own in columns)
+        rows.append(CardRow(name, (label, card.kind), cells, key in setup.edited.models))
     return rows, plain(values)
 
 
@@ -72,13 +75,14 @@ def form_of(workspace: Workspace, changes: Changes) -> Form:
     tries = (Try(0, dict(changes)),) if changes else ()
     plan, manifest = workspace.plan(workspace.config(Question(tries, "", 0))), workspace.manifest()
     setup, baseline = list(plan.variants.values())[-1], plan.baseline
-    (cards, values), before = _rows(setup), _rows(baseline)[1]
+    columns = _columns(baseline)
+    (cards, values), before = _rows(setup, columns), _rows(baseline, columns)[1]
     return Form(
         dict(changes),
         in_words(manifest, changes),
         {key: in_words(manifest, {key: value}) for key, value in changes.items()},
         [_setting(rule, baseline.values[rule.name]) for rule in setup.game.rules],
-        [replace(_setting(setup.game.trait[name]), label=_words(name)) for name in _columns(setup)],
+        columns,
         cards,
         values,
         before,

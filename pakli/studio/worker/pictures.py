@@ -7,7 +7,7 @@ from experiments.stored.tables import BASELINE
 from pakli.studio.messages import Answer, Try
 from reports.answers.scorecard import figures_of
 from reports.answers.verdicts import verdicts_of
-from reports.contents import contents_of
+from reports.contents import ONLY_RANDOM, contents_of
 from reports.markets import prices
 from reports.parts import ASKED_FOR, BEFORE, Chart, Deal, Finding, Scorecard
 from reports.results import difficulty, fairness, roles
@@ -15,6 +15,7 @@ from reports.run import Run, samples
 from reports.topics import cards, challenge, edits, feel, length
 
 TOPICS = (difficulty, fairness, roles, length, feel)
+RANDOM = "Only random bots played, so effects may even have the wrong sign. Choose other players above."
 WORTH = "What the cards are worth"
 EARLY = "Early figures, which may still move. The verdict comes when all the games are in."
 FIRST_LOOK = (
@@ -83,11 +84,15 @@ def verdicts(run: Run, tries: Mapping[str, Try]) -> Answer:
     run, shown = contents.run, figures(contents.run, tries, "")
     remarks = [own for own in contents.findings if tries and own.weight >= ASKED_FOR and own != contents.answer]
     pictures = [own for own in contents.opening if own.chart and own.chart.form == "scatter" and not tries]
+    if (card := shown.scorecard) and contents.scorecard:  # a try that gets no verdict keeps its figures
+        judged = _numbered(contents.scorecard, run, tries)
+        rest = [row for row in card.rows if row.name not in [own.name for own in judged.rows]]
+        card = replace(judged, rows=[*judged.rows, *rest])
     return replace(
         shown,
-        scorecard=_numbered(contents.scorecard, run, tries) if contents.scorecard else shown.scorecard,
+        scorecard=card,
         charts=[*pictures, *shown.charts],
-        cautions=contents.cautions,
+        cautions=[RANDOM if own == ONLY_RANDOM else own for own in contents.cautions],
         headline=contents.answer,
         legend=contents.legend,
         remarks=remarks,
