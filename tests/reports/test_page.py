@@ -10,7 +10,7 @@ import pytest
 import pakli
 from reports.drawing.markup import TEMPLATES
 from reports.page import page as page_of
-from reports.parts import Column, Point, Row, Scorecard, ScorecardCell
+from reports.parts import Chart, Column, Point, Row, Scorecard, ScorecardCell
 from reports.printing import cards_page
 from tests.support import EXAMPLES, cli, run, write
 
@@ -138,17 +138,29 @@ def test_three_hundred_cards_can_be_sorted_and_filtered(browser):
     assert names() == ["Kártya 29", *(f"Kártya {n}" for n in range(290, 300))]
 
 
+def drawn(browser, macro, subject, width="auto"):
+    html = '<style>{% include "pictures.css" %} body { width: {{ width }} }</style>{% import "pictures.html" as draw %}'
+    template = TEMPLATES.from_string(html + "{{ draw[macro](subject) }}")
+    return opened(browser, template.render(macro=macro, subject=subject, width=width))
+
+
 def test_any_page_can_draw_a_scorecard_to_scale(browser):
     points = Point("", 20, 18, 22), Point("", 36, 32, 40)
     card = Scorecard(
         [Column("Length", "turns", "number", reference=20)], [Row("a", [ScorecardCell(own)]) for own in points]
     )
-    page = opened(browser, TEMPLATES.from_string(
-        '<style>{% include "pictures.css" %}</style>{% import "pictures.html" as draw %}{{ draw.scorecard(card) }}'
-    ).render(card=card))  # fmt: skip
+    page = drawn(browser, "scorecard", card)
     whole, fill, whisker, now = (page.locator(x).last.bounding_box() for x in (".bar", ".fill", ".whisker", ".dashed"))
     ends = [fill["x"] + fill["width"], whisker["x"], whisker["x"] + whisker["width"], now["x"]]
     assert [40 * (end - whole["x"]) / whole["width"] for end in ends] == pytest.approx([36, 32, 40, 20], abs=0.2)
+
+
+@pytest.mark.parametrize("width", ["300px", "900px"])
+def test_the_bars_of_a_chart_share_one_scale_whatever_stands_beside_them(browser, width):
+    points = [Point("a", 2, 1, 3, "now"), Point("a", 123_456_789, 1e8, 2e8, "a series with a long name")]
+    page = drawn(browser, "chart", Chart("", points, "number", "Turns", "9 games"), width)
+    first, second = (own.bounding_box() for own in page.locator(".bar").all())
+    assert (first["x"], first["width"]) == (second["x"], second["width"]) and first["width"] > 80
 
 
 @pytest.mark.parametrize(
