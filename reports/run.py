@@ -236,7 +236,8 @@ class Run:
 
 
 def played_by(lineup: str) -> str:
-    return f"by {lineup} bots" if lineup.isalpha() else f"played by {lineup}"
+    names = lineup.split(",")
+    return f"by {' against '.join(names)} bots" if all(map(str.isalpha, names)) else f"played by {lineup}"
 
 
 def sample(row: Any) -> str:

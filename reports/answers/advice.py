@@ -23,6 +23,13 @@ def _easier_or_harder(run: Run, verdicts: list[Verdict]) -> list[tuple[str, str]
     return list(found.values())
 
 
+def _with_ties(run: Run, verdicts: list[Verdict], note: str) -> str:
+    """The best may be so only by luck."""
+    tied = [own.variant for own in verdicts[1:] if own.ties_with(verdicts[0])]
+    rivals = run.quoted(tied[0]) if len(tied) == 1 else count(len(tied), "other")
+    return f"{note} {rivals} may be just as good.".strip() if tied else note
+
+
 def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     best, tried, aim = verdicts[0], len(verdicts), run.kept(aim_of)
     (progress, row), text, notes = progress_of(run, best.variant), best.sentence(), best.notes()
@@ -31,13 +38,13 @@ def _answer(run: Run, verdicts: list[Verdict]) -> Finding:
     elif aim and progress > 0:
         before, after = before_and_after(row)
         text = f"{run.quoted(best.variant)} takes {row.label} from {before} to {after}"
-        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [best.price(row.metric)]
+        text, notes = f"{aim[1]}: {text}" if tried > 1 else text, [_with_ties(run, verdicts, best.price(row.metric))]
     elif run.mend:
         label = own.label if (own := run.metric(run.mend)) else run.mend
         text = f"Of {count(tried, 'change')}, none clearly mends {label}"
         notes = ["Try more games, larger changes or pakli tune."]
     elif best.is_advisable:
-        text = best.sentence(tried)
+        text, notes = best.sentence(tried), [_with_ties(run, verdicts, notes[0]), *notes[1:]]
     elif tried > 1:
         text, notes = "No change clearly helps", [f"{text}. {notes[0]}".strip(), *notes[1:]]
     about, is_broken = "".join(own.aspect.metric for own in best.gains[:1]), best.kind == BREAKS

@@ -93,6 +93,18 @@ class Verdict:
         return self.kind in (HELPS, TRADE_OFF) and not is_dear and self.balance > -sum(x.size for x in self.gains)
 
     @property
+    def _grounds(self) -> dict[tuple[str, str], Any]:
+        """The comparisons that it is ranked by, under their metrics and directions."""
+        rows = [progress_of(self.run, self.variant)[1], *(own.row for own in _felt(self.gains + self.costs))]
+        return {(row.metric, row.verdict): row for row in rows if row}
+
+    def ties_with(self, other: "Verdict") -> bool:
+        """Whether it has the same noticeable gains and costs, and each of their intervals overlaps the other's."""
+        own, theirs = self._grounds, other._grounds
+        is_alike = bool(own) and self.kind == other.kind and own.keys() == theirs.keys()
+        return is_alike and all(row.low <= theirs[key].high and theirs[key].low <= row.high for key, row in own.items())
+
+    @property
     def difficulty(self) -> tuple[str, Any] | None:
         """Against the game, "easier" or "harder" if it is noticeably so, and the comparison that says so."""
         for own in _felt(self.others) if self.run.against_game and self.kind != BREAKS else ():

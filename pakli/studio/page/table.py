@@ -111,7 +111,7 @@ class _Seat:
             text(", ".join(f"Seat {n}: {who}" for n, who in enumerate(turn.seats, 1)), "small")
             with box("halves"):
                 _lines("The table", turn.position)
-                _lines("What just happened", turn.news)
+                _lines("What just happened", turn.news or ["Nothing new."])
             with box("choices").props("tabindex=-1") as choices:
                 if turn.ending:
                     text(turn.ending, "ending", "h1")
