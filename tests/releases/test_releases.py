@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 
 import pakli
+from pakli.studio.messages import Openable
+from pakli.studio.tries import Tries
 from simulator.script.trials.leaks import look_for_leaks
 from strategies.learned.training.trainer import Trainer
 from tests.support import cell, plan_of, row, run, write
@@ -39,6 +41,13 @@ def test_a_stored_run_opens_draws_and_replays(release):
     assert len(old.metrics) > 30 and old.manifest == json.loads(Path("old/manifest.json").read_text())
     assert 'class="picture' in pakli.report("old").read_text("utf-8") and len(list(Path("old/figures").iterdir())) > 3
     assert " after " in pakli.replay("old", 3).splitlines()[-1]
+
+
+def test_stored_tries_open_whole():
+    shutil.copytree(MADE / "1.5.0" / "tries", "tries")
+    tries = Tries(Openable("kutyavilag"))
+    assert tries.stored.model_dump() == json.loads(tries.file.read_text()) and tries.current.tag == "helps"
+    assert tries[2].changes == {"starter": "rotate", "card.howl.draws": 1}
 
 
 def test_the_first_releases_tables_are_written_again_with_the_same_columns_and_figures():

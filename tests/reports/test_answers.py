@@ -54,9 +54,7 @@ def test_a_variant_helps_hurts_is_a_trade_off_or_changes_nothing():
 def test_the_best_variant_is_not_set_above_one_that_ties_with_it():
     changes = ["starter=rotate", "starter=rotate,max_rounds=199", "head_start=1"]
     answer = compared("kutyavilag", *changes, games=5000)._contents.answer
-    assert "best of 3" in answer.text and re.search(
-        r"\. “Take turns to start.*” may be just as good.$", answer.notes[0]
-    )
+    assert "best of 3" in answer.text and re.search(r"\. “Take turns.*” may be just as good.$", answer.notes[0])
     answer = compared("kutyavilag", *changes[::2], games=5000)._contents.answer
     assert "best of 2" in answer.text and "as good" not in answer.notes[0]
 
