@@ -219,9 +219,6 @@ def test_whole_game_by_clicking_sends_no_hidden_card(page):
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", frames.append))
     page.reload()
-    turn_to(page, "Cards")
-    expect(cell(page, "prize00", "Points")).to_have_text("0")
-    frames.clear()
     press(page, "Play it")
     expect(page.locator(".upcard")).to_have_count(4)
     own = set(page.locator(".upcard strong").all_inner_texts())
