@@ -78,9 +78,9 @@ def own_hand(setup: Setup, state: Any, viewer: int) -> list[int]:
 
 def _hands(setup: Setup, state: Any, viewer: int) -> Iterator[str]:
     for seat in range(setup.players):
-        hand, size = hand_of(state, seat), int(state.table.hand_sizes[seat])
+        size = int(state.table.hand_sizes[seat])
         if seat == viewer or setup.game.open_hands:
-            yield f"Seat {seat + 1} holds {names(setup, cards_in(hand.counts[: len(setup.cards)]))}."
+            yield f"Seat {seat + 1} holds {names(setup, own_hand(setup, state, seat))}."
         else:
             yield f"Seat {seat + 1} holds {size} card{'s' * (size != 1)}."
 
