@@ -85,7 +85,10 @@ class CardRow:
 
 @dataclass(frozen=True)
 class Form:
-    """A try as the page edits it. `values` and the baseline's `before` are by key. `told` has each change in words."""
+    """A try as the page edits it. `values` and the baseline's `before` are by key. `told` has each change in words.
+
+    `notes` say what is odd about its rules, or may have been misread in a file.
+    """
 
     changes: dict[str, Any]
     words: str

@@ -194,6 +194,14 @@ def test_broken_files_are_named_with_their_place_and_the_last_answer_stays_marke
     assert gaps(page) != before
 
 
+def test_doubts_about_a_sheet_are_told_until_they_are_mended(page):
+    edit("fete.csv", "points;note", "points;notes")
+    doubt = page.locator(".caution", has_text="the column 'notes' is not read. Did you mean 'note'?")
+    expect(doubt).to_be_visible()
+    edit("fete.csv", "points;notes", "points;note")
+    expect(doubt).to_have_count(0)
+
+
 def test_crashing_or_hanging_code_leaves_the_page_up(page):
     crash = "import os; os._exit(3)\n"
     hang = "import os; print(os.getpid(), file=open('hangs', 'w'), flush=True)\nwhile True: pass\n"

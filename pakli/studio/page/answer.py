@@ -96,6 +96,11 @@ def _legend(marks: Sequence[tuple[str, str]]) -> None:
             text(f" {words}", tag="span")
 
 
+def _cautions(lines: Sequence[str]) -> None:
+    for line in lines:
+        text(line, "caution")
+
+
 def _deals(studio: Studio, deals: Sequence[tuple[str, Deal]]) -> None:
     text("Deals to step through", tag="h2")
     with box("actions"):
@@ -127,6 +132,7 @@ def draw_answer(screen: Screen) -> None:
     _question(screen)
     screen.redrawn(lambda: studio.trouble, draw_trouble, "trouble").props("role=alert")
     screen.text(lambda: studio.notice, "notice").props("role=status")
+    screen.redrawn(lambda: studio.form.notes if studio.form else None, _cautions, "notes")
     _players(screen)
     with screen.marked(box("figures"), "old", lambda: studio.is_old):
         screen.text(lambda: studio.answer.early if studio.answer else "", "lead early")
@@ -136,7 +142,7 @@ def draw_answer(screen: Screen) -> None:
             part("legend", _legend, "contents")
             picture(PICTURES.key("now"), "contents")
             screen.text(lambda: studio.answer.scorecard.note if studio.answer and studio.answer.scorecard else "")
-        part("cautions", lambda lines: [text(line, "caution") for line in lines])
+        part("cautions", _cautions)
         part("headline", lambda own: draw_details(own, with_chart=True))
         part("charts", lambda charts: draw_findings(screen, charts, studio.answered))
         part("remarks", lambda remarks: draw_findings(screen, remarks, studio.answered))
